@@ -1,0 +1,79 @@
+cmake_minimum_required(VERSION 3.18)
+project(fusec VERSION 0.1.0 LANGUAGES C)
+
+option(FUSEC_LLVM "Build the JIT, if LLVM is found" ON)
+option(FUSEC_TESTS "Build the C tests, which need Criterion" OFF)
+option(FUSEC_WERROR "Treat warnings as errors" OFF)
+set(FUSEC_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Folded constants must not depend on whether the host's compiler fuses a multiply and an add.
+add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${FUSEC_WERROR}>:-Werror>)
+add_compile_definitions(_XOPEN_SOURCE=700 FUSEC_VERSION_STRING="${PROJECT_VERSION}")
+# Assertions guard against wrong numbers, so they stay in every build.
+add_compile_options(-UNDEBUG)
+if(FUSEC_SANITIZE)
+  add_compile_options(-fsanitize=${FUSEC_SANITIZE} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${FUSEC_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB sources CONFIGURE_DEPENDS
+  ir/*.c passes/*.c frontend/*.c frontend/*/*.c codegen/*.c runtime/*.c driver/*.c)
+
+function(embed_files table)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  string(REPLACE ";" "," joined "${files}")
+  add_custom_command(OUTPUT ${generated}/${table}.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${joined} -DTABLE=${table}
+            -DOUTPUT=${generated}/${table}.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${files} cmake/embed.cmake VERBATIM)
+  set(sources ${sources} ${generated}/${table}.c PARENT_SCOPE)
+endfunction()
+embed_files(schema_files schemas/*/*.yaml)
+embed_files(support_files runtime/* codegen/support/*)
+
+file(GLOB protos CONFIGURE_DEPENDS frontend/readers/*.proto)
+foreach(proto IN LISTS protos)
+  get_filename_component(name ${proto} NAME_WE)
+  add_custom_command(OUTPUT ${generated}/${name}.pb-c.c ${generated}/${name}.pb-c.h
+    COMMAND ${PROTOC_C} --c_out=${generated} -I${PROJECT_SOURCE_DIR}/frontend/readers ${proto}
+    DEPENDS ${proto} VERBATIM)
+  list(APPEND sources ${generated}/${name}.pb-c.c)
+endforeach()
+
+add_library(fusec_core STATIC ${sources})
+target_include_directories(fusec_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(fusec_core SYSTEM PUBLIC ${generated})
+target_link_libraries(fusec_core
+  PUBLIC PkgConfig::YAML PkgConfig::PROTOBUF_C Threads::Threads m ${CMAKE_DL_LIBS})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS driver/cli/*.c)
+if(cli_sources)
+  add_executable(fusec ${cli_sources})
+  target_link_libraries(fusec PRIVATE fusec_core)
+endif()
+
+if(FUSEC_TESTS)
+  enable_testing()
+  pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+  file(GLOB tests CONFIGURE_DEPENDS tests/unit/test_*.c)
+  file(GLOB test_support CONFIGURE_DEPENDS tests/unit/support/*.c)
+  foreach(test IN LISTS tests)
+    get_filename_component(name ${test} NAME_WE)
+    add_executable(${name} ${test} ${test_support})
+    target_link_libraries(${name} PRIVATE fusec_core PkgConfig::CRITERION)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endforeach()
+endif()

@@ -1,0 +1,94 @@
+// A model as its file has it: named values and the ops that make them, in no particular format.
+// Readers produce it, and `expand_model` turns it into a core graph.
+#ifndef FUSEC_FRONTEND_MODEL_H
+#define FUSEC_FRONTEND_MODEL_H
+
+#include "ir/collections.h"
+#include "ir/types.h"
+
+// Dense and row-major, aligned for its type, with type_size(type) bytes an element.
+typedef struct {
+    Type type;
+    int rank;
+    int64_t *shape;
+    const void *data;
+} Array;
+
+typedef LIST(const char *) Names;
+typedef struct ModelGraph ModelGraph;
+
+typedef enum {
+    ATTRIBUTE_INT,
+    ATTRIBUTE_FLOAT,
+    ATTRIBUTE_STRING,
+    ATTRIBUTE_INTS,
+    ATTRIBUTE_FLOATS,
+    ATTRIBUTE_STRINGS,
+    ATTRIBUTE_TENSOR,
+    ATTRIBUTE_GRAPH,
+    ATTRIBUTE_REFERENCE // in a function: the caller's attribute named strings[0], if it has one
+} AttributeKind;
+
+typedef struct {
+    const char *name;
+    AttributeKind kind;
+    int count; // of ints, floats or strings; 1 unless it is a list
+    int64_t *ints;
+    double *floats;
+    const char **strings;
+    Array *tensor;
+    ModelGraph *graph;
+} Attribute;
+
+typedef LIST(Attribute *) Attributes;
+
+typedef struct {
+    const char *name; // may be empty
+    const char *dialect, *op;
+    int version;           // of the dialect, as the file asks; 0 means the newest
+    Names inputs, outputs; // an empty name is one that is left out
+    Attributes attributes;
+} ModelNode;
+
+// A dimension as declared: a size, or else -1 and perhaps a name.
+typedef struct {
+    int64_t size;
+    const char *name;
+} ModelDim;
+
+typedef struct {
+    const char *name;
+    Type type; // TYPE_NONE if the file does not say
+    int rank;  // -1 if it does not say
+    ModelDim *shape;
+    bool is_sequence, is_optional; // of tensors of that type and shape
+} ModelInput;
+
+typedef struct {
+    const char *name;
+    Array *array;
+} ModelConstant;
+
+struct ModelGraph {
+    const char *name;
+    LIST(ModelInput *) inputs; // in the main graph, none of these is also a constant
+    LIST(ModelConstant *) constants;
+    LIST(ModelNode *) nodes; // each after those that it reads
+    Names outputs;
+};
+
+// An op that the model defines by a graph, which sees no outer value.
+typedef struct {
+    const char *dialect, *op;
+    Attributes defaults;
+    ModelGraph *graph;
+} ModelFunction;
+
+typedef struct {
+    const char *path; // for messages, and for the files beside it
+    ModelGraph *graph;
+    LIST(ModelFunction *) functions;
+    const struct Script *script; // of a .fuse file; `graph` then has only its inputs and outputs
+} Model;
+
+#endif

@@ -1,0 +1,28 @@
+// Reading whole files, and writing them so that none is ever seen half-written.
+#ifndef FUSEC_IR_FILES_H
+#define FUSEC_IR_FILES_H
+
+#include "ir/collections.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} Bytes;
+
+// Maps a regular file for as long as the context lives. Fails with the path and the cause.
+Bytes read_file(Ctx *ctx, const char *path);
+
+// Files that appear together or not at all. They are written under temporary names, which are
+// removed when the enclosing `protect` ends; `commit_files` puts them all in place first.
+typedef LIST(struct PendingFile *) PendingFiles;
+
+// Makes the missing folders of `path`. Errors in writing to the stream are reported at the commit.
+FILE *create_file(Ctx *ctx, PendingFiles *pending, const char *path);
+void commit_files(Ctx *ctx, PendingFiles *pending);
+
+const char *folder_of(Ctx *ctx, const char *path); // "." if `path` names none
+const char *base_name(const char *path);
+
+#endif

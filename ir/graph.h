@@ -1,0 +1,120 @@
+// The core graph: tensors of machine types, defined by expressions. It knows no op by name.
+// Nodes are listed in an order in which they can run.
+#ifndef FUSEC_IR_GRAPH_H
+#define FUSEC_IR_GRAPH_H
+
+#include "ir/statement.h"
+
+typedef LIST(Node *) Nodes;
+
+// The node of the model that a core node came from.
+typedef struct {
+    const char *name; // may be empty
+    const char *op;   // "onnx.Conv"
+    int index;        // in order of expansion
+} Origin;
+
+typedef LIST(const Origin *) Origins;
+
+typedef enum {
+    // Tensors.
+    NODE_INPUT,
+    NODE_CONST,
+    NODE_COMPUTE, // `body` at each of `axes`, or its `reduction` over `inner`
+    NODE_BUFFER,  // filled by its `writers`: a kernel, or computations that have it as their home
+    // Actions.
+    NODE_KERNEL, // runs `statements`
+    NODE_IF,     // runs regions[0] if `body` holds, otherwise regions[1]
+    NODE_LOOP,   // runs regions[0] for `symbol` = 0, 1, ... while `body` holds
+    NODE_DIM,    // sets `symbol` to `body`
+    NODE_CHECK   // ends the run with `message` unless `body` holds
+} NodeKind;
+
+typedef enum { REDUCE_NONE, REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN } Reduction;
+
+struct Node {
+    NodeKind kind;
+    int id;           // unique in the graph
+    const char *name; // of the model's value that it holds, or NULL
+    Origins origins;  // one at first; fusion adds more
+    Node *parent;     // the if or loop whose region holds it, or NULL
+    bool varies;      // depends on an input or a symbol, so cannot be folded
+
+    // Tensors.
+    Type type;
+    int rank;
+    Expr **shape;     // constants and symbols only
+    const void *data; // NODE_CONST: dense and row-major, aligned for `type`
+    bool owns_data;   // `data` is from allocate_data, so may be released when the node is dropped
+    Range range;      // of its elements
+
+    // Computations. axes[n] is slot_index(n, shape[n]); `inner` continues the numbering.
+    Expr **axes;
+    Exprs inner;
+    Reduction reduction;
+    Expr *body;
+    Expr *total, *epilogue; // after fusion: the value is `epilogue`, where `total` is the reduction
+    Node *home;             // if set, element `axes` is kept in this tensor, at `home_index`
+    Expr **home_index;
+    bool is_pinned; // must run where it stands, and fill a buffer
+
+    Nodes writers;       // NODE_BUFFER
+    Block statements;    // NODE_KERNEL
+    Nodes regions[2];    // NODE_IF, NODE_LOOP
+    Expr *symbol;        // NODE_DIM, NODE_LOOP
+    const char *message; // NODE_CHECK
+
+    // What the passes decide.
+    Expr **elements;        // memo of known_elements
+    bool is_unknown;        // likewise, when there are none
+    const char *why_stored; // why it was not fused into its readers
+    int *order;             // its axes in memory, outermost first; NULL means row-major
+    struct Nest *nest;      // its loops; see passes/nest.h
+};
+
+// An input or output of the model.
+typedef struct {
+    const char *name;
+    Type type; // of any kind; `node` has its storage type
+    int rank;
+    Expr **shape;
+    Node *node;
+} Port;
+
+typedef LIST(Port *) Ports;
+
+typedef struct {
+    Ctx *ctx;
+    const char *name;
+    Ports inputs, outputs;
+    Exprs dims;  // the symbols that the caller sets
+    Nodes nodes; // the top region
+
+    // While it is being built.
+    const Origin *origin; // given to each new node
+    Nodes *region;        // where new nodes go
+    Node *parent;
+    Map known; // for common subexpressions
+    int node_count;
+} Graph;
+
+Graph *new_graph(Ctx *ctx, const char *name);
+
+// The size of a tensor when each dimension is at its bound; INT64_MAX if there is none.
+int64_t most_elements(const Node *node);
+bool has_static_shape(const Node *node);
+
+// Appends the distinct tensors that `node` reads, not counting its regions.
+void collect_sources(Ctx *ctx, const Node *node, Nodes *sources);
+
+// Appends every expression of `node` itself: shape, body, statements and so on.
+void collect_expressions(Ctx *ctx, const Node *node, Exprs *roots);
+
+// Appends the nodes of `region` and of the regions within it; an if or loop precedes its own.
+void flatten_region(Ctx *ctx, const Nodes *region, Nodes *all);
+
+// The value of a reduction over nothing, and one step of it. Max and min propagate NaN.
+Expr *reduction_identity(Ctx *ctx, Reduction reduction, Type type);
+Expr *reduction_step(Ctx *ctx, Reduction reduction, Expr *total, Expr *term);
+
+#endif

@@ -1,0 +1,29 @@
+// Strings, and text that grows as it is printed.
+#ifndef FUSEC_IR_TEXT_H
+#define FUSEC_IR_TEXT_H
+
+#include "ir/context.h"
+
+typedef struct {
+    Ctx *ctx;
+    char *chars; // terminated; NULL until something is printed
+    size_t length, capacity;
+    int indent; // in levels of four spaces, put before each line that `print` starts
+} Text;
+
+void print(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void print_bytes(Text *text, const char *bytes, size_t length); // as they are, with no indent
+const char *text_string(const Text *text);
+
+char *format_string(Ctx *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
+char *copy_string(Ctx *ctx, const char *chars, size_t length);
+
+// Between double quotes, with `"`, `\` and control characters escaped as JSON does.
+const char *quote_string(Ctx *ctx, const char *string);
+
+// The shortest decimal that reads back as the same float (or double), always with a point or an
+// exponent; otherwise `inf`, `-inf` or `nan`. Neither function depends on the locale.
+const char *format_float(Ctx *ctx, double value, bool is_double);
+double parse_float(Ctx *ctx, const char *chars, const char **end);
+
+#endif

@@ -1,0 +1,21 @@
+// From a core graph to the loop IR.
+#ifndef FUSEC_PASSES_PIPELINE_H
+#define FUSEC_PASSES_PIPELINE_H
+
+#include "ir/graph.h"
+#include "ir/program.h"
+
+typedef struct {
+    const Target *target;
+    int threads;
+    bool exact;       // --exact: no rewrite that changes more than the order of a sum
+    bool unoptimised; // every node gets a buffer and a plain loop nest: the reference
+} PassOptions;
+
+// Rewrites `graph` in place until each computation that is left is one kernel, or part of one.
+void optimise_graph(Graph *graph, const PassOptions *options);
+
+// Schedules and vectorises an optimised graph, and plans its memory.
+Program *lower_graph(Graph *graph, const PassOptions *options);
+
+#endif
