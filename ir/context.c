@@ -1,0 +1,197 @@
+// The arena, the cleanup lists and the error exit of a context.
+#include "ir/context.h"
+
+#include <assert.h>
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 16 };
+
+typedef struct Chunk {
+    struct Chunk *next;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+} Chunk;
+
+typedef struct DataBlock {
+    struct DataBlock *next, **link_to_this;
+    alignas(DATA_ALIGNMENT) char bytes[];
+} DataBlock;
+
+typedef struct Cleanup {
+    struct Cleanup *next;
+    void (*release)(void *);
+    void *resource;
+} Cleanup;
+
+typedef struct Trail {
+    struct Trail *outer, *spare; // `spare` is the entry last used within this one
+    const char *place;
+} Trail;
+
+Ctx *create_context(void) {
+    return calloc(1, sizeof(Ctx));
+}
+
+static void run_cleanups(Cleanup **list, const Cleanup *until) {
+    while (*list != until) {
+        Cleanup *cleanup = *list;
+        *list = cleanup->next;
+        cleanup->release(cleanup->resource);
+        free(cleanup);
+    }
+}
+
+void destroy_context(Ctx *ctx) {
+    if (!ctx)
+        return;
+    run_cleanups(&ctx->cleanups, NULL);
+    run_cleanups(&ctx->finalizers, NULL);
+    for (DataBlock *block = ctx->data_blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    for (Chunk *chunk = ctx->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    free(ctx);
+}
+
+static bool attempt(Ctx *ctx, jmp_buf *on_failure, void (*work)(Ctx *, void *), void *argument) {
+    if (setjmp(*on_failure))
+        return false;
+    work(ctx, argument);
+    return true;
+}
+
+bool protect(Ctx *ctx, void (*work)(Ctx *, void *), void *argument) {
+    jmp_buf on_failure, *outer = ctx->on_failure;
+    const Cleanup *cleanups = ctx->cleanups;
+    Trail *trail = ctx->trail;
+    ctx->on_failure = &on_failure;
+    bool succeeded = attempt(ctx, &on_failure, work, argument);
+    ctx->on_failure = outer;
+    ctx->trail = trail;
+    run_cleanups(&ctx->cleanups, cleanups);
+    return succeeded;
+}
+
+// Places may take up half of the message, so that the cause is never cut off.
+static size_t print_trail(char *message, const Trail *trail) {
+    if (!trail)
+        return 0;
+    size_t length = print_trail(message, trail->outer);
+    if (length < MESSAGE_SIZE / 2)
+        length +=
+            (size_t)snprintf(message + length, MESSAGE_SIZE - length, "%.500s: ", trail->place);
+    return length;
+}
+
+void fail(Ctx *ctx, const char *format, ...) {
+    char message[MESSAGE_SIZE]; // an argument may be ctx->message itself
+    size_t length = print_trail(message, ctx->trail);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, MESSAGE_SIZE - length, format, arguments);
+    va_end(arguments);
+    memcpy(ctx->message, message, strlen(message) + 1);
+    fail_again(ctx);
+}
+
+void fail_again(Ctx *ctx) {
+    assert(ctx->on_failure);
+    longjmp(*ctx->on_failure, 1);
+}
+
+void enter_place(Ctx *ctx, const char *place) {
+    Trail *outer = ctx->trail;
+    Trail *trail = outer && outer->spare ? outer->spare : NEW(ctx, Trail);
+    if (outer)
+        outer->spare = trail;
+    trail->outer = outer;
+    trail->place = place;
+    ctx->trail = trail;
+}
+
+void leave_place(Ctx *ctx) {
+    ctx->trail = ctx->trail->outer;
+}
+
+static void add_cleanup(Ctx *ctx, Cleanup **list, void (*release)(void *), void *resource) {
+    Cleanup *cleanup = malloc(sizeof *cleanup);
+    if (!cleanup) {
+        release(resource);
+        fail(ctx, "out of memory");
+    }
+    *cleanup = (Cleanup){*list, release, resource};
+    *list = cleanup;
+}
+
+void defer(Ctx *ctx, void (*release)(void *), void *resource) {
+    add_cleanup(ctx, &ctx->cleanups, release, resource);
+}
+
+void adopt(Ctx *ctx, void (*release)(void *), void *resource) {
+    add_cleanup(ctx, &ctx->finalizers, release, resource);
+}
+
+static size_t round_up(size_t bytes, size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}
+
+// A large request gets a chunk of its own, behind the one that is being filled.
+static Chunk *add_chunk(Ctx *ctx, size_t bytes) {
+    bool is_large = bytes > CHUNK_BYTES / 4;
+    size_t size = is_large ? bytes : CHUNK_BYTES;
+    Chunk *chunk = calloc(1, sizeof(Chunk) + size);
+    if (!chunk)
+        fail(ctx, "out of memory");
+    Chunk **link = is_large && ctx->chunks ? &ctx->chunks->next : &ctx->chunks;
+    chunk->size = size;
+    chunk->next = *link;
+    *link = chunk;
+    return chunk;
+}
+
+void *allocate(Ctx *ctx, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size)
+        fail(ctx, "out of memory");
+    size_t bytes = round_up(count * size, alignof(max_align_t));
+    Chunk *chunk = ctx->chunks;
+    if (!chunk || chunk->size - chunk->used < bytes)
+        chunk = add_chunk(ctx, bytes);
+    chunk->used += bytes;
+    return chunk->bytes + chunk->used - bytes;
+}
+
+void *duplicate(Ctx *ctx, const void *items, size_t count, size_t size) {
+    void *copy = allocate(ctx, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+void *allocate_data(Ctx *ctx, size_t bytes) {
+    DataBlock *block = NULL;
+    if (bytes < SIZE_MAX / 2)
+        block = aligned_alloc(DATA_ALIGNMENT, sizeof *block + round_up(bytes, DATA_ALIGNMENT));
+    if (!block)
+        fail(ctx, "out of memory for a tensor of %zu bytes", bytes);
+    block->next = ctx->data_blocks;
+    block->link_to_this = &ctx->data_blocks;
+    if (block->next)
+        block->next->link_to_this = &block->next;
+    ctx->data_blocks = block;
+    return block->bytes;
+}
+
+void release_data(Ctx *ctx, void *data) {
+    (void)ctx;
+    DataBlock *block = (DataBlock *)((char *)data - offsetof(DataBlock, bytes));
+    *block->link_to_this = block->next;
+    if (block->next)
+        block->next->link_to_this = block->link_to_this;
+    free(block);
+}
