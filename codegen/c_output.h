@@ -1,0 +1,32 @@
+// A program as C for users to build: NAME.c, NAME.h and the files that go beside them.
+#ifndef FUSEC_CODEGEN_C_OUTPUT_H
+#define FUSEC_CODEGEN_C_OUTPUT_H
+
+#include "ir/files.h"
+#include "ir/program.h"
+#include "ir/text.h"
+
+typedef enum {
+    WEIGHTS_DEFAULT, // in the source up to 16 MB, and always for `portable`; otherwise incbin
+    WEIGHTS_SOURCE,  // in NAME.c
+    WEIGHTS_INCBIN,  // in NAME.c.bin, which the assembler includes
+    WEIGHTS_FILE     // in NAME.weights, which the caller loads
+} WeightStorage;
+
+typedef struct {
+    const char *path; // DIR/NAME; NAME, made an identifier, begins every public name
+    WeightStorage weights;
+    bool with_main;    // NAME.c also has a `main` that runs the model on files
+    const char *flags; // the options that made the program, for the header's comment; or NULL
+} COptions;
+
+typedef LIST(const char *) Paths;
+
+// Adds the files to `pending`, for the caller to commit, and returns their paths.
+Paths write_c_files(Ctx *ctx, PendingFiles *pending, const Program *program,
+                    const COptions *options);
+
+// NAME.c for reading: the weights' bytes are left out.
+void print_c_source(Text *text, const Program *program, const COptions *options);
+
+#endif
