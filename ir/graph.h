@@ -70,6 +70,7 @@ struct Node {
     const char *why_stored; // why it was not fused into its readers
     int *order;             // its axes in memory, outermost first; NULL means row-major
     struct Nest *nest;      // its loops; see passes/nest.h
+    int group;              // nodes that share one loop over rows have the same number; 0 for none
 };
 
 // An input or output of the model.

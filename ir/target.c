@@ -1,0 +1,50 @@
+// The table of targets, and which of them this processor runs.
+#include "ir/target.h"
+
+#include "ir/context.h"
+
+#include <string.h>
+
+enum { KIB = 1024 };
+
+// Fastest first: "native" is the first that the host supports.
+static const Target targets[] = {
+    {"avx512", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB,
+     "avx512f,avx512bw,avx512dq,avx512vl,fma"},
+    {"avx2", ISA_AVX2, 32, 16, true, 32 * KIB, 512 * KIB, "avx2,fma"},
+    {"neon", ISA_NEON, 16, 32, true, 32 * KIB, 512 * KIB, ""},
+    {"portable", ISA_PORTABLE, 0, 16, false, 32 * KIB, 256 * KIB, ""},
+};
+
+const Target *find_target(const char *name) {
+    bool wants_native = strcmp(name, "native") == 0;
+    for (int i = 0; i < COUNT(targets); i++)
+        if (wants_native ? host_supports(&targets[i]) : strcmp(targets[i].name, name) == 0)
+            return &targets[i];
+    return NULL;
+}
+
+bool host_supports(const Target *target) {
+    switch (target->isa) {
+#if defined(__x86_64__)
+    case ISA_AVX2:
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    case ISA_AVX512:
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+               __builtin_cpu_supports("fma");
+#elif defined(__aarch64__)
+    case ISA_NEON:
+#endif
+    case ISA_PORTABLE:
+    case ISA_EVALUATOR:
+        return true;
+    default:
+        return false;
+    }
+}
+
+const Target *evaluator_target(void) {
+    static const Target target = {"eval", ISA_EVALUATOR, 2048, 16, true, 32 * KIB, 512 * KIB, ""};
+    return &target;
+}
