@@ -1,0 +1,1 @@
+"""Benchmark models, and the tools that time and check fusec on them."""

@@ -1,0 +1,137 @@
+"""Times fusec's generated C beside ONNX Runtime.
+
+Every contender's outputs are checked first. Each is then called from a loop in C, on buffers that
+are allocated once, and they take turns in short rounds so that a busy machine slows them alike.
+A time is the median over the rounds. A ratio is the peer's time over fusec's within a round, so
+above 1 fusec is faster: it is given as the median, with the quartiles in brackets.
+"""
+
+import argparse
+import dataclasses
+import statistics
+import sys
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import onnx
+
+from bench.cache import cached_folder
+from bench.contenders import Contender, GeneratedC, OnnxRuntime, OpenVino
+from bench.folders import TOLERANCE, ModelFolder, read_folder
+from bench.generated import Cost, StepError
+from bench.hub_models import HUB_MODELS
+from bench.models import MODELS
+from bench.timing import time_rounds
+
+
+def parse_arguments() -> argparse.Namespace:
+    names = [*MODELS, *HUB_MODELS]
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=f"an ONNX test folder, or: {', '.join(names)}")
+    add("--hub", action="store_true", help="with no NAME, time the trained models too")
+    add("--cc", default="gcc", help="the C compiler (default: gcc)")
+    add("--target", default="native", help="fusec's target (default: native)")
+    add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
+    add("--openvino", action="store_true", help="time OpenVINO too")
+    add("--seconds", type=float, default=2, help="time spent on each model (default: 2)")
+    add("--fusec", type=Path, default=Path("build/fusec"), help="default: build/fusec")
+    options = parser.parse_args()
+    for name in options.names:
+        if name not in names and not Path(name, "model.onnx").exists():
+            parser.error(f"{name} is neither an ONNX test folder nor one of: {', '.join(names)}")
+    options.names = options.names or (names if options.hub else list(MODELS))
+    return options
+
+
+def with_fixed_dims(folder: ModelFolder, scratch: Path) -> ModelFolder:
+    """Tell the peers the sizes that --dim tells fusec, so that they too can specialise."""
+    if not folder.dims:
+        return folder
+    model = onnx.load(folder.model)
+    for value in model.graph.input:
+        for dim in value.type.tensor_type.shape.dim:
+            if dim.dim_param:
+                dim.dim_value = folder.dims[dim.dim_param]
+    onnx.save(model, scratch / "fixed.onnx")
+    return dataclasses.replace(folder, model=scratch / "fixed.onnx", dims={})
+
+
+def checked_error(contender: Contender, folder: ModelFolder) -> float:
+    error = folder.error_of(contender.run())
+    if not error <= TOLERANCE:
+        raise StepError(f"the outputs of {contender.name} are off by {error:.1e} of the largest")
+    return error
+
+
+def show_time(seconds: float) -> str:
+    return f"{seconds * 1e3:.2f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.2f} us"
+
+
+def show_bytes(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"
+
+
+def show_cost(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s {cost.peak_bytes / 1e6:4.0f} MB"
+
+
+def show_ratio(peer: list[float], ours: list[float]) -> str:
+    low, median, high = statistics.quantiles(a / b for a, b in zip(peer, ours, strict=True))
+    return f"{median:.2f} [{low:.2f}, {high:.2f}]"
+
+
+def print_row(name: str, cells: list[str]) -> None:
+    """Print fusec's time, a time and a ratio for each peer, and five more figures."""
+    widths = [9, *[11, 20] * ((len(cells) - 6) // 2), 5, 14, 15, 9, 8]
+    padded = (cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+    print(name.ljust(19), *padded, sep="  ", flush=True)
+
+
+def benchmark(
+    folder: ModelFolder, peers: list[type[OnnxRuntime | OpenVino]], options: argparse.Namespace
+) -> list[str]:
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        threads = options.threads
+        ours = GeneratedC(folder, threads, options.fusec, options.cc, options.target, scratch)
+        contenders: list[Contender] = [stack.enter_context(closing(ours))]
+        fixed = with_fixed_dims(folder, scratch)
+        contenders += [stack.enter_context(closing(peer(fixed, threads))) for peer in peers]
+        errors = [checked_error(contender, folder) for contender in contenders]
+        our_times, *peer_times = time_rounds(contenders, options.seconds, threads, scratch)
+
+    cells = [show_time(statistics.median(our_times))]
+    for times in peer_times:
+        cells += [show_time(statistics.median(times)), show_ratio(times, our_times)]
+    cells += [f"{errors[0]:.0e}", show_cost(ours.compile_cost), show_cost(ours.build_cost)]
+    return [*cells, show_bytes(ours.workspace.size), show_bytes(ours.binary_bytes)]
+
+
+def main() -> int:
+    options = parse_arguments()
+    peers: list[type[OnnxRuntime | OpenVino]] = [OnnxRuntime]
+    if options.openvino:
+        peers.append(OpenVino)
+    print(f"target {options.target}, threads {options.threads}")
+    headings = ["fusec", *(heading for peer in peers for heading in (peer.name, "ratio"))]
+    headings += ["error", "fusec compile", f"{options.cc} -O2", "workspace", "binary"]
+    print_row("model", headings)
+    status = 0
+    for name in options.names:
+        path = cached_folder(name) if name in MODELS or name in HUB_MODELS else Path(name)
+        try:
+            print_row(path.name, benchmark(read_folder(path), peers, options))
+        except StepError as error:
+            print(f"{path.name}: {error}", file=sys.stderr)
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

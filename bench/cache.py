@@ -1,0 +1,56 @@
+"""Makes the folder of a benchmark or hub model on first use, and keeps it outside the checkout.
+
+Usage: python -m bench.cache NAME...   prints each folder, and the flags that compile its model
+"""
+
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import onnx
+
+from bench import hub_models, models
+from bench.folders import Tensors, read_folder, run_unoptimised, write_data_set
+from bench.hub_models import HUB_MODELS
+from bench.models import MODELS
+
+CACHE = Path(os.environ.get("FUSEC_DEV_CACHE", Path.home() / ".cache/fusec-dev")) / "models"
+
+
+def write_model(name: str, path: Path) -> Tensors:
+    if name in HUB_MODELS:
+        return HUB_MODELS[name].write(path)
+    case = MODELS[name]()
+    onnx.save(case.model, path)
+    return case.inputs
+
+
+def recipe_of(name: str) -> str:
+    """A digest of the file that defines the model, which shows when a folder is out of date."""
+    source = hub_models.__file__ if name in HUB_MODELS else models.__file__
+    return hashlib.sha256(Path(source).read_bytes()).hexdigest()
+
+
+def cached_folder(name: str) -> Path:
+    folder = CACHE / name
+    if (folder / "recipe").exists() and (folder / "recipe").read_text() == recipe_of(name):
+        return folder
+    print(f"Making {folder}", file=sys.stderr)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE, prefix=".") as scratch:
+        draft = Path(scratch, name)
+        draft.mkdir()
+        inputs = write_model(name, draft / "model.onnx")
+        write_data_set(draft, 0, inputs, run_unoptimised(draft / "model.onnx", inputs))
+        (draft / "recipe").write_text(recipe_of(name))
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    return folder
+
+
+if __name__ == "__main__":
+    for folder in map(cached_folder, sys.argv[1:]):
+        print(folder, *read_folder(folder).dim_flags())

@@ -1,0 +1,82 @@
+"""Models with their data, in the folder layout of the ONNX backend tests.
+
+A folder holds model.onnx and test_data_set_N/{input_N.pb,output_N.pb}.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+from numpy.typing import NDArray
+from onnx import numpy_helper
+
+Array = NDArray[Any]
+Tensors = dict[str, Array]
+
+# The largest error that a whole model may have, relative to its largest output.
+TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """A folder's first data set. `dims` gives that data's size for each named dimension."""
+
+    model: Path
+    inputs: Tensors
+    outputs: Tensors
+    dims: dict[str, int]
+
+    def dim_flags(self) -> list[str]:
+        return [word for name, size in self.dims.items() for word in ("--dim", f"{name}={size}")]
+
+    def error_of(self, outputs: list[Array]) -> float:
+        """The worst error in `outputs`, each relative to its largest expected value, or NaN."""
+        errors = [
+            np.abs(actual.astype(np.float64) - expected).max() / np.abs(expected).max()
+            for actual, expected in zip(outputs, self.outputs.values(), strict=True)
+        ]
+        return float(np.max(errors))
+
+
+def run_unoptimised(model: Path | bytes, inputs: Tensors) -> Tensors:
+    """Run the graph as written in ONNX Runtime."""
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    session = ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    values = zip(session.get_outputs(), session.run(None, inputs), strict=True)
+    return {output.name: np.asarray(value) for output, value in values}
+
+
+def write_data_set(folder: Path, number: int, inputs: Tensors, outputs: Tensors) -> None:
+    data = folder / f"test_data_set_{number}"
+    data.mkdir()
+    for role, tensors in (("input", inputs), ("output", outputs)):
+        for index, (name, value) in enumerate(tensors.items()):
+            onnx.save_tensor(numpy_helper.from_array(value, name), data / f"{role}_{index}.pb")
+
+
+def read_tensors(data: Path, role: str) -> Tensors:
+    count = len(list(data.glob(f"{role}_*.pb")))
+    tensors = [onnx.load_tensor(data / f"{role}_{index}.pb") for index in range(count)]
+    return {tensor.name: numpy_helper.to_array(tensor) for tensor in tensors}
+
+
+def named_dims(model: Path, inputs: Mapping[str, Array]) -> dict[str, int]:
+    return {
+        dim.dim_param: inputs[value.name].shape[axis]
+        for value in onnx.load(model, load_external_data=False).graph.input
+        for axis, dim in enumerate(value.type.tensor_type.shape.dim)
+        if dim.dim_param
+    }
+
+
+def read_folder(folder: Path) -> ModelFolder:
+    model, data = folder / "model.onnx", folder / "test_data_set_0"
+    inputs = read_tensors(data, "input")
+    return ModelFolder(model, inputs, read_tensors(data, "output"), named_dims(model, inputs))

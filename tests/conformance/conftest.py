@@ -1,0 +1,54 @@
+"""Repeats tests over the binary's engines, and gives them `fusec verify` as a fixture."""
+
+from fnmatch import fnmatchcase
+
+import pytest
+from engines import engines_on_every_target, native_engines
+from verifying import known_failures, surprises, verify_all
+
+
+def pytest_generate_tests(metafunc):
+    fusec = metafunc.config.getoption("--fusec")
+    for argument, list_engines in (
+        ("native_engine", native_engines),
+        ("engine", engines_on_every_target),
+    ):
+        if argument in metafunc.fixturenames:
+            metafunc.parametrize(argument, list_engines(fusec), ids=str)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for outcome in ("passed", "failed"):
+        for report in terminalreporter.getreports(outcome):
+            if tally := dict(report.user_properties).get("tally"):
+                terminalreporter.line(f"{report.head_line}: {tally}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        # Compiled models come from this build, never from the user's cache.
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        # A sanitizer's default exit status is 1, which would pass for a failed case.
+        patch.setenv("ASAN_OPTIONS", "exitcode=99")
+        patch.setenv("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
+        yield
+
+
+@pytest.fixture
+def verify(fusec, request):
+    """Fails the test unless exactly the known failures fail."""
+
+    def check(engine, folders, *flags):
+        assert folders
+        pattern = request.config.getoption("--cases")
+        chosen = [folder for folder in folders if fnmatchcase(folder.name, pattern)]
+        if not chosen:
+            pytest.skip("no case matches --cases")
+        results = verify_all(fusec, engine, flags, chosen)
+        passed = sum(result.verdict == "PASS" for result in results.values())
+        request.node.user_properties.append(("tally", f"{passed} of {len(chosen)} cases pass"))
+        if lines := surprises(results, known_failures()):
+            pytest.fail("\n".join(lines), pytrace=False)
+
+    return check

@@ -1,0 +1,70 @@
+"""The ways in which a fusec binary can run a model on this machine."""
+
+import os
+import platform
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+CPU_FLAGS = {
+    "avx2": {"avx2", "fma"},
+    "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
+    "neon": {"asimd"},
+    "portable": set(),
+}
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    target: str = "native"
+    generic_vectors: bool = False
+    threads: int = 1
+
+    def __str__(self):
+        words = [self.name, self.target]
+        words += ["generic"] * self.generic_vectors + ["threads"] * (self.threads > 1)
+        return "-".join(words)
+
+    def run(self, fusec, command, *arguments, timeout=600):
+        flags = ["--engine", self.name, "--target", self.target, "--threads", str(self.threads)]
+        environment = dict(os.environ)
+        if self.generic_vectors:
+            environment["CFLAGS"] = environment.get("CFLAGS", "") + " -DFUSEC_GENERIC_VECTORS"
+        return subprocess.run(
+            [fusec, command, *flags, *arguments],
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+        )
+
+
+def cpu_runs(target):
+    features = Path("/proc/cpuinfo").read_text().split() if platform.system() == "Linux" else []
+    return CPU_FLAGS[target] <= set(features)
+
+
+@cache
+def native_engines(fusec):
+    version = subprocess.check_output([fusec, "--version"], text=True)
+    return [Engine(name) for name in re.search(r"^engines: (.+)$", version, re.M)[1].split()]
+
+
+def engines_on_every_target(fusec):
+    """Each engine on each target that it can run, and the compiled ones on two threads.
+
+    Generic vectors cover the widths that this CPU lacks, and always the widest, so that they are
+    themselves tested everywhere.
+    """
+    names = [engine.name for engine in native_engines(fusec)]
+    engines = [Engine("eval")]
+    for name in names:
+        if name != "eval":
+            engines += [Engine(name, target) for target in CPU_FLAGS if cpu_runs(target)]
+            engines.append(Engine(name, threads=2))
+    generic = [target for target in CPU_FLAGS if target == "avx512" or not cpu_runs(target)]
+    return engines + [Engine("cc", target, generic_vectors=True) for target in generic]

@@ -1,0 +1,85 @@
+"""Whole models as generated C and through the JIT, against ONNX Runtime."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from engines import Engine, native_engines
+
+from bench.cache import cached_folder
+from bench.folders import TOLERANCE, read_folder
+from bench.generated import build_c, generate_c, workspace_bytes
+from bench.hub_models import HUB_MODELS
+from bench.models import MODELS
+
+NAMES = [*MODELS, *(pytest.param(name, marks=pytest.mark.full) for name in HUB_MODELS)]
+STRICT = ["-Wall", "-Wextra", "-Werror"]
+DIGITS = Path(__file__).parents[2] / "examples/digits"
+
+
+def run_program(program, folder):
+    """Run the program of `compile --main` on raw files, and return its outputs."""
+    inputs = [program.with_name(f"in{index}.bin") for index in range(len(folder.inputs))]
+    outputs = [program.with_name(f"{program.name}{i}.bin") for i in range(len(folder.outputs))]
+    for path, value in zip(inputs, folder.inputs.values(), strict=True):
+        value.tofile(path)
+    subprocess.run([program, *inputs, *outputs], check=True)
+    expected = zip(outputs, folder.outputs.values(), strict=True)
+    return [np.fromfile(path, like.dtype).reshape(like.shape) for path, like in expected]
+
+
+def run_engine(fusec, engine, folder, directory):
+    data = folder.model.parent / "test_data_set_0"
+    inputs = [word for i in range(len(folder.inputs)) for word in ("-i", data / f"input_{i}.pb")]
+    directory.mkdir()
+    process = engine.run(fusec, "run", folder.model, *inputs, "-o", directory)
+    assert process.returncode == 0, process.stderr
+    return [np.load(directory / f"output_{index}.npy") for index in range(len(folder.outputs))]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_generated_c(fusec, name, tmp_path):
+    folder = read_folder(cached_folder(name))
+    generate_c(fusec, folder, tmp_path, "--main")
+    for cc in ("gcc", "clang"):
+        build_c(cc, tmp_path / cc, *STRICT)
+        assert folder.error_of(run_program(tmp_path / cc, folder)) <= TOLERANCE, cc
+
+
+@pytest.mark.parametrize("name", ["mlp", "chain_small", "kws", "lstm", "dlrm"])
+def test_portable_c_is_iso_c99(fusec, name, tmp_path):
+    folder = read_folder(cached_folder(name))
+    generate_c(fusec, folder, tmp_path, "--main", "--target", "portable")
+    for cc in ("gcc", "clang"):
+        build_c(cc, tmp_path / cc, *STRICT, "-std=c99", "-pedantic")
+        assert folder.error_of(run_program(tmp_path / cc, folder)) <= TOLERANCE, cc
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_engines_and_threads_give_the_same_bits(fusec, name, tmp_path):
+    folder = read_folder(cached_folder(name))
+    compiled = [engine.name for engine in native_engines(fusec) if engine.name != "eval"]
+    engines = [Engine(engine, threads=threads) for engine in compiled for threads in (1, 2)]
+    first, *others = (run_engine(fusec, e, folder, tmp_path / str(e)) for e in engines)
+    assert folder.error_of(first) <= TOLERANCE
+    for engine, outputs in zip(engines[1:], others, strict=True):
+        for actual, expected in zip(outputs, first, strict=True):
+            bits = f"u{expected.itemsize}"
+            np.testing.assert_array_equal(actual.view(bits), expected.view(bits), str(engine))
+
+
+@pytest.mark.parametrize(("name", "limit"), [("chain", 0), ("resnet18", 8_000_000)])
+def test_workspace_stays_small(fusec, name, limit, tmp_path):
+    generate_c(fusec, read_folder(cached_folder(name)), tmp_path)
+    assert workspace_bytes(tmp_path) <= limit
+
+
+def test_the_example_reads_each_digit(fusec, tmp_path):
+    subprocess.run(
+        [fusec, "compile", DIGITS / "digits.onnx", "-o", tmp_path / "digits"], check=True
+    )
+    build_c("cc", tmp_path / "classify", *STRICT, f"-I{tmp_path}", str(DIGITS / "classify.c"))
+    for digit in "0123456789":
+        output = subprocess.check_output([tmp_path / "classify", digit], text=True)
+        assert output.endswith(f"reads this as {digit}.\n")
