@@ -14,6 +14,13 @@ typedef struct {
     const void *data;
 } Array;
 
+int64_t array_count(const Array *array);
+size_t array_bytes(const Array *array);
+
+// An array with no data yet. Fails if the shape is negative or past the limits.
+Array *new_array(Ctx *ctx, Type type, int64_t rank, const int64_t *shape);
+
+typedef LIST(Array *) Arrays;
 typedef LIST(const char *) Names;
 typedef struct ModelGraph ModelGraph;
 
@@ -75,6 +82,7 @@ struct ModelGraph {
     LIST(ModelConstant *) constants;
     LIST(ModelNode *) nodes; // each after those that it reads
     Names outputs;
+    LIST(ModelInput *) declared_outputs; // if not empty, one for each; to show, never to trust
 };
 
 // An op that the model defines by a graph, which sees no outer value.

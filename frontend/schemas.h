@@ -24,8 +24,6 @@ Names list_user_ops(Schemas *schemas);
 // The page of an op such as "onnx.Add", in Markdown. Fails if there is no such op.
 void print_op_page(Text *text, Schemas *schemas, const char *name);
 
-typedef LIST(Array *) Arrays;
-
 // One of an op's examples, as a model to compile and run.
 typedef struct {
     const char *place; // "schemas/onnx/math.yaml:12"

@@ -23,6 +23,7 @@ typedef struct Ctx {
     struct Cleanup *finalizers; // run when the context is destroyed
     struct Trail *trail;
     struct ExprTable *exprs;
+    struct MappedFile *files;
 } Ctx;
 
 Ctx *create_context(void); // NULL if out of memory

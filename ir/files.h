@@ -14,6 +14,16 @@ typedef struct {
 // Maps a regular file for as long as the context lives. Fails with the path and the cause.
 Bytes read_file(Ctx *ctx, const char *path);
 
+// Likewise for a file that the model at `owner` names, which must lie in the model's folder.
+Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name);
+
+// Calls `visit` on each file that the context has read, newest first, and then gives its pages
+// back to the system until they are next touched. Returns the number of files.
+int visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state);
+
+// Makes Ctrl-C and its like wait until the enclosing `protect` has ended and cleaned up.
+void hold_interrupts(Ctx *ctx);
+
 // Files that appear together or not at all. They are written under temporary names, which are
 // removed when the enclosing `protect` ends; `commit_files` puts them all in place first.
 typedef LIST(struct PendingFile *) PendingFiles;

@@ -7,6 +7,7 @@
 enum {
     MAX_RANK = 32,              // axes of a tensor, and indices of one computation
     MAX_NODES = 2000000,        // in the core graph
+    MAX_SUBGRAPH_DEPTH = 32,    // of subgraphs within subgraphs
     MAX_EXPRESSION_DEPTH = 2000 // keeps every recursive walk within the stack
 };
 

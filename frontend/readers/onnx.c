@@ -1,0 +1,301 @@
+// Reads an ONNX model: its graphs, nodes, attributes and functions.
+#include "frontend/readers/onnx_tensor.h"
+#include "frontend/readers/protobuf.h"
+#include "frontend/readers/readers.h"
+#include "ir/limits.h"
+#include "ir/text.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+// The kinds of attribute, as ONNX numbers them.
+enum {
+    ONNX_FLOAT = 1,
+    ONNX_INT,
+    ONNX_STRING,
+    ONNX_TENSOR,
+    ONNX_GRAPH,
+    ONNX_FLOATS,
+    ONNX_INTS,
+    ONNX_STRINGS,
+    ONNX_SPARSE_TENSOR = 11,
+    ONNX_TYPE = 13
+};
+
+typedef struct {
+    Ctx *ctx;
+    TensorSource tensors;
+    Map model_imports, function_imports; // by domain
+    int depth;                           // of subgraphs
+} Reader;
+
+static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *graph);
+
+static void *unpack(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes) {
+    void *message = unpack_message(ctx, descriptor, bytes);
+    if (!message)
+        fail(ctx, "not an ONNX model, or one that is cut short or damaged");
+    return message;
+}
+
+static const char *plain_domain(const char *domain) {
+    return strcmp(domain, "ai.onnx") == 0 ? "" : domain;
+}
+
+static const char *dialect_of(const char *domain) {
+    if (!*plain_domain(domain) || strcmp(domain, "ai.onnx.ml") == 0)
+        return "onnx";
+    return strcmp(domain, "ai.onnx.pytorch") == 0 ? "torch" : domain;
+}
+
+static const char *overloaded_name(Ctx *ctx, const char *name, const char *overload) {
+    return *overload ? format_string(ctx, "%s:%s", name, overload) : name;
+}
+
+static Map read_imports(Ctx *ctx, Onnx__Import **imports, size_t count) {
+    Map map = {0};
+    for (size_t i = 0; i < count; i++)
+        map_put_name(ctx, &map, plain_domain(imports[i]->domain), imports[i]);
+    return map;
+}
+
+static int imported_version(Reader *reader, const char *domain) {
+    domain = plain_domain(domain);
+    const Onnx__Import *import = map_get_name(&reader->function_imports, domain);
+    if (!import)
+        import = map_get_name(&reader->model_imports, domain);
+    if (!import && !*domain)
+        fail(reader->ctx, "the model does not say which ONNX opset it uses");
+    if (import && (import->version < 1 || import->version > INT_MAX))
+        fail(reader->ctx, "there is no opset %" PRId64, import->version);
+    return import ? (int)import->version : 0;
+}
+
+static void read_shape(Ctx *ctx, const Onnx__Shape *shape, ModelInput *value) {
+    if (shape->n_dims > MAX_RANK)
+        fail(ctx, "rank %zu is past the limit of %d", shape->n_dims, MAX_RANK);
+    value->rank = (int)shape->n_dims;
+    value->shape = NEW_ARRAY(ctx, ModelDim, value->rank);
+    for (int axis = 0; axis < value->rank; axis++) {
+        const Onnx__Dim *dim = shape->dims[axis];
+        bool is_named = dim->size < 0 && *dim->name && strcmp(dim->name, "?") != 0;
+        value->shape[axis] =
+            (ModelDim){dim->size < 0 ? -1 : dim->size, is_named ? dim->name : NULL};
+    }
+}
+
+// Only the model's inputs must have a type that fusec supports: all others are inferred.
+static ModelInput *read_type(Ctx *ctx, ProtobufCBinaryData bytes, bool must_be_supported) {
+    ModelInput *value = NEW(ctx, ModelInput);
+    value->rank = -1;
+    const Onnx__Type *type = unpack(ctx, &onnx__type__descriptor, field_bytes(bytes));
+    if (type->optional) {
+        value->is_optional = true;
+        type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->optional->type));
+    }
+    if (type->sequence) {
+        value->is_sequence = true;
+        type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->sequence->type));
+    }
+    if (must_be_supported && type->has_map)
+        fail(ctx, "maps are not supported");
+    if (must_be_supported && (type->sequence || type->optional))
+        fail(ctx, "nested sequences and optionals are not supported");
+    if (!type->tensor)
+        return value;
+    int code = type->tensor->element_type;
+    value->type = must_be_supported && code ? require_onnx_type(ctx, code) : find_onnx_type(code);
+    if (type->tensor->shape)
+        read_shape(ctx, type->tensor->shape, value);
+    return value;
+}
+
+static ModelInput *read_value(Ctx *ctx, const Onnx__Value *value, bool must_be_supported) {
+    enter_place(ctx, format_string(ctx, "value '%s'", value->name));
+    ModelInput *result = read_type(ctx, value->type, must_be_supported);
+    result->name = value->name;
+    leave_place(ctx);
+    return result;
+}
+
+static void set_floats(Ctx *ctx, Attribute *attribute, const float *floats, size_t count) {
+    attribute->count = (int)count;
+    attribute->floats = NEW_ARRAY(ctx, double, count);
+    for (size_t i = 0; i < count; i++)
+        attribute->floats[i] = floats[i];
+}
+
+static void set_strings(Ctx *ctx, Attribute *attribute, const ProtobufCBinaryData *strings,
+                        size_t count) {
+    attribute->count = (int)count;
+    attribute->strings = NEW_ARRAY(ctx, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        attribute->strings[i] = copy_string(ctx, (const char *)strings[i].data, strings[i].len);
+}
+
+static ModelGraph *read_subgraph(Reader *reader, ProtobufCBinaryData bytes) {
+    Ctx *ctx = reader->ctx;
+    if (++reader->depth > MAX_SUBGRAPH_DEPTH)
+        fail(ctx, "subgraphs are nested past the limit of %d", MAX_SUBGRAPH_DEPTH);
+    ModelGraph *graph =
+        read_graph(reader, unpack(ctx, &onnx__graph__descriptor, field_bytes(bytes)));
+    reader->depth--;
+    return graph;
+}
+
+static AttributeKind read_attribute_value(Reader *reader, Onnx__Attribute *from, Attribute *to) {
+    Ctx *ctx = reader->ctx;
+    if (*from->reference) {
+        to->strings = (const char **)&from->reference;
+        return ATTRIBUTE_REFERENCE;
+    }
+    switch (from->kind) {
+    case ONNX_INT:
+        to->ints = &from->i;
+        return ATTRIBUTE_INT;
+    case ONNX_INTS:
+        to->ints = from->ints;
+        to->count = (int)from->n_ints;
+        return ATTRIBUTE_INTS;
+    case ONNX_FLOAT:
+        set_floats(ctx, to, &from->f, 1);
+        return ATTRIBUTE_FLOAT;
+    case ONNX_FLOATS:
+        set_floats(ctx, to, from->floats, from->n_floats);
+        return ATTRIBUTE_FLOATS;
+    case ONNX_STRING:
+        set_strings(ctx, to, &from->s, 1);
+        return ATTRIBUTE_STRING;
+    case ONNX_STRINGS:
+        set_strings(ctx, to, from->strings, from->n_strings);
+        return ATTRIBUTE_STRINGS;
+    case ONNX_TYPE: // as the name of its element type
+        to->strings = NEW(ctx, const char *);
+        to->strings[0] = type_name(read_type(ctx, from->type, false)->type);
+        return ATTRIBUTE_STRING;
+    case ONNX_TENSOR:
+    case ONNX_SPARSE_TENSOR:
+        if (!from->tensor && !from->sparse_tensor)
+            fail(ctx, "it has no tensor");
+        to->tensor = from->tensor ? decode_tensor(&reader->tensors, from->tensor)
+                                  : decode_sparse_tensor(&reader->tensors, from->sparse_tensor);
+        return ATTRIBUTE_TENSOR;
+    case ONNX_GRAPH:
+        to->graph = read_subgraph(reader, from->graph);
+        return ATTRIBUTE_GRAPH;
+    default:
+        fail(ctx, "ONNX attribute type %d is not supported", from->kind);
+    }
+}
+
+static Attributes read_attributes(Reader *reader, Onnx__Attribute **attributes, size_t count) {
+    Ctx *ctx = reader->ctx;
+    Attributes list = {0};
+    for (size_t i = 0; i < count; i++) {
+        Attribute *attribute = NEW(ctx, Attribute);
+        attribute->name = attributes[i]->name;
+        attribute->count = 1;
+        enter_place(ctx, attribute->name);
+        attribute->kind = read_attribute_value(reader, attributes[i], attribute);
+        leave_place(ctx);
+        PUSH(ctx, list, attribute);
+    }
+    return list;
+}
+
+static Names as_names(char **names, size_t count) {
+    return (Names){(const char **)names, (int)count, (int)count};
+}
+
+static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {
+    Ctx *ctx = reader->ctx;
+    for (size_t i = 0; i < count; i++) {
+        const Onnx__Node *from = nodes[i];
+        ModelNode *node = NEW(ctx, ModelNode);
+        node->name = from->name;
+        node->dialect = dialect_of(from->domain);
+        node->op = overloaded_name(ctx, from->op, from->overload);
+        node->inputs = as_names(from->inputs, from->n_inputs);
+        node->outputs = as_names(from->outputs, from->n_outputs);
+        const char *label = *from->name || !from->n_outputs ? from->name : from->outputs[0];
+        enter_place(ctx, format_string(ctx, "node '%s' (%s.%s)", label, node->dialect, node->op));
+        node->version = imported_version(reader, from->domain);
+        node->attributes = read_attributes(reader, from->attributes, from->n_attributes);
+        leave_place(ctx);
+        PUSH(ctx, graph->nodes, node);
+    }
+}
+
+// `dense` holds the values of `sparse`, if there is one.
+static ModelConstant *read_constant(Reader *reader, const Onnx__Tensor *dense,
+                                    const Onnx__SparseTensor *sparse) {
+    Ctx *ctx = reader->ctx;
+    ModelConstant *constant = NEW(ctx, ModelConstant);
+    constant->name = dense ? dense->name : "";
+    enter_place(ctx, format_string(ctx, "initializer '%s'", constant->name));
+    constant->array = sparse ? decode_sparse_tensor(&reader->tensors, sparse)
+                             : decode_tensor(&reader->tensors, dense);
+    leave_place(ctx);
+    return constant;
+}
+
+static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *from) {
+    Ctx *ctx = reader->ctx;
+    ModelGraph *graph = NEW(ctx, ModelGraph);
+    graph->name = from->name;
+    for (size_t i = 0; i < from->n_initializers; i++)
+        PUSH(ctx, graph->constants, read_constant(reader, from->initializers[i], NULL));
+    for (size_t i = 0; i < from->n_sparse_initializers; i++) {
+        const Onnx__SparseTensor *sparse = from->sparse_initializers[i];
+        PUSH(ctx, graph->constants, read_constant(reader, sparse->values, sparse));
+    }
+    Map constants = {0};
+    FOR_EACH (ModelConstant, constant, graph->constants)
+        map_put_name(ctx, &constants, constant->name, constant);
+    for (size_t i = 0; i < from->n_inputs; i++)
+        if (!map_get_name(&constants, from->inputs[i]->name))
+            PUSH(ctx, graph->inputs, read_value(ctx, from->inputs[i], reader->depth == 0));
+    for (size_t i = 0; i < from->n_outputs; i++) {
+        PUSH(ctx, graph->outputs, from->outputs[i]->name);
+        PUSH(ctx, graph->declared_outputs, read_value(ctx, from->outputs[i], false));
+    }
+    read_nodes(reader, from->nodes, from->n_nodes, graph);
+    return graph;
+}
+
+static ModelFunction *read_function(Reader *reader, const Onnx__Function *from) {
+    Ctx *ctx = reader->ctx;
+    ModelFunction *function = NEW(ctx, ModelFunction);
+    ModelGraph *graph = function->graph = NEW(ctx, ModelGraph);
+    function->dialect = dialect_of(from->domain);
+    function->op = graph->name = overloaded_name(ctx, from->name, from->overload);
+    enter_place(ctx, format_string(ctx, "function %s.%s", function->dialect, function->op));
+    reader->function_imports = read_imports(ctx, from->imports, from->n_imports);
+    function->defaults = read_attributes(reader, from->defaults, from->n_defaults);
+    for (size_t i = 0; i < from->n_inputs; i++) {
+        ModelInput *input = NEW(ctx, ModelInput);
+        *input = (ModelInput){.name = from->inputs[i], .rank = -1};
+        PUSH(ctx, graph->inputs, input);
+    }
+    graph->outputs = as_names(from->outputs, from->n_outputs);
+    read_nodes(reader, from->nodes, from->n_nodes, graph);
+    leave_place(ctx);
+    return function;
+}
+
+Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes) {
+    enter_place(ctx, path);
+    const Onnx__Model *from = unpack(ctx, &onnx__model__descriptor, bytes);
+    if (!from->graph)
+        fail(ctx, "not an ONNX model: it has no graph");
+    Reader reader = {.ctx = ctx, .tensors = {.ctx = ctx, .path = path}};
+    reader.model_imports = read_imports(ctx, from->imports, from->n_imports);
+    Model *model = NEW(ctx, Model);
+    model->path = path;
+    model->graph = read_graph(&reader, from->graph);
+    for (size_t i = 0; i < from->n_functions; i++)
+        PUSH(ctx, model->functions, read_function(&reader, from->functions[i]));
+    leave_place(ctx);
+    return model;
+}

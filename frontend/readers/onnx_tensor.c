@@ -1,0 +1,201 @@
+// ONNX's tensors as arrays: raw, typed, external and sparse. The host is little-endian, as ONNX is.
+#include "frontend/readers/onnx_tensor.h"
+
+#include "frontend/readers/protobuf.h"
+#include "ir/limits.h"
+#include "ir/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ONNX_STRING = 8 };
+
+static const Type onnx_types[] = {
+    [1] = TYPE_F32,         [2] = TYPE_U8,      [3] = TYPE_I8,          [4] = TYPE_U16,
+    [5] = TYPE_I16,         [6] = TYPE_I32,     [7] = TYPE_I64,         [9] = TYPE_BOOL,
+    [10] = TYPE_F16,        [11] = TYPE_F64,    [12] = TYPE_U32,        [13] = TYPE_U64,
+    [14] = TYPE_C64,        [15] = TYPE_C128,   [16] = TYPE_BF16,       [17] = TYPE_F8E4M3FN,
+    [18] = TYPE_F8E4M3FNUZ, [19] = TYPE_F8E5M2, [20] = TYPE_F8E5M2FNUZ, [21] = TYPE_U4,
+    [22] = TYPE_I4,         [23] = TYPE_F4E2M1, [24] = TYPE_F8E8M0,     [25] = TYPE_U2,
+    [26] = TYPE_I2,
+};
+
+Type find_onnx_type(int code) {
+    return code >= 0 && code < COUNT(onnx_types) ? onnx_types[code] : TYPE_NONE;
+}
+
+Type require_onnx_type(Ctx *ctx, int code) {
+    if (code == ONNX_STRING)
+        fail(ctx, "string tensors are not supported");
+    if (!find_onnx_type(code))
+        fail(ctx, "ONNX element type %d is not supported", code);
+    return find_onnx_type(code);
+}
+
+// How many elements a file packs into one byte, the first in its low bits.
+static int elements_per_byte(Type type) {
+    if (type == TYPE_I2 || type == TYPE_U2)
+        return 4;
+    return type == TYPE_I4 || type == TYPE_U4 || type == TYPE_F4E2M1 ? 2 : 1;
+}
+
+static size_t packed_bytes(const Array *array) {
+    size_t packing = (size_t)elements_per_byte(array->type);
+    return (array_bytes(array) + packing - 1) / packing;
+}
+
+static size_t parse_position(Ctx *ctx, const Onnx__Entry *entry) {
+    char *end;
+    long long value = strtoll(entry->value, &end, 10);
+    if (*end || value < 0)
+        fail(ctx, "the external data's %s is '%s', not a size", entry->key, entry->value);
+    return (size_t)value;
+}
+
+static Bytes external_bytes(TensorSource *source, const Onnx__Tensor *tensor, size_t size) {
+    Ctx *ctx = source->ctx;
+    const char *location = NULL;
+    size_t offset = 0;
+    for (size_t i = 0; i < tensor->n_external; i++) {
+        const Onnx__Entry *entry = tensor->external[i];
+        if (strcmp(entry->key, "location") == 0)
+            location = entry->value;
+        else if (strcmp(entry->key, "offset") == 0)
+            offset = parse_position(ctx, entry);
+        else if (strcmp(entry->key, "length") == 0 && parse_position(ctx, entry))
+            size = parse_position(ctx, entry);
+    }
+    if (!location)
+        fail(ctx, "its external data has no location");
+    Bytes *file = map_get_name(&source->external_files, location);
+    if (!file) {
+        file = NEW(ctx, Bytes);
+        *file = read_file_beside(ctx, source->path, location);
+        map_put_name(ctx, &source->external_files, location, file);
+    }
+    if (offset > file->size || size > file->size - offset)
+        fail(ctx, "it needs %zu bytes at offset %zu of %s, which has only %zu", size, offset,
+             location, file->size);
+    return (Bytes){file->data + offset, size};
+}
+
+// The low `size` bytes of each of `count` integers that are `stride` bytes wide.
+static Bytes narrow(Ctx *ctx, const void *values, size_t count, size_t stride, size_t size) {
+    if (size == stride)
+        return (Bytes){values, count * size};
+    uint8_t *data = allocate_data(ctx, count * size);
+    for (size_t i = 0; i < count; i++)
+        memcpy(data + i * size, (const uint8_t *)values + i * stride, size);
+    return (Bytes){data, count * size};
+}
+
+// What the raw field would hold, for a tensor that uses the field of its type instead.
+static Bytes typed_bytes(Ctx *ctx, const Onnx__Tensor *tensor, Type type) {
+    size_t size = (size_t)type_size(storage_type(type));
+    switch (storage_type(type)) {
+    case TYPE_F32:
+        return narrow(ctx, tensor->floats, tensor->n_floats, sizeof(float), size);
+    case TYPE_F64:
+        return narrow(ctx, tensor->doubles, tensor->n_doubles, sizeof(double), size);
+    case TYPE_I64:
+        return narrow(ctx, tensor->int64s, tensor->n_int64s, sizeof(int64_t), size);
+    case TYPE_U32:
+    case TYPE_U64:
+        return narrow(ctx, tensor->uint64s, tensor->n_uint64s, sizeof(uint64_t), size);
+    default:
+        return narrow(ctx, tensor->int32s, tensor->n_int32s, sizeof(int32_t), size);
+    }
+}
+
+// Gives each element a byte of its own, and each bool the value 0 or 1.
+static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed) {
+    size_t count = array_bytes(array), packing = (size_t)elements_per_byte(array->type);
+    size_t bits = 8 / packing;
+    uint8_t *data = allocate_data(ctx, count);
+    for (size_t i = 0; i < count; i++) {
+        unsigned value = (packed[i / packing] >> (i % packing * bits)) & ((1U << bits) - 1);
+        data[i] = (uint8_t)(array->type == TYPE_BOOL ? value != 0 : value);
+    }
+    return data;
+}
+
+Array *decode_tensor(TensorSource *source, const Onnx__Tensor *tensor) {
+    Ctx *ctx = source->ctx;
+    Type type = require_onnx_type(ctx, tensor->element_type);
+    Array *array = new_array(ctx, type, (int64_t)tensor->n_dims, tensor->dims);
+    size_t size = packed_bytes(array);
+    Bytes bytes = tensor->is_external ? external_bytes(source, tensor, size)
+                  : tensor->raw.len   ? field_bytes(tensor->raw)
+                                      : typed_bytes(ctx, tensor, type);
+    if (bytes.size != size)
+        fail(ctx, "it has %zu bytes of data, but %" PRId64 " elements of %s take %zu", bytes.size,
+             array_count(array), type_name(type), size);
+    if (!size || type == TYPE_BOOL || elements_per_byte(type) > 1)
+        array->data = unpack_elements(ctx, array, bytes.data);
+    else if ((uintptr_t)bytes.data % (uintptr_t)type_size(storage_type(type)))
+        array->data = memcpy(allocate_data(ctx, size), bytes.data, size);
+    else
+        array->data = bytes.data;
+    return array;
+}
+
+// An index is either flat, or has one coordinate for each axis.
+static int64_t sparse_position(Ctx *ctx, const Array *dense, const Array *indices, int64_t entry) {
+    int width = indices->rank == 1 ? 1 : dense->rank;
+    int64_t position = 0;
+    for (int axis = 0; axis < width; axis++) {
+        int64_t index = ((const int64_t *)indices->data)[entry * width + axis];
+        int64_t extent = indices->rank == 1 ? array_count(dense) : dense->shape[axis];
+        if (index < 0 || index >= extent)
+            fail(ctx, "the sparse index %" PRId64 " is out of range", index);
+        position = position * extent + index;
+    }
+    return position;
+}
+
+Array *decode_sparse_tensor(TensorSource *source, const Onnx__SparseTensor *sparse) {
+    Ctx *ctx = source->ctx;
+    if (!sparse->values || !sparse->indices)
+        fail(ctx, "a sparse tensor needs values and indices");
+    Array *values = decode_tensor(source, sparse->values);
+    Array *indices = decode_tensor(source, sparse->indices);
+    Array *dense = new_array(ctx, values->type, (int64_t)sparse->n_dims, sparse->dims);
+    int64_t count = array_count(values), size = type_size(values->type);
+    if (indices->type != TYPE_I64 ||
+        array_count(indices) != count * (indices->rank == 1 ? 1 : dense->rank))
+        fail(ctx, "the indices of a sparse tensor do not match its values");
+    if (array_bytes(dense) > MAX_FOLDED_BYTES)
+        fail(ctx, "a sparse tensor is past the limit of %" PRId64 " bytes", MAX_FOLDED_BYTES);
+    char *data = allocate(ctx, array_bytes(dense), 1);
+    for (int64_t i = 0; i < count; i++)
+        memcpy(data + sparse_position(ctx, dense, indices, i) * size,
+               (const char *)values->data + i * size, (size_t)size);
+    dense->data = data;
+    return dense;
+}
+
+static uint8_t *pack_elements(Ctx *ctx, const Array *array) {
+    size_t count = array_bytes(array), packing = (size_t)elements_per_byte(array->type);
+    if (packing == 1)
+        return (uint8_t *)array->data;
+    size_t bits = 8 / packing;
+    const uint8_t *data = array->data;
+    uint8_t *packed = allocate(ctx, packed_bytes(array), 1);
+    for (size_t i = 0; i < count; i++)
+        packed[i / packing] |= (uint8_t)((data[i] & ((1U << bits) - 1)) << (i % packing * bits));
+    return packed;
+}
+
+Onnx__Tensor *encode_tensor(Ctx *ctx, const char *name, const Array *array) {
+    Onnx__Tensor *tensor = NEW(ctx, Onnx__Tensor);
+    onnx__tensor__init(tensor);
+    tensor->name = (char *)name;
+    tensor->n_dims = (size_t)array->rank;
+    tensor->dims = array->shape;
+    tensor->has_element_type = tensor->has_raw = true;
+    while (onnx_types[tensor->element_type] != array->type)
+        tensor->element_type++;
+    tensor->raw = (ProtobufCBinaryData){packed_bytes(array), pack_elements(ctx, array)};
+    return tensor;
+}

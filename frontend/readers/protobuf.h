@@ -1,0 +1,18 @@
+// Unpacking a protobuf message into a context.
+#ifndef FUSEC_FRONTEND_READERS_PROTOBUF_H
+#define FUSEC_FRONTEND_READERS_PROTOBUF_H
+
+#include "ir/files.h"
+
+#include <protobuf-c/protobuf-c.h>
+
+// Returns NULL if `bytes` are not such a message. The result does not point into `bytes`, and each
+// of its fields is aligned for any element type.
+void *unpack_message(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes);
+
+Bytes field_bytes(ProtobufCBinaryData field);
+
+// Packs straight into `stream`, which keeps any error.
+void write_message(FILE *stream, const ProtobufCMessage *message);
+
+#endif

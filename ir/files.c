@@ -1,0 +1,212 @@
+// Reading whole files, and writing them so that none is ever seen half-written.
+#define _DEFAULT_SOURCE // NOLINT: for madvise
+#include "ir/files.h"
+
+#include "ir/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct MappedFile {
+    struct MappedFile *next;
+    void *data;
+    size_t size;
+} MappedFile;
+
+typedef struct PendingFile {
+    const char *path;
+    const char *temporary; // NULL once it is in place, or if `path` is a device or a pipe
+    FILE *stream;
+} PendingFile;
+
+static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
+
+static _Noreturn void fail_on_file(Ctx *ctx, const char *action, const char *path) {
+    char cause[200];
+    strerror_r(errno, cause, sizeof cause);
+    fail(ctx, "cannot %s %s: %s", action, path, cause);
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *folder_of(Ctx *ctx, const char *path) {
+    size_t length = (size_t)(base_name(path) - path);
+    return length ? copy_string(ctx, path, length > 1 ? length - 1 : 1) : ".";
+}
+
+// `path` with every link followed, or NULL if there is no such file.
+static const char *resolve(Ctx *ctx, const char *path) {
+    char *resolved = realpath(path, NULL);
+    if (resolved)
+        adopt(ctx, free, resolved);
+    return resolved;
+}
+
+static void unmap_file(void *resource) {
+    MappedFile *file = resource;
+    munmap(file->data, file->size);
+}
+
+static void close_descriptor(void *descriptor) {
+    close(*(int *)descriptor);
+}
+
+typedef struct {
+    const char *path;
+    MappedFile *file;
+    int descriptor;
+} Mapping;
+
+static void map_file(Ctx *ctx, void *argument) {
+    Mapping *mapping = argument;
+    MappedFile *file = mapping->file;
+    struct stat status;
+    mapping->descriptor = open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (mapping->descriptor < 0)
+        fail_on_file(ctx, "read", mapping->path);
+    defer(ctx, close_descriptor, &mapping->descriptor);
+    if (fstat(mapping->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        fail(ctx, "cannot read %s: it is not a regular file", mapping->path);
+    file->size = (size_t)status.st_size;
+    if (!file->size)
+        return;
+    file->data = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, mapping->descriptor, 0);
+    if (file->data == MAP_FAILED)
+        fail_on_file(ctx, "read", mapping->path);
+    adopt(ctx, unmap_file, file);
+}
+
+static Bytes contents_of(const MappedFile *file) {
+    return (Bytes){file->size ? file->data : (const uint8_t *)"", file->size};
+}
+
+Bytes read_file(Ctx *ctx, const char *path) {
+    Mapping mapping = {.path = path, .file = NEW(ctx, MappedFile)};
+    if (!protect(ctx, map_file, &mapping))
+        fail_again(ctx);
+    mapping.file->next = ctx->files;
+    ctx->files = mapping.file;
+    return contents_of(mapping.file);
+}
+
+static bool lies_within(const char *path, const char *folder) {
+    size_t length = folder ? strlen(folder) : 0;
+    return length && strncmp(path, folder, length) == 0 && (length == 1 || path[length] == '/');
+}
+
+// In a hub's cache a model and its data are both links into one store, so the folder that the
+// model really lies in counts too.
+Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name) {
+    const char *folder = folder_of(ctx, owner), *real_owner = resolve(ctx, owner);
+    if (!real_owner)
+        fail(ctx, "%s can only be found if the model is loaded from a file", name);
+    const char *path = format_string(ctx, "%s/%s", folder, name);
+    const char *real_path = *name == '/' ? "" : resolve(ctx, path);
+    if (!real_path)
+        fail_on_file(ctx, "read", path);
+    if (!lies_within(real_path, resolve(ctx, folder)) &&
+        !lies_within(real_path, folder_of(ctx, real_owner)))
+        fail(ctx, "%s must be a relative path that stays in the model's folder", name);
+    return read_file(ctx, real_path);
+}
+
+int visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state) {
+    int count = 0;
+    for (const MappedFile *file = ctx->files; file; file = file->next, count++) {
+        if (visit)
+            visit(state, contents_of(file));
+        madvise(file->data, file->size, MADV_DONTNEED);
+    }
+    return count;
+}
+
+static void restore_signals(void *mask) {
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+void hold_interrupts(Ctx *ctx) {
+    sigset_t held, *previous = NEW(ctx, sigset_t);
+    sigemptyset(&held);
+    for (int i = 0; i < COUNT(interrupts); i++)
+        sigaddset(&held, interrupts[i]);
+    pthread_sigmask(SIG_BLOCK, &held, previous);
+    defer(ctx, restore_signals, previous);
+}
+
+// A folder that cannot be made is reported when the file in it is opened.
+static void make_folders(Ctx *ctx, const char *path) {
+    char *copy = copy_string(ctx, path, strlen(path));
+    for (char *slash = strchr(copy, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(copy, 0777);
+        *slash = '/';
+    }
+}
+
+static void discard_file(void *resource) {
+    PendingFile *file = resource;
+    if (file->stream)
+        fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+}
+
+// Unlike mkstemp, this leaves the permissions to the user's umask.
+static void open_temporary(Ctx *ctx, PendingFile *file) {
+    for (int attempt = 0; !file->stream; attempt++) {
+        const char *name = format_string(ctx, "%s/.fusec-%ld-%d.tmp", folder_of(ctx, file->path),
+                                         (long)getpid(), attempt);
+        file->stream = fopen(name, "wbxe");
+        if (file->stream)
+            file->temporary = name;
+        else if (errno != EEXIST)
+            fail_on_file(ctx, "write", file->path);
+    }
+}
+
+FILE *create_file(Ctx *ctx, PendingFiles *pending, const char *path) {
+    PendingFile *file = NEW(ctx, PendingFile);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        file->path = path;
+        defer(ctx, discard_file, file);
+        file->stream = fopen(path, "wbe");
+        if (!file->stream)
+            fail_on_file(ctx, "write", path);
+    } else {
+        const char *real_path = resolve(ctx, path); // so that a link stays a link
+        file->path = real_path ? real_path : path;
+        hold_interrupts(ctx);
+        defer(ctx, discard_file, file);
+        make_folders(ctx, file->path);
+        open_temporary(ctx, file);
+    }
+    PUSH(ctx, *pending, file);
+    return file->stream;
+}
+
+void commit_files(Ctx *ctx, PendingFiles *pending) {
+    FOR_EACH (PendingFile, file, *pending) {
+        bool has_failed = ferror(file->stream);
+        has_failed |= fclose(file->stream) != 0;
+        file->stream = NULL;
+        if (has_failed)
+            fail_on_file(ctx, "write", file->path);
+    }
+    FOR_EACH (PendingFile, file, *pending) {
+        if (file->temporary && rename(file->temporary, file->path) != 0)
+            fail_on_file(ctx, "write", file->path);
+        file->temporary = NULL;
+    }
+    pending->count = 0;
+}
