@@ -371,7 +371,7 @@ static void prepare_assignment(Preparation *p, const Expr *target, const Expr *s
     bool changes = target->var->is_mutable || target->var->kind == VAR_SYMBOL;
     Value *variable = changes ? find_value(p, target) : NULL;
     if (!changes && source->op != OP_VAR) {
-        bind(p, target, value->lanes, value->scope, false); // another name for the same storage
+        bind(p, target, value->lanes, p->scope, false); // another name for the same storage
         return;
     }
     if (!variable)

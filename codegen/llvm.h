@@ -1,0 +1,24 @@
+// The LLVM back end, in the steps that a cache or a dump needs; `build_with_llvm` is the first two
+// together. LLVM is loaded on first use. In a build without it, each fails and says so.
+#ifndef FUSEC_CODEGEN_LLVM_H
+#define FUSEC_CODEGEN_LLVM_H
+
+#include "codegen/executable.h"
+#include "ir/files.h"
+#include "ir/text.h"
+
+// Object code for program->target, in memory of `ctx`. It holds no weights and no addresses, and
+// depends on nothing but the program, `profile` and `llvm_identity`.
+Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile);
+
+// Loads what `compile_with_llvm` gave, until `ctx` is destroyed. The caller vouches that the bytes
+// are intact, and that this CPU can run their target; it need not keep them.
+EntryPoint load_llvm_object(Ctx *ctx, Bytes object);
+
+// The module as LLVM assembly, after the passes.
+void print_llvm_module(Text *text, const Program *program);
+
+// The version of LLVM, such as "LLVM 14.0.6", without loading it; NULL in a build without LLVM.
+const char *llvm_identity(void);
+
+#endif
