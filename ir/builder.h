@@ -60,4 +60,9 @@ void add_carry(Graph *graph, int count, Node *const *states, Node *const *values
 void end_region(Graph *graph, Node *control);
 void resume_region(Graph *graph, Node *control, int region);
 
+// For the passes: nodes that are in no region yet, and turning a tensor into a constant.
+Node *new_computation(Graph *graph, int rank, Expr *const *axes, const Exprs *inner, Expr *body);
+Node *new_copy(Graph *graph, Node *value);
+void make_constant(Node *node, const void *data);
+
 #endif

@@ -92,7 +92,7 @@ typedef enum {
 typedef struct {
     VarKind kind;
     const char *name; // a hint for printers, not unique; a symbol's is the one that --dim takes
-    Expr *extent;     // VAR_INDEX
+    Expr *extent;     // VAR_INDEX, and the symbol of a loop
     int slot;         // n for the nth index of a node, otherwise -1
     bool is_mutable;  // VAR_LOCAL: assigned more than once
 } Var;
@@ -120,6 +120,11 @@ struct Expr {
     unsigned uses;
     uint64_t var_bits; // a filter: holds the bit of each variable inside
     Range range;       // over all lanes; unbounded for floats
+
+    // Private to the walks in ir/walk.c.
+    uint64_t walk;
+    Expr *memo;
+
     Expr *operands[];
 };
 
@@ -131,6 +136,7 @@ Expr *boolean(Ctx *ctx, bool value);
 Expr *new_symbol(Ctx *ctx, const char *name, Range range); // an i64
 Expr *new_index(Ctx *ctx, const char *name, Expr *extent); // the constant 0 if `extent` is 1
 Expr *slot_index(Ctx *ctx, int slot, Expr *extent);        // likewise, but equal for equal slots
+Expr *new_step(Ctx *ctx, Expr *trips);                     // a symbol that runs over [0, trips)
 Expr *new_variable(Ctx *ctx, const char *name, Type type, int lanes); // a mutable local
 Expr *new_local(Ctx *ctx, const char *name, const Expr *value);       // will hold `value` alone
 
@@ -160,6 +166,7 @@ Expr *subtract(Ctx *ctx, Expr *a, Expr *b);
 Expr *multiply(Ctx *ctx, Expr *a, Expr *b);
 Expr *minimum(Ctx *ctx, Expr *a, Expr *b); // NaN if either is
 Expr *maximum(Ctx *ctx, Expr *a, Expr *b);
+Expr *less_or_equal(Ctx *ctx, Expr *a, Expr *b);
 Expr *less(Ctx *ctx, Expr *a, Expr *b);
 Expr *offset_by(Ctx *ctx, Expr *a, int64_t amount);
 Expr *scale_by(Ctx *ctx, Expr *a, int64_t factor);
@@ -190,5 +197,9 @@ Expr *substitute(Ctx *ctx, Expr *expr, Expr *const *vars, Expr *const *values, i
 
 // Appends the distinct subexpressions with operation `op`, operands first. OP_COUNT means all.
 void collect(Ctx *ctx, Expr *expr, Op op, Exprs *found);
+void collect_in(Ctx *ctx, const Exprs *roots, Op op, Exprs *found);
+
+// Where `expr` is in `list`, or -1.
+int position_in(Expr *const *list, int count, const Expr *expr);
 
 #endif

@@ -25,7 +25,7 @@ typedef enum {
     // Actions.
     NODE_KERNEL, // runs `statements`
     NODE_IF,     // runs regions[0] if `body` holds, otherwise regions[1]
-    NODE_LOOP,   // runs regions[0] for `symbol` = 0, 1, ... while `body` holds
+    NODE_LOOP,   // runs regions[0] for `symbol` = 0, 1, ... below its extent, while `body` holds
     NODE_DIM,    // sets `symbol` to `body`
     NODE_CHECK   // ends the run with `message` unless `body` holds
 } NodeKind;
@@ -38,7 +38,8 @@ struct Node {
     const char *name; // of the model's value that it holds, or NULL
     Origins origins;  // one at first; fusion adds more
     Node *parent;     // the if or loop whose region holds it, or NULL
-    bool varies;      // depends on an input or a symbol, so cannot be folded
+    Nodes *region;
+    bool varies; // depends on an input or a symbol, so cannot be folded
 
     // Tensors.
     Type type;
@@ -60,6 +61,7 @@ struct Node {
 
     Nodes writers;       // NODE_BUFFER
     Block statements;    // NODE_KERNEL
+    Nodes targets;       // NODE_KERNEL: the buffers that it stores to
     Nodes regions[2];    // NODE_IF, NODE_LOOP
     Expr *symbol;        // NODE_DIM, NODE_LOOP
     const char *message; // NODE_CHECK
@@ -103,7 +105,14 @@ Graph *new_graph(Ctx *ctx, const char *name);
 
 // The size of a tensor when each dimension is at its bound; INT64_MAX if there is none.
 int64_t most_elements(const Node *node);
+int64_t most_of(Expr *const *extents, int count); // likewise, their product
 bool has_static_shape(const Node *node);
+bool is_tensor(const Node *node);
+bool has_node(const Nodes *nodes, const Node *node);
+
+// The distinct loads of `node`, and the rewriting of them; neither looks into its regions.
+Exprs loads_of(Ctx *ctx, const Node *node);
+void rewrite_node(Ctx *ctx, Node *node, RewriteRule rule, void *state);
 
 // Appends the distinct tensors that `node` reads, not counting its regions.
 void collect_sources(Ctx *ctx, const Node *node, Nodes *sources);
@@ -113,6 +122,10 @@ void collect_expressions(Ctx *ctx, const Node *node, Exprs *roots);
 
 // Appends the nodes of `region` and of the regions within it; an if or loop precedes its own.
 void flatten_region(Ctx *ctx, const Nodes *region, Nodes *all);
+Nodes all_nodes(const Graph *graph);
+
+// Sets `varies` from what the node reads, and for a kernel that of its targets too.
+void update_varies(Ctx *ctx, Node *node);
 
 // The value of a reduction over nothing, and one step of it. Max and min propagate NaN.
 Expr *reduction_identity(Ctx *ctx, Reduction reduction, Type type);
