@@ -1,0 +1,388 @@
+// A model's public face in C: its header, the functions that the header declares, and the program
+// that --main adds.
+#include "codegen/c_output.h"
+
+#include "codegen/c_weights.h"
+#include "ir/print.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    Ctx *ctx;
+    const Program *program;
+    const COptions *options;
+    const char *file_name; // NAME
+    const char *prefix;    // NAME as an identifier
+    const char *macros;    // and in capitals
+    CFile *file;
+    CFunction *entry;
+    Weights weights;
+    LIST(Argument *) tensors; // the inputs, then the outputs
+    Strings members;          // of NAME_dims
+    Strings parameters;       // of NAME_run
+} Output;
+
+static bool is_output(const Output *output, int tensor) {
+    return tensor >= output->program->inputs.count;
+}
+
+static bool takes_weights(const Output *output) {
+    return output->weights.storage == WEIGHTS_FILE;
+}
+
+static void name_interface(Output *output) {
+    Ctx *ctx = output->ctx;
+    CFunction *entry = output->entry;
+    Strings *parameters = &output->parameters;
+    Names members = {0};
+    FOR_EACH (Expr, dim, output->program->dims) {
+        const char *member = claim_name(ctx, &members, dim->var->name, "dim");
+        PUSH(ctx, output->members, member);
+        set_spelling(entry, dim->var, format_string(ctx, "dims->%s", member));
+    }
+    PUSH(ctx, *parameters, "void *workspace");
+    if (output->members.count)
+        PUSH(ctx, *parameters, format_string(ctx, "%s_dims *dims", output->prefix));
+    if (takes_weights(output))
+        PUSH(ctx, *parameters, "const void *weights");
+    for (int i = 0; i < output->tensors.count; i++) {
+        const Argument *tensor = output->tensors.items[i];
+        bool is_written = is_output(output, i);
+        const char *name =
+            claim_name(ctx, &entry->names, tensor->name, is_written ? "output" : "input");
+        set_spelling(entry, tensor->buffer, name);
+        PUSH(ctx, *parameters,
+             format_string(ctx, "%s%s *%s", is_written ? "" : "const ",
+                           c_element_type(tensor->buffer->type), name));
+    }
+    if (output->file->has_threads)
+        PUSH(ctx, *parameters, "const fusec_parallel *parallel");
+}
+
+// The header
+
+static void print_banner(Text *text, const Output *output) {
+    const Program *program = output->program;
+    const char *flags = output->options->flags;
+    print(text, "/* The model %s, compiled by fusec " FUSEC_VERSION_STRING " for the target %s.\n",
+          comment_text(output->ctx, program->name ? program->name : output->file_name),
+          program->target->name);
+    if (flags && *flags) {
+        print(text, " * Options: ");
+        print_wrapped(text, comment_text(output->ctx, flags), " *  ");
+        print(text, "\n");
+    }
+    print(text, " * This file is generated: to change it, compile the model again. */\n");
+}
+
+static void print_dims_type(Text *text, const Output *output) {
+    const Program *program = output->program;
+    print(text, "\n/* The dimensions that are known only at run time. */\ntypedef struct {\n");
+    for (int i = 0; i < program->dims.count; i++) {
+        Range range = program->dims.items[i]->range;
+        print(text, "    int64_t %s; /* %" PRId64 "..%" PRId64 ", set by %s */\n",
+              output->members.items[i], range.lo, range.hi,
+              i < program->given_dims ? "the caller" : "the run");
+    }
+    print(text, "} %s_dims;\n", output->prefix);
+}
+
+static void print_tensor_comment(Text *text, const Output *output, int i) {
+    Ctx *ctx = output->ctx;
+    const Argument *tensor = output->tensors.items[i];
+    const char *name = map_get(&output->entry->spellings, tensor->buffer);
+    print(text, " *   %s: %s", name, is_output(output, i) ? "output" : "input");
+    if (strcmp(name, tensor->name) != 0)
+        print(text, " \"%s\"", comment_text(ctx, tensor->name));
+    print(text, ", %s",
+          comment_text(ctx, describe_tensor(ctx, tensor->type, tensor->rank, tensor->shape)));
+    for (int axis = 0; is_output(output, i) && axis < tensor->rank; axis++) {
+        if (!is_constant(tensor->shape[axis])) {
+            print(text, ", at most %" PRId64 " elements", tensor->buffer->count);
+            break;
+        }
+    }
+    print(text, "\n");
+}
+
+static void print_run_comment(Text *text, const Output *output) {
+    print(text, "\n/* Runs the model, and returns 0 or a status for %s_error.\n", output->prefix);
+    print(text, " * Tensors are dense and row-major, and no output may overlap another tensor.\n");
+    print(text, " *   workspace: %s_WORKSPACE_BYTES, aligned to 64, with any contents\n",
+          output->macros);
+    if (takes_weights(output))
+        print(text, " *   weights: the %s_WEIGHTS_BYTES of the file %s.weights, aligned to 64\n",
+              output->macros, comment_text(output->ctx, output->file_name));
+    for (int i = 0; i < output->tensors.count; i++)
+        print_tensor_comment(text, output, i);
+    if (output->file->has_threads)
+        print(text, " *   parallel: such as fusec_pool_create(%d); NULL uses this thread alone\n",
+              output->program->threads);
+    print(text, " */\n");
+}
+
+static void print_header(Text *text, const Output *output) {
+    const Program *program = output->program;
+    const char *prefix = output->prefix, *macros = output->macros;
+    print_banner(text, output);
+    print(text, "#ifndef FUSEC_MODEL_%s_H\n#define FUSEC_MODEL_%s_H\n\n", macros, macros);
+    print(text, "#include <stdint.h>\n\n%s",
+          output->file->has_threads ? "#include \"fusec_pool.h\"\n\n" : "");
+    print(text, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
+    print(text, "#define %s_WORKSPACE_BYTES %" PRId64 "\n", macros, program->workspace_bytes);
+    if (takes_weights(output))
+        print(text, "#define %s_WEIGHTS_BYTES %" PRId64 "\n", macros,
+              WEIGHTS_HEADER_BYTES + program->weight_bytes);
+    if (program->dims.count)
+        print_dims_type(text, output);
+    print_run_comment(text, output);
+    print(text, "int %s_run", prefix);
+    print_list(text, &output->parameters, ";");
+    print(text, "\n/* What a status means. */\nconst char *%s_error(int status);\n", prefix);
+    print(text, "\n/* Whether this processor can run the code; %s_run does not check. */\n",
+          prefix);
+    print(text, "int %s_supported(void);\n", prefix);
+    print(text, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
+}
+
+// The functions that it declares
+
+static int wrong_weights_status(const Program *program) {
+    return program->messages.count + 1;
+}
+
+static void print_run(Output *output) {
+    CFunction *entry = output->entry;
+    Text *text = entry->out;
+    print(text, "\nint %s_run", output->prefix);
+    print_list(text, &output->parameters, " {");
+    text->indent++;
+    if (takes_weights(output))
+        print(text, "if (!weights || memcmp(weights, %s_header, %d) != 0)\n    return %d;\n",
+              output->prefix, WEIGHTS_HEADER_BYTES, wrong_weights_status(output->program));
+    if (output->members.count)
+        print(text, "(void)dims;\n");
+    FOR_EACH (Argument, tensor, output->tensors)
+        excuse_if_unused(entry, tensor->buffer);
+    text->indent--;
+    print_entry_body(entry, locate_constant, &output->weights);
+}
+
+static void print_case(Text *text, int status, const char *message) {
+    print(text, "    case %d:\n        return %s;\n", status, c_string(text->ctx, message));
+}
+
+static void print_error(Text *text, const Output *output) {
+    const Program *program = output->program;
+    print(text, "\nconst char *%s_error(int status) {\n    switch (status) {\n", output->prefix);
+    print_case(text, 0, "success");
+    for (int i = 0; i < program->messages.count; i++)
+        print_case(text, i + 1, program->messages.items[i]);
+    if (takes_weights(output))
+        print_case(text, wrong_weights_status(program),
+                   "the weights are not those that were written with this code");
+    print(text, "    default:\n        return \"unknown status\";\n    }\n}\n");
+}
+
+static void print_supported(Text *text, const Output *output) {
+    const char *features = output->program->target->features;
+    print(text, "\nint %s_supported(void) {\n", output->prefix);
+    if (*features) {
+        print(text, "#if defined(X86_GCC) || defined(X86_CLANG)\n    __builtin_cpu_init();\n");
+        while (*features) {
+            int length = (int)strcspn(features, ",");
+            print(text, "    if (!__builtin_cpu_supports(\"%.*s\"))\n        return 0;\n", length,
+                  features);
+            features += length + (features[length] == ',');
+        }
+        print(text, "#endif\n");
+    }
+    print(text, "    return 1;\n}\n");
+}
+
+// What support/main.c needs to know
+
+// The letter by which .npy files name a kind of element. Those that NumPy lacks travel as bits.
+static char numpy_kind(Type type) {
+    if (type == TYPE_BOOL || is_complex_type(type))
+        return type == TYPE_BOOL ? 'b' : 'c';
+    if (type == TYPE_F16 || is_float_type(storage_type(type)))
+        return 'f';
+    return is_signed_type(storage_type(type)) ? 'i' : 'u';
+}
+
+static void print_main_tables(Text *text, const Output *output) {
+    Ctx *ctx = output->ctx;
+    const Program *program = output->program;
+    print(text, "\nconst struct tensor program_tensors[] = {\n");
+    FOR_EACH (Argument, tensor, output->tensors)
+        print(text, "    {%s, '%c', %d, %d, %" PRId64 "},\n", c_string(ctx, tensor->name),
+              numpy_kind(tensor->type), type_size(tensor->type), tensor->rank,
+              tensor->buffer->count * type_size(tensor->buffer->type));
+    print(text, "    {NULL, 0, 0, 0, 0}};\n\nconst struct dimension program_dimensions[] = {\n");
+    for (int i = 0; i < program->given_dims; i++) {
+        const Expr *dim = program->dims.items[i];
+        print(text, "    {%s, %" PRId64 ", %" PRId64 "},\n", c_string(ctx, dim->var->name),
+              dim->range.lo, dim->range.hi);
+    }
+    const char *macros = output->macros;
+    print(text, "    {NULL, 0, 0}};\n\nconst struct program program_facts = {\n");
+    print(text, "    %d, %d, %d, %s_WORKSPACE_BYTES, ", program->inputs.count,
+          output->tensors.count, program->dims.count, macros);
+    if (takes_weights(output))
+        print(text, "%s_WEIGHTS_BYTES, %s,\n", macros,
+              c_string(ctx, format_string(ctx, "%s.weights", output->file_name)));
+    else
+        print(text, "0, NULL,\n");
+    print(text, "    %s_supported, %s_error};\n", output->prefix, output->prefix);
+}
+
+static void print_main_shapes(Text *text, const Output *output) {
+    const Program *program = output->program;
+    CFunction *f = begin_c_function(output->file, &(Block){0});
+    for (int i = 0; i < program->dims.count; i++)
+        set_spelling(f, program->dims.items[i]->var, format_string(f->ctx, "dims[%d]", i));
+    print(text, "\nvoid program_shape(int tensor, const int64_t *dims, int64_t *shape) {\n");
+    print(text, "    (void)tensor, (void)dims, (void)shape;\n");
+    for (int i = 0; i < output->tensors.count; i++) {
+        const Argument *tensor = output->tensors.items[i];
+        print(text, "    if (tensor == %d) {\n", i);
+        text->indent += 2;
+        for (int axis = 0; axis < tensor->rank; axis++)
+            print(text, "shape[%d] = %s;\n", axis, c_expression(f, tensor->shape[axis]));
+        text->indent -= 2;
+        print(text, "    }\n");
+    }
+    print(text, "}\n");
+}
+
+static void print_main_call(Text *text, const Output *output) {
+    Ctx *ctx = output->ctx;
+    Strings arguments = {0};
+    PUSH(ctx, arguments, "workspace");
+    print(text, "\nint program_call(void *workspace, int64_t *dims, const void *weights, "
+                "void **tensors) {\n");
+    text->indent++;
+    print(text, "(void)dims, (void)weights, (void)tensors;\n");
+    if (output->members.count) {
+        print(text, "%s_dims named;\nmemcpy(&named, dims, sizeof named);\n", output->prefix);
+        PUSH(ctx, arguments, "&named");
+    }
+    if (takes_weights(output))
+        PUSH(ctx, arguments, "weights");
+    for (int i = 0; i < output->tensors.count; i++)
+        PUSH(ctx, arguments, format_string(ctx, "tensors[%d]", i));
+    if (output->file->has_threads) {
+        print(text, "fusec_parallel *pool = fusec_pool_create(%d);\n", output->program->threads);
+        PUSH(ctx, arguments, "pool");
+    }
+    print(text, "int status = %s_run", output->prefix);
+    print_list(text, &arguments, ";");
+    if (output->file->has_threads)
+        print(text, "if (pool)\n    fusec_pool_destroy(pool);\n");
+    print(text, "%sreturn status;\n",
+          output->members.count ? "memcpy(dims, &named, sizeof named);\n" : "");
+    text->indent--;
+    print(text, "}\n");
+}
+
+// The files
+
+static void check_file_name(Ctx *ctx, const char *path, const char *name) {
+    if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        fail(ctx, "%s is a folder; give the output as DIR/NAME", path);
+    for (const char *c = name; *c; c++)
+        if ((unsigned char)*c < ' ' || strchr("\"\\?", *c))
+            fail(ctx,
+                 "%s: C cannot include a file whose name has a quote, a backslash, a question "
+                 "mark or a control character",
+                 path);
+    if (strcmp(name, "fusec_pool") == 0)
+        fail(ctx, "%s: that name belongs to the thread pool; choose another", path);
+}
+
+static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
+    static const char *const suffixes[] = {"run",  "error",   "supported",
+                                           "dims", "weights", "header"};
+    Output *output = NEW(ctx, Output);
+    *output = (Output){.ctx = ctx, .program = program, .options = options};
+    output->file_name = base_name(options->path);
+    output->prefix = c_identifier(ctx, output->file_name, "model");
+    output->macros = upper_case(ctx, output->prefix);
+    FOR_EACH (Argument, input, program->inputs)
+        PUSH(ctx, output->tensors, input);
+    FOR_EACH (Argument, result, program->outputs)
+        PUSH(ctx, output->tensors, result);
+
+    CFile *file = output->file = begin_c_file(ctx, program);
+    file->has_threads = program->threads > 1;
+    for (int i = 0; i < COUNT(suffixes); i++)
+        reserve_name(ctx, &file->names, format_string(ctx, "%s_%s", output->prefix, suffixes[i]));
+    output->entry = begin_c_function(file, &program->entry);
+    output->weights =
+        plan_weights(ctx, program, &output->entry->buffers, output->prefix, options->weights);
+    return output;
+}
+
+static void print_source(Text *text, Output *output) {
+    Text *code = &output->file->code;
+    print_kernels(output->file);
+    declare_weights(output->file, &output->weights);
+    name_interface(output);
+    print_run(output);
+    print_error(code, output);
+    print_supported(code, output);
+    if (output->options->with_main) {
+        print(code, "\n%s", support_file("codegen/support/main.c"));
+        print_main_tables(code, output);
+        print_main_shapes(code, output);
+        print_main_call(code, output);
+    }
+    print_banner(text, output);
+    print(text, "#include \"%s.h\"\n%s", output->file_name,
+          takes_weights(output) ? "\n#include <string.h>\n" : "");
+    finish_c_file(output->file, text);
+}
+
+void print_c_source(Text *text, const Program *program, const COptions *options) {
+    Output *output = begin_output(text->ctx, program, options);
+    print_source(text, output);
+    if (output->weights.storage == WEIGHTS_SOURCE && output->weights.constants.count)
+        print(text, "\n#error \"a dump leaves the weights out; `fusec compile` writes them\"\n");
+}
+
+static FILE *add_file(Ctx *ctx, PendingFiles *pending, Paths *paths, const char *path,
+                      const char *text) {
+    PUSH(ctx, *paths, path);
+    FILE *file = create_file(ctx, pending, path);
+    fputs(text, file);
+    return file;
+}
+
+Paths write_c_files(Ctx *ctx, PendingFiles *pending, const Program *program,
+                    const COptions *options) {
+    const char *path = options->path;
+    check_file_name(ctx, path, base_name(path));
+    Output *output = begin_output(ctx, program, options);
+    Text source = {.ctx = ctx}, header = {.ctx = ctx};
+    print_source(&source, output);
+    print_header(&header, output);
+
+    Paths paths = {0};
+    FILE *file = add_file(ctx, pending, &paths, format_string(ctx, "%s.c", path), source.chars);
+    add_file(ctx, pending, &paths, format_string(ctx, "%s.h", path), header.chars);
+    if (output->weights.storage == WEIGHTS_SOURCE) {
+        write_weights_as_c(file, &output->weights);
+    } else {
+        const char *beside =
+            format_string(ctx, "%s.%s", path, takes_weights(output) ? "weights" : "c.bin");
+        write_weights_file(add_file(ctx, pending, &paths, beside, ""), &output->weights);
+    }
+    int folder_length = (int)(output->file_name - path);
+    for (const char *ending = "ch"; *ending && output->file->has_threads; ending++)
+        add_file(ctx, pending, &paths,
+                 format_string(ctx, "%.*sfusec_pool.%c", folder_length, path, *ending),
+                 support_file(format_string(ctx, "runtime/fusec_pool.%c", *ending)));
+    return paths;
+}

@@ -1,0 +1,60 @@
+// Prints the loop IR as C. Whoever starts a file prints the entry function's first lines, which
+// say where its tensors are: c_output.c does for users, and cc_engine.c for this process.
+#ifndef FUSEC_CODEGEN_C_PRINTER_H
+#define FUSEC_CODEGEN_C_PRINTER_H
+
+#include "codegen/c_helpers.h"
+#include "ir/program.h"
+
+// One C file.
+typedef struct {
+    Ctx *ctx;
+    const Program *program;
+    bool has_threads; // the entry function has a variable `parallel`
+    bool profile;     // it has `invocation`, and marks its calls
+    Names names;
+    Map kernels; // Function -> what c_statements.c knows of it
+    Helpers helpers;
+    Text code; // all that follows the helpers
+} CFile;
+
+// One function in it.
+typedef struct {
+    Ctx *ctx;
+    CFile *file;
+    Text *out;
+    Names names;
+    Map spellings;   // Var or Buffer -> its C
+    Map used;        // the Vars and Buffers that the body needs
+    Buffers buffers; // those Buffers, in order
+    Map declared;    // the locals in scope
+    int calls;       // printed so far
+    bool is_entry, has_status;
+} CFunction;
+
+// c_statements.c
+
+CFile *begin_c_file(Ctx *ctx, const Program *program);
+void print_kernels(CFile *file);
+CFunction *begin_c_function(CFile *file, const Block *body);
+void set_spelling(CFunction *function, const void *subject, const char *spelling);
+void excuse_if_unused(CFunction *function, const void *subject); // prints "(void)name;"
+
+// Prints the entry function from its first statement to its closing brace. `locate` gives the
+// address of each input, output and constant that has no spelling yet.
+typedef const char *(*Locator)(Ctx *ctx, const Buffer *buffer, const void *state);
+void print_entry_body(CFunction *entry, Locator locate, const void *state);
+
+// Prints the prelude, the helpers that were used, and the code.
+void finish_c_file(CFile *file, Text *text);
+
+// c_expressions.c. Each may first print declarations of temporaries, to keep lines short.
+
+const char *c_expression(CFunction *function, Expr *expr);
+const char *c_negation(CFunction *function, Expr *condition);
+const char *c_bound(CFunction *function, Expr *extent, bool may_change); // to follow a `<`
+const char *c_address(CFunction *function, const Buffer *buffer, Expr *offset);
+void print_store(CFunction *function, Expr *place, Expr *value);
+void print_prefetch(CFunction *function, Expr *place);
+
+#endif

@@ -1,0 +1,172 @@
+// The `cc` engine: prints a program as C, builds it with the system's compiler, and loads it.
+#include "codegen/c_printer.h"
+#include "codegen/executable.h"
+#include "ir/files.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+enum { LONGEST_LOG = 2000 }; // bytes of the compiler's output that go into a message
+
+// Mirrors Invocation.
+static const char entry_opening[] = "\nstruct invocation {\n"
+                                    "    void *workspace;\n"
+                                    "    const void *const *constants;\n"
+                                    "    void *const *tensors;\n"
+                                    "    int64_t *dims;\n"
+                                    "    const fusec_parallel *parallel;\n"
+                                    "    void (*mark)(void *observer, int call);\n"
+                                    "    void *observer;\n"
+                                    "};\n\n"
+                                    "int fusec_entry(const struct invocation *invocation) {\n"
+                                    "    void *workspace = invocation->workspace;\n"
+                                    "    const fusec_parallel *parallel = invocation->parallel;\n";
+
+typedef struct {
+    const Program *program;
+    bool profile;
+    const char *folder, *source, *library, *log;
+    EntryPoint entry;
+} Build;
+
+typedef LIST(char *) Words;
+
+static const char *locate_in_invocation(Ctx *ctx, const Buffer *buffer, const void *state) {
+    const Program *program = state;
+    if (buffer->kind == BUFFER_CONSTANT)
+        return format_string(ctx, "invocation->constants[%d]", buffer->index);
+    int first = buffer->kind == BUFFER_OUTPUT ? program->inputs.count : 0;
+    return format_string(ctx, "invocation->tensors[%d]", first + buffer->index);
+}
+
+static void write_source(Ctx *ctx, const Build *build) {
+    const Program *program = build->program;
+    CFile *file = begin_c_file(ctx, program);
+    file->has_threads = true;
+    file->profile = build->profile;
+    print_kernels(file);
+
+    CFunction *entry = begin_c_function(file, &program->entry);
+    for (int i = 0; i < program->dims.count; i++)
+        set_spelling(entry, program->dims.items[i]->var,
+                     format_string(ctx, "invocation->dims[%d]", i));
+    print(entry->out, "%s", entry_opening);
+    print_entry_body(entry, locate_in_invocation, program);
+
+    Text text = {.ctx = ctx};
+    print(&text, "%s", support_file("runtime/fusec_pool.h"));
+    finish_c_file(file, &text);
+    PendingFiles *pending = NEW(ctx, PendingFiles);
+    fwrite(text.chars, 1, text.length, create_file(ctx, pending, build->source));
+    commit_files(ctx, pending);
+}
+
+static const char *setting(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value && value[strspn(value, " \t\r\n")] ? value : otherwise;
+}
+
+static void add_words(Ctx *ctx, Words *words, const char *line) {
+    char *rest = NULL;
+    for (char *word = strtok_r(copy_string(ctx, line, strlen(line)), " \t\r\n", &rest); word;
+         word = strtok_r(NULL, " \t\r\n", &rest))
+        PUSH(ctx, *words, word);
+}
+
+// Returns whether the command succeeded. All that it prints goes to the file `log`.
+static bool run_compiler(Ctx *ctx, char *const *command, const char *log) {
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions) != 0)
+        fail(ctx, "out of memory");
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    // We hold back Ctrl-C until the folder is gone; the compiler should not.
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    int error = posix_spawnp(&child, command[0], &actions, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        fail(ctx, "cannot run the C compiler '%s': %s; set CC, or choose another --engine",
+             command[0], strerror(error));
+    // A host that ignores SIGCHLD gets no status; then it is the loading that finds a failure.
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status == 0;
+}
+
+static void compile_source(Ctx *ctx, const Build *build) {
+    Words command = {0};
+    add_words(ctx, &command, setting("CC", "cc"));
+    add_words(ctx, &command, "-O2 -fPIC -shared");
+    add_words(ctx, &command, setting("CFLAGS", ""));
+    const char *rest[] = {"-o", build->library, build->source, "-lm", NULL};
+    for (int i = 0; i < COUNT(rest); i++)
+        PUSH(ctx, command, (char *)rest[i]);
+    if (run_compiler(ctx, command.items, build->log))
+        return;
+    Bytes log = read_file(ctx, build->log);
+    fail(ctx, "the C compiler '%s' failed on the generated code:\n%s", command.items[0],
+         copy_string(ctx, (const char *)log.data, log.size < LONGEST_LOG ? log.size : LONGEST_LOG));
+}
+
+static void unload(void *library) {
+    dlclose(library);
+}
+
+static void remove_folder(void *resource) {
+    const Build *build = resource;
+    unlink(build->source);
+    unlink(build->library);
+    unlink(build->log);
+    rmdir(build->folder);
+}
+
+static void build_and_load(Ctx *ctx, void *argument) {
+    Build *build = argument;
+    const char *parent = setting("TMPDIR", "/tmp");
+    hold_interrupts(ctx);
+    build->folder = mkdtemp(format_string(ctx, "%s/fusec-XXXXXX", parent));
+    if (!build->folder)
+        fail(ctx, "cannot make a temporary folder in %s: %s", parent, strerror(errno));
+    build->source = format_string(ctx, "%s/model.c", build->folder);
+    build->library = format_string(ctx, "%s/model.so", build->folder);
+    build->log = format_string(ctx, "%s/log", build->folder);
+    defer(ctx, remove_folder, build);
+
+    write_source(ctx, build);
+    compile_source(ctx, build);
+    void *library = dlopen(build->library, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        fail(ctx, "cannot load the compiled model: %s", dlerror());
+    adopt(ctx, unload, library);
+    void *symbol = dlsym(library, "fusec_entry");
+    if (!symbol)
+        fail(ctx, "cannot load the compiled model: %s", dlerror());
+    memcpy(&build->entry, &symbol, sizeof symbol);
+}
+
+EntryPoint build_with_cc(Ctx *ctx, const Program *program, bool profile) {
+    bool runs_anywhere = strstr(setting("CFLAGS", ""), "-DFUSEC_GENERIC_VECTORS");
+    if (!runs_anywhere && !host_supports(program->target))
+        fail(ctx, "this processor cannot run code for the target %s", program->target->name);
+    Build build = {.program = program, .profile = profile};
+    if (!protect(ctx, build_and_load, &build))
+        fail_again(ctx);
+    return build.entry;
+}

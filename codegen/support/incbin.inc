@@ -1,0 +1,12 @@
+#if defined(__APPLE__)
+#define WEIGHTS_SECTION ".pushsection __TEXT,__const\n.private_extern " WEIGHTS_SYMBOL "\n"
+#else
+#define WEIGHTS_SECTION ".pushsection .rodata\n.hidden " WEIGHTS_SYMBOL "\n"
+#endif
+__asm__(WEIGHTS_SECTION ".globl " WEIGHTS_SYMBOL "\n"
+        ".balign 64\n" WEIGHTS_SYMBOL ":\n"
+        ".incbin \"" __FILE__ ".bin\"\n"
+        ".if . - " WEIGHTS_SYMBOL " - " WEIGHTS_SIZE "\n"
+        ".error \"the .bin file beside this source is cut short, or is another model's\"\n"
+        ".endif\n"
+        ".popsection\n");

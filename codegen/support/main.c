@@ -1,0 +1,221 @@
+/* A program that runs the model once on files:
+ *
+ *     ./program INPUT... OUTPUT... [DIMENSION=N]... [--weights FILE]
+ *
+ * A file holds a tensor's elements and nothing else, unless its name ends in .npy. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct tensor {
+    const char *name;
+    char kind; /* as NumPy has it */
+    int element_size, rank;
+    size_t most_bytes;
+};
+
+struct dimension {
+    const char *name;
+    long long lowest, highest;
+};
+
+struct program {
+    int inputs, tensors, dims;
+    size_t workspace_bytes, weights_bytes;
+    const char *weights_file; /* NULL if the weights are compiled in */
+    int (*supported)(void);
+    const char *(*error)(int status);
+};
+
+/* These describe the model, and follow `main`. */
+extern const struct program program_facts;
+extern const struct tensor program_tensors[];
+extern const struct dimension program_dimensions[]; /* those to be given, then a NULL name */
+void program_shape(int tensor, const int64_t *dims, int64_t *shape);
+int program_call(void *workspace, int64_t *dims, const void *weights, void **tensors);
+
+enum { FAILED = 1, WRONG_USAGE = 2, MOST_AXES = 32, NPY_START = 10, NPY_ROOM = 1024 };
+
+static void complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+#define QUIT(status, ...) (complain(__VA_ARGS__), exit(status))
+
+/* Zeroed memory, aligned to 64, that lasts until the program ends. */
+static void *allocate(size_t bytes) {
+    static void *newest; /* each block points to the one before, so none counts as leaked */
+    void **block = calloc(1, sizeof *block + 64 + bytes);
+    if (!block)
+        QUIT(FAILED, "out of memory");
+    *block = newest;
+    newest = block;
+    return (char *)(block + 1) + (64 - (uintptr_t)(block + 1) % 64);
+}
+
+static int is_npy(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && strcmp(ending, ".npy") == 0;
+}
+
+/* Returns the bytes of a tensor, and prints the fields that describe it in a .npy file. */
+static size_t describe(int number, const int64_t *dims, char *fields) {
+    const struct tensor *tensor = &program_tensors[number];
+    int64_t shape[MOST_AXES];
+    size_t bytes = (size_t)tensor->element_size;
+    program_shape(number, dims, shape);
+    fields += sprintf(fields, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
+                      bytes == 1 ? '|' : '<', tensor->kind, tensor->element_size);
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        bytes *= (size_t)shape[axis];
+        fields += sprintf(fields, "%s%lld", axis ? ", " : "", (long long)shape[axis]);
+    }
+    sprintf(fields, "%s)", tensor->rank == 1 ? "," : "");
+    return bytes;
+}
+
+static int starts_alike(const char *text, const char *start) {
+    for (;; text++, start++) {
+        text += strspn(text, " ");
+        start += strspn(start, " ");
+        if (!*start || *text != *start)
+            return !*start;
+    }
+}
+
+static void read_npy_header(FILE *file, const char *path, const char *fields) {
+    unsigned char start[NPY_START];
+    if (fread(start, 1, NPY_START, file) != NPY_START || memcmp(start, "\223NUMPY\1", 7) != 0)
+        QUIT(FAILED, "%s: not a .npy file of version 1", path);
+    size_t length = start[8] + (size_t)start[9] * 256;
+    char *found = allocate(length + 1);
+    if (fread(found, 1, length, file) != length || !starts_alike(found, fields))
+        QUIT(FAILED, "%s: holds %.*s}, but the model takes %s}", path, (int)strcspn(found, "}\n"),
+             found, fields);
+}
+
+/* `fields` is NULL for a raw file. */
+static void *read_data(const char *path, const char *name, size_t bytes, const char *fields) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        QUIT(FAILED, "%s: %s", path, strerror(errno));
+    if (fields)
+        read_npy_header(file, path, fields);
+    void *data = allocate(bytes);
+    int is_short = fread(data, 1, bytes, file) != bytes, is_long = !is_short && getc(file) != EOF;
+    if (ferror(file))
+        QUIT(FAILED, "%s: %s", path, strerror(errno));
+    if (is_short || is_long)
+        QUIT(FAILED, "%s: too %s for %s, which has %llu bytes", path, is_short ? "short" : "long",
+             name, (unsigned long long)bytes);
+    fclose(file);
+    return data;
+}
+
+static void write_data(const char *path, const void *data, size_t bytes, const char *fields) {
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        QUIT(FAILED, "%s: %s", path, strerror(errno));
+    if (fields) {
+        int length = (int)(NPY_START + strlen(fields) + 2 + 63) / 64 * 64 - NPY_START;
+        fprintf(file, "\223NUMPY\1%c%c%c%s}%*s", 0, length % 256, length / 256, fields,
+                length - (int)strlen(fields) - 1, "\n");
+    }
+    if (fwrite(data, 1, bytes, file) != bytes || fclose(file) != 0)
+        QUIT(FAILED, "%s: %s", path, strerror(errno));
+}
+
+/* Returns whether `argument` is NAME=N for one of the model's dimensions. */
+static int set_dimension(const char *argument, int64_t *dims) {
+    for (int i = 0; program_dimensions[i].name; i++) {
+        const struct dimension *dim = &program_dimensions[i];
+        size_t length = strlen(dim->name);
+        if (strncmp(argument, dim->name, length) != 0 || argument[length] != '=')
+            continue;
+        char *end;
+        dims[i] = strtoll(argument + length + 1, &end, 10);
+        if (*end || !argument[length + 1] || dims[i] < dim->lowest || dims[i] > dim->highest)
+            QUIT(FAILED, "%s: %s must be a number from %lld to %lld", argument, dim->name,
+                 dim->lowest, dim->highest);
+        return 1;
+    }
+    return 0;
+}
+
+static void print_usage(FILE *stream, const char *command) {
+    fprintf(stream, "usage: %s", command);
+    for (int i = 0; i < program_facts.tensors; i++)
+        fprintf(stream, " <%s %s>", i < program_facts.inputs ? "input" : "output",
+                program_tensors[i].name);
+    for (const struct dimension *dim = program_dimensions; dim->name; dim++)
+        fprintf(stream, " %s=<%lld..%lld>", dim->name, dim->lowest, dim->highest);
+    fprintf(stream, "%s\nEach file is a .npy, or else holds just the elements.\n",
+            program_facts.weights_file ? " [--weights FILE]" : "");
+}
+
+/* Unless told otherwise, the weights are beside the program. */
+static void *read_weights(const char *path, const char *command) {
+    if (!path) {
+        const char *slash = strrchr(command, '/');
+        char *beside = allocate(strlen(command) + strlen(program_facts.weights_file) + 1);
+        sprintf(beside, "%.*s%s", slash ? (int)(slash + 1 - command) : 0, command,
+                program_facts.weights_file);
+        path = beside;
+    }
+    return read_data(path, "the weights file", program_facts.weights_bytes, NULL);
+}
+
+static void run_on_files(char **paths, int64_t *dims, const void *weights) {
+    void **tensors = allocate((size_t)program_facts.tensors * sizeof *tensors);
+    char fields[NPY_ROOM];
+    for (int i = 0; i < program_facts.inputs; i++) {
+        size_t bytes = describe(i, dims, fields);
+        tensors[i] =
+            read_data(paths[i], program_tensors[i].name, bytes, is_npy(paths[i]) ? fields : NULL);
+    }
+    for (int i = program_facts.inputs; i < program_facts.tensors; i++)
+        tensors[i] = allocate(program_tensors[i].most_bytes);
+    int status = program_call(allocate(program_facts.workspace_bytes), dims, weights, tensors);
+    if (status != 0)
+        QUIT(FAILED, "%s", program_facts.error(status));
+    for (int i = program_facts.inputs; i < program_facts.tensors; i++) {
+        size_t bytes = describe(i, dims, fields);
+        write_data(paths[i], tensors[i], bytes, is_npy(paths[i]) ? fields : NULL);
+    }
+}
+
+int main(int argc, char **argv) {
+    char **paths = allocate((size_t)argc * sizeof *paths);
+    int64_t *dims = allocate((size_t)program_facts.dims * sizeof *dims);
+    const char *weights = NULL;
+    int files = 0, lacks_dimension = 0;
+    for (int i = 0; program_dimensions[i].name; i++)
+        dims[i] = -1;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0) {
+            print_usage(stdout, argv[0]);
+            return 0;
+        }
+        if (program_facts.weights_file && strcmp(argv[i], "--weights") == 0 && i + 1 < argc)
+            weights = argv[++i];
+        else if (!set_dimension(argv[i], dims))
+            paths[files++] = argv[i];
+    }
+    for (int i = 0; program_dimensions[i].name; i++)
+        lacks_dimension |= dims[i] < 0;
+    if (files != program_facts.tensors || lacks_dimension) {
+        print_usage(stderr, argv[0]);
+        return WRONG_USAGE;
+    }
+    if (!program_facts.supported())
+        QUIT(FAILED, "this processor cannot run the model; compile it for another --target");
+    run_on_files(paths, dims, program_facts.weights_file ? read_weights(weights, argv[0]) : NULL);
+    return 0;
+}

@@ -1,0 +1,3 @@
+#define HELPER static inline
+#define KERNEL static
+#define ALIGNED

@@ -1,0 +1,15 @@
+/* Results are defined to the bit, so the compiler must not fuse or reorder arithmetic. */
+#if defined(__FAST_MATH__)
+#error "compile this file without -ffast-math and -Ofast"
+#elif defined(__clang__)
+#pragma clang fp contract(off)
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=off")
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+#include <math.h>
+#include <stdint.h>
