@@ -58,6 +58,10 @@ target_include_directories(fusec_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(fusec_core SYSTEM PUBLIC ${generated})
 target_link_libraries(fusec_core
   PUBLIC PkgConfig::YAML PkgConfig::PROTOBUF_C Threads::Threads m ${CMAKE_DL_LIBS})
+if(FUSEC_LLVM)
+  include(cmake/llvm.cmake)
+  use_llvm(fusec_core)
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS driver/cli/*.c)
 if(cli_sources)

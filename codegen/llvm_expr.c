@@ -1,0 +1,379 @@
+// Expressions as LLVM instructions, with the cases that LLVM leaves undefined spelled out.
+#include "codegen/llvm_writer.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *llvm_emit(Writer *w, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *instruction = allocate(w->ctx, size, 1);
+    va_start(arguments, format);
+    vsnprintf(instruction, size, format, arguments);
+    va_end(arguments);
+    const char *name = format_string(w->ctx, "%%v%d", w->serial++);
+    print(&w->body, "  %s = %s\n", name, instruction);
+    return name;
+}
+
+static int bit_width(Type type) {
+    return type == TYPE_BOOL ? 1 : 8 * type_size(type);
+}
+
+const char *llvm_type(Writer *w, Type type, int lanes) {
+    static const char *const names[] = {
+        [TYPE_BOOL] = "i1", [TYPE_I8] = "i8",     [TYPE_I16] = "i16",   [TYPE_I32] = "i32",
+        [TYPE_I64] = "i64", [TYPE_U8] = "i8",     [TYPE_U16] = "i16",   [TYPE_U32] = "i32",
+        [TYPE_U64] = "i64", [TYPE_F32] = "float", [TYPE_F64] = "double"};
+    return lanes == 1 ? names[type] : format_string(w->ctx, "<%d x %s>", lanes, names[type]);
+}
+
+const char *llvm_suffix(Writer *w, Type type, int lanes) {
+    const char *element = is_float_type(type) ? type_name(type) : llvm_type(w, type, 1);
+    return lanes == 1 ? element : format_string(w->ctx, "v%d%s", lanes, element);
+}
+
+static const char *type_of(Writer *w, Operand operand) {
+    return llvm_type(w, operand.type, operand.lanes);
+}
+
+const char *llvm_typed(Writer *w, Operand operand) {
+    return format_string(w->ctx, "%s %s", type_of(w, operand), operand.name);
+}
+
+void llvm_declare(Writer *w, const char *result, const char *function, const char *parameters) {
+    if (map_get_name(&w->declared, function))
+        return;
+    map_put_name(w->ctx, &w->declared, function, w);
+    print(&w->declarations, "declare %s @%s(%s)\n", result, function, parameters);
+}
+
+// Constants.
+
+// Floats of both sizes are written as the bits of a double.
+static const char *literal(Writer *w, Type type, Scalar value) {
+    if (is_float_type(type))
+        return format_string(w->ctx, "0x%016" PRIX64, (uint64_t)value.i);
+    return format_string(w->ctx, "%" PRId64, value.i);
+}
+
+static Operand uniform(Writer *w, Type type, int lanes, Scalar value) {
+    const char *element = literal(w, type, value);
+    if (lanes == 1 || value.i == 0)
+        return (Operand){type, lanes, lanes == 1 ? element : "zeroinitializer"};
+    Text text = {.ctx = w->ctx};
+    for (int l = 0; l < lanes; l++)
+        print(&text, "%s%s %s", l ? ", " : "<", llvm_type(w, type, 1), element);
+    print(&text, ">");
+    return (Operand){type, lanes, text.chars};
+}
+
+static Scalar scalar_of(Type type, int64_t value) {
+    return is_float_type(type) ? (Scalar){.f = (double)value} : (Scalar){.i = value};
+}
+
+Operand llvm_integer(Writer *w, Type type, int lanes, int64_t value) {
+    return uniform(w, type, lanes, scalar_of(type, value));
+}
+
+Operand llvm_sequence(Writer *w, Type type, int lanes, int64_t first, int64_t step) {
+    if (lanes == 1)
+        return llvm_integer(w, type, 1, first);
+    Text text = {.ctx = w->ctx};
+    for (int l = 0; l < lanes; l++)
+        print(&text, "%s%s %s", l ? ", " : "<", llvm_type(w, type, 1),
+              literal(w, type, scalar_of(type, first + l * step)));
+    print(&text, ">");
+    return (Operand){type, lanes, text.chars};
+}
+
+static Operand like(Writer *w, Operand a, int64_t value) {
+    return llvm_integer(w, a.type, a.lanes, value);
+}
+
+// Single instructions.
+
+static Operand operate(Writer *w, const char *instruction, Operand a, Operand b) {
+    a.name = llvm_emit(w, "%s %s %s, %s", instruction, type_of(w, a), a.name, b.name);
+    return a;
+}
+
+Operand llvm_compare(Writer *w, const char *comparison, Operand a, Operand b) {
+    return (Operand){TYPE_BOOL, a.lanes, operate(w, comparison, a, b).name};
+}
+
+static Operand pick(Writer *w, Operand condition, Operand then, Operand otherwise) {
+    then.name = llvm_emit(w, "select %s, %s, %s", llvm_typed(w, condition), llvm_typed(w, then),
+                          llvm_typed(w, otherwise));
+    return then;
+}
+
+static Operand convert(Writer *w, const char *instruction, Operand a, Type type) {
+    return (Operand){
+        type, a.lanes,
+        llvm_emit(w, "%s %s to %s", instruction, llvm_typed(w, a), llvm_type(w, type, a.lanes))};
+}
+
+Operand llvm_shuffle(Writer *w, Operand vector, int lanes, int first, int step) {
+    const char *source = llvm_typed(w, vector);
+    if (lanes == 1)
+        return (Operand){vector.type, 1, llvm_emit(w, "extractelement %s, i32 %d", source, first)};
+    Operand mask = first || step ? llvm_sequence(w, TYPE_I32, lanes, first, step)
+                                 : llvm_integer(w, TYPE_I32, lanes, 0);
+    return (Operand){vector.type, lanes,
+                     llvm_emit(w, "shufflevector %s, %s poison, %s", source, type_of(w, vector),
+                               llvm_typed(w, mask))};
+}
+
+Operand llvm_splat(Writer *w, Operand scalar, int lanes) {
+    if (lanes == 1)
+        return scalar;
+    Operand vector = {scalar.type, lanes, NULL};
+    vector.name = llvm_emit(w, "insertelement %s poison, %s, i32 0", type_of(w, vector),
+                            llvm_typed(w, scalar));
+    return llvm_shuffle(w, vector, lanes, 0, 0);
+}
+
+// Calls a function whose parameters and result have one type.
+static Operand call(Writer *w, const char *function, const Operand *operands, int count,
+                    const char *attributes) {
+    Operand result = operands[0];
+    const char *type = type_of(w, result);
+    Text parameters = {.ctx = w->ctx}, arguments = {.ctx = w->ctx};
+    for (int n = 0; n < count; n++) {
+        print(&parameters, "%s%s", n ? ", " : "", type);
+        print(&arguments, "%s%s %s", n ? ", " : "", type, operands[n].name);
+    }
+    llvm_declare(w, type, function, parameters.chars);
+    result.name = llvm_emit(w, "call %s @%s(%s)%s", type, function, arguments.chars, attributes);
+    return result;
+}
+
+static Operand call_intrinsic(Writer *w, const char *stem, const Operand *operands, int count) {
+    const char *suffix = llvm_suffix(w, operands[0].type, operands[0].lanes);
+    return call(w, format_string(w->ctx, "llvm.%s.%s", stem, suffix), operands, count, "");
+}
+
+// `nobuiltin` keeps LLVM from putting its own arithmetic in the library's place.
+static Operand call_on_each_lane(Writer *w, const char *name, const Operand *operands, int count) {
+    const char *attributes = " nobuiltin nounwind readnone";
+    Operand result = {operands[0].type, operands[0].lanes, "poison"};
+    if (result.type == TYPE_F32)
+        name = format_string(w->ctx, "%sf", name);
+    if (result.lanes == 1)
+        return call(w, name, operands, count, attributes);
+    for (int l = 0; l < result.lanes; l++) {
+        Operand lanes[2] = {0};
+        for (int n = 0; n < count; n++)
+            lanes[n] = llvm_shuffle(w, operands[n], 1, l, 0);
+        const char *lane = llvm_typed(w, call(w, name, lanes, count, attributes));
+        result.name = llvm_emit(w, "insertelement %s, %s, i32 %d", llvm_typed(w, result), lane, l);
+    }
+    return result;
+}
+
+// Casts.
+
+// A conversion that is out of range is poison, which a select that does not take it drops.
+static Operand saturate(Writer *w, Operand a, Type type) {
+    bool is_signed = is_signed_type(type);
+    int digits = bit_width(type) - is_signed;
+    uint64_t most = UINT64_MAX >> (64 - digits);
+    Operand above = uniform(w, a.type, a.lanes, (Scalar){.f = ldexp(1, digits)});
+    Operand lowest = uniform(w, a.type, a.lanes, (Scalar){.f = is_signed ? -ldexp(1, digits) : 0});
+    Operand result = convert(w, is_signed ? "fptosi" : "fptoui", a, type);
+    result = pick(w, llvm_compare(w, "fcmp ogt", a, lowest), result, like(w, result, 0));
+    if (is_signed)
+        result = pick(w, llvm_compare(w, "fcmp ole", a, lowest), like(w, result, (int64_t)~most),
+                      result);
+    return pick(w, llvm_compare(w, "fcmp oge", a, above), like(w, result, (int64_t)most), result);
+}
+
+Operand llvm_cast(Writer *w, Operand a, Type type) {
+    bool from_float = is_float_type(a.type), to_float = is_float_type(type);
+    bool is_signed = is_signed_type(a.type), widens = bit_width(type) > bit_width(a.type);
+    if (from_float == to_float && bit_width(type) == bit_width(a.type))
+        return (Operand){type, a.lanes, a.name};
+    if (type == TYPE_BOOL)
+        return llvm_compare(w, from_float ? "fcmp une" : "icmp ne", a, like(w, a, 0));
+    if (from_float)
+        return to_float ? convert(w, widens ? "fpext" : "fptrunc", a, type) : saturate(w, a, type);
+    if (to_float)
+        return convert(w, is_signed ? "sitofp" : "uitofp", a, type);
+    return convert(w, !widens ? "trunc" : is_signed ? "sext" : "zext", a, type);
+}
+
+// Integers.
+
+static bool lies_within(const Expr *expr, int64_t lo, int64_t hi) {
+    return expr->range.lo >= lo && expr->range.hi <= hi;
+}
+
+// " nsw" where the operands are so small that index arithmetic cannot wrap.
+static const char *wrap_flag(const Expr *expr) {
+    int64_t most = expr->op == OP_MUL ? INT32_MAX : INT64_MAX / 2;
+    return expr->type == TYPE_I64 && lies_within(expr->operands[0], -most, most) &&
+                   lies_within(expr->operands[1], -most, most)
+               ? " nsw"
+               : "";
+}
+
+static Operand negate(Writer *w, Operand a) {
+    return operate(w, "sub", like(w, a, 0), a);
+}
+
+// `b` is neither 0 nor, for a signed type, -1.
+static Operand divide_safely(Writer *w, const Expr *expr, Operand a, Operand b) {
+    const Expr *dividend = expr->operands[0], *divisor = expr->operands[1];
+    bool wants_quotient = expr->op == OP_DIV || expr->op == OP_FLOORDIV;
+    if (!is_signed_type(a.type) || (dividend->range.lo >= 0 && divisor->range.lo >= 0))
+        return operate(w, wants_quotient ? "udiv" : "urem", a, b);
+    if (expr->op == OP_DIV || expr->op == OP_REM)
+        return operate(w, wants_quotient ? "sdiv" : "srem", a, b);
+    Operand zero = like(w, a, 0), rest = operate(w, "srem", a, b);
+    Operand signs_differ = llvm_compare(w, "icmp slt", operate(w, "xor", rest, b), zero);
+    Operand rounded_up = operate(w, "and", signs_differ, llvm_compare(w, "icmp ne", rest, zero));
+    if (!wants_quotient)
+        return operate(w, "add", rest, pick(w, rounded_up, b, zero));
+    Operand quotient = operate(w, "sdiv", a, b);
+    return operate(w, "sub", quotient, llvm_cast(w, rounded_up, a.type));
+}
+
+// Divisors that would trap become 1, which already gives the right remainder.
+static Operand divide(Writer *w, const Expr *expr, Operand a, Operand b) {
+    if (expr->operands[1]->range.lo > 0)
+        return divide_safely(w, expr, a, b);
+    Operand is_zero = llvm_compare(w, "icmp eq", b, like(w, b, 0)), is_special = is_zero;
+    if (is_signed_type(a.type))
+        is_special = operate(w, "or", is_zero, llvm_compare(w, "icmp eq", b, like(w, b, -1)));
+    Operand result = divide_safely(w, expr, a, pick(w, is_special, like(w, b, 1), b));
+    if (expr->op == OP_REM || expr->op == OP_MOD)
+        return result;
+    return pick(w, is_special, operate(w, "mul", a, b), result);
+}
+
+static Operand shift(Writer *w, const Expr *expr, Operand a, Operand count) {
+    int last = bit_width(a.type) - 1;
+    bool is_arithmetic = expr->op == OP_SHR && is_signed_type(a.type);
+    const char *instruction = expr->op == OP_SHL ? "shl" : is_arithmetic ? "ashr" : "lshr";
+    if (lies_within(expr->operands[1], 0, last))
+        return operate(w, instruction, a, count);
+    Operand fits = llvm_compare(w, "icmp ule", count, like(w, a, last));
+    if (is_arithmetic)
+        return operate(w, instruction, a, pick(w, fits, count, like(w, a, last)));
+    return pick(w, fits, operate(w, instruction, a, count), like(w, a, 0));
+}
+
+// Operations.
+
+// For floats, for signed integers, and for the rest.
+static const char *const instructions[OP_COUNT][3] = {
+    [OP_ADD] = {"fadd", "add", "add"},
+    [OP_SUB] = {"fsub", "sub", "sub"},
+    [OP_MUL] = {"fmul", "mul", "mul"},
+    [OP_DIV] = {"fdiv"},
+    [OP_MIN] = {"fcmp olt", "icmp slt", "icmp ult"},
+    [OP_MAX] = {"fcmp ogt", "icmp sgt", "icmp ugt"},
+    [OP_AND] = {NULL, "and", "and"},
+    [OP_OR] = {NULL, "or", "or"},
+    [OP_XOR] = {NULL, "xor", "xor"},
+    [OP_EQ] = {"fcmp oeq", "icmp eq", "icmp eq"},
+    [OP_NE] = {"fcmp une", "icmp ne", "icmp ne"},
+    [OP_LT] = {"fcmp olt", "icmp slt", "icmp ult"},
+    [OP_LE] = {"fcmp ole", "icmp sle", "icmp ule"},
+};
+
+static const char *const intrinsics[OP_COUNT] = {
+    [OP_ABS] = "fabs",  [OP_FMA] = "fma",     [OP_SQRT] = "sqrt", [OP_FLOOR] = "floor",
+    [OP_CEIL] = "ceil", [OP_TRUNC] = "trunc", [OP_ROUND] = "rint"};
+
+static Operand apply(Writer *w, const Expr *expr, const Operand *operands) {
+    Operand a = operands[0], b = operands[1];
+    bool is_float = is_float_type(a.type), is_signed = is_signed_type(a.type);
+    const char *instruction = instructions[expr->op][is_float ? 0 : is_signed ? 1 : 2];
+    if (is_float && intrinsics[expr->op])
+        return call_intrinsic(w, intrinsics[expr->op], operands, expr->count);
+    switch (expr->op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+        return operate(w, format_string(w->ctx, "%s%s", instruction, wrap_flag(expr)), a, b);
+    case OP_DIV:
+    case OP_FLOORDIV:
+        return is_float ? operate(w, instruction, a, b) : divide(w, expr, a, b);
+    case OP_REM:
+    case OP_MOD:
+        return is_float ? call_on_each_lane(w, "fmod", operands, 2) : divide(w, expr, a, b);
+    case OP_MIN:
+    case OP_MAX:
+        return pick(w, llvm_compare(w, instruction, a, b), a, b);
+    case OP_NEG:
+        return is_float ? (Operand){a.type, a.lanes, llvm_emit(w, "fneg %s", llvm_typed(w, a))}
+                        : negate(w, a);
+    case OP_ABS:
+        if (!is_signed)
+            return a;
+        b = negate(w, a);
+        return pick(w, llvm_compare(w, "icmp slt", a, like(w, a, 0)), b, a);
+    case OP_NOT:
+        return operate(w, "xor", a, like(w, a, -1));
+    case OP_SHL:
+    case OP_SHR:
+        return shift(w, expr, a, b);
+    case OP_SELECT:
+        return pick(w, a, b, operands[2]);
+    case OP_CAST:
+        return llvm_cast(w, a, expr->type);
+    case OP_BITCAST:
+        return is_float == is_float_type(expr->type) ? llvm_cast(w, a, expr->type)
+                                                     : convert(w, "bitcast", a, expr->type);
+    case OP_LIBM:
+        return call_on_each_lane(w, expr->function->name, operands, expr->count);
+    case OP_SPLAT:
+        return llvm_splat(w, a, expr->lanes);
+    case OP_LANES:
+        return a.lanes == 1 ? a : llvm_shuffle(w, a, expr->lanes, (int)expr->value.i, 1);
+    default:
+        assert(instruction);
+        return operate(w, instruction, a, b);
+    }
+}
+
+static const char *read_variable(Writer *w, const Expr *variable) {
+    const char *slot = map_get(&w->slots, variable);
+    if (!slot)
+        return map_get(&w->operands, variable);
+    const char *type = llvm_type(w, variable->type, variable->lanes);
+    return llvm_emit(w, "load %s, %s* %s", type, type, slot);
+}
+
+static const char *compute(Writer *w, const Expr *expr) {
+    if (expr->op == OP_CONST)
+        return uniform(w, expr->type, expr->lanes, expr->value).name;
+    if (expr->op == OP_IOTA)
+        return llvm_sequence(w, expr->type, expr->lanes, 0, 1).name;
+    if (expr->op == OP_VAR)
+        return read_variable(w, expr);
+    if (expr->op == OP_READ || expr->op == OP_GATHER)
+        return llvm_read(w, expr).name;
+    Operand operands[3] = {0};
+    for (int n = 0; n < expr->count; n++)
+        operands[n] = llvm_value(w, expr->operands[n]);
+    return apply(w, expr, operands).name;
+}
+
+Operand llvm_value(Writer *w, const Expr *expr) {
+    const char *name = map_get(&w->computed, expr);
+    if (!name) {
+        name = compute(w, expr);
+        assert(name);
+        map_put(w->ctx, &w->computed, expr, (void *)name);
+    }
+    return (Operand){expr->type, expr->lanes, name};
+}
