@@ -393,9 +393,9 @@ CFile *begin_c_file(Ctx *ctx, const Program *program) {
 
 void finish_c_file(CFile *file, Text *text) {
     const Target *target = file->program->target;
-    print(text, "\n%s\n", support_file("codegen/support/prelude.inc"));
     if (target->isa == ISA_AVX2 || target->isa == ISA_AVX512)
-        print(text, "#define X86_FEATURES \"%s\"\n", target->features);
+        print(text, "\n#define X86_FEATURES \"%s\"\n", target->features);
+    print(text, "\n%s\n", support_file("codegen/support/prelude.inc"));
     print(text, "%s",
           support_file(target->isa == ISA_PORTABLE ? "codegen/support/portable.inc"
                                                    : "codegen/support/vectors.inc"));

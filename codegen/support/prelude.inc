@@ -5,6 +5,9 @@
 #pragma clang fp contract(off)
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
+#if __GNUC__ == 12 && (defined(__FMA__) || defined(X86_FEATURES))
+#pragma GCC optimize("no-tree-vectorize") /* its vectoriser fuses pairs of sums regardless */
+#endif
 #elif defined(_MSC_VER)
 #pragma fp_contract(off)
 #else
