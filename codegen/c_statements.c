@@ -322,16 +322,18 @@ static const char *kernel_name(CFile *file, const char *name) {
 
 void print_kernels(CFile *file) {
     Ctx *ctx = file->ctx;
+    bool has_tasks = false;
     FOR_EACH (Function, function, file->program->kernels) {
         Kernel *kernel = NEW(ctx, Kernel);
         kernel->name = kernel_name(file, function->name);
         if (function->parts > 1 && file->has_threads)
             kernel->task =
                 claim_name(ctx, &file->names, format_string(ctx, "%s_task", kernel->name), "task");
+        has_tasks |= kernel->task != NULL;
         map_put(ctx, &file->kernels, function, kernel);
     }
     find_calls(file, &file->program->entry);
-    if (file->has_threads)
+    if (has_tasks)
         print(&file->code, "\n%s", support_file("codegen/support/run_parts.inc"));
     FOR_EACH (Function, function, file->program->kernels) {
         const Kernel *kernel = map_get(&file->kernels, function);

@@ -6,7 +6,6 @@
 __asm__(WEIGHTS_SECTION ".globl " WEIGHTS_SYMBOL "\n"
         ".balign 64\n" WEIGHTS_SYMBOL ":\n"
         ".incbin \"" __FILE__ ".bin\"\n"
-        ".if . - " WEIGHTS_SYMBOL " - " WEIGHTS_SIZE "\n"
-        ".error \"the .bin file beside this source is cut short, or is another model's\"\n"
-        ".endif\n"
+        "1: .org 1b + (1b - " WEIGHTS_SYMBOL " - " WEIGHTS_SIZE ")\n" /* fails if it is short */
+        ".org " WEIGHTS_SYMBOL " + " WEIGHTS_SIZE "\n"               /* fails if it is long */
         ".popsection\n");

@@ -68,7 +68,7 @@ static int is_npy(const char *path) {
 /* Returns the bytes of a tensor, and prints the fields that describe it in a .npy file. */
 static size_t describe(int number, const int64_t *dims, char *fields) {
     const struct tensor *tensor = &program_tensors[number];
-    int64_t shape[MOST_AXES];
+    int64_t shape[MOST_AXES] = {0};
     size_t bytes = (size_t)tensor->element_size;
     program_shape(number, dims, shape);
     fields += sprintf(fields, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",

@@ -143,7 +143,7 @@ Test(c_output, another_models_weights_are_refused) {
     must_fail("./run x.bin y.bin n=4 --weights x.bin", 1, "too short");
 
     emit(scaling("native", scales, "x"), "model", WEIGHTS_INCBIN, false);
-    must_fail("cp x.bin model.c.bin && " BUILD "-c model.c", 1, "cut short");
+    must_fail("cp x.bin model.c.bin && " BUILD "-c model.c", 1, ".org");
 }
 
 Test(c_output, main_reads_npy_and_names_what_is_wrong) {

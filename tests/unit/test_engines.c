@@ -3,7 +3,7 @@
 //
 // $CC and $CFLAGS reach the cc engine, so the same tests serve for Clang and for sanitizers.
 #define _DEFAULT_SOURCE
-#include "codegen/executable.h"
+#include "codegen/llvm.h"
 #include "ir/arithmetic.h"
 #include "ir/check.h"
 #include "ir/evaluate.h"
@@ -23,7 +23,12 @@ static const struct {
     bool has_generic_vectors; // so can run the vectors of any target
 } engines[] = {
     {"cc", build_with_cc, true},
+    {"jit", build_with_llvm, false},
 };
+
+static bool is_built(int engine) {
+    return engines[engine].build != build_with_llvm || llvm_identity();
+}
 
 enum {
     VALUES = 32,             // awkward ones, of each type
@@ -244,7 +249,7 @@ static void run_trial(Ctx *ctx, void *argument) {
     trial->fill(trial->lab);
     check_program(ctx, program, "the test");
     for (int i = 0; i < COUNT(engines); i++) {
-        if (trial->is_generic && !engines[i].has_generic_vectors)
+        if (!is_built(i) || (trial->is_generic && !engines[i].has_generic_vectors))
             continue;
         EntryPoint entry = engines[i].build(ctx, program, false);
         int64_t largest = program->dims.count ? program->dims.items[0]->range.hi : 0;
@@ -553,6 +558,8 @@ static void note_mark(void *observer, int call) {
 static void run_profiled(Ctx *ctx, void *argument) {
     const Program *program = argument;
     for (int i = 0; i < COUNT(engines); i++) {
+        if (!is_built(i))
+            continue;
         Text marks = {.ctx = ctx};
         Invocation invocation = {.mark = note_mark, .observer = &marks};
         cr_assert_eq(engines[i].build(ctx, program, true)(&invocation), 0);
