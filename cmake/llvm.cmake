@@ -1,5 +1,5 @@
 # Gives the JIT LLVM's headers and the path of its shared library, which is opened and not linked.
-# -DLLVM_CONFIG=llvm-config-19 picks a version.
+# -DLLVM_CONFIG=/usr/bin/llvm-config-19 picks a version.
 function(use_llvm target)
   set(names llvm-config)
   foreach(version RANGE 22 14 -1)

@@ -70,10 +70,14 @@ static void start_line(GraphPrinter *g, Expr *value, const char *start) {
 static void print_reduction(GraphPrinter *g, const Node *node) {
     static const char *const names[] = {"", "sum", "product", "max", "min"};
     print(g->text, "total = %s over", names[node->reduction]);
-    FOR_EACH (Expr, index, node->inner)
-        if (index->op == OP_VAR)
-            print(g->text, " %s in %s,", describe_expr(g->ctx, index),
-                  describe_expr(g->ctx, index->var->extent));
+    const char *separator = " ";
+    FOR_EACH (Expr, index, node->inner) {
+        if (index->op != OP_VAR)
+            continue;
+        print(g->text, "%s%s in %s", separator, describe_expr(g->ctx, index),
+              describe_expr(g->ctx, index->var->extent));
+        separator = ", ";
+    }
     print(g->text, " of:\n");
     g->text->indent++;
     start_line(g, node->body, "");
