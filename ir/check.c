@@ -19,14 +19,17 @@ typedef struct {
     Map scopes; // of each variable, tensor, buffer and checked expression
 } Checker;
 
-static void require(const Checker *c, bool holds, const Expr *expr, const char *problem) {
-    if (holds)
-        return;
+static _Noreturn void report(const Checker *c, const Expr *expr, const char *problem) {
     const char *place = c->function ? c->function->name : c->program ? "the entry" : "the graph";
     if (c->node)
         place = format_string(c->ctx, "node %%%d", c->node->id);
     fail(c->ctx, "internal error after %s: in %s: %s%s%s", c->stage, place, problem,
          expr ? ": " : "", expr ? describe_expr(c->ctx, (Expr *)expr) : "");
+}
+
+static void require(const Checker *c, bool holds, const Expr *expr, const char *problem) {
+    if (!holds)
+        report(c, expr, problem);
 }
 
 // Scopes.
@@ -167,12 +170,14 @@ static Scope *scope_of_subject(const Checker *c, const Expr *expr) {
 
 // Returns the innermost scope that `expr` depends on.
 static Scope *check_expr(Checker *c, const Expr *expr) {
-    require(c, expr != NULL, NULL, "an expression is missing");
+    if (!expr)
+        report(c, NULL, "an expression is missing");
     Scope *scope = find_scope(c, expr);
     if (scope)
         return scope;
     scope = scope_of_subject(c, expr);
-    require(c, scope != NULL, expr, "used where it is not defined");
+    if (!scope)
+        report(c, expr, "used where it is not defined");
     require(c, is_machine_type(expr->type), expr, "not of a machine type");
     require(c, belongs_to_stage(c, expr), expr, "an operation or a width that is not allowed here");
     require(c, expr->count == operand_count(expr), NULL, "a wrong number of operands");

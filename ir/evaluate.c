@@ -1,241 +1,11 @@
-// The evaluator. A function is first prepared as a list of steps, each with its own storage and in
-// the outermost loop that defines its operands, so running it needs no look-up and no recursion
-// over expressions.
+// The evaluator: turns each function into steps, once for a run. A step goes in the outermost loop
+// that defines its operands, which is safe because no operation can fail.
 #include "ir/evaluate.h"
 
 #include "ir/arithmetic.h"
+#include "ir/steps.h"
 
 #include <assert.h>
-#include <string.h>
-
-// What a buffer stands for during a call: element 0 is data[origin], of `count` in all.
-typedef struct {
-    char *data;
-    int64_t origin, count;
-} Memory;
-
-// The places that an OP_READ or OP_GATHER names.
-typedef struct {
-    const Expr *expr;
-    const Memory *memory;
-    const Scalar *offset, *count;
-    int size; // of an element
-} Access;
-
-typedef enum {
-    STEP_OPERATION,
-    STEP_INDEX_ADD, // the commonest operations, on i64 scalars
-    STEP_INDEX_MUL,
-    STEP_SPLAT,
-    STEP_MOVE, // `lanes` of operands[0] to `result`
-    STEP_READ,
-    STEP_STORE,
-    STEP_COPY, // a store of a read, which needs no conversion
-    STEP_CONTROL
-} StepKind;
-
-typedef struct Step Step;
-typedef LIST(Step) Steps;
-
-typedef struct {
-    Memory *parameters;
-    Scalar *scalars, part;
-    Steps body;
-} Routine;
-
-typedef struct {
-    const Stmt *stmt;
-    Steps body, otherwise; // a while loop computes its condition in `otherwise`
-    Routine *callee;
-    const Memory **memories;
-    const Scalar **offsets, **arguments;
-} Control;
-
-struct Step {
-    StepKind kind;
-    int lanes;
-    const Expr *expr;
-    Scalar *result;
-    const Scalar *operands[3];
-    const Access *source, *target;
-    const Control *control;
-};
-
-// Running.
-
-// The address of the lanes that are in use, having checked that the buffer holds them.
-static char *locate(const Access *access, int count) {
-    const Memory *memory = access->memory;
-    if (access->expr->op == OP_GATHER) {
-        for (int l = 0; l < count; l++)
-            assert((uint64_t)(memory->origin + access->offset[l].i) < (uint64_t)memory->count);
-        return memory->data;
-    }
-    int64_t first = memory->origin + access->offset->i;
-    int64_t last = first + (count - 1) * access->expr->value.i;
-    assert(first >= 0 && first < memory->count && last >= 0 && last < memory->count);
-    return memory->data + first * access->size;
-}
-
-// Where lane `l` is, in elements from what `locate` gave.
-static int64_t lane_offset(const Access *access, int l) {
-    return access->expr->op == OP_GATHER ? access->memory->origin + access->offset[l].i
-                                         : l * access->expr->value.i;
-}
-
-static int lanes_in_use(const Access *access) {
-    assert(access->count->i >= 0 && access->count->i <= access->expr->lanes);
-    return (int)access->count->i;
-}
-
-static bool is_strided_f32(const Access *access) {
-    return access->expr->op == OP_READ && access->expr->type == TYPE_F32;
-}
-
-static void read_values(const Access *source, Scalar *values) {
-    int count = lanes_in_use(source);
-    const void *data = count ? locate(source, count) : NULL;
-    int64_t stride = source->expr->value.i;
-    if (is_strided_f32(source))
-        for (int l = 0; l < count; l++)
-            values[l].f = ((const float *)data)[l * stride];
-    else
-        for (int l = 0; l < count; l++)
-            values[l] = read_element(source->expr->type, data, lane_offset(source, l));
-    for (int l = count; l < source->expr->lanes; l++)
-        values[l].i = 0;
-}
-
-static void store_values(const Access *target, const Scalar *values) {
-    int count = lanes_in_use(target);
-    void *data = count ? locate(target, count) : NULL;
-    int64_t stride = target->expr->value.i;
-    if (is_strided_f32(target))
-        for (int l = 0; l < count; l++)
-            ((float *)data)[l * stride] = (float)values[l].f;
-    else
-        for (int l = 0; l < count; l++)
-            write_element(target->expr->type, data, lane_offset(target, l), values[l]);
-}
-
-// Moves the lanes in use between their places and a dense array, and returns their size in bytes.
-static size_t transfer(const Access *access, char *dense, bool is_store) {
-    int count = lanes_in_use(access);
-    if (!count)
-        return 0;
-    char *data = locate(access, count);
-    char *to = is_store ? data : dense, *from = is_store ? dense : data;
-    size_t size = (size_t)access->size;
-    int64_t stride = access->expr->op == OP_READ ? access->expr->value.i : 0;
-    if (stride == 1) {
-        memcpy(to, from, (size_t)count * size);
-    } else if (stride && size == 4) {
-        int64_t to_step = is_store ? 4 * stride : 4, from_step = is_store ? 4 : 4 * stride;
-        for (int l = 0; l < count; l++)
-            memcpy(to + l * to_step, from + l * from_step, 4);
-    } else {
-        for (int l = 0; l < count; l++) {
-            int64_t place = lane_offset(access, l);
-            memcpy(to + (is_store ? place : l) * access->size,
-                   from + (is_store ? l : place) * access->size, size);
-        }
-    }
-    return (size_t)count * size;
-}
-
-// It goes through the step's own storage because the two places may overlap.
-static void copy_values(const Step *step) {
-    char *dense = (char *)step->result;
-    size_t filled = transfer(step->source, dense, false);
-    if (step->source->count->i < step->target->count->i)
-        memset(dense + filled, 0, (size_t)step->lanes * (size_t)step->source->size - filled);
-    transfer(step->target, dense, true);
-}
-
-static int run_steps(const Steps *steps);
-
-static int run_call(const Control *call) {
-    const Function *function = call->stmt->callee;
-    Routine *routine = call->callee;
-    for (int n = 0; n < function->buffers.count; n++) {
-        routine->parameters[n] = *call->memories[n];
-        routine->parameters[n].origin += call->offsets[n]->i;
-    }
-    for (int n = 0; n < function->scalars.count; n++)
-        routine->scalars[n] = *call->arguments[n];
-    int status;
-    routine->part.i = 0;
-    do
-        status = run_steps(&routine->body);
-    while (!status && ++routine->part.i < function->parts);
-    return status;
-}
-
-static int run_control(const Step *step) {
-    const Control *control = step->control;
-    const Scalar *value = step->operands[0];
-    int status = 0;
-    switch (control->stmt->kind) {
-    case STMT_FOR:
-        for (int64_t i = 0, extent = value->i; i < extent && !status; i++) {
-            step->result->i = i;
-            status = run_steps(&control->body);
-        }
-        return status;
-    case STMT_WHILE:
-        while (!status && !run_steps(&control->otherwise) && value->i)
-            status = run_steps(&control->body);
-        return status;
-    case STMT_IF:
-        return run_steps(value->i ? &control->body : &control->otherwise);
-    case STMT_CHECK:
-        return value->i ? 0 : control->stmt->status;
-    default:
-        return run_call(control);
-    }
-}
-
-static int run_steps(const Steps *steps) {
-    for (int n = 0, status; n < steps->count; n++) {
-        const Step *step = &steps->items[n];
-        const Scalar *a = step->operands[0], *b = step->operands[1];
-        switch (step->kind) {
-        case STEP_OPERATION:
-            apply_operation(step->expr, step->operands, step->result, step->lanes);
-            break;
-        case STEP_INDEX_ADD:
-            step->result->i = (int64_t)((uint64_t)a->i + (uint64_t)b->i);
-            break;
-        case STEP_INDEX_MUL:
-            step->result->i = (int64_t)((uint64_t)a->i * (uint64_t)b->i);
-            break;
-        case STEP_SPLAT:
-            for (Scalar value = *a, *to = step->result, *end = to + step->lanes; to < end; to++)
-                *to = value;
-            break;
-        case STEP_MOVE:
-            memmove(step->result, a, (size_t)step->lanes * sizeof(Scalar));
-            break;
-        case STEP_READ:
-            read_values(step->source, step->result);
-            break;
-        case STEP_STORE:
-            store_values(step->target, a);
-            break;
-        case STEP_COPY:
-            copy_values(step);
-            break;
-        case STEP_CONTROL:
-            status = run_control(step);
-            if (status)
-                return status;
-            break;
-        }
-    }
-    return 0;
-}
-
-// Preparing.
 
 typedef struct {
     Steps steps;
@@ -268,7 +38,8 @@ typedef struct {
     int statement;
 } Preparation;
 
-static Value *bind(Preparation *p, const Expr *expr, Scalar *lanes, Scope *scope, bool changes) {
+static Value *set_value(Preparation *p, const Expr *expr, Scalar *lanes, Scope *scope,
+                        bool changes) {
     Value *value = NEW(p->ctx, Value);
     *value = (Value){lanes ? lanes : NEW_ARRAY(p->ctx, Scalar, expr->lanes), scope, changes,
                      p->statement};
@@ -299,7 +70,7 @@ static void *find_data(const Evaluation *evaluation, const Buffer *buffer) {
 }
 
 static const Memory *prepare_memory(Preparation *p, const Buffer *buffer) {
-    if (buffer->kind == BUFFER_PARAMETER)
+    if (p->routine && buffer->kind == BUFFER_PARAMETER)
         return &p->routine->parameters[buffer->index];
     Memory *memory = map_get(&p->memories, buffer);
     if (!memory) {
@@ -336,7 +107,7 @@ static StepKind choose_step(const Expr *expr) {
 
 static Value *prepare_leaf(Preparation *p, const Expr *expr) {
     assert(expr->op == OP_CONST || expr->op == OP_IOTA);
-    Value *value = bind(p, expr, NULL, p->outermost, false);
+    Value *value = set_value(p, expr, NULL, p->outermost, false);
     for (int l = 0; l < expr->lanes; l++) {
         Scalar number = is_float_type(expr->type) ? (Scalar){.f = l} : (Scalar){.i = l};
         value->lanes[l] = expr->op == OP_CONST ? expr->value : fit_to_type(expr->type, number);
@@ -360,7 +131,7 @@ static Value *prepare_value(Preparation *p, const Expr *expr) {
     }
     if (is_access(expr))
         step.source = prepare_access(p, expr);
-    value = bind(p, expr, NULL, changes ? p->scope : scope, changes);
+    value = set_value(p, expr, NULL, changes ? p->scope : scope, changes);
     step.result = value->lanes;
     PUSH(p->ctx, value->scope->steps, step);
     return value;
@@ -371,11 +142,11 @@ static void prepare_assignment(Preparation *p, const Expr *target, const Expr *s
     bool changes = target->var->is_mutable || target->var->kind == VAR_SYMBOL;
     Value *variable = changes ? find_value(p, target) : NULL;
     if (!changes && source->op != OP_VAR) {
-        bind(p, target, value->lanes, p->scope, false); // another name for the same storage
+        set_value(p, target, value->lanes, p->scope, false); // another name for the same storage
         return;
     }
     if (!variable)
-        variable = bind(p, target, NULL, p->scope, changes);
+        variable = set_value(p, target, NULL, p->scope, changes);
     Step step = {STEP_MOVE, target->lanes, .result = variable->lanes, .operands = {value->lanes}};
     PUSH(p->ctx, p->scope->steps, step);
 }
@@ -424,9 +195,9 @@ static Routine *prepare_function(Evaluation *evaluation, const Function *functio
     Preparation p = {.ctx = ctx, .evaluation = evaluation, .routine = routine};
     open_scope(&p);
     for (int n = 0; n < function->scalars.count; n++)
-        bind(&p, function->scalars.items[n], &routine->scalars[n], p.scope, false);
+        set_value(&p, function->scalars.items[n], &routine->scalars[n], p.scope, false);
     if (function->part && function->part->op == OP_VAR)
-        bind(&p, function->part, &routine->part, p.scope, false);
+        set_value(&p, function->part, &routine->part, p.scope, false);
     routine->body = close_scope(&p, NULL, &function->body);
     map_put(ctx, &evaluation->routines, function, routine);
     return routine;
@@ -456,7 +227,7 @@ static void prepare_control(Preparation *p, const Stmt *stmt) {
     } else if (stmt->kind == STMT_FOR) {
         step.operands[0] = prepare_value(p, stmt->target->var->extent)->lanes;
         Scope *outer = open_scope(p);
-        step.result = bind(p, stmt->target, NULL, p->scope, false)->lanes;
+        step.result = set_value(p, stmt->target, NULL, p->scope, false)->lanes;
         control->body = close_scope(p, outer, &stmt->body);
     } else if (stmt->kind == STMT_WHILE) {
         Scope *outer = open_scope(p);
@@ -495,10 +266,10 @@ static void run_entry(Ctx *ctx, void *argument) {
     open_scope(&p);
     for (int n = 0; n < program->dims.count; n++) {
         dims[n].i = n < program->given_dims ? run->dims[n] : 0;
-        bind(&p, program->dims.items[n], &dims[n], p.scope, true);
+        set_value(&p, program->dims.items[n], &dims[n], p.scope, true);
     }
     FOR_EACH (Expr, symbol, program->private_symbols)
-        bind(&p, symbol, NULL, p.scope, true);
+        set_value(&p, symbol, NULL, p.scope, true);
     Steps steps = close_scope(&p, NULL, &program->entry);
     run->status = run_steps(&steps);
     for (int n = program->given_dims; n < program->dims.count; n++)

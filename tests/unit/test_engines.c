@@ -459,7 +459,7 @@ static void add_edge_case(Lab *lab, Type type, int lanes, int stride, int fixed_
 }
 
 static void fill_edges(Lab *lab) {
-    static const int strides[] = {1, 3, -1, 0};
+    static const int strides[] = {1, 2, 3, -1, 0};
     EACH_TYPE(type) {
         for (int lanes = 1; lanes <= most_lanes(lab, type); lanes *= 2) {
             for (int i = 0; i < COUNT(strides); i++) {
