@@ -14,5 +14,11 @@
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+/* A model may make a comparison whose answer is always the same. */
+#if defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#endif
+
 #include <math.h>
 #include <stdint.h>
