@@ -131,9 +131,9 @@ static const char *expand(Helpers *helpers, Text *out, const Instance *instance,
             print(out, "%d", lane);
         } else if (*text == '[') {
             const char *item = text + 1;
+            int width = (int)strcspn(item, "]"), per_line = width <= 2 ? 16 : width <= 16 ? 4 : 2;
             for (int i = 0; i < instance->form.lanes; i++) {
-                bool is_long = strcspn(item, "]") > 2;
-                print(out, "%s", !i ? "" : i % (is_long ? 4 : 16) ? ", " : ",\n    ");
+                print(out, "%s", !i ? "" : i % per_line ? ", " : ",\n    ");
                 text = expand(helpers, out, instance, item, i);
             }
         } else {

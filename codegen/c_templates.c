@@ -18,9 +18,7 @@
 #define BINARY "$V($V a, $V b)"
 #define UNALIGNED "typedef $V unaligned __attribute__((aligned(1), may_alias));\n"
 #define BLEND(mask, a, b) "return ($V)(($I)" b " ^ ((($I)" a " ^ ($I)" b ") & " mask "));"
-#define READ_EACH(offset)                                                                          \
-    "$V r = {0};\nfor (int64_t i = 0; i < $N && i < count; i++)\n    r[i] = p[" offset "];\n"      \
-    "return r;"
+#define READ_EACH(offset) "return ($V){$[$i < count ? p[" offset "] : 0]};"
 #define WRITE_EACH(offset)                                                                         \
     "for (int64_t i = 0; i < $N && i < count; i++)\n    p[" offset "] = a[i];"
 
@@ -85,13 +83,14 @@ const Template helper_templates[] = {
     // Memory. Those with a count form no pointer to a lane that they leave out.
     {"load", FOR_ALL, "$V(const $T *p)", NULL, UNALIGNED "return *(const unaligned *)p;"},
     {"load_first", FOR_ALL, "$V(const $T *p, int64_t at, int64_t count)", NULL,
-     READ_EACH("at + i")},
+     "$V r = {0};\nfor (int64_t i = 0; i < $N && i < count; i++)\n    r[i] = p[at + i];\nreturn "
+     "r;"},
     {"load_strided", FOR_ALL, "$V(const $T *p, int64_t stride)", NULL,
      "return ($V){$[p[$i * stride]]};"},
     {"load_strided_first", FOR_ALL, "$V(const $T *p, int64_t at, int64_t stride, int64_t count)",
-     NULL, READ_EACH("at + i * stride")},
+     NULL, READ_EACH("at + $i * stride")},
     {"gather", FOR_ALL, "$V(const $T *p, $X at)", NULL, "return ($V){$[p[at[$i]]]};"},
-    {"gather_first", FOR_ALL, "$V(const $T *p, $X at, int64_t count)", NULL, READ_EACH("at[i]")},
+    {"gather_first", FOR_ALL, "$V(const $T *p, $X at, int64_t count)", NULL, READ_EACH("at[$i]")},
     {"store", FOR_ALL, "void($T *p, $V a)", NULL, UNALIGNED "*(unaligned *)p = a;"},
     {"store_first", FOR_ALL, "void($T *p, int64_t at, int64_t count, $V a)", NULL,
      WRITE_EACH("at + i")},
