@@ -106,18 +106,11 @@ const Template helper_templates[] = {
 #define ADDRESS "void *address = (void *)((uintptr_t)p + (uintptr_t)at * sizeof *p);\n"
 #define BIT_MASK ADDRESS "uint64_t mask = $N == 64 && count == 64 ? ~0ull : (1ull << count) - 1;\n"
 #define LANE_MASK ADDRESS "$I mask = ($I)(($I){$[$i]} < (int$b_t)count);\n"
-#define ROUNDING(name, mode)                                                                       \
-    {name,                                                                                         \
-     FOR_FLOATS,                                                                                   \
-     ISA_AVX512,                                                                                   \
-     4,                                                                                            \
-     64,                                                                                           \
-     "return __builtin_ia32_rndscale$p_mask(a, " mode ", a, -1, 4);",                              \
-     "return _mm512_roundscale_$p(a, " mode ");"},                                                 \
-    {                                                                                              \
-        name, FOR_FLOATS, ISA_AVX2, 4, 16 + 32, "return __builtin_ia32_round$p$Z(a, " mode ");",   \
-            "return $M_round_$p(a, " mode ");"                                                     \
-    }
+#define ROUND_512(mode)                                                                            \
+    "return __builtin_ia32_rndscale$p_mask(a, " mode ", a, -1, 4);",                               \
+        "return _mm512_roundscale_$p(a, " mode ");"
+#define ROUND(mode)                                                                                \
+    "return __builtin_ia32_round$p$Z(a, " mode ");", "return $M_round_$p(a, " mode ");"
 // The instruction gives INT32_MIN for all that is out of range.
 #define SATURATED(converted) "return (" converted " ^ (a >= 2147483648.0f)) & (a == a);"
 
@@ -138,10 +131,14 @@ const X86Template x86_templates[] = {
      "return _mm512_sqrt_$p(a);"},
     {"sqrt", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, "return __builtin_ia32_sqrt$p$Z(a);",
      "return $M_sqrt_$p(a);"},
-    ROUNDING("round", "8"),
-    ROUNDING("floor", "9"),
-    ROUNDING("ceil", "10"),
-    ROUNDING("trunc", "11"),
+    {"round", FOR_FLOATS, ISA_AVX512, 4, 64, ROUND_512("8")},
+    {"round", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, ROUND("8")},
+    {"floor", FOR_FLOATS, ISA_AVX512, 4, 64, ROUND_512("9")},
+    {"floor", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, ROUND("9")},
+    {"ceil", FOR_FLOATS, ISA_AVX512, 4, 64, ROUND_512("10")},
+    {"ceil", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, ROUND("10")},
+    {"trunc", FOR_FLOATS, ISA_AVX512, 4, 64, ROUND_512("11")},
+    {"trunc", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, ROUND("11")},
     {"saturate", FOR_F32, ISA_AVX512, 4, 64,
      SATURATED("__builtin_ia32_cvttps2dq512_mask(a, ($R){0}, -1, 4)"),
      SATURATED("($R)_mm512_cvttps_epi32(a)")},
