@@ -68,7 +68,7 @@ Expr *intern(Ctx *ctx, const Expr *form, Expr *const *operands) {
         return *slot;
 
     Range range = find_range(form, operands);
-    bool is_place = form->op == OP_READ || form->op == OP_GATHER;
+    bool is_place = form->op == OP_LOAD || form->op == OP_READ || form->op == OP_GATHER;
     if (range.lo == range.hi && form->op != OP_CONST && form->op != OP_VAR && !is_place)
         return splat(ctx, constant(ctx, form->type, (Scalar){.i = range.lo}), form->lanes);
 

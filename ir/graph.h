@@ -57,7 +57,8 @@ struct Node {
     Expr *total, *epilogue; // after fusion: the value is `epilogue`, where `total` is the reduction
     Node *home;             // if set, element `axes` is kept in this tensor, at `home_index`
     Expr **home_index;
-    bool is_pinned; // must run where it stands, and fill a buffer
+    bool has_guests; // it is the home of a tensor that it would otherwise copy
+    bool is_pinned;  // must run where it stands, and fill a buffer
 
     Nodes writers;       // NODE_BUFFER
     Block statements;    // NODE_KERNEL

@@ -81,3 +81,13 @@ Block rewrite_block(Ctx *ctx, const Block *block, unsigned uses, RewriteRule rul
     rewrite_into(ctx, &rewriter, block, &result);
     return result;
 }
+
+static Expr *replace_var(Ctx *ctx, Expr *expr, void *state) {
+    (void)ctx;
+    Expr *const *pair = state;
+    return expr == pair[0] ? pair[1] : expr;
+}
+
+Block substitute_in_block(Ctx *ctx, const Block *block, Expr *var, Expr *value) {
+    return rewrite_block(ctx, block, var->uses, replace_var, (Expr *[]){var, value});
+}

@@ -56,5 +56,6 @@ void collect_roots(Ctx *ctx, const Block *block, Exprs *roots);
 // A copy of `block` with every such expression rewritten as by `rewrite`. Where an extent changes,
 // the loop gets a new index.
 Block rewrite_block(Ctx *ctx, const Block *block, unsigned uses, RewriteRule rule, void *state);
+Block substitute_in_block(Ctx *ctx, const Block *block, Expr *var, Expr *value);
 
 #endif

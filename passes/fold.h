@@ -20,7 +20,4 @@ Expr *resolve_loads(Graph *graph, Expr *value);
 // Turns an input into a constant, after the fact. The port stays, and is no longer read.
 void bind_input(Graph *graph, Node *input, const void *data);
 
-// The pass: computes every stored tensor that does not vary.
-void fold_constants(Graph *graph);
-
 #endif

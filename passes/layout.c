@@ -1,0 +1,83 @@
+// Chooses the order of each stored value's axes in memory. A product with constant weights puts the
+// weights' axes last, which makes convolutions channels-last; anything else follows its source.
+#include "passes/nest.h"
+#include "passes/passes.h"
+
+enum { FEWEST_CHANNELS = 4 }; // that are worth a vector
+
+static bool is_weights(const Expr *factor) {
+    return factor->op == OP_LOAD && factor->node->kind == NODE_CONST;
+}
+
+static Exprs open_axes(Ctx *ctx, const Node *node) {
+    Exprs axes = {0};
+    for (int axis = 0; axis < node->rank; axis++)
+        if (!is_constant(node->axes[axis]))
+            PUSH(ctx, axes, node->axes[axis]);
+    return axes;
+}
+
+// Whether enough outputs share one element of the data, each with its own weights.
+static bool mixes_channels(Ctx *ctx, Node *node, int weights_at) {
+    const Nest *nest = nest_of(ctx, node);
+    if (!is_contraction(nest->reduction, nest->term))
+        return false;
+    Exprs channels = {0};
+    FOR_EACH (Expr, index, nest->outer)
+        if (mentions(ctx, nest->term->operands[weights_at], index) &&
+            !mentions(ctx, nest->term->operands[1 - weights_at], index))
+            PUSH(ctx, channels, index);
+    return most_rounds(&channels) >= FEWEST_CHANNELS;
+}
+
+static Exprs weights_last(Ctx *ctx, const Node *node, Expr *weights) {
+    Exprs axes = open_axes(ctx, node), order = {0};
+    for (int is_last = 0; is_last < 2; is_last++)
+        FOR_EACH (Expr, axis, axes)
+            if (mentions(ctx, weights, axis) == is_last)
+                PUSH(ctx, order, axis);
+    return order;
+}
+
+// The first load that moves with every axis, preferring one whose layout was chosen.
+static Expr *main_source(Ctx *ctx, const Node *node, const Exprs *axes) {
+    Exprs loads = loads_of(ctx, node);
+    Expr *best = NULL;
+    FOR_EACH (Expr, read, loads) {
+        bool moves = read->node->kind != NODE_CONST;
+        FOR_EACH (Expr, axis, *axes)
+            moves &= mentions(ctx, read, axis);
+        if (moves && (!best || (read->node->order && !best->node->order)))
+            best = read;
+    }
+    return best;
+}
+
+static Exprs choose_order(Ctx *ctx, Node *node) {
+    for (int side = 0; is_contraction(node->reduction, node->body) && side < 2; side++)
+        if (is_weights(node->body->operands[side]) && mixes_channels(ctx, node, side))
+            return weights_last(ctx, node, node->body->operands[side]);
+    Exprs axes = open_axes(ctx, node);
+    Expr *source = main_source(ctx, node, &axes);
+    if (source)
+        sort_by_stride(ctx, &axes, offset_in_tensor(ctx, source));
+    return axes;
+}
+
+void choose_layouts(Graph *graph, const PassOptions *options) {
+    (void)options;
+    Ctx *ctx = graph->ctx;
+    Nodes all = all_nodes(graph);
+    FOR_EACH (Node, node, all) {
+        if (node->kind != NODE_COMPUTE || node->is_pinned)
+            continue;
+        Exprs order = choose_order(ctx, node);
+        int *positions = NEW_ARRAY(ctx, int, node->rank), next = 0;
+        // Axes of size 1 stay where they are.
+        for (int axis = 0; axis < node->rank; axis++) {
+            positions[axis] = is_constant(node->axes[axis]) ? axis : order.items[next++]->var->slot;
+            if (positions[axis] != axis)
+                node->order = positions;
+        }
+    }
+}

@@ -1,0 +1,145 @@
+// Plans the workspace: largest first, each buffer goes at the lowest offset that is free for its
+// whole life. A kernel that is the last to read a buffer may write its result over it.
+#include "passes/lowering.h"
+
+#include <stdlib.h>
+
+typedef struct Life {
+    int first, last; // in statements of the entry function
+    int64_t bytes, offset;
+    struct Life *host; // the buffer whose room it takes over
+    bool is_seen;
+} Life;
+
+typedef LIST(Life *) Lives;
+
+typedef struct {
+    Lowering *lowering;
+    Life *lives; // by buffer index
+    int now;
+    LIST(const Stmt *) statements;
+} Planner;
+
+static void touch(Planner *planner, const Buffer *buffer, Lives *touched) {
+    if (buffer->kind != BUFFER_WORKSPACE)
+        return;
+    Life *life = &planner->lives[buffer->index];
+    life->first = life->is_seen ? life->first : planner->now;
+    life->last = planner->now;
+    life->is_seen = true;
+    PUSH(planner->lowering->ctx, *touched, life);
+}
+
+static void touch_statement(Planner *planner, const Stmt *stmt, Lives *touched) {
+    Exprs reads = {0};
+    if (stmt->value)
+        collect(planner->lowering->ctx, stmt->value, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads)
+        touch(planner, read->buffer, touched);
+    for (int i = 0; stmt->callee && i < stmt->callee->buffers.count; i++)
+        touch(planner, stmt->addresses[i].buffer, touched);
+}
+
+typedef struct {
+    int first, last;
+    Lives touched;
+} Loop;
+
+typedef LIST(Loop *) Loops;
+
+static void trace_block(Planner *planner, const Block *block, Lives *touched, Loops *loops) {
+    Ctx *ctx = planner->lowering->ctx;
+    FOR_EACH (Stmt, stmt, *block) {
+        Loop loop = {.first = planner->now = planner->statements.count};
+        PUSH(ctx, planner->statements, stmt);
+        touch_statement(planner, stmt, &loop.touched);
+        trace_block(planner, &stmt->body, &loop.touched, loops);
+        trace_block(planner, &stmt->otherwise, &loop.touched, loops);
+        FOR_EACH (Life, life, loop.touched)
+            PUSH(ctx, *touched, life);
+        if (stmt->kind == STMT_WHILE) {
+            loop.last = planner->statements.count;
+            PUSH(ctx, planner->statements, stmt);
+            PUSH(ctx, *loops, COPY_ARRAY(ctx, Loop, &loop, 1));
+        }
+    }
+}
+
+// What is used both inside and outside a loop must last through all its rounds.
+static void stretch_over(const Loop *loop) {
+    FOR_EACH (Life, life, loop->touched) {
+        if (life->first > loop->first && life->last < loop->last)
+            continue;
+        life->first = life->first < loop->first ? life->first : loop->first;
+        life->last = life->last > loop->last ? life->last : loop->last;
+    }
+}
+
+static Life *host_of(Life *life) {
+    return life->host ? life->host : life;
+}
+
+static void reuse_in_place(Planner *planner, const Reuses *reuses, int now) {
+    FOR_EACH (Reuse, reuse, *reuses) {
+        Life *target = &planner->lives[reuse->target->index];
+        Life *source = host_of(&planner->lives[reuse->source->index]);
+        if (target->host || target->first != now || source->last != now)
+            continue;
+        target->host = source;
+        source->last = target->last;
+        source->bytes = source->bytes > target->bytes ? source->bytes : target->bytes;
+    }
+}
+
+static int largest_first(const void *a, const void *b) {
+    const Life *x = *(Life *const *)a, *y = *(Life *const *)b;
+    return x->bytes != y->bytes ? (x->bytes < y->bytes) - (x->bytes > y->bytes) : (x > y) - (x < y);
+}
+
+static int lowest_first(const void *a, const void *b) {
+    const Life *x = *(Life *const *)a, *y = *(Life *const *)b;
+    return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+// Sets the offset of the last of `lives`; `rivals` has room for all the others.
+static void find_room(Life *const *lives, int count, Life **rivals) {
+    Life *life = lives[count - 1];
+    size_t found = 0;
+    for (int i = 0; i < count - 1; i++)
+        if (lives[i]->first <= life->last && life->first <= lives[i]->last)
+            rivals[found++] = lives[i];
+    qsort(rivals, found, sizeof(Life *), lowest_first);
+    for (size_t i = 0; i < found && life->offset + life->bytes > rivals[i]->offset; i++)
+        if (life->offset < rivals[i]->offset + rivals[i]->bytes)
+            life->offset = rivals[i]->offset + rivals[i]->bytes;
+}
+
+void plan_memory(Lowering *lowering) {
+    Ctx *ctx = lowering->ctx;
+    Program *program = lowering->program;
+    Planner planner = {lowering, .lives = NEW_ARRAY(ctx, Life, program->temporaries.count)};
+    FOR_EACH (Buffer, buffer, program->temporaries)
+        planner.lives[buffer_at].bytes = aligned_size(buffer->count * type_size(buffer->type));
+    Lives touched = {0}, hosts = {0};
+    Loops loops = {0};
+    trace_block(&planner, &program->entry, &touched, &loops);
+    FOR_EACH (Loop, loop, loops)
+        stretch_over(loop);
+    FOR_EACH (const Stmt, stmt, planner.statements)
+        if (stmt->kind == STMT_CALL)
+            reuse_in_place(&planner, map_get(&lowering->reuses, stmt), stmt_at);
+
+    for (int i = 0; i < program->temporaries.count; i++)
+        if (!planner.lives[i].host)
+            PUSH(ctx, hosts, &planner.lives[i]);
+    if (hosts.count)
+        qsort(hosts.items, (size_t)hosts.count, sizeof(Life *), largest_first);
+    Life **rivals = NEW_ARRAY(ctx, Life *, hosts.count);
+    FOR_EACH (Life, life, hosts) {
+        find_room(hosts.items, life_at + 1, rivals);
+        if (program->workspace_bytes < life->offset + life->bytes)
+            program->workspace_bytes = life->offset + life->bytes;
+    }
+    FOR_EACH (Buffer, buffer, program->temporaries)
+        buffer->offset = host_of(&planner.lives[buffer_at])->offset;
+}

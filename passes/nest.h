@@ -1,0 +1,61 @@
+// A computation as a nest of loops, which is the form that scheduling works on.
+#ifndef FUSEC_PASSES_NEST_H
+#define FUSEC_PASSES_NEST_H
+
+#include "ir/graph.h"
+
+// for each of `outer`: total = the reduction of `term` over `inner`; target = value
+typedef struct Nest {
+    Exprs outer, inner;
+    Reduction reduction;
+    Expr *term, *total; // NULL without a reduction
+    Expr *target, *value;
+
+    // In a group of nests that share their loops over rows: those of `outer` that are shared.
+    Exprs shared;
+    int64_t block;   // how many values of the last shared index make one round
+    bool is_scratch; // nothing outside the group reads the target
+} Nest;
+
+typedef LIST(Nest *) Nests;
+
+// The node's nest, in which an index that was divided by a factor of its extent is two indices.
+Nest *nest_of(Ctx *ctx, Node *node);
+
+// Splits indices in that way, in place.
+void split_divided_indices(Ctx *ctx, Nest *nest);
+
+// Cuts a nest where a comparison of an index changes its answer, so that each piece of a padding
+// or a concatenation is a plain copy.
+Nests partition_nest(Ctx *ctx, Nest *nest);
+
+Nest *copy_nest(Ctx *ctx, const Nest *nest);
+Exprs nest_roots(Ctx *ctx, const Nest *nest);
+
+// The distinct OP_LOAD or OP_READ of its term and value.
+Exprs nest_reads(Ctx *ctx, const Nest *nest, Op op);
+
+// Puts `value` for `index` everywhere, and the `count` new indices in its place among the loops.
+void replace_index(Ctx *ctx, Nest *nest, Expr *index, Expr *value, Expr *const *indices, int count);
+
+Expr *extent_of(const Expr *index);
+
+// How many rounds these indices make together, at their bounds.
+int64_t most_rounds(const Exprs *indices);
+
+// The axis of `node` that is `position`th in memory, outermost first.
+int axis_at(const Node *node, int position);
+
+// The tensor whose buffer holds the element that `read` loads, and where it is in that tensor.
+Expr *resolve_home(Ctx *ctx, Expr *read);
+
+// The place of that element among its own tensor's, in memory order.
+Expr *offset_in_tensor(Ctx *ctx, const Expr *read);
+
+// How far `offset` moves, on average, for a step of `index`; very far if data decides.
+double typical_stride(Ctx *ctx, Expr *offset, Expr *index);
+
+// Orders indices by how far `offset` moves with each, the farthest first.
+void sort_by_stride(Ctx *ctx, Exprs *indices, Expr *offset);
+
+#endif

@@ -1,0 +1,160 @@
+// Lowers a computation, a group of them or a `kernel` node to one step.
+#include "ir/text.h"
+#include "passes/lowering.h"
+
+enum { MOST_LABELLED = 24 };
+
+static const char *label_of(Ctx *ctx, Node *const *nodes, int count) {
+    Node all = {.kind = NODE_COMPUTE};
+    for (int i = 0; i < count; i++)
+        merge_origins(ctx, &all, nodes[i]);
+    Text label = {.ctx = ctx};
+    FOR_EACH (const Origin, origin, all.origins) {
+        if (origin_at == MOST_LABELLED) {
+            print(&label, ", and %d more", all.origins.count - origin_at);
+            break;
+        }
+        bool has_name = origin->name && *origin->name;
+        print(&label, "%s%s%s%s", origin_at ? ", " : "", origin->op, has_name ? " " : "",
+              has_name ? origin->name : "");
+    }
+    return label.chars ? label.chars : "a copy";
+}
+
+static double count_work(Ctx *ctx, const Nest *nest) {
+    double each = count_operations(ctx, nest->value);
+    if (nest->term)
+        each += (double)most_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
+    return each * (double)most_rounds(&nest->outer);
+}
+
+// Moving an element takes about as long as several operations on it.
+static void weigh(Step *step, Node *const *nodes, int count) {
+    Ctx *ctx = step->lowering->ctx;
+    double work = 0, moved = 0;
+    for (int i = 0; i < count; i++) {
+        const Nest *nest = nest_of(ctx, nodes[i]);
+        work += count_work(ctx, nest);
+        moved += (double)most_elements(nodes[i]);
+        PUSH(ctx, step->written, buffer_of(step->lowering, resolve_home(ctx, nest->target)->node));
+    }
+    step->operations = work < 1e18 ? (int64_t)work : INT64_MAX;
+    step->may_split = is_worth_threads(step, work + 4 * moved);
+}
+
+// The flat pieces of a nest, but for those whose source is in its place already.
+static Nests flat_pieces(Lowering *lowering, Nest *nest) {
+    Ctx *ctx = lowering->ctx;
+    Nests pieces = partition_nest(ctx, nest), flat = {0};
+    FOR_EACH (Nest, piece, pieces)
+        if (resolve_home(ctx, piece->value) != resolve_home(ctx, piece->target))
+            PUSH(ctx, flat, flatten_nest(lowering, piece));
+    return flat;
+}
+
+// The target may take the room of a buffer of which each round reads only the element it replaces.
+static void offer_reuses(Step *step, const Nest *nest) {
+    Ctx *ctx = step->lowering->ctx;
+    Exprs reads = nest_reads(ctx, nest, OP_READ), in_term = {0};
+    if (nest->term)
+        collect(ctx, nest->term, OP_READ, &in_term);
+    FOR_EACH (Expr, read, reads) {
+        bool is_safe = read->buffer->kind == BUFFER_WORKSPACE && read->type == nest->target->type &&
+                       nest->target->buffer->kind == BUFFER_WORKSPACE &&
+                       read->buffer != nest->target->buffer;
+        FOR_EACH (Expr, other, reads)
+            is_safe &=
+                other->buffer != read->buffer || other->operands[0] == nest->target->operands[0];
+        FOR_EACH (Expr, other, in_term)
+            is_safe &= other->buffer != read->buffer;
+        Reuse reuse = {nest->target->buffer, read->buffer};
+        if (is_safe)
+            PUSH(ctx, step->reuses, COPY_ARRAY(ctx, Reuse, &reuse, 1));
+    }
+}
+
+void lower_computation(Lowering *lowering, Node *node) {
+    Ctx *ctx = lowering->ctx;
+    if (!most_elements(node))
+        return;
+    const char *kind = is_contraction(node->reduction, node->body) ? "contract"
+                       : node->reduction                           ? "reduce"
+                                                                   : "map";
+    Step step = begin_step(lowering, kind, label_of(ctx, &node, 1));
+    weigh(&step, &node, 1);
+    Nests pieces = flat_pieces(lowering, nest_of(ctx, node));
+    if (pieces.count == 1 && !node->has_guests && !lowering->options->unoptimised)
+        offer_reuses(&step, pieces.items[0]);
+    FOR_EACH (Nest, piece, pieces) {
+        Schedule schedule = schedule_nest(&step, piece);
+        emit_nest(&step, piece, &schedule, &step.body);
+    }
+    finish_step(&step);
+}
+
+// `rounds` are the values of the shared loops; the last counts blocks, and `row` runs within one.
+static void emit_member(Step *step, const Nest *member, Expr *const *rounds, Expr *row,
+                        Block *block) {
+    Ctx *ctx = step->lowering->ctx;
+    Nest *nest = copy_nest(ctx, member);
+    FOR_EACH (Expr, index, member->shared)
+        replace_index(ctx, nest, index, index, NULL, 0);
+    Nests pieces = flat_pieces(step->lowering, nest);
+    FOR_EACH (Nest, piece, pieces) {
+        FOR_EACH (Expr, index, member->shared) {
+            bool is_last = index_at == member->shared.count - 1;
+            Expr *value = is_last ? add(ctx, scale_by(ctx, rounds[index_at], member->block), row)
+                                  : rounds[index_at];
+            replace_index(ctx, piece, index, value, NULL, 0);
+        }
+        if (!is_constant(row))
+            PUSH(ctx, piece->outer, row);
+        Schedule schedule = schedule_nest(step, piece);
+        emit_nest(step, piece, &schedule, block);
+    }
+}
+
+void lower_group(Lowering *lowering, const Nodes *members) {
+    Ctx *ctx = lowering->ctx;
+    Step step = begin_step(lowering, "rows", label_of(ctx, members->items, members->count));
+    weigh(&step, members->items, members->count);
+    const Nest *first = members->items[0]->nest;
+    Exprs steps = {0}, rounds = {0};
+    FOR_EACH (Expr, index, first->shared) {
+        int64_t block = index_at == first->shared.count - 1 ? first->block : 1;
+        PUSH(ctx, steps, divide_by(ctx, offset_by(ctx, extent_of(index), block - 1), block));
+        PUSH(ctx, rounds, new_index(ctx, "block", steps.items[index_at]));
+    }
+    int split = level_to_split(&step, steps.items, steps.count);
+    step.may_split = false;
+
+    Expr *extent = extent_of(first->shared.items[steps.count - 1]);
+    Expr *left = subtract(ctx, extent, scale_by(ctx, rounds.items[steps.count - 1], first->block));
+    Expr *row = new_index(ctx, "row", minimum(ctx, left, integer(ctx, first->block)));
+    Block body = {0}, *block = &step.body;
+    FOR_EACH (Node, member, *members)
+        emit_member(&step, member->nest, rounds.items, row, &body);
+    if (split < 0 && !is_constant(lowering->part))
+        body = substitute_in_block(ctx, &body, lowering->part, integer(ctx, 0));
+    FOR_EACH (Expr, index, rounds) {
+        Expr *round;
+        block = index_at == split ? open_loop(&step, block, steps.items[split], true, 0, &round)
+                                  : add_loop(ctx, block, index, false);
+        if (index_at == split && !is_constant(index))
+            body = substitute_in_block(ctx, &body, index, round);
+    }
+    *block = body;
+    finish_step(&step);
+}
+
+void lower_kernel(Lowering *lowering, Node *node) {
+    Step step = begin_step(lowering, "scalar", label_of(lowering->ctx, &node, 1));
+    Exprs loads = loads_of(lowering->ctx, node);
+    FOR_EACH (Expr, read, loads)
+        if (step.operations < most_elements(read->node))
+            step.operations = most_elements(read->node);
+    step.may_split = is_worth_threads(&step, 8.0 * (double)step.operations);
+    Block statements = flatten_block(lowering, &node->statements);
+    emit_statements(&step, &statements, &step.body);
+    finish_step(&step);
+}

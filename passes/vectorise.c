@@ -1,0 +1,132 @@
+// Widens expressions. A read whose address moves evenly with the lane is one vector read; any
+// other is a gather. A tail uses the same code with fewer lanes in use.
+#include "passes/vectorise.h"
+#include "ir/affine.h"
+
+Strand new_strand(Ctx *ctx, int lanes, Expr *count) {
+    int64_t most = count->range.hi < 2 && lanes > 1 ? 2 : count->range.hi;
+    Expr *lane = new_index(ctx, "lane", integer(ctx, most));
+    return (Strand){.lane = lane, .lanes = lanes, .count = count, .var_bits = lane->var_bits};
+}
+
+Strand probe_strand(Ctx *ctx, Expr *index) {
+    return (Strand){
+        .lane = index, .lanes = 2, .count = integer(ctx, 2), .var_bits = index->var_bits};
+}
+
+void bind_vector(Ctx *ctx, Strand *strand, Expr *var, Expr *vector) {
+    map_put(ctx, &strand->vectors, var, vector);
+    strand->var_bits |= var->var_bits;
+}
+
+static Expr *widen_read(Ctx *ctx, Strand *strand, Expr *read) {
+    Expr *offset = read->operands[0], *is_there = read->operands[1];
+    Expr *count = multiply(ctx, is_there, strand->count);
+    Expr *stride = stride_of(ctx, offset, strand->lane);
+    if (stride && is_constant(stride)) {
+        Expr *first =
+            widen(ctx, strand, subtract(ctx, offset, multiply(ctx, stride, strand->lane)));
+        if (first->lanes == 1 && is_integer(stride, 0))
+            return read_lanes(ctx, read->buffer, first, 1, is_there, 1);
+        if (first->lanes == 1)
+            return read_lanes(ctx, read->buffer, first, stride->value.i, count, strand->lanes);
+    }
+    return gather_lanes(ctx, read->buffer, splat(ctx, widen(ctx, strand, offset), strand->lanes),
+                        count);
+}
+
+static Expr *widen_operation(Ctx *ctx, Strand *strand, Expr *expr) {
+    Expr *operands[3];
+    int lanes = 1;
+    for (int i = 0; i < expr->count; i++) {
+        operands[i] = widen(ctx, strand, expr->operands[i]);
+        lanes = operands[i]->lanes > lanes ? operands[i]->lanes : lanes;
+    }
+    for (int i = 0; i < expr->count; i++)
+        operands[i] = splat(ctx, operands[i], lanes);
+    return rebuild(ctx, expr, operands);
+}
+
+Expr *widen(Ctx *ctx, Strand *strand, Expr *expr) {
+    if (!(expr->var_bits & strand->var_bits))
+        return expr;
+    Expr *vector = map_get(&strand->vectors, expr);
+    if (vector)
+        return vector;
+    vector = expr == strand->lane  ? iota(ctx, TYPE_I64, strand->lanes)
+             : expr->op == OP_READ ? widen_read(ctx, strand, expr)
+                                   : widen_operation(ctx, strand, expr);
+    map_put(ctx, &strand->vectors, expr, vector);
+    return vector;
+}
+
+int lanes_for(Ctx *ctx, const Target *target, const Exprs *widened) {
+    Exprs parts = {0};
+    collect_in(ctx, widened, OP_COUNT, &parts);
+    int widest = 4; // masks are made of 32-bit lanes
+    FOR_EACH (Expr, part, parts)
+        if (part->lanes > 1 && type_size(part->type) > widest)
+            widest = type_size(part->type);
+    return target->vector_bytes ? target->vector_bytes / widest : 1;
+}
+
+int narrow_to(int lanes, const Expr *index) {
+    while (lanes > 2 && lanes / 2 > index->range.hi)
+        lanes /= 2;
+    return lanes;
+}
+
+static void add_segment(Segments *segments, Segment segment) {
+    if (segment.steps->range.hi > 0)
+        segments->items[segments->count++] = segment;
+}
+
+// Covers as much of [start, extent) as whole steps do, and returns where they end.
+static Expr *add_whole_steps(Ctx *ctx, Segments *segments, Expr *start, Expr *rest, int size,
+                             int lanes) {
+    int width = size * lanes;
+    Expr *steps = divide_by(ctx, rest, width);
+    add_segment(segments, (Segment){start, steps, size, width, integer(ctx, lanes)});
+    return add(ctx, start, scale_by(ctx, steps, width));
+}
+
+static Expr *left_over(Ctx *ctx, Expr *extent, int width) {
+    return binary(ctx, OP_MOD, extent, integer(ctx, width));
+}
+
+Segments segments_of_lanes(Ctx *ctx, Expr *extent, int lanes, int vectors) {
+    Segments segments = {.count = 0};
+    extent = maximum(ctx, extent, integer(ctx, 0));
+    Expr *start = add_whole_steps(ctx, &segments, integer(ctx, 0), extent, vectors, lanes);
+    Expr *rest = left_over(ctx, extent, vectors * lanes);
+    if (is_constant(rest)) {
+        int size = (int)(rest->value.i + lanes - 1) / lanes;
+        Expr *count = offset_by(ctx, rest, (int64_t)(1 - size) * lanes);
+        add_segment(&segments, (Segment){start, integer(ctx, size > 0), size, size * lanes, count});
+        return segments;
+    }
+    start = add_whole_steps(ctx, &segments, start, rest, 1, lanes);
+    Expr *count = left_over(ctx, extent, lanes);
+    add_segment(&segments, (Segment){start, minimum(ctx, count, integer(ctx, 1)), 1, lanes, count});
+    return segments;
+}
+
+Segments segments_of_rows(Ctx *ctx, Expr *extent, int rows) {
+    Segments segments = {.count = 0};
+    Expr *start = integer(ctx, 0);
+    extent = maximum(ctx, extent, start);
+    if (is_constant(extent) && extent->value.i > 0) {
+        int64_t total = extent->value.i, tiles = (total + rows - 1) / rows;
+        int fewer = (int)(total / tiles);
+        start = add_whole_steps(ctx, &segments, start, integer(ctx, total % tiles * (fewer + 1)),
+                                fewer + 1, 1);
+        add_whole_steps(ctx, &segments, start, subtract(ctx, extent, start), fewer, 1);
+        return segments;
+    }
+    int sizes[] = {rows, rows > 2 ? 2 : 1, 1};
+    for (int i = 0; i < COUNT(sizes); i++) {
+        start = add_whole_steps(ctx, &segments, start, extent, sizes[i], 1);
+        extent = left_over(ctx, extent, sizes[i]);
+    }
+    return segments;
+}
