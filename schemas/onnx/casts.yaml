@@ -1,0 +1,70 @@
+# Conversions between element types.
+version: 1
+dialect: onnx
+opset: 27
+ops:
+  - op: element_type
+    doc: The type that has this number in TensorProto.DataType.
+    internal: true
+    sig: (int code) -> type
+    body: |
+      types = [none, f32, u8, i8, u16, i16, i32, i64, none, bool, f16, f64, u32, u64, c64, c128, bf16,
+               f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, u4, i4, f4e2m1, f8e8m0, u2, i2]
+      check code != 8, "string tensors are not supported"
+      check 0 < code and code < len(types), "unknown element type ", code
+      return types[code]
+    examples:
+      - expand(element_type(6)(1), [1]) -> i32[1]
+
+  - op: convert
+    doc: One element of `Cast`.
+    internal: true
+    sig: (T x; type To, bool saturate, str round_mode) -> any
+    elementwise: true
+    body: |
+      if To == T: return x
+      if To == f8e8m0:
+        check round_mode in ["up", "down", "nearest"], "unknown round_mode ", round_mode
+        # The type is an f32's exponent alone, so rounding is a carry out of the fraction.
+        v = abs(f32(x))
+        carry = 0x7fffff if round_mode == "up" else 0x400000 if round_mode == "nearest" else 0
+        smallest = 5.877471754111438e-39
+        exponent = where(v <= smallest, 0, (bitcast(v, u32) + carry) >> 23)
+        is_nan = v != v if saturate else not (smallest <= v and exponent < 255)
+        return bitcast(u8(where(is_nan, 255, min(exponent, 254))), To)
+      if To.is_float and To.bits == 8 and not saturate:
+        return bitcast(encode(f32(x), To, saturate=false), To)
+      return To(x)
+    examples:
+      - f32(convert(f32[3, 0.7], f8e8m0, true, "up")) -> f32[4, 1]
+
+  - op: Cast
+    since: 6
+    doc: >-
+      Converts to the type numbered `to`. `saturate` says whether the 8-bit floats clamp what is too
+      large for them, and `round_mode` how f8e8m0 rounds.
+    sig: (T X; int to, bool saturate=true, str round_mode="up") -> tensor
+    types: &real {T: [number, bool, narrow]}
+    body: return onnx.convert(X, onnx.element_type(to), saturate, round_mode)
+    examples:
+      - Cast(f32[1.9, -1.9], to=6) -> i32[1, -1]
+      - Cast(i16[200], to=3) -> i8[-56]
+      - Cast(f32[0, nan, -2], to=9) -> bool[false, true, true]
+      - Cast(f32[1], to=8) -> error "string"
+
+  - op: CastLike
+    since: 15
+    doc: Like `Cast`, to the type of the second input.
+    sig: (T X, U Like; bool saturate=true, str round_mode="up") -> U
+    types: *real
+    body: return onnx.convert(X, U, saturate, round_mode)
+    examples:
+      - CastLike(i32[1, 2], f64[0]) -> f64[1, 2]
+
+  - op: BitCast
+    since: 26
+    doc: The same bits, read as another type of that width.
+    sig: (T X; int to) -> tensor
+    body: return bitcast(X, onnx.element_type(to))
+    examples:
+      - BitCast(f32[1], to=6) -> i32[0x3f800000]
