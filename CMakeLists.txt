@@ -53,6 +53,15 @@ foreach(proto IN LISTS protos)
   list(APPEND sources ${generated}/${name}.pb-c.c)
 endforeach()
 
+file(GLOB digested CONFIGURE_DEPENDS
+  ir/*.[ch] passes/*.[ch] frontend/*.[ch] frontend/*/* codegen/*.[ch] driver/*.[ch] schemas/*/*)
+string(REPLACE ";" "," joined "${digested}")
+add_custom_command(OUTPUT ${generated}/source_digest.c
+  COMMAND ${CMAKE_COMMAND} -DFILES=${joined} -DOUTPUT=${generated}/source_digest.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/source_digest.cmake
+  DEPENDS ${digested} VERBATIM)
+list(APPEND sources ${generated}/source_digest.c)
+
 add_library(fusec_core STATIC ${sources})
 target_include_directories(fusec_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(fusec_core SYSTEM PUBLIC ${generated})
@@ -64,9 +73,10 @@ if(FUSEC_LLVM)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS driver/cli/*.c)
-if(cli_sources)
+if(EXISTS ${PROJECT_SOURCE_DIR}/frontend/expand.c AND EXISTS ${PROJECT_SOURCE_DIR}/passes/pipeline.c)
   add_executable(fusec ${cli_sources})
   target_link_libraries(fusec PRIVATE fusec_core)
+  include(cmake/install.cmake)
 endif()
 
 if(FUSEC_TESTS)

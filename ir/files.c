@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define TEMPORARY ".fusec-temporary-"
+
 typedef struct MappedFile {
     struct MappedFile *next;
     void *data;
@@ -160,10 +162,14 @@ static void discard_file(void *resource) {
         unlink(file->temporary);
 }
 
+bool is_temporary_file(const char *path) {
+    return strncmp(base_name(path), TEMPORARY, strlen(TEMPORARY)) == 0;
+}
+
 // Unlike mkstemp, this leaves the permissions to the user's umask.
 static void open_temporary(Ctx *ctx, PendingFile *file) {
     for (int attempt = 0; !file->stream; attempt++) {
-        const char *name = format_string(ctx, "%s/.fusec-%ld-%d.tmp", folder_of(ctx, file->path),
+        const char *name = format_string(ctx, "%s/" TEMPORARY "%ld-%d", folder_of(ctx, file->path),
                                          (long)getpid(), attempt);
         file->stream = fopen(name, "wbxe");
         if (file->stream)

@@ -31,6 +31,7 @@ typedef LIST(struct PendingFile *) PendingFiles;
 // Makes the missing folders of `path`. Errors in writing to the stream are reported at the commit.
 FILE *create_file(Ctx *ctx, PendingFiles *pending, const char *path);
 void commit_files(Ctx *ctx, PendingFiles *pending);
+bool is_temporary_file(const char *path);
 
 const char *folder_of(Ctx *ctx, const char *path); // "." if `path` names none
 const char *base_name(const char *path);

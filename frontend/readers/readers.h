@@ -5,9 +5,8 @@
 #include "frontend/model.h"
 #include "ir/files.h"
 
-// Each picks the reader. `path` must outlive the model; `bytes` need not.
-Model *read_model_file(Ctx *ctx, const char *path);
-Model *read_model_bytes(Ctx *ctx, const char *path, Bytes bytes);
+// Picks the reader for the file at `path`, which holds `bytes`. The path must outlive the model.
+Model *read_model(Ctx *ctx, const char *path, Bytes bytes);
 
 Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes);
 

@@ -1,0 +1,23 @@
+// The disk cache as a folder of entries, each a list of records under a key. An entry appears
+// whole or not at all and never changes, so processes need no lock.
+#ifndef FUSEC_DRIVER_CACHE_FOLDER_H
+#define FUSEC_DRIVER_CACHE_FOLDER_H
+
+#include "driver/digest.h"
+#include "ir/files.h"
+
+typedef LIST(Bytes) Records;
+
+typedef struct {
+    const char *folder;
+    int64_t most_bytes;
+    Digest key;
+} CacheSlot;
+
+// The records are mapped, and aligned to DATA_ALIGNMENT. Fails if the entry is absent or damaged.
+Records read_entry(Ctx *ctx, const CacheSlot *slot);
+
+// Makes room by removing the entries that were used longest ago.
+void write_entry(Ctx *ctx, const CacheSlot *slot, const Records *records);
+
+#endif

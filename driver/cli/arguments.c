@@ -1,0 +1,96 @@
+// From parsed arguments to values and to a model with its options, and the line of progress.
+#include "driver/cli/cli.h"
+
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+const char *flag_value(const Arguments *arguments, const char *name, const char *otherwise) {
+    FOR_EACH (Flag, flag, arguments->flags)
+        if (strcmp(flag->name, name) == 0)
+            otherwise = flag->value;
+    return otherwise;
+}
+
+int flag_choice(Ctx *ctx, Arguments *arguments, const char *name, const char *words,
+                int otherwise) {
+    const char *word = flag_value(arguments, name, NULL);
+    arguments->failure = EXIT_USAGE;
+    enter_place(ctx, format_string(ctx, "--%s", name));
+    int choice = word ? choose_word(ctx, words, word) : otherwise;
+    leave_place(ctx);
+    arguments->failure = EXIT_FAILED;
+    return choice;
+}
+
+double flag_number(Ctx *ctx, Arguments *arguments, const char *name, double otherwise) {
+    const char *text = flag_value(arguments, name, NULL), *end;
+    if (!text)
+        return otherwise;
+    double value = parse_float(ctx, text, &end);
+    if (end != text && !*end && value >= 0)
+        return value;
+    arguments->failure = EXIT_USAGE;
+    fail(ctx, "--%s: '%s' is not a number of 0 or more", name, text);
+}
+
+const char *required_output(Ctx *ctx, Arguments *arguments, const char *form) {
+    const char *path = flag_value(arguments, "output", "");
+    if (*base_name(path))
+        return path;
+    arguments->failure = EXIT_USAGE;
+    fail(ctx, "say where to write, with -o %s", form);
+}
+
+void require(Ctx *ctx, const fusec_model *model, fusec_status status) {
+    if (model->shared->source.settings.on_stage)
+        show_progress(NULL);
+    if (status != FUSEC_OK)
+        fail(ctx, "%s", fusec_error(model));
+}
+
+static void destroy_model(void *model) {
+    fusec_destroy(model);
+}
+
+fusec_model *create_model(Ctx *ctx, Arguments *arguments) {
+    fusec_model *model = fusec_create();
+    if (!model)
+        fail(ctx, "out of memory");
+    adopt(ctx, destroy_model, model);
+    FOR_EACH (Flag, flag, arguments->flags) {
+        fusec_status status =
+            flag->is_option ? fusec_set(model, flag->name, flag->value) : FUSEC_OK;
+        if (status == FUSEC_BAD_CALL)
+            arguments->failure = EXIT_USAGE;
+        require(ctx, model, status);
+    }
+    if (isatty(STDERR_FILENO))
+        model->shared->source.settings.on_stage = show_progress;
+    return model;
+}
+
+fusec_model *open_model(Ctx *ctx, Arguments *arguments, const char *path) {
+    fusec_model *model = create_model(ctx, arguments);
+    show_progress("reading");
+    require(ctx, model, fusec_load_file(model, path));
+    require(ctx, model, require_model(model));
+    return model;
+}
+
+void avoid_cache(Ctx *ctx, fusec_model *model, const Arguments *arguments) {
+    if (!flag_value(arguments, "cache", NULL))
+        require(ctx, model, fusec_set(model, "cache", "off"));
+    require(ctx, model, require_model(model));
+}
+
+void show_progress(const char *stage) {
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r\033[K%s%s\r", stage ? stage : "", stage ? "..." : "");
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,160 @@
+// `fusec bench`: times a model, and each of its kernels.
+#include "driver/cli/cli.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { LEAST_SAMPLES = 5, MOST_SAMPLES = 100000 };
+
+// A sample is of enough runs to be long beside the clock's own cost.
+#define SAMPLE_SECONDS 1e-4
+
+typedef LIST(const Stmt *) Calls;
+
+typedef struct {
+    Ctx *ctx;
+    fusec_model *model;
+    Tensors inputs;
+    fusec_buffer *outputs;
+    double compile_seconds, median_seconds, least_seconds;
+    int64_t runs;
+
+    // With --profile.
+    Calls calls;
+    double *call_seconds; // of each, over all the runs
+    int running;          // the call that began at `began`
+    double began;
+} Bench;
+
+static void collect_calls(Ctx *ctx, const Block *block, Calls *calls) {
+    FOR_EACH (Stmt, statement, *block) {
+        if (statement->kind == STMT_CALL)
+            PUSH(ctx, *calls, statement);
+        collect_calls(ctx, &statement->body, calls);
+        collect_calls(ctx, &statement->otherwise, calls);
+    }
+}
+
+static void mark(void *observer, int call) {
+    Bench *bench = observer;
+    double now = seconds_now();
+    if (call < 0)
+        bench->call_seconds[bench->running] += now - bench->began;
+    bench->running = call;
+    bench->began = now;
+}
+
+static const Program *program_of(const Bench *bench) {
+    return bench->model->frame->variant->program;
+}
+
+static void start_profile(Bench *bench) {
+    collect_calls(bench->ctx, &program_of(bench)->entry, &bench->calls);
+    bench->call_seconds = NEW_ARRAY(bench->ctx, double, bench->calls.count);
+    bench->model->invocation.mark = mark;
+    bench->model->invocation.observer = bench;
+}
+
+// Returns the seconds that one run takes.
+static double take_sample(Bench *bench, int64_t runs) {
+    int output_count = fusec_output_count(bench->model);
+    fusec_status status = FUSEC_OK;
+    double start = seconds_now();
+    for (int64_t i = 0; i < runs && status == FUSEC_OK; i++)
+        status = fusec_run(bench->model, bench->inputs.items, bench->inputs.count, bench->outputs,
+                           output_count);
+    double seconds = seconds_now() - start;
+    if (status != FUSEC_OK)
+        require(bench->ctx, bench->model, status);
+    bench->runs += runs;
+    return seconds / (double)runs;
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void measure(Bench *bench, double seconds) {
+    show_progress("timing");
+    take_sample(bench, 1); // touches the memory
+    int64_t runs = 1;
+    while (take_sample(bench, runs) * (double)runs < SAMPLE_SECONDS)
+        runs *= 2;
+    bench->runs = 0;
+    for (int i = 0; i < bench->calls.count; i++)
+        bench->call_seconds[i] = 0;
+    LIST(double) samples = {0};
+    for (double end = seconds_now() + seconds;
+         samples.count < LEAST_SAMPLES || (samples.count < MOST_SAMPLES && seconds_now() < end);)
+        PUSH(bench->ctx, samples, take_sample(bench, runs));
+    qsort(samples.items, (size_t)samples.count, sizeof(double), ascending);
+    bench->least_seconds = samples.items[0];
+    bench->median_seconds = samples.items[samples.count / 2];
+    show_progress(NULL);
+}
+
+static void print_profile(const Bench *bench, bool is_json) {
+    double total = 0;
+    for (int i = 0; i < bench->calls.count; i++)
+        total += bench->call_seconds[i];
+    fputs(is_json ? ",\n \"profile\": [" : "\n       ms   share  GFLOP/s     GB/s  kernel\n",
+          stdout);
+    for (int i = 0; i < bench->calls.count; i++) {
+        const Stmt *call = bench->calls.items[i];
+        double ms = 1e3 * bench->call_seconds[i] / (double)bench->runs;
+        double share = ms > 0 ? bench->call_seconds[i] / total : 0, rate = ms > 0 ? 1e-6 / ms : 0;
+        double flops = (double)call->operations * rate, bytes = (double)call->bytes * rate;
+        const char *label = call->label ? call->label : "";
+        if (is_json)
+            printf("%s\n  {\"ms\": %.6g, \"share\": %.4f, \"gflops\": %.4g, \"gbytes\": %.4g, "
+                   "\"kernel\": \"%s\", \"label\": %s}",
+                   i ? "," : "", ms, share, flops, bytes, call->callee->name,
+                   quote_string(bench->ctx, label));
+        else
+            printf("%9.4f %6.1f%% %8.1f %8.1f  %s  %s\n", ms, 100 * share, flops, bytes,
+                   call->callee->name, label);
+    }
+    fputs(is_json ? "]" : "", stdout);
+}
+
+static void print_report(const Bench *bench, bool is_json) {
+    const Program *program = program_of(bench);
+    printf(is_json
+               ? "{\"version\": 1, \"compile_ms\": %.1f, \"median_ms\": %.6g, \"min_ms\": %.6g, "
+                 "\"runs\": %" PRId64 ", \"kernels\": %d, \"weight_bytes\": %" PRId64
+                 ", \"workspace_bytes\": %" PRId64
+               : "compile    %.1f ms\nmedian     %.4g ms\nfastest    %.4g ms\n"
+                 "runs       %" PRId64 "\nkernels    %d\nweights    %" PRId64
+                 " bytes\nworkspace  %" PRId64 " bytes\n",
+           1e3 * bench->compile_seconds, 1e3 * bench->median_seconds, 1e3 * bench->least_seconds,
+           bench->runs, program->call_count, program->weight_bytes, program->workspace_bytes);
+    if (bench->call_seconds)
+        print_profile(bench, is_json);
+    fputs(is_json ? "}\n" : "", stdout);
+}
+
+int bench_command(Ctx *ctx, Arguments *arguments) {
+    double seconds = flag_number(ctx, arguments, "seconds", 1), start = seconds_now();
+    fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
+    Bench bench = {.ctx = ctx, .model = model, .compile_seconds = seconds_now() - start};
+    Settings *settings = &model->shared->source.settings;
+    avoid_cache(ctx, model, arguments);
+    settings->profile = flag_value(arguments, "profile", NULL);
+    if (settings->profile && settings->engine == ENGINE_EVAL) {
+        arguments->failure = EXIT_USAGE;
+        fail(ctx, "--profile needs --engine jit or cc");
+    }
+    if (settings->profile)
+        settings->cache = "off"; // an entry has no labels
+    bench.inputs = read_inputs(ctx, model, arguments);
+    add_random_inputs(ctx, model, &bench.inputs);
+    start = seconds_now();
+    bench.outputs = prepare_outputs(ctx, model, &bench.inputs);
+    bench.compile_seconds += seconds_now() - start;
+    if (settings->profile)
+        start_profile(&bench);
+    measure(&bench, seconds);
+    print_report(&bench, flag_value(arguments, "json", NULL));
+    return 0;
+}

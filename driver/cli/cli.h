@@ -1,0 +1,88 @@
+// The command line: what its commands share.
+#ifndef FUSEC_DRIVER_CLI_CLI_H
+#define FUSEC_DRIVER_CLI_CLI_H
+
+#include "driver/library.h"
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef struct {
+    const char *name, *value; // "on" for a flag that takes no value
+    bool is_option;           // of the library
+} Flag;
+
+typedef struct {
+    Names operands;
+    LIST(Flag *) flags; // in order
+    int failure;        // the exit status if the command fails now
+} Arguments;
+
+// The commands. Each fails, or returns the exit status.
+int compile_command(Ctx *ctx, Arguments *arguments);
+int run_command(Ctx *ctx, Arguments *arguments);
+int verify_command(Ctx *ctx, Arguments *arguments);
+int bench_command(Ctx *ctx, Arguments *arguments);
+int dump_command(Ctx *ctx, Arguments *arguments);
+int ops_command(Ctx *ctx, Arguments *arguments);
+
+// arguments.c. A value that is wrong fails as wrong usage.
+const char *flag_value(const Arguments *arguments, const char *name, const char *otherwise);
+int flag_choice(Ctx *ctx, Arguments *arguments, const char *name, const char *words, int otherwise);
+double flag_number(Ctx *ctx, Arguments *arguments, const char *name, double otherwise);
+const char *required_output(Ctx *ctx, Arguments *arguments, const char *form);
+
+// A handle with the options set, which lasts as long as `ctx`. The second also loads the model.
+fusec_model *create_model(Ctx *ctx, Arguments *arguments);
+fusec_model *open_model(Ctx *ctx, Arguments *arguments, const char *path);
+void require(Ctx *ctx, const fusec_model *model, fusec_status status);
+
+// Verifying and timing are of the compiler, so they use the disk cache only when asked to.
+void avoid_cache(Ctx *ctx, fusec_model *model, const Arguments *arguments);
+
+// On a terminal, a line that says what long work is doing. NULL clears it.
+void show_progress(const char *stage);
+double seconds_now(void);
+
+// tensors.c
+typedef LIST(fusec_tensor) Tensors;
+
+typedef struct {
+    const char *name;
+    Array *array;
+} Result;
+
+typedef LIST(Result *) Results;
+
+void add_tensor(Ctx *ctx, Tensors *tensors, const char *name, const Array *array);
+void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path);
+Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments); // those of -i
+void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors); // for any that is missing
+fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *inputs); // compiles
+Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs);
+
+// The model's nth output as its file declares it, and the tensors that make it up.
+ModelInput declared_output(const fusec_model *model, int index);
+Arrays arrays_of_output(Ctx *ctx, const Results *results, const char *name);
+
+// compare.c
+typedef struct {
+    double relative, absolute;
+} Tolerance;
+
+// Counts the two parts of a complex element as two numbers.
+int64_t count_numbers(const Array *array);
+double number_at(const Array *array, int64_t index);
+const char *describe_number(Ctx *ctx, const Array *array, int64_t index);
+void require_close(Ctx *ctx, const Array *actual, const Array *expected, Tolerance tolerance);
+
+// verify.c
+typedef struct {
+    int passed, failed;
+} Tally;
+
+// Runs one case in a context of its own, and prints its PASS or FAIL line.
+void run_case(Tally *tally, const char *name, void (*work)(Ctx *, void *), void *argument);
+int report_tally(Tally tally);
+Tolerance read_tolerance(Ctx *ctx, Arguments *arguments);
+
+#endif

@@ -1,0 +1,91 @@
+// The commands that are little more than a call of the library: compile, dump and run.
+#include "driver/cli/cli.h"
+#include "frontend/readers/tensor_files.h"
+
+#include <math.h>
+
+enum { SHOWN_VALUES = 10 };
+enum { FORMAT_NPY, FORMAT_PB };
+
+int compile_command(Ctx *ctx, Arguments *arguments) {
+    const char *path = required_output(ctx, arguments, "DIR/NAME"), *summary;
+    fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
+    require(ctx, model, fusec_emit_c(model, path, &summary));
+    fputs(summary, stdout);
+    return 0;
+}
+
+int dump_command(Ctx *ctx, Arguments *arguments) {
+    flag_choice(ctx, arguments, "stage", STAGE_NAMES, 0);
+    flag_choice(ctx, arguments, "format", DUMP_FORMATS, 0);
+    const char *path = flag_value(arguments, "output", NULL), *text;
+    fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
+    require(ctx, model,
+            fusec_dump(model, flag_value(arguments, "stage", "fused"),
+                       flag_value(arguments, "format", "text"), path, &text));
+    if (!path)
+        fputs(text, stdout);
+    return 0;
+}
+
+// The values of a small tensor; the extremes of a large one.
+static void print_result(Ctx *ctx, const Result *result) {
+    const Array *array = result->array;
+    int64_t count = count_numbers(array), least = 0, most = 0, nans = 0;
+    printf("%s: %s", result->name, describe_array(ctx, array));
+    for (int64_t i = 0; i < count; i++) {
+        double value = number_at(array, i);
+        if (count <= SHOWN_VALUES)
+            printf("%s%s", i ? ", " : " = ", describe_number(ctx, array, i));
+        nans += isnan(value) != 0;
+        least = value < number_at(array, least) || isnan(number_at(array, least)) ? i : least;
+        most = value > number_at(array, most) || isnan(number_at(array, most)) ? i : most;
+    }
+    if (count > SHOWN_VALUES)
+        printf(", min %s, max %s at %lld", describe_number(ctx, array, least),
+               describe_number(ctx, array, most), (long long)most);
+    if (count > SHOWN_VALUES && nans)
+        printf(", %lld NaN", (long long)nans);
+    printf("\n");
+}
+
+typedef struct {
+    const fusec_model *model;
+    const Results *results;
+    const char *folder;
+    int format;
+} Saving;
+
+// A .pb file holds a whole sequence; as .npy, each of its tensors is output_N_K.npy.
+static void save_results(Ctx *ctx, void *argument) {
+    const Saving *saving = argument;
+    PendingFiles pending = {0};
+    for (int i = 0; i < saving->model->shared->outputs.count; i++) {
+        ModelInput declared = declared_output(saving->model, i);
+        Arrays arrays = arrays_of_output(ctx, saving->results, declared.name);
+        const char *stem = format_string(ctx, "%s/output_%d", saving->folder, i);
+        if (saving->format == FORMAT_PB)
+            write_pb(ctx, create_file(ctx, &pending, format_string(ctx, "%s.pb", stem)), &declared,
+                     arrays);
+        for (int k = 0; saving->format == FORMAT_NPY && k < arrays.count; k++) {
+            const char *path = declared.is_sequence || arrays.count > 1
+                                   ? format_string(ctx, "%s_%d.npy", stem, k)
+                                   : format_string(ctx, "%s.npy", stem);
+            write_npy(ctx, create_file(ctx, &pending, path), arrays.items[k]);
+        }
+    }
+    commit_files(ctx, &pending);
+}
+
+int run_command(Ctx *ctx, Arguments *arguments) {
+    int format = flag_choice(ctx, arguments, "format", "npy|pb", FORMAT_NPY);
+    const char *folder = flag_value(arguments, "output", "");
+    fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
+    Tensors inputs = read_inputs(ctx, model, arguments);
+    Results results = run_once(ctx, model, &inputs);
+    if (*folder && !protect(ctx, save_results, &(Saving){model, &results, folder, format}))
+        fail_again(ctx);
+    FOR_EACH (Result, result, results)
+        print_result(ctx, result);
+    return 0;
+}

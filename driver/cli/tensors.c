@@ -1,0 +1,181 @@
+// The tensors of a run: from files or at random, and the results.
+#include "driver/cli/cli.h"
+#include "frontend/readers/tensor_files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_MARKED_BYTES = 1 << 24 };
+
+void add_tensor(Ctx *ctx, Tensors *tensors, const char *name, const Array *array) {
+    fusec_tensor tensor = {name,        (fusec_type)array->type, array->rank, array->shape,
+                           array->data, array_bytes(array)};
+    PUSH(ctx, *tensors, tensor);
+}
+
+static ModelInput as_declared(const fusec_port *port) {
+    return (ModelInput){.name = port->name,
+                        .type = (Type)port->type,
+                        .is_sequence = port->is_sequence,
+                        .is_optional = port->is_optional};
+}
+
+static int count_tensors_of(const Tensors *tensors, const fusec_port *port) {
+    int count = 0;
+    for (int i = 0; i < tensors->count; i++)
+        count += port->is_sequence ? belongs_to(tensors->items[i].name, port->name)
+                                   : strcmp(tensors->items[i].name, port->name) == 0;
+    return count;
+}
+
+void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path) {
+    ModelInput declared = as_declared(port);
+    Arrays arrays = read_tensor_file(ctx, path, &declared);
+    int next = count_tensors_of(tensors, port);
+    FOR_EACH (Array, array, arrays)
+        add_tensor(ctx, tensors,
+                   port->is_sequence ? format_string(ctx, "%s[%d]", port->name, next++)
+                                     : port->name,
+                   array);
+}
+
+// The input that `word` begins with, as INPUT=FILE, or NULL. Either part may hold an equals sign.
+static const fusec_port *named_port(fusec_model *model, const char *word) {
+    for (int i = 0; i < fusec_input_count(model); i++) {
+        const fusec_port *port = fusec_input(model, i);
+        if (strncmp(word, port->name, strlen(port->name)) == 0 && word[strlen(port->name)] == '=')
+            return port;
+    }
+    return NULL;
+}
+
+Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments) {
+    Tensors tensors = {0};
+    Names unnamed = {0};
+    FOR_EACH (Flag, flag, arguments->flags) {
+        if (strcmp(flag->name, "input") != 0)
+            continue;
+        const fusec_port *port = named_port(model, flag->value);
+        const char *equals = strchr(flag->value, '=');
+        if (port)
+            add_input_file(ctx, &tensors, port, flag->value + strlen(port->name) + 1);
+        else if (equals && access(flag->value, F_OK) != 0) // the library will list the right names
+            add_input_file(ctx, &tensors,
+                           &(fusec_port){.name = copy_string(ctx, flag->value,
+                                                             (size_t)(equals - flag->value))},
+                           equals + 1);
+        else
+            PUSH(ctx, unnamed, flag->value);
+    }
+    int next = 0;
+    FOR_EACH (const char, path, unnamed) {
+        while (fusec_input(model, next) && count_tensors_of(&tensors, fusec_input(model, next)))
+            next++;
+        if (!fusec_input(model, next))
+            fail(ctx, "%s: the model has no input left for this file", path);
+        add_input_file(ctx, &tensors, fusec_input(model, next++), path);
+    }
+    return tensors;
+}
+
+static uint64_t next_random(uint64_t *state) {
+    *state = *state * UINT64_C(6364136223846793005) + 1;
+    return *state >> 32;
+}
+
+// Floats lie within about 1 of zero. Integers are 0 or 1, which serves for indices and masks.
+static Scalar random_element(Type type, uint64_t *state) {
+    int64_t bits = (int64_t)next_random(state);
+    if (type == TYPE_F16 || type == TYPE_BF16)
+        return (Scalar){.i =
+                            type == TYPE_F16 ? 0x3400 | (bits & 0x87ff) : 0x3e00 | (bits & 0x80ff)};
+    if (is_float_type(storage_type(type)))
+        return (Scalar){.f = (double)bits / INT32_MAX - 1};
+    return (Scalar){.i = bits >> (is_float_type(type) && type != TYPE_F4E2M1 ? 26 : 31)};
+}
+
+// A dimension with bounds takes the upper one.
+static int64_t random_size(Ctx *ctx, const fusec_model *model, const fusec_port *port, int axis) {
+    if (port->shape[axis] >= 0)
+        return port->shape[axis];
+    const char *name = port->dim_names[axis];
+    const DimSetting *dim = find_dim_setting(&model->shared->source.settings.expand, name);
+    if (!dim)
+        fail(ctx, "the dimension %s has no value; add --dim %s=N", name, name);
+    return dim->range.hi;
+}
+
+static Array *random_array(Ctx *ctx, const fusec_model *model, const fusec_port *port,
+                           uint64_t *state) {
+    if (port->rank < 0 || port->is_sequence)
+        fail(ctx, "its shape is not known; add --shape %s=1x2x3", port->name);
+    int64_t *shape = NEW_ARRAY(ctx, int64_t, port->rank);
+    for (int axis = 0; axis < port->rank; axis++)
+        shape[axis] = random_size(ctx, model, port, axis);
+    Array *array = new_array(ctx, port->type ? (Type)port->type : TYPE_F32, port->rank, shape);
+    void *data = allocate_data(ctx, array_bytes(array));
+    for (int64_t i = 0, count = count_numbers(array); i < count; i++)
+        write_element(storage_type(array->type), data, i, random_element(array->type, state));
+    array->data = data;
+    return array;
+}
+
+void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors) {
+    uint64_t state = 1;
+    for (int i = 0; i < fusec_input_count(model); i++) {
+        const fusec_port *port = fusec_input(model, i);
+        if (count_tensors_of(tensors, port))
+            continue;
+        enter_place(ctx, model->shared->source.model->path);
+        enter_place(ctx, format_string(ctx, "input '%s'", port->name));
+        add_tensor(ctx, tensors, port->name, random_array(ctx, model, port, &state));
+        leave_place(ctx);
+        leave_place(ctx);
+    }
+}
+
+fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
+    const fusec_tensor *tensors = inputs->count ? inputs->items : &(fusec_tensor){0};
+    require(ctx, model, fusec_compile(model, tensors, inputs->count));
+    fusec_buffer *buffers = NEW_ARRAY(ctx, fusec_buffer, fusec_output_count(model));
+    for (int i = 0; i < fusec_output_count(model); i++) {
+        size_t bytes = fusec_output(model, i)->bytes;
+        buffers[i] = (fusec_buffer){allocate_data(ctx, bytes), bytes};
+    }
+    return buffers;
+}
+
+Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
+    fusec_buffer *buffers = prepare_outputs(ctx, model, inputs);
+    int count = fusec_output_count(model);
+    for (int i = 0; i < count; i++) // so that an element that is never written shows
+        if (buffers[i].bytes <= MOST_MARKED_BYTES)
+            memset(buffers[i].data, 0xcd, buffers[i].bytes);
+    show_progress("running");
+    require(ctx, model, fusec_run(model, inputs->items, inputs->count, buffers, count));
+    Results results = {0};
+    for (int i = 0; i < count; i++) {
+        const fusec_port *port = fusec_output(model, i);
+        Result *result = NEW(ctx, Result);
+        result->name = format_string(ctx, "%s", port->name);
+        result->array = new_array(ctx, (Type)port->type, port->rank, port->shape);
+        result->array->data = buffers[i].data;
+        PUSH(ctx, results, result);
+    }
+    return results;
+}
+
+ModelInput declared_output(const fusec_model *model, int index) {
+    return as_declared(model->shared->outputs.items[index]);
+}
+
+Arrays arrays_of_output(Ctx *ctx, const Results *results, const char *name) {
+    Arrays arrays = {0};
+    FOR_EACH (Result, result, *results)
+        if (strcmp(result->name, name) == 0)
+            return (Arrays){&result->array, 1, 1};
+    FOR_EACH (Result, result, *results)
+        if (strcmp(result->name, format_string(ctx, "%s[%d]", name, arrays.count)) == 0)
+            PUSH(ctx, arrays, result->array);
+    return arrays;
+}

@@ -1,0 +1,131 @@
+// Takes a model through the stages of the compiler.
+#include "driver/pipeline.h"
+
+#include "codegen/llvm.h"
+#include "frontend/graph_text.h"
+#include "ir/print.h"
+#include "passes/pipeline.h"
+
+#include <inttypes.h>
+
+Schemas *load_schemas(Ctx *ctx, const Settings *settings) {
+    Schemas *schemas = create_schemas(ctx);
+    FOR_EACH (SourceText, schema, settings->schemas)
+        add_schema_text(schemas, schema->path, schema->chars, schema->size);
+    return schemas;
+}
+
+Job *begin_job(Ctx *ctx, const Source *source) {
+    const Settings *settings = &source->settings;
+    Job *job = NEW(ctx, Job);
+    job->ctx = ctx;
+    job->settings = settings;
+    job->target = settings->target ? settings->target : find_target("native");
+    job->schemas = load_schemas(ctx, settings);
+    job->model =
+        source->read_again ? source->read_again(ctx, job->schemas, source->origin) : source->model;
+    FOR_EACH (DimSetting, dim, settings->expand.dims)
+        PUSH(ctx, job->options.dims, COPY_ARRAY(ctx, DimSetting, dim, 1));
+    FOR_EACH (InputSetting, input, settings->expand.inputs)
+        PUSH(ctx, job->options.inputs, COPY_ARRAY(ctx, InputSetting, input, 1));
+    job->options.outputs = settings->expand.outputs;
+    return job;
+}
+
+void announce(const Job *job, const char *stage) {
+    if (job->settings->on_stage)
+        job->settings->on_stage(stage);
+}
+
+void advance_job(Job *job, Stage stage) {
+    const Settings *settings = job->settings;
+    PassOptions options = {.target = job->target,
+                           .threads = settings->threads,
+                           .exact = settings->exact,
+                           .unoptimised = settings->unoptimised};
+    announce(job, "expanding");
+    job->graph = expand_model(job->ctx, job->schemas, job->model, &job->options);
+    enter_place(job->ctx, job->model->path);
+    if (stage >= STAGE_FUSED) {
+        announce(job, "optimising");
+        optimise_graph(job->graph, &options);
+    }
+    if (stage >= STAGE_LOOPS) {
+        announce(job, "scheduling");
+        job->program = lower_graph(job->graph, &options);
+    }
+    leave_place(job->ctx);
+}
+
+static COptions c_options(const Job *job, const char *path) {
+    const Settings *settings = job->settings;
+    return (COptions){path, settings->weights, settings->with_main, settings->flags.chars};
+}
+
+static void print_argument(Text *text, const char *heading, const Argument *argument) {
+    print(text, "%-10s %s: %s\n", heading, argument->name,
+          describe_tensor(text->ctx, argument->type, argument->rank, argument->shape));
+}
+
+const char *emit_c(Job *job, const char *path) {
+    Ctx *ctx = job->ctx;
+    advance_job(job, STAGE_C);
+    announce(job, "writing C");
+    const Program *program = job->program;
+    PendingFiles pending = {0};
+    COptions options = c_options(job, path);
+    Paths paths = write_c_files(ctx, &pending, program, &options);
+    Text text = {.ctx = ctx};
+    FOR_EACH (Argument, input, program->inputs)
+        print_argument(&text, "input", input);
+    FOR_EACH (Argument, output, program->outputs)
+        print_argument(&text, "output", output);
+    print(&text, "kernels    %d (%d distinct)\n", program->call_count, program->kernels.count);
+    print(&text, "weights    %" PRId64 " bytes\n", program->weight_bytes);
+    print(&text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);
+    FOR_EACH (const char, written, paths)
+        print(&text, "wrote      %s\n", written);
+    commit_files(ctx, &pending);
+    return text_string(&text);
+}
+
+static void expand_job(Ctx *ctx, void *job) {
+    (void)ctx;
+    advance_job(job, STAGE_CORE);
+}
+
+const char *dump_stage(Job *job, Stage stage, const char *path) {
+    Ctx *ctx = job->ctx;
+    Text text = {.ctx = ctx};
+    PendingFiles pending = {0};
+    ConstantFile constants = {&pending, path ? format_string(ctx, "%s.data", path) : NULL};
+    COptions options = c_options(job, "model");
+    if (stage == STAGE_GRAPH)
+        protect(ctx, expand_job, job); // a model that does not expand is shown without its types
+    else
+        advance_job(job, stage);
+    switch (stage) {
+    case STAGE_GRAPH:
+        print_model_text(&text, job->model, job->graph, path ? &constants : NULL);
+        break;
+    case STAGE_CORE:
+        print_core_text(&text, job->graph, path ? &constants : NULL);
+        break;
+    case STAGE_FUSED:
+        print_graph(&text, job->graph);
+        break;
+    case STAGE_LOOPS:
+        print_program(&text, job->program);
+        break;
+    case STAGE_C:
+        print_c_source(&text, job->program, &options);
+        break;
+    case STAGE_LLVM:
+        print_llvm_module(&text, job->program);
+        break;
+    }
+    if (path)
+        fputs(text_string(&text), create_file(ctx, &pending, path));
+    commit_files(ctx, &pending);
+    return text_string(&text);
+}

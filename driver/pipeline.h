@@ -1,0 +1,45 @@
+// The compiler from end to end: read > expand > optimise > lower, and then C or a dump.
+#ifndef FUSEC_DRIVER_PIPELINE_H
+#define FUSEC_DRIVER_PIPELINE_H
+
+#include "driver/settings.h"
+#include "frontend/schemas.h"
+
+// A model and its options. It outlives each compilation, and none changes it.
+typedef struct {
+    Settings settings;
+    Model *model;
+    // A model written in the language of bodies belongs to one context, so it is read again.
+    Model *(*read_again)(Ctx *ctx, Schemas *schemas, const void *origin);
+    const void *origin;
+} Source;
+
+// One compilation, as far as it has got.
+typedef struct {
+    Ctx *ctx;
+    const Settings *settings;
+    const Target *target;
+    Schemas *schemas;
+    const Model *model;
+    ExpandOptions options; // a copy of the settings', to add to
+    Graph *graph;
+    Program *program;
+} Job;
+
+typedef enum { STAGE_GRAPH, STAGE_CORE, STAGE_FUSED, STAGE_LOOPS, STAGE_C, STAGE_LLVM } Stage;
+
+#define STAGE_NAMES "graph|core|fused|loops|c|llvm"
+#define DUMP_FORMATS "text"
+
+Schemas *load_schemas(Ctx *ctx, const Settings *settings);
+Job *begin_job(Ctx *ctx, const Source *source);
+void advance_job(Job *job, Stage stage);
+void announce(const Job *job, const char *stage);
+
+// Writes the files, and returns a summary of them.
+const char *emit_c(Job *job, const char *path);
+
+// Returns the text, and writes it too if there is a path.
+const char *dump_stage(Job *job, Stage stage, const char *path);
+
+#endif

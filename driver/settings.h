@@ -1,0 +1,54 @@
+// The options of a model, which the command line and the library both give as strings.
+#ifndef FUSEC_DRIVER_SETTINGS_H
+#define FUSEC_DRIVER_SETTINGS_H
+
+#include "codegen/c_output.h"
+#include "codegen/executable.h"
+#include "frontend/expand.h"
+
+typedef struct {
+    const char *path, *chars;
+    size_t size;
+} SourceText;
+
+typedef struct {
+    Engine engine;
+    const Target *target; // NULL unless one is chosen
+    int threads;
+    bool exact;
+    ExpandOptions expand;
+    LIST(SourceText *) schemas;
+    WeightStorage weights;
+    bool with_main;
+    const char *cache; // a folder, "off", or NULL for the usual folder
+    int64_t cache_bytes;
+    Text flags; // those that shape generated code, as they would be typed
+
+    // For the command line alone.
+    bool unoptimised;                    // builds the reference
+    bool profile;                        // builds code that calls Invocation.mark
+    bool never_binds;                    // an input that decides a shape is then an error
+    void (*on_stage)(const char *stage); // told as each one begins
+} Settings;
+
+Settings default_settings(Ctx *ctx);
+void apply_setting(Ctx *ctx, Settings *settings, const char *option, const char *value);
+bool names_a_file(const char *option, const char *value);
+
+// Each keeps a copy. A later setting for an input replaces an earlier one.
+void bind_setting(Ctx *ctx, Settings *settings, const char *name, const Array *array);
+void add_schema_setting(Ctx *ctx, Settings *settings, const char *path, Bytes text);
+SourceText *copy_source_text(Ctx *ctx, const char *path, Bytes text);
+Array *copy_array(Ctx *ctx, const Array *array);
+
+// NULL if there is none.
+DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
+InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
+
+// The position of `word` in a list such as "jit|cc|eval". Fails if it is not there.
+int choose_word(Ctx *ctx, const char *words, const char *word);
+
+// A whole number in `range`, with nothing after it.
+int64_t parse_integer(Ctx *ctx, const char *text, Range range);
+
+#endif

@@ -1,0 +1,36 @@
+// A variant is a model compiled for some inputs: of fixed or bounded sizes, and perhaps values.
+#ifndef FUSEC_DRIVER_VARIANT_H
+#define FUSEC_DRIVER_VARIANT_H
+
+#include "driver/digest.h"
+#include "driver/fusec.h"
+#include "driver/pipeline.h"
+
+typedef struct Variant Variant;
+
+struct Variant {
+    Ctx *ctx;         // holds all of it
+    Program *program; // from the cache: its arguments, dimensions, constants and messages alone
+    EntryPoint entry; // NULL if the evaluator runs it
+    const void **constants;
+    const void **required; // for each input, the data that it is compiled for, or NULL
+    Variant **lenders;     // for each constant, the other variant that holds its data, or NULL
+    bool is_as_declared;   // it was compiled with no call in sight
+    int users, borrowers;  // it lives while it has either
+};
+
+typedef LIST(Variant *) Variants;
+
+// Gives a variant with one user, which now owns the job's context. It shares the weights that it
+// has in common with `others`. With the digest of the model, it may use the disk cache.
+Variant *build_variant(Job *job, const Variants *others, const Digest *model);
+void release_variant(Variant *variant);
+
+// Whether the variant takes these inputs. If so, `tensors` and `dims` are filled in for a run.
+bool accepts_inputs(const Variant *variant, const fusec_tensor *inputs, int count, void **tensors,
+                    int64_t *dims);
+
+// The value of a size in an argument's shape.
+int64_t size_at(const Program *program, const Expr *size, const int64_t *dims);
+
+#endif
