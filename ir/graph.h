@@ -91,6 +91,7 @@ typedef struct {
     Ctx *ctx;
     const char *name;
     Ports inputs, outputs;
+    Ports values; // the model's named tensors as they were expanded, for the `graph` dump
     Exprs dims;  // the symbols that the caller sets
     Nodes nodes; // the top region
 

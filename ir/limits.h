@@ -11,6 +11,16 @@ enum {
     MAX_EXPRESSION_DEPTH = 2000 // keeps every recursive walk within the stack
 };
 
+// The language of bodies.
+enum {
+    MAX_SCHEMA_BYTES = 1 << 22, // of one file
+    MAX_GRAPH_TEXT_BYTES = 1 << 26, // of a .fuse file
+    MAX_NESTING = 100,          // of brackets and blocks in the text
+    MAX_CALL_DEPTH = 600,       // of calls, blocks and expressions, while a body runs
+    MAX_STEPS = 10000000,       // expressions evaluated and list items made, for one node
+    MAX_BOUND_ELEMENTS = 4096   // of an input that is bound because its values decide a shape
+};
+
 #define MAX_TENSOR_BYTES (INT64_C(1) << 40)
 #define MAX_FOLDED_BYTES (INT64_C(1) << 32) // of one constant computed at compile time
 

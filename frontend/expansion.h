@@ -1,0 +1,35 @@
+// What the parts of `expand_model` share. Private to frontend/.
+#ifndef FUSEC_FRONTEND_EXPANSION_H
+#define FUSEC_FRONTEND_EXPANSION_H
+
+#include "frontend/graph_text.h"
+#include "frontend/language/interpreter.h"
+
+// boundary.c: adds the model's inputs to the graph and binds their names in `scope`; the names of
+// their dimensions go in `dims`.
+void bind_model_inputs(Interpreter *in, Scope *scope, Scope *dims);
+void add_model_output(Interpreter *in, const char *name, Value value);
+
+// expand.c
+Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
+                             ExpandOptions *options);
+
+// graph_text.c: the function `stored`, which reads a script's file of constants.
+Value stored_function(Interpreter *in);
+
+// print_constants.c: what the two dumps share.
+typedef struct {
+    Text *text;
+    const ConstantFile *file;
+    FILE *stream;
+    int64_t offset;
+} ConstantPrinter;
+
+const char *name_as_text(Ctx *ctx, const char *name);
+void print_number(Text *text, Type type, Scalar value);
+void print_constant(ConstantPrinter *printer, const Array *array);
+void print_script(Text *text, const ConstantPrinter *printer); // a header, and the printer's text
+
+#define CONSTANTS_MAGIC "fusec constants 1\n"
+
+#endif

@@ -1,0 +1,141 @@
+// Reads `.fuse` text: a header of its own, and then statements in the language of bodies.
+#include "frontend/expansion.h"
+
+#include <string.h>
+
+static ModelDim parse_dim(Parser *parser) {
+    const Token *token = parser->token;
+    if (token->kind == TOKEN_INTEGER && token->number.i >= 0)
+        return (ModelDim){parser->token++->number.i, NULL};
+    return (ModelDim){-1, accept_token(parser, "?") ? NULL : expect_name(parser)};
+}
+
+static ModelInput *parse_input(Parser *parser) {
+    ModelInput *input = NEW(parser->ctx, ModelInput);
+    input->is_optional = accept_token(parser, "optional");
+    input->is_sequence = accept_token(parser, "seq");
+    if (!accept_token(parser, "tensor")) {
+        input->type =
+            parser->token->kind == TOKEN_WORD ? find_type(parser->token->text) : TYPE_NONE;
+        if (!input->type)
+            fail_expecting(parser, "the type of an input, such as f32[batch, 512]");
+        parser->token++;
+    }
+    input->rank = -1;
+    if (accept_token(parser, "[")) {
+        LIST(ModelDim) shape = {0};
+        while (!accept_token(parser, "]")) {
+            if (shape.count)
+                expect_token(parser, ",");
+            PUSH(parser->ctx, shape, parse_dim(parser));
+        }
+        input->rank = shape.count;
+        input->shape = shape.items;
+    }
+    input->name = expect_name(parser);
+    return input;
+}
+
+static void parse_graph_line(Parser *parser, ModelGraph *graph) {
+    Map seen = {0};
+    expect_token(parser, "graph");
+    graph->name = expect_name(parser);
+    expect_token(parser, "(");
+    while (!accept_token(parser, ")")) {
+        if (graph->inputs.count)
+            expect_token(parser, ",");
+        ModelInput *input = parse_input(parser);
+        if (map_get_name(&seen, input->name))
+            fail_at(parser->ctx, parser->token[-1].position, "two inputs have this name");
+        map_put_name(parser->ctx, &seen, input->name, input);
+        PUSH(parser->ctx, graph->inputs, input);
+    }
+    expect_token(parser, "->");
+    expect_token(parser, "(");
+    while (!accept_token(parser, ")")) {
+        if (graph->outputs.count)
+            expect_token(parser, ",");
+        PUSH(parser->ctx, graph->outputs, expect_name(parser));
+    }
+}
+
+static void parse_preamble(Parser *parser, Script *script) {
+    if (!accept_token(parser, "fusec") || parser->token->kind != TOKEN_INTEGER)
+        fail_expecting(parser, "the first line of a graph, 'fusec 1'");
+    if (parser->token->number.i != 1)
+        fail_at(parser->ctx, parser->token->position, "this fusec reads graphs of version 1 only");
+    parser->token++;
+    accept_kind(parser, TOKEN_NEWLINE);
+    if (!accept_token(parser, "constants"))
+        return;
+    script->constants_path = parser->token->text;
+    if (!accept_kind(parser, TOKEN_STRING))
+        fail_expecting(parser, "the name of a file, in quotes");
+    accept_kind(parser, TOKEN_NEWLINE);
+}
+
+Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (size > MAX_GRAPH_TEXT_BYTES)
+        fail(ctx, "%s: a graph in text may have at most %d bytes", path, MAX_GRAPH_TEXT_BYTES);
+    Source *source = NEW(ctx, Source);
+    *source = (Source){copy_string(ctx, path, strlen(path)), 1, copy_string(ctx, chars, size)};
+    if (strlen(source->chars) != size)
+        fail(ctx, "%s: this is not UTF-8 text", path);
+    if (strncmp(source->chars, byte_order_mark, strlen(byte_order_mark)) == 0)
+        source->chars += strlen(byte_order_mark);
+
+    Script *script = NEW(ctx, Script);
+    Model *model = NEW(ctx, Model);
+    script->source = source;
+    *model = (Model){.path = source->path, .graph = NEW(ctx, ModelGraph), .script = script};
+    Parser parser = {.ctx = ctx, .token = read_tokens(ctx, source)};
+    parse_preamble(&parser, script);
+    script->graph_text = parser.token->position.at;
+    parse_graph_line(&parser, model->graph);
+    script->statements = parse_block(&parser);
+    if (parser.token->kind != TOKEN_END)
+        fail_expecting(&parser, "the end of the file; a graph's statements are indented");
+    return model;
+}
+
+Model *read_graph_file(Ctx *ctx, const char *path) {
+    Bytes bytes = read_file(ctx, path);
+    return read_graph_text(ctx, path, (const char *)bytes.data, bytes.size);
+}
+
+static Bytes read_constants(Interpreter *in) {
+    const char *path = in->model->script->constants_path;
+    if (!path)
+        reject(in, "this graph names no file of constants; `fusec dump -o FILE` writes one");
+    Bytes bytes = read_file_beside(in->ctx, in->model->path, path);
+    if (bytes.size < DATA_ALIGNMENT ||
+        memcmp(bytes.data, CONSTANTS_MAGIC, sizeof CONSTANTS_MAGIC) != 0)
+        fail(in->ctx, "%s is not a file of constants, of version 1", path);
+    return bytes;
+}
+
+// stored(type, shape, offset)
+static Value run_stored(Interpreter *in, const Callable *self, const Arguments *arguments) {
+    expect_positional(in, self->name, arguments, 3, 3);
+    Bytes *bytes = self->subject;
+    if (!bytes->data)
+        *bytes = read_constants(in);
+    const Value *values = arguments->values.items;
+    Value sizes = as_list(in, values[1]);
+    int64_t *shape = NEW_ARRAY(in->ctx, int64_t, sizes.count);
+    for (int axis = 0; axis < sizes.count; axis++)
+        shape[axis] = constant_integer(in, sizes.items[axis]);
+    Array *array = new_array(in->ctx, expect_type(in, values[0]), sizes.count, shape);
+    uint64_t offset = (uint64_t)constant_integer(in, values[2]);
+    if (offset % DATA_ALIGNMENT || offset > bytes->size ||
+        array_bytes(array) > bytes->size - offset)
+        reject(in, "this constant does not lie in %s, at a multiple of %d bytes",
+               in->model->script->constants_path, DATA_ALIGNMENT);
+    array->data = bytes->data + offset;
+    return array_value(in, array);
+}
+
+Value stored_function(Interpreter *in) {
+    return function_value(in, (Callable){"stored", run_stored, NEW(in->ctx, Bytes), NULL});
+}

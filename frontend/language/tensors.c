@@ -1,0 +1,323 @@
+// Reading the elements of tensors, and defining tensors and reductions by a rule for each element.
+#include "frontend/language/interpreter.h"
+
+#include "ir/print.h"
+
+int rank_of(Value tensor) {
+    return tensor.node->rank - is_complex_type(tensor.type);
+}
+
+// Its capacity is its count, so a push copies it.
+Exprs shape_of(Value tensor) {
+    return (Exprs){tensor.node->shape, rank_of(tensor), rank_of(tensor)};
+}
+
+Exprs as_indices(Interpreter *in, Value value) {
+    Value list = as_list(in, value);
+    Exprs indices = {0};
+    for (int i = 0; i < list.count; i++)
+        PUSH(in->ctx, indices, as_index(in, list.items[i]));
+    return indices;
+}
+
+Exprs as_shape(Interpreter *in, Value value) {
+    Exprs shape = as_indices(in, value);
+    for (int axis = 0; axis < shape.count; axis++) {
+        Expr *size = shape.items[axis] = as_symbolic(in, shape.items[axis], NULL);
+        REQUIRE(in, less(in->ctx, integer(in->ctx, -1), size), "the size %s is negative",
+                describe_expr(in->ctx, size));
+        if (size->range.hi < 0) // in a branch, which will fail if it runs
+            shape.items[axis] = integer(in->ctx, 0);
+    }
+    return shape;
+}
+
+void check_shape(Interpreter *in, Exprs shape) {
+    if (shape.count >= MAX_RANK)
+        fail(in->ctx, "a tensor must have fewer than %d axes", MAX_RANK);
+    FOR_EACH (Expr, size, shape)
+        if (!is_bounded(size))
+            fail_unknown(
+                in,
+                format_string(in->ctx, "the size %s has no bound", describe_expr(in->ctx, size)),
+                size, false);
+}
+
+static Exprs one_index_per_axis(Interpreter *in, Value tensor, Value indices) {
+    if (tensor.kind != VALUE_TENSOR)
+        reject_value(in, "a tensor", tensor);
+    Exprs exprs = as_indices(in, indices);
+    if (exprs.count != rank_of(tensor))
+        reject(in, "%s takes %d indices, not %d", describe_value(in, tensor), rank_of(tensor),
+               exprs.count);
+    return exprs;
+}
+
+Expr *is_within(Ctx *ctx, Expr *index, Expr *size) {
+    return binary(ctx, OP_AND, binary(ctx, OP_LE, integer(ctx, 0), index), less(ctx, index, size));
+}
+
+Exprs checked_indices(Interpreter *in, Value tensor, Value indices) {
+    Exprs exprs = one_index_per_axis(in, tensor, indices);
+    for (int axis = 0; axis < exprs.count; axis++) {
+        Expr *index = exprs.items[axis], *size = tensor.node->shape[axis];
+        Expr *inside = is_within(in->ctx, index, size);
+        if (is_true(inside))
+            continue;
+        REQUIRE(in, inside, "an index is out of range for axis %d of %s", axis,
+                describe_value(in, tensor));
+        exprs.items[axis] = clamp_index(in->ctx, index, size);
+    }
+    return exprs;
+}
+
+Value element_at(Interpreter *in, Value tensor, Expr *const *indices) {
+    Ctx *ctx = in->ctx;
+    Node *node = tensor.node;
+    if (most_elements(node) == 0) // so the element is never used
+        return adopt_type(in, integer_value(in, 0), tensor.type);
+    if (!is_complex_type(tensor.type))
+        return from_bits(tensor.type, load(ctx, node, indices));
+    Expr *parts[MAX_RANK + 1];
+    for (int axis = 0; axis < node->rank - 1; axis++)
+        parts[axis] = indices[axis];
+    parts[node->rank - 1] = integer(ctx, 0);
+    Value element = from_bits(tensor.type, load(ctx, node, parts));
+    parts[node->rank - 1] = integer(ctx, 1);
+    element.imaginary = load(ctx, node, parts);
+    return element;
+}
+
+Value element_or(Interpreter *in, Value tensor, Value indices, Value outside) {
+    Exprs exprs = one_index_per_axis(in, tensor, indices);
+    Expr *inside = boolean(in->ctx, true);
+    for (int axis = 0; axis < exprs.count; axis++) {
+        Expr *size = tensor.node->shape[axis];
+        inside = binary(in->ctx, OP_AND, inside, is_within(in->ctx, exprs.items[axis], size));
+        exprs.items[axis] = clamp_index(in->ctx, exprs.items[axis], size);
+    }
+    Value element = element_at(in, tensor, exprs.items);
+    return outside.kind == VALUE_NONE ? element : scalar_select(in, inside, element, outside);
+}
+
+// A tensor that is defined inside scalar code is computed once, outside it.
+static void check_independent(Interpreter *in, Expr *body, const Exprs *axes) {
+    Exprs found = {0};
+    collect(in->ctx, body, OP_VAR, &found);
+    FOR_EACH (Expr, variable, found) {
+        bool is_allowed = variable->var->kind == VAR_SYMBOL;
+        FOR_EACH (Expr, axis, *axes)
+            is_allowed |= axis == variable;
+        if (!is_allowed)
+            reject(in, "a tensor cannot depend on an outer index, or on a kernel's variable");
+    }
+}
+
+static Value store_elements(Interpreter *in, Exprs axes, Value element, bool is_nested) {
+    Ctx *ctx = in->ctx;
+    element = with_stored_type(in, as_scalar(in, element));
+    Expr *body = bits_of(in, element);
+    if (element.imaginary) {
+        Expr *part = new_index(ctx, "part", integer(ctx, 2));
+        axes.capacity = axes.count;
+        PUSH(ctx, axes, part);
+        body = choose(ctx, less(ctx, part, integer(ctx, 1)), body, element.imaginary);
+    }
+    if (is_nested)
+        check_independent(in, body, &axes);
+    return tensor_value(element.type, add_compute(in->graph, axes.count, axes.items, body));
+}
+
+static Exprs push_indices(Interpreter *in, Exprs extents) {
+    Exprs indices = {0};
+    check_shape(in, extents);
+    FOR_EACH (Expr, extent, extents) {
+        Expr *index = new_index(in->ctx, "i", extent);
+        PUSH(in->ctx, indices, index);
+        PUSH(in->ctx, in->place.indices, index);
+    }
+    return indices;
+}
+
+Value define_tensor(Interpreter *in, Exprs shape, ElementRule rule, void *state) {
+    ScalarPlace outer = in->place;
+    bool is_nested = in_scalar_code(in);
+    in->place = (ScalarPlace){.in_formula = true, .axis_count = shape.count, .guard = outer.guard};
+    if (is_nested)
+        in->place.guard = boolean(in->ctx, true);
+    Exprs axes = push_indices(in, shape);
+    Value result = rule(in, &axes, state);
+    if (result.kind == VALUE_RESULTS) {
+        Value *tensors = NEW_ARRAY(in->ctx, Value, result.count);
+        for (int i = 0; i < result.count; i++)
+            tensors[i] = store_elements(in, axes, result.items[i], is_nested);
+        result.items = tensors;
+    } else {
+        result = store_elements(in, axes, result, is_nested);
+    }
+    in->place = outer;
+    return result;
+}
+
+// A node over the outer indices that `term` mentions. The tensor's axes of size 1 are kept too,
+// so that a reduction at the top of a definition is that tensor.
+static Expr *reduce_to_node(Interpreter *in, Reduction reduction, Exprs inner, Expr *term) {
+    Exprs axes = {0};
+    for (int i = 0; i < in->place.indices.count; i++) {
+        Expr *index = in->place.indices.items[i];
+        if (is_constant(index) ? i < in->place.axis_count : mentions(in->ctx, term, index))
+            PUSH(in->ctx, axes, index);
+    }
+    Exprs all = {axes.items, axes.count, axes.count};
+    FOR_EACH (Expr, index, inner)
+        PUSH(in->ctx, all, index);
+    if (all.count > MAX_RANK)
+        reject(in, "a computation may have at most %d indices", MAX_RANK);
+    check_independent(in, term, &all);
+    Node *node =
+        add_reduction(in->graph, axes.count, axes.items, reduction, inner.count, inner.items, term);
+    return most_elements(node) ? load(in->ctx, node, axes.items) : number(in->ctx, term->type, 0);
+}
+
+// The state of one reduction: its loops in a kernel, or else its indices.
+typedef struct {
+    Block loops, *innermost;
+    Exprs indices;
+} Reducer;
+
+static Expr *reduce_term(Interpreter *in, Reducer *reducer, Reduction reduction, Expr *term) {
+    if (!reducer->indices.count)
+        return term;
+    if (term->type == TYPE_BOOL)
+        return cast(in->ctx, TYPE_BOOL,
+                    reduce_term(in, reducer, reduction, cast(in->ctx, TYPE_U8, term)));
+    if (!in->place.block)
+        return reduce_to_node(in, reduction, reducer->indices, term);
+    Ctx *ctx = in->ctx;
+    Expr *total = new_variable(ctx, "total", term->type, 1);
+    add_statement(ctx, in->place.block, STMT_ASSIGN, total,
+                  reduction_identity(ctx, reduction, term->type));
+    add_statement(ctx, reducer->innermost, STMT_ASSIGN, total,
+                  reduction_step(ctx, reduction, total, term));
+    return total;
+}
+
+// A product of complex numbers is that of their lengths, at the sum of their angles.
+static Value reduce_complex(Interpreter *in, Reducer *reducer, Reduction reduction, Value term) {
+    Ctx *ctx = in->ctx;
+    if (reduction == REDUCE_SUM) {
+        term.expr = reduce_term(in, reducer, reduction, term.expr);
+        term.imaginary = reduce_term(in, reducer, reduction, term.imaginary);
+        return term;
+    }
+    if (reduction != REDUCE_PRODUCT)
+        reject(in, "complex numbers have no order");
+    Expr *parts[] = {cast(ctx, TYPE_F64, term.imaginary), cast(ctx, TYPE_F64, term.expr)};
+    Expr *length = call_libm(ctx, find_libm_function("hypot"), parts);
+    Expr *angle = call_libm(ctx, find_libm_function("atan2"), parts);
+    length = reduce_term(in, reducer, REDUCE_PRODUCT, length);
+    angle = reduce_term(in, reducer, REDUCE_SUM, angle);
+    Value wide = {.kind = VALUE_SCALAR, .type = TYPE_C128};
+    wide.expr = multiply(ctx, length, call_libm(ctx, find_libm_function("cos"), &angle));
+    wide.imaginary = multiply(ctx, length, call_libm(ctx, find_libm_function("sin"), &angle));
+    return cast_scalar(in, wide, term.type);
+}
+
+Value reduce_over(Interpreter *in, Reduction reduction, Exprs extents, ElementRule rule,
+                  void *state) {
+    Reducer reducer = {0};
+    Block *outer_block = in->place.block;
+    int outer_count = in->place.indices.count;
+    if (outer_block)
+        in->place.block = reducer.innermost =
+            add_loops(in, &reducer.loops, extents, false, &reducer.indices);
+    else
+        reducer.indices = push_indices(in, extents);
+    Value term = as_scalar(in, rule(in, &reducer.indices, state));
+    in->place.block = outer_block;
+    in->place.indices.count = outer_count;
+    if (term.type == TYPE_BOOL && reduction == REDUCE_SUM)
+        term = untyped(as_index(in, term));
+    if (term.imaginary) {
+        term = reduce_complex(in, &reducer, reduction, term);
+    } else {
+        term.expr = reduce_term(in, &reducer, reduction, number_of(in, term));
+        term.is_encoded = false;
+    }
+    FOR_EACH (Stmt, statement, reducer.loops)
+        PUSH(in->ctx, *outer_block, statement);
+    return term;
+}
+
+static Type common_type(Interpreter *in, Value list, Type preferred) {
+    Type type = TYPE_I64;
+    for (int i = 0; i < list.count; i++) {
+        Value item = as_scalar(in, list.items[i]);
+        if (!item.is_untyped)
+            return item.type;
+        type = item.type == TYPE_F64 ? TYPE_F32 : type;
+    }
+    return preferred ? preferred : type;
+}
+
+// A balanced tree, so that a long list makes no deep expression.
+Value select_item(Interpreter *in, const Value *items, int first, int count, Expr *position) {
+    if (count == 1)
+        return items[first];
+    int half = count / 2;
+    Value low = select_item(in, items, first, half, position);
+    return scalar_select(in, less(in->ctx, position, integer(in->ctx, first + half)), low,
+                         select_item(in, items, first + half, count - half, position));
+}
+
+static Value listed_element(Interpreter *in, const Exprs *indices, void *state) {
+    const Value *list = state;
+    return select_item(in, list->items, 0, list->count, indices->count ? indices->items[0] : NULL);
+}
+
+Value as_tensor(Interpreter *in, Value value, Type type) {
+    if (value.kind == VALUE_TENSOR)
+        return value;
+    if (value.kind != VALUE_SCALAR && value.kind != VALUE_LIST)
+        reject_value(in, "a tensor", value);
+    Value list = as_list(in, value);
+    type = common_type(in, list, type);
+    int64_t count = list.count, parts = 1 + is_complex_type(type);
+    void *data = allocate(in->ctx, (size_t)count, (size_t)type_size(type));
+    Value *items = NEW_ARRAY(in->ctx, Value, count);
+    bool is_known = true;
+    for (int i = 0; i < count; i++) {
+        items[i] = adopt_type(in, as_scalar(in, list.items[i]), type);
+        Expr *bits[] = {bits_of(in, items[i]), items[i].imaginary};
+        for (int part = 0; part < parts; part++) {
+            is_known &= is_constant(bits[part]);
+            write_element(storage_type(type), data, i * parts + part, bits[part]->value);
+        }
+    }
+    int rank = value.kind == VALUE_LIST;
+    if (is_known)
+        return array_value(in, &(Array){type, rank, &count, data});
+    Expr *size = integer(in->ctx, count);
+    list.items = items;
+    return define_tensor(in, (Exprs){&size, rank, rank}, listed_element, &list);
+}
+
+Value tensor_elements(Interpreter *in, Value tensor) {
+    int64_t count =
+        constant_integer(in, untyped(product(in->ctx, tensor.node->shape, rank_of(tensor))));
+    spend_steps(in, count);
+    Values elements = {0};
+    for (int64_t i = 0; i < count; i++) {
+        Exprs indices = unravel_offset(in->ctx, integer(in->ctx, i), shape_of(tensor));
+        PUSH(in->ctx, elements, element_at(in, tensor, indices.items));
+    }
+    return gathered(VALUE_LIST, elements);
+}
+
+Value new_buffer(Interpreter *in, Type type, Exprs shape) {
+    check_shape(in, shape);
+    shape.capacity = shape.count;
+    if (is_complex_type(type))
+        PUSH(in->ctx, shape, integer(in->ctx, 2));
+    return tensor_value(type, add_buffer(in->graph, storage_type(type), shape.count, shape.items));
+}
