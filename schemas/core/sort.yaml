@@ -1,0 +1,204 @@
+# Sorting, selecting and searching.
+version: 1
+dialect: core
+ops:
+  - op: outranks
+    internal: true
+    doc: Whether a sorts strictly before b. NaN counts as the largest number.
+    sig: (T a, T b; bool descending) -> bool
+    elementwise: true
+    body: |
+      high, low = a if descending else b, b if descending else a
+      return not (high <= low) and low == low
+    examples:
+      - outranks(f32[1, 2, nan, nan], f32[2, 2, inf, nan], true) -> bool[false, false, true, false]
+
+  - op: merge_sort
+    internal: true
+    doc: >
+      Sorts the numbers below `count`, once for each row, by `precedes(row, i, j)`, keeping ties in
+      order. Only those that pass `admits(row, i)` take part. Gives the orders and their lengths.
+    sig: (; int rows, int count, any precedes, any? admits) -> (i64, i64)
+    body: |
+      Runs = buffer(i64, [rows, 2, count])  # each pass merges from one side into the other
+      Order = buffer(i64, [rows, count], 0)
+      Lengths = buffer(i64, [rows])
+      kernel r in rows:
+        var length = 0
+        for i in count:
+          if admits == none or admits(r, i):
+            Runs[r, 0, length] = i
+            length += 1
+        var side = 0
+        var width = 1
+        while width < length:
+          for pair in (length + 2*width - 1) // (2*width):
+            start = pair * 2*width
+            middle, end = min(start + width, length), min(start + 2*width, length)
+            var a = start
+            var b = middle
+            for k in end - start:
+              left, right = Runs[r, side, a], Runs[r, side, min(b, end - 1)]
+              from_right = a == middle or (b < end and precedes(r, right, left))
+              Runs[r, 1 - side, start + k] = right if from_right else left
+              a += not from_right
+              b += from_right
+          side = 1 - side
+          width *= 2
+        for i in length: Order[r, i] = Runs[r, side, i]
+        Lengths[r] = length
+      return Order, Lengths
+    examples:
+      - |
+        def precedes(row, i, j): return i % 2 > j % 2
+        merge_sort(rows=1, count=5, precedes=precedes) -> i64[[1, 3, 0, 2, 4]], i64[5]
+
+  - op: argsort
+    doc: The positions that sort X along an axis. Ties keep their order, and NaN is the largest number.
+    sig: (T X; int axis=-1, bool descending=false) -> i64
+    types: {T: [number, bool]}
+    body: |
+      a = resolve_axis(axis, X.rank)
+      Others, n = [X.shape[:a], X.shape[a+1:]], X.shape[a]
+      Moved[o in Others, i in n] = X[o[:a], i, o[a:]]
+      Rows = reshape(Moved, [product(Others), n])
+      def precedes(r, i, j): return outranks(Rows[r, i], Rows[r, j], descending)
+      Order = reshape(merge_sort(product(Others), n, precedes), [Others, n])
+      Y[p in X.shape[:a], i in n, s in X.shape[a+1:]] = Order[p, s, i]
+      return Y
+    examples:
+      - argsort(f32[3, nan, 1, 3, 2]) -> i64[2, 4, 0, 3, 1]
+      - argsort(i32[[1, 5], [2, 5], [3, 4]], 0, true) -> i64[[2, 0], [1, 1], [0, 2]]
+
+  - op: top_k
+    doc: >
+      The k largest or smallest elements along an axis, best first, and their positions. Of equal
+      elements the earlier wins, and NaN is the largest number.
+    sig: (T X; int k, int axis=-1, bool largest=true) -> (T, i64)
+    types: {T: [number]}
+    body: |
+      a = resolve_axis(axis, X.rank)
+      n = X.shape[a]
+      check 0 <= k and k <= n, "k is ", k, " but the axis has ", n, " elements"
+      Shape = [X.shape[:a], k, X.shape[a+1:]]
+      # Each row is a heap with its worst element on top, so one comparison rejects most of X.
+      Values, Places = buffer(T, Shape), buffer(i64, Shape)
+      kernel p in X.shape[:a], s in X.shape[a+1:]:
+        def is_worse(value, place, slot):
+          other = Values[p, slot, s]
+          return outranks(other, value, largest) or (not outranks(value, other, largest) and place > Places[p, slot, s])
+        def put(slot, value, place):
+          Values[p, slot, s] = value
+          Places[p, slot, s] = place
+        def sink(slot, value, place, size):
+          var hole = slot
+          var child = 2*slot + 1
+          while child < size:
+            if child + 1 < size and is_worse(Values[p, child + 1, s], Places[p, child + 1, s], child): child += 1
+            if is_worse(value, place, child):
+              child = size
+            else:
+              put(hole, Values[p, child, s], Places[p, child, s])
+              hole = child
+              child = 2*child + 1
+          put(hole, value, place)
+        if k > 0:
+          for i in k: sink(k - 1 - i, X[p, k - 1 - i, s], k - 1 - i, k)
+          var worst = Values[p, 0, s]
+          for i in n - k:
+            if outranks(X[p, k + i, s], worst, largest):
+              sink(0, X[p, k + i, s], k + i, k)
+              worst = Values[p, 0, s]
+          for i in k - 1:
+            last = k - 1 - i
+            value, place = Values[p, last, s], Places[p, last, s]
+            put(last, Values[p, 0, s], Places[p, 0, s])
+            sink(0, value, place, last)
+      return Values, Places
+    examples:
+      - top_k(f32[1, 7, 3, 7, 9, 3, 0], 4) -> f32[9, 7, 7, 3], i64[4, 1, 3, 2]
+      - top_k(i32[[4, 1], [2, 1], [3, 0]], 2, 0, false) -> i32[[2, 0], [3, 1]], i64[[1, 2], [2, 0]]
+      - top_k(f32[1, 2], 3) -> error "k is"
+
+  - op: true_positions
+    doc: The row-major offsets of the true elements, in order.
+    sig: (M Mask) -> i64
+    types: {M: [bool]}
+    body: |
+      Flat = reshape(Mask, [Mask.size])
+      Hits, Count = buffer(i64, [Mask.size]), buffer(i64, [])
+      kernel:
+        var count = 0
+        for i in Mask.size:
+          Hits[count] = i  # written either way, which saves a branch that is hard to predict
+          count += Flat[i]
+        Count[] = count
+      Y[j in dim(Count[], 0, Mask.size)] = Hits[j]
+      return Y
+    examples:
+      - true_positions(bool[[false, true], [true, true]]) -> i64[1, 2, 3]
+
+  - op: unique
+    doc: >
+      The distinct slices of X along an axis, ascending or else as they first occur. Also gives where
+      each first occurs, which of them each slice of X is, and how often each occurs.
+    sig: (T X; int axis=0, bool ascending=true) -> (T, i64, i64, i64)
+    types: {T: [number, bool]}
+    body: |
+      a = resolve_axis(axis, X.rank)
+      n, Before, After = X.shape[a], X.shape[:a], X.shape[a+1:]
+      width = product([Before, After])
+      Moved[i in n, p in Before, s in After] = X[p, i, s]
+      Rows = reshape(Moved, [n, width])
+      def first_lead(i, j): return min(c in width: c if outranks(Rows[i, c], Rows[j, c], false) else width)
+      def precedes(row, i, j):
+        return outranks(Rows[i, 0], Rows[j, 0], false) if X.rank == 1 else first_lead(i, j) < first_lead(j, i)
+      Order = merge_sort(1, n, precedes)
+
+      Leader = buffer(i64, [n])  # for each slice, the first that equals it
+      First, Inverse, Counts, Count = buffer(i64, [n]), buffer(i64, [n]), buffer(i64, [n], 0), buffer(i64, [])
+      kernel:
+        var leader = 0
+        for k in n:
+          if k == 0 or precedes(0, leader, Order[0, k]): leader = Order[0, k]
+          Leader[Order[0, k]] = leader
+        var count = 0
+        for k in n:
+          i = Order[0, k] if ascending else k
+          if Leader[i] == i:
+            First[count] = i
+            Inverse[i] = count
+            count += 1
+          Inverse[i] = Inverse[Leader[i]]
+          Counts[Inverse[i]] += 1
+        Count[] = count
+      distinct = dim(Count[], 0, n)
+      Y[p in Before, j in distinct, s in After] = X[p, First[j], s]
+      Firsts[j in distinct] = First[j]
+      Totals[j in distinct] = Counts[j]
+      return Y, Firsts, Inverse, Totals
+    examples:
+      - unique(f32[2, 1, 1, 3, 2]) -> f32[1, 2, 3], i64[1, 0, 3], i64[1, 0, 0, 2, 1], i64[2, 2, 1]
+      - unique(i32[[2, 1], [1, 9], [2, 1]], 0, false) -> i32[[2, 1], [1, 9]], i64[0, 1], i64[0, 1, 0], i64[2, 1]
+
+  - op: lookup
+    doc: For each element of X, the position of the first equal key, or -1. A NaN key matches NaN.
+    sig: (T Keys, T X) -> i64
+    types: {T: [number]}
+    body: |
+      check Keys.rank == 1, "the keys must have one axis"
+      n = Keys.size
+      Order = argsort(Keys)
+      Sorted[i in n] = Keys[Order[i]]
+      Y = buffer(i64, X.shape)
+      kernel e in X.shape:
+        var low = 0
+        var high = n
+        while low < high:
+          middle = (low + high) // 2
+          if outranks(Sorted[middle], X[e], false): low = middle + 1
+          else: high = middle
+        Y[e] = Order[low] if low < n and not outranks(X[e], Sorted[low], false) else -1
+      return Y
+    examples:
+      - lookup(f32[5, nan, 2], f32[2, 3, 5, nan]) -> i64[2, -1, 0, 1]
