@@ -64,20 +64,6 @@ static const char *take_name(Ctx *ctx, const char **rest, const char *equals, co
     return take_until(ctx, rest, equals, 1);
 }
 
-DimSetting *find_dim_setting(const ExpandOptions *options, const char *name) {
-    FOR_EACH (DimSetting, dim, options->dims)
-        if (strcmp(dim->name, name) == 0)
-            return dim;
-    return NULL;
-}
-
-InputSetting *find_input_setting(const ExpandOptions *options, const char *name) {
-    FOR_EACH (InputSetting, input, options->inputs)
-        if (strcmp(input->name, name) == 0)
-            return input;
-    return NULL;
-}
-
 static void set_input(Ctx *ctx, Settings *settings, InputSetting input) {
     InputSetting *earlier = find_input_setting(&settings->expand, input.name);
     if (earlier)

@@ -41,10 +41,6 @@ void add_schema_setting(Ctx *ctx, Settings *settings, const char *path, Bytes te
 SourceText *copy_source_text(Ctx *ctx, const char *path, Bytes text);
 Array *copy_array(Ctx *ctx, const Array *array);
 
-// NULL if there is none.
-DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
-InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
-
 // The position of `word` in a list such as "jit|cc|eval". Fails if it is not there.
 int choose_word(Ctx *ctx, const char *words, const char *word);
 

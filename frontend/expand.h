@@ -29,6 +29,10 @@ typedef struct {
     Names outputs; // if any, the values at which to cut the graph
 } ExpandOptions;
 
+// NULL if there is none of that name.
+DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
+InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
+
 // A dimension with a DimSetting takes its range from there, whatever an InputSetting's shape. One
 // that the file leaves open and unnamed is called INPUT_AXIS, such as "image_0".
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options);

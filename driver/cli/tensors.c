@@ -34,8 +34,7 @@ void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const ch
     int next = count_tensors_of(tensors, port);
     FOR_EACH (Array, array, arrays)
         add_tensor(ctx, tensors,
-                   port->is_sequence ? format_string(ctx, "%s[%d]", port->name, next++)
-                                     : port->name,
+                   port->is_sequence ? sequence_item_name(ctx, port->name, next++) : port->name,
                    array);
 }
 
@@ -175,7 +174,7 @@ Arrays arrays_of_output(Ctx *ctx, const Results *results, const char *name) {
         if (strcmp(result->name, name) == 0)
             return (Arrays){&result->array, 1, 1};
     FOR_EACH (Result, result, *results)
-        if (strcmp(result->name, format_string(ctx, "%s[%d]", name, arrays.count)) == 0)
+        if (strcmp(result->name, sequence_item_name(ctx, name, arrays.count)) == 0)
             PUSH(ctx, arrays, result->array);
     return arrays;
 }

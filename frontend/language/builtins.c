@@ -197,12 +197,12 @@ static Value run_buffer(Interpreter *in, Call call) {
     if (in_scalar_code(in))
         reject(in, "a buffer must be made outside kernels and index notation");
     if (call.count < 3 || call.values[2].kind == VALUE_NONE)
-        return new_buffer(in, type, shape);
+        return buffer_value(in, type, shape);
     Value initial = expand_tensor(in, as_tensor(in, call.values[2], type), shape);
     if (initial.type != type)
         reject_value(in, type_name(type), initial);
     initial = conform_tensor(in, initial, shape, "the first contents of a buffer");
-    Value buffer = new_buffer(in, type, shape);
+    Value buffer = buffer_value(in, type, shape);
     add_write(in->graph, buffer.node, 0, NULL, initial.node);
     return buffer;
 }

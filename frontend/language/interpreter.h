@@ -156,17 +156,15 @@ Expr *new_dimension(Interpreter *in, Expr *expr, const char *name, Range range);
 int64_t constant_integer(Interpreter *in, Value value);
 bool is_bounded(const Expr *size);
 _Noreturn void fail_unknown(Interpreter *in, const char *problem, Expr *expr, bool needs_constant);
-const DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
-InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
 Expr *unproved(Interpreter *in, Expr *condition); // what is left to check here; NULL if nothing
-void require(Interpreter *in, Expr *condition, const char *message);
+void add_unproved(Interpreter *in, Expr *condition, const char *message);
 
 // The message is built only if it may be needed.
 #define REQUIRE(in, condition, ...)                                                                \
     do {                                                                                           \
         Expr *left_to_check = unproved(in, condition);                                             \
         if (left_to_check)                                                                         \
-            require(in, left_to_check, format_string((in)->ctx, __VA_ARGS__));                     \
+            add_unproved(in, left_to_check, format_string((in)->ctx, __VA_ARGS__));                \
     } while (0)
 
 // tensors.c: reading and defining tensors.
@@ -186,7 +184,7 @@ Value reduce_over(Interpreter *in, Reduction reduction, Exprs extents, ElementRu
                   void *state);
 Value as_tensor(Interpreter *in, Value value, Type type); // `type` is for untyped numbers
 Value tensor_elements(Interpreter *in, Value tensor);
-Value new_buffer(Interpreter *in, Type type, Exprs shape);
+Value buffer_value(Interpreter *in, Type type, Exprs shape);
 
 // shapes.c: broadcasting and views.
 typedef Value (*ScalarRule)(Interpreter *in, const Value *scalars, void *state);

@@ -13,7 +13,7 @@ bool in_scalar_code(const Interpreter *in) {
     return in->place.block || in->place.in_formula || in->place.indices.count;
 }
 
-const DimSetting *find_dim_setting(const ExpandOptions *options, const char *name) {
+DimSetting *find_dim_setting(const ExpandOptions *options, const char *name) {
     FOR_EACH (DimSetting, setting, options->dims)
         if (strcmp(setting->name, name) == 0)
             return setting;
@@ -216,7 +216,7 @@ Expr *unproved(Interpreter *in, Expr *condition) {
     return is_true(condition) ? NULL : condition;
 }
 
-void require(Interpreter *in, Expr *condition, const char *message) {
+void add_unproved(Interpreter *in, Expr *condition, const char *message) {
     if (in->place.block)
         add_check(in->ctx, in->place.block, condition, message);
     else

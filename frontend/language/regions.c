@@ -22,7 +22,7 @@ static void write_in_branch(Interpreter *in, const Branches *branches, int branc
 
 static Value through_buffer(Interpreter *in, const Branches *branches, const Value pair[2],
                             Exprs shape) {
-    Value buffer = new_buffer(in, pair[0].type, shape);
+    Value buffer = buffer_value(in, pair[0].type, shape);
     for (int branch = 0; branch < 2; branch++)
         write_in_branch(in, branches, branch, buffer, pair[branch]);
     return buffer;
@@ -163,7 +163,7 @@ static Value new_state(Interpreter *in, Value initial) {
         return gathered(VALUE_LIST, states);
     }
     initial = as_tensor(in, initial, TYPE_NONE);
-    Value state = new_buffer(in, initial.type, shape_of(initial));
+    Value state = buffer_value(in, initial.type, shape_of(initial));
     add_write(in->graph, state.node, 0, NULL, initial.node);
     return state;
 }
@@ -231,7 +231,7 @@ static Value stack(Interpreter *in, const Loop *loop, Value value) {
     if (loop->room != loop->trips)
         REQUIRE(in, less(in->ctx, step, loop->room),
                 "the loop takes more steps than --dim %s allows", in->value_name);
-    Value buffer = new_buffer(in, value.type, shape);
+    Value buffer = buffer_value(in, value.type, shape);
     step = loop->room == loop->trips ? step : clamp_index(in->ctx, step, loop->room);
     add_write(in->graph, buffer.node, 1, &step, value.node);
     return buffer;

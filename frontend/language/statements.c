@@ -69,7 +69,7 @@ static Value check_element(Interpreter *in, const Value *scalars, void *state) {
             print(&message, "%s",
                   part.kind == VALUE_STRING ? part.string : describe_value(in, part));
         }
-        require(in, left, text_string(&message));
+        add_unproved(in, left, text_string(&message));
     }
     return bool_value(in, true);
 }

@@ -314,7 +314,7 @@ Value tensor_elements(Interpreter *in, Value tensor) {
     return gathered(VALUE_LIST, elements);
 }
 
-Value new_buffer(Interpreter *in, Type type, Exprs shape) {
+Value buffer_value(Interpreter *in, Type type, Exprs shape) {
     check_shape(in, shape);
     shape.capacity = shape.count;
     if (is_complex_type(type))
