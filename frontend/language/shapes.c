@@ -208,5 +208,13 @@ Value reshape_tensor(Interpreter *in, Value tensor, Exprs shape) {
             describe_shape(ctx, shape));
     if (is_false(fits)) // in a branch, which will fail if it runs
         return resize_tensor(in, adopt_type(in, integer_value(in, 0), tensor.type), shape);
+    int64_t sizes[MAX_RANK];
+    bool is_plain = tensor.node->kind == NODE_CONST && !tensor.node->owns_data;
+    for (int axis = 0; axis < shape.count; axis++) {
+        is_plain &= is_constant(shape.items[axis]);
+        sizes[axis] = shape.items[axis]->value.i;
+    }
+    if (is_plain) // a constant needs no view
+        return array_value(in, &(Array){tensor.type, shape.count, sizes, tensor.node->data});
     return define_tensor(in, shape, reshaped_element, &(Reshaping){tensor, shape});
 }
