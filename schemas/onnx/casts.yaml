@@ -16,28 +16,6 @@ ops:
     examples:
       - expand(element_type(6)(1), [1]) -> i32[1]
 
-  - op: convert
-    doc: One element of `Cast`.
-    internal: true
-    sig: (T x; type To, bool saturate, str round_mode) -> any
-    elementwise: true
-    body: |
-      if To == T: return x
-      if To == f8e8m0:
-        check round_mode in ["up", "down", "nearest"], "unknown round_mode ", round_mode
-        # The type is an f32's exponent alone, so rounding is a carry out of the fraction.
-        v = abs(f32(x))
-        carry = 0x7fffff if round_mode == "up" else 0x400000 if round_mode == "nearest" else 0
-        smallest = 5.877471754111438e-39
-        exponent = where(v <= smallest, 0, (bitcast(v, u32) + carry) >> 23)
-        is_nan = v != v if saturate else not (smallest <= v and exponent < 255)
-        return bitcast(u8(where(is_nan, 255, min(exponent, 254))), To)
-      if To.is_float and To.bits == 8 and not saturate:
-        return bitcast(encode(f32(x), To, saturate=false), To)
-      return To(x)
-    examples:
-      - f32(convert(f32[3, 0.7], f8e8m0, true, "up")) -> f32[4, 1]
-
   - op: Cast
     since: 6
     doc: >-
@@ -45,7 +23,7 @@ ops:
       large for them, and `round_mode` how f8e8m0 rounds.
     sig: (T X; int to, bool saturate=true, str round_mode="up") -> tensor
     types: &real {T: [number, bool, narrow]}
-    body: return onnx.convert(X, onnx.element_type(to), saturate, round_mode)
+    body: return onnx.CastLike(X, onnx.element_type(to)(0), saturate, round_mode)
     examples:
       - Cast(f32[1.9, -1.9], to=6) -> i32[1, -1]
       - Cast(i16[200], to=3) -> i8[-56]
@@ -57,9 +35,12 @@ ops:
     doc: Like `Cast`, to the type of the second input.
     sig: (T X, U Like; bool saturate=true, str round_mode="up") -> U
     types: *real
-    body: return onnx.convert(X, U, saturate, round_mode)
+    body: |
+      if U == T or not U.is_float or U.bits != 8: return U(X)
+      return bitcast(encode(X, U, saturate, round_mode), U)
     examples:
       - CastLike(i32[1, 2], f64[0]) -> f64[1, 2]
+      - f32(CastLike(f32[1000, 1], f8e4m3fn[0], saturate=0)) -> f32[nan, 1]
 
   - op: BitCast
     since: 26
