@@ -60,7 +60,7 @@ typedef struct {
     const int64_t *shape;         /* -1 for a size that is not known */
     const char *const *dim_names; /* for each axis a name, or NULL */
     size_t bytes;                 /* of an output that is compiled: the room that it needs */
-    int is_sequence, is_optional; /* a sequence "x" is passed as the tensors "x[0]", "x[1]", ... */
+    int is_sequence, is_optional; /* a sequence "x" is passed as the tensors "x_0", "x_1", ... */
 } fusec_port;
 
 const char *fusec_version(void);

@@ -102,14 +102,6 @@ Array *check_tensor(Ctx *ctx, const fusec_tensor *tensor) {
     return array;
 }
 
-bool belongs_to(const char *name, const char *port) {
-    size_t length = strlen(port);
-    if (strncmp(name, port, length) != 0)
-        return false;
-    const char *rest = name + length;
-    return !*rest || (*rest == '[' && strcmp(rest + 1 + strspn(rest + 1, "0123456789"), "]") == 0);
-}
-
 static _Noreturn void fail_on_name(Ctx *ctx, const PortList *ports, const char *problem) {
     Text names = {.ctx = ctx};
     FOR_EACH (fusec_port, port, *ports)
@@ -117,17 +109,31 @@ static _Noreturn void fail_on_name(Ctx *ctx, const PortList *ports, const char *
     fail(ctx, "%s; the model takes %s", problem, names.length ? names.chars : "no input");
 }
 
-static const fusec_port *find_port(Ctx *ctx, const PortList *ports, const char *name,
-                                   int position) {
-    if (!name && position >= ports->count)
+// The tensors of a sequence come in order, so `name` must be the one after those in `call`.
+static bool continues_sequence(Ctx *ctx, const Call *call, const fusec_port *port,
+                               const char *name) {
+    int count = 0;
+    FOR_EACH (CallInput, input, call->inputs)
+        count += input->port == port;
+    return strcmp(name, sequence_item_name(ctx, port->name, count)) == 0;
+}
+
+static const fusec_port *find_port(Ctx *ctx, const PortList *ports, const Call *call,
+                                   const char *name) {
+    if (!name && call->inputs.count >= ports->count)
         fail_on_name(ctx, ports, "there are too many inputs");
-    name = name ? name : ports->items[position]->name;
+    name = name ? name : ports->items[call->inputs.count]->name;
     FOR_EACH (fusec_port, port, *ports) {
-        if (port->is_sequence && strcmp(name, port->name) == 0)
-            fail(ctx, "input '%s' is a sequence: name its tensors %s[0] and so on", name, name);
-        if (port->is_sequence ? belongs_to(name, port->name) : strcmp(name, port->name) == 0)
-            return port;
+        if (strcmp(name, port->name) != 0)
+            continue;
+        if (port->is_sequence)
+            fail(ctx, "input '%s' is a sequence: name its tensors %s and so on", name,
+                 sequence_item_name(ctx, name, 0));
+        return port;
     }
+    FOR_EACH (fusec_port, port, *ports)
+        if (port->is_sequence && continues_sequence(ctx, call, port, name))
+            return port;
     fail_on_name(ctx, ports, format_string(ctx, "there is no input '%s'", name));
 }
 
@@ -163,7 +169,7 @@ Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
     Call call = {.tensors = tensors};
     Map given = {0};
     for (int i = 0; i < count; i++) {
-        const fusec_port *port = find_port(ctx, ports, tensors[i].name, i);
+        const fusec_port *port = find_port(ctx, ports, &call, tensors[i].name);
         CallInput *input = NEW(ctx, CallInput);
         input->port = port;
         input->name = port->is_sequence ? tensors[i].name : port->name;

@@ -29,9 +29,6 @@ Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
 Array *check_tensor(Ctx *ctx, const fusec_tensor *tensor);
 Type check_type(Ctx *ctx, fusec_type type);
 
-// Whether the tensor `name` is the value `port`, or one of the sequence of that name.
-bool belongs_to(const char *name, const char *port);
-
 const char *describe_array(Ctx *ctx, const Array *array); // "f32[2, 3]"
 
 #endif

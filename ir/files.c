@@ -1,5 +1,5 @@
 // Reading whole files, and writing them so that none is ever seen half-written.
-#define _DEFAULT_SOURCE // NOLINT: for madvise
+#define _DEFAULT_SOURCE // for madvise
 #include "ir/files.h"
 
 #include "ir/text.h"

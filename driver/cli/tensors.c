@@ -20,22 +20,23 @@ static ModelInput as_declared(const fusec_port *port) {
                         .is_optional = port->is_optional};
 }
 
-static int count_tensors_of(const Tensors *tensors, const fusec_port *port) {
+static const char *tensor_name(Ctx *ctx, const fusec_port *port, int number) {
+    return port->is_sequence ? sequence_item_name(ctx, port->name, number) : port->name;
+}
+
+static int count_tensors_of(Ctx *ctx, const Tensors *tensors, const fusec_port *port) {
     int count = 0;
     for (int i = 0; i < tensors->count; i++)
-        count += port->is_sequence ? belongs_to(tensors->items[i].name, port->name)
-                                   : strcmp(tensors->items[i].name, port->name) == 0;
+        count += strcmp(tensors->items[i].name, tensor_name(ctx, port, count)) == 0;
     return count;
 }
 
 void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path) {
     ModelInput declared = as_declared(port);
     Arrays arrays = read_tensor_file(ctx, path, &declared);
-    int next = count_tensors_of(tensors, port);
+    int next = count_tensors_of(ctx, tensors, port);
     FOR_EACH (Array, array, arrays)
-        add_tensor(ctx, tensors,
-                   port->is_sequence ? sequence_item_name(ctx, port->name, next++) : port->name,
-                   array);
+        add_tensor(ctx, tensors, tensor_name(ctx, port, next++), array);
 }
 
 // The input that `word` begins with, as INPUT=FILE, or NULL. Either part may hold an equals sign.
@@ -68,7 +69,8 @@ Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments) {
     }
     int next = 0;
     FOR_EACH (const char, path, unnamed) {
-        while (fusec_input(model, next) && count_tensors_of(&tensors, fusec_input(model, next)))
+        while (fusec_input(model, next) &&
+               count_tensors_of(ctx, &tensors, fusec_input(model, next)))
             next++;
         if (!fusec_input(model, next))
             fail(ctx, "%s: the model has no input left for this file", path);
@@ -123,7 +125,7 @@ void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors) {
     uint64_t state = 1;
     for (int i = 0; i < fusec_input_count(model); i++) {
         const fusec_port *port = fusec_input(model, i);
-        if (count_tensors_of(tensors, port))
+        if (count_tensors_of(ctx, tensors, port))
             continue;
         enter_place(ctx, model->shared->source.model->path);
         enter_place(ctx, format_string(ctx, "input '%s'", port->name));

@@ -1,20 +1,51 @@
 // protobuf-c on a context's memory.
+#define _DEFAULT_SOURCE // for madvise
 #include "frontend/readers/protobuf.h"
 
-enum { SMALLEST_WEIGHTS = 1024 };
+#include <sys/mman.h>
 
-// Weights get the alignment that kernels want, so that they need no second copy.
-static void *allocate_field(void *ctx, size_t size) {
-    return size >= SMALLEST_WEIGHTS ? allocate_data(ctx, size) : allocate(ctx, size, 1);
+enum { SMALLEST_WEIGHTS = 1024, HUGE_PAGE = 2 << 20 };
+
+// protobuf-c copies each field. Those of a large message go to one block of huge pages, since
+// otherwise page faults take most of the time that it takes to read a model.
+typedef struct {
+    Ctx *ctx;
+    char *next;
+    size_t room;
+} FieldMemory;
+
+static void reserve_huge_pages(FieldMemory *memory, size_t size) {
+    char *block = allocate_data(memory->ctx, size + HUGE_PAGE);
+    memory->next = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
+    memory->room = size;
+#ifdef MADV_HUGEPAGE
+    madvise(memory->next, size, MADV_HUGEPAGE);
+#endif
 }
 
-static void keep_field(void *ctx, void *field) {
-    (void)ctx;
+// Weights get the alignment that kernels want, so that they need no second copy.
+static void *allocate_field(void *state, size_t size) {
+    FieldMemory *memory = state;
+    if (size < SMALLEST_WEIGHTS)
+        return allocate(memory->ctx, size, 1);
+    size = (size + DATA_ALIGNMENT - 1) / DATA_ALIGNMENT * DATA_ALIGNMENT;
+    if (size > memory->room)
+        return allocate_data(memory->ctx, size);
+    memory->room -= size;
+    memory->next += size;
+    return memory->next - size;
+}
+
+static void keep_field(void *state, void *field) {
+    (void)state;
     (void)field;
 }
 
 void *unpack_message(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes) {
-    ProtobufCAllocator allocator = {allocate_field, keep_field, ctx};
+    FieldMemory memory = {.ctx = ctx};
+    if (bytes.size > HUGE_PAGE)
+        reserve_huge_pages(&memory, bytes.size + HUGE_PAGE);
+    ProtobufCAllocator allocator = {allocate_field, keep_field, &memory};
     return protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data);
 }
 

@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 
 import pytest
+from commands import Shell
 from engines import engines_on_every_target, native_engines
 from verifying import known_failures, surprises, verify_all
 
@@ -33,6 +34,11 @@ def environment(tmp_path_factory):
         patch.setenv("ASAN_OPTIONS", "exitcode=99")
         patch.setenv("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
         yield
+
+
+@pytest.fixture
+def shell(fusec, tmp_path):
+    return Shell(fusec, tmp_path)
 
 
 @pytest.fixture
