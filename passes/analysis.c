@@ -46,6 +46,21 @@ bool is_contraction(Reduction reduction, const Expr *term) {
            term->operands[0]->uses & term->operands[1]->uses & USES_MEMORY;
 }
 
+Exprs find_pickers(Ctx *ctx, Expr *expr) {
+    Exprs selects = {0}, pickers = {0};
+    collect(ctx, expr, OP_SELECT, &selects);
+    FOR_EACH (Expr, select, selects) {
+        const Expr *test = select->operands[0];
+        if (test->op != OP_EQ || test->uses != USES_INDEX || !is_constant(test->operands[1]))
+            continue;
+        Expr *picker = test->operands[0];
+        if (picker->range.lo == 0 && picker->range.hi < MOST_FORMULAS &&
+            position_in(pickers.items, pickers.count, picker) < 0)
+            PUSH(ctx, pickers, picker);
+    }
+    return pickers;
+}
+
 void merge_origins(Ctx *ctx, Node *node, const Node *other) {
     Origins *origins = &node->origins;
     FOR_EACH (const Origin, origin, other->origins) {

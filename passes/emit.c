@@ -137,13 +137,29 @@ static Block *open_inner_loops(const Emitter *emitter, Block *block) {
     return block;
 }
 
+// `expr` in the nth round of the unrolled loops.
+static Expr *unrolled_at(Ctx *ctx, const Exprs *unrolled, int64_t n, Expr *expr) {
+    Expr *values[MAX_RANK];
+    FOR_EACH (Expr, index, *unrolled) {
+        values[index_at] = integer(ctx, n % (index->range.hi + 1));
+        n /= index->range.hi + 1;
+    }
+    return substitute(ctx, expr, unrolled->items, values, unrolled->count);
+}
+
 static void emit_store(const Emitter *emitter, Expr *row, int vector, Expr *total, Block *block) {
+    Ctx *ctx = emitter->ctx;
+    const Nest *nest = emitter->nest;
     Strand strand = strand_at(emitter, vector);
     if (total)
-        bind_vector(emitter->ctx, &strand, emitter->nest->total, total);
-    Expr *target = vector_instance(emitter, emitter->nest->target, row, vector, &strand);
-    add_statement(emitter->ctx, block, STMT_STORE, target,
-                  vector_instance(emitter, emitter->nest->value, row, vector, &strand));
+        bind_vector(ctx, &strand, nest->total, total);
+    for (int64_t n = 0; n < most_rounds(&nest->unrolled); n++) {
+        Expr *target = unrolled_at(ctx, &nest->unrolled, n, nest->target);
+        Expr *value = unrolled_at(ctx, &nest->unrolled, n, nest->value);
+        target = vector_instance(emitter, target, row, vector, &strand);
+        add_statement(ctx, block, STMT_STORE, target,
+                      vector_instance(emitter, value, row, vector, &strand));
+    }
 }
 
 // A long epilogue would crowd the totals out of their registers, so it runs as a loop over rows.

@@ -98,9 +98,9 @@ void finish_step(Step *step) {
     Function *function = NEW(ctx, Function);
     Signature signature = {.function = function};
     function->body = rewrite_block(ctx, &step->body, USES_MEMORY, read_parameter, &signature);
+    mark_written(&function->body);
     function->body = name_shared_values(ctx, &function->body);
     function->stack = step->stack;
-    mark_written(&function->body);
     number_checks(lowering, &function->body, &function->can_fail);
     find_scalars(lowering, function);
 

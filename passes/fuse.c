@@ -18,6 +18,7 @@ typedef struct {
 
     // If it is stored: the size of its nest, and the reduction that it has taken in.
     int operations, members;
+    bool has_own_loops;
     Node *reduced;
     Exprs inner;
     Expr *term;
@@ -75,6 +76,20 @@ static bool reads_one_to_one(Ctx *ctx, const Node *reader, Expr *read) {
     return true;
 }
 
+static bool reads_at_own_indices(const Node *reader, const Expr *read) {
+    for (int axis = 0; axis < read->count; axis++)
+        if (!is_constant(read->operands[axis]) &&
+            position_in(reader->axes, reader->rank, read->operands[axis]) < 0)
+            return false;
+    return true;
+}
+
+// It reduces, or it picks among long formulas, which are cheap only when unrolled.
+static bool needs_own_loops(Ctx *ctx, const Node *node) {
+    return node->reduction ||
+           (find_pickers(ctx, node->body).count && count_operations(ctx, node->body) > 16);
+}
+
 // Returns why `node` needs a buffer, or NULL if its reader can compute it in place.
 static const char *reason_to_store(const Fuser *fuser, const Node *node) {
     const Usage *usage = usage_of(fuser, node);
@@ -97,8 +112,11 @@ static const char *reason_to_store(const Fuser *fuser, const Node *node) {
     if (nest->members >= MOST_MEMBERS ||
         nest->operations + count_operations(fuser->ctx, node->body) > MOST_OPERATIONS)
         return "its reader's kernel is large enough";
-    if (node->reduction && (reader->reduction || nest->reduced))
-        return "it is a reduction, and its reader has one already";
+    if (needs_own_loops(fuser->ctx, node) && nest->has_own_loops)
+        return "it needs loops of its own, and so does its reader";
+    if (needs_own_loops(fuser->ctx, node) && !node->reduction &&
+        !reads_at_own_indices(reader, usage->read))
+        return "it picks among formulas, and is not read at plain indices";
     if (node->reduction && !reads_one_to_one(fuser->ctx, reader, usage->read))
         return "it is a reduction, and is not read one to one";
     return NULL;
@@ -108,6 +126,7 @@ static void fuse_into_reader(const Fuser *fuser, Node *node) {
     Ctx *ctx = fuser->ctx;
     Usage *usage = usage_of(fuser, node), *nest = usage_of(fuser, usage->reader);
     nest->members++;
+    nest->has_own_loops |= needs_own_loops(ctx, node);
     nest->operations += count_operations(ctx, node->body);
     merge_origins(ctx, usage->reader, node);
     Exprs loads = {0};
@@ -170,6 +189,7 @@ void fuse_nodes(Graph *graph, const PassOptions *options) {
                 continue;
             }
             usage->operations = count_operations(ctx, node->body);
+            usage->has_own_loops = needs_own_loops(ctx, node);
             PUSH(ctx, stored, node);
         }
         Exprs loads = loads_of(ctx, node);

@@ -5,27 +5,32 @@ enum { DEEPEST_LINE = 8 };
 
 typedef struct {
     int uses;
+    bool can_change; // it reads a mutable variable, or a buffer that is stored to
     Expr *result;
-    int memory_age, local_age; // when `result` was made
+    int age; // when `result` was made
 } Entry;
 
 typedef struct {
     Ctx *ctx;
     Block *block;
     Map entries;
-    int memory_age, local_age; // how many stores and assignments have gone by
+    int age; // how many statements have gone by
 } Namer;
 
-static void count_uses(Namer *namer, Expr *expr) {
+// Returns whether the value can change.
+static bool count_uses(Namer *namer, Expr *expr) {
     if (!expr || !expr->count)
-        return;
+        return expr && expr->op == OP_VAR && expr->var->is_mutable;
     Entry *entry = map_get(&namer->entries, expr);
     if (!entry) {
         map_put(namer->ctx, &namer->entries, expr, entry = NEW(namer->ctx, Entry));
+        entry->can_change =
+            (expr->op == OP_READ || expr->op == OP_GATHER) && expr->buffer->is_written;
         for (int i = 0; i < expr->count; i++)
-            count_uses(namer, expr->operands[i]);
+            entry->can_change |= count_uses(namer, expr->operands[i]);
     }
     entry->uses++;
+    return entry->can_change;
 }
 
 // Sums of indices stay in the addresses, where compilers and readers expect them.
@@ -48,8 +53,7 @@ static Expr *name_value(Namer *namer, Expr *expr) {
     if (!expr->count)
         return expr;
     Entry *entry = map_get(&namer->entries, expr);
-    if (entry->result && (!(expr->uses & USES_MEMORY) || entry->memory_age == namer->memory_age) &&
-        (!(expr->uses & USES_LOCAL) || entry->local_age == namer->local_age))
+    if (entry->result && (!entry->can_change || entry->age == namer->age))
         return entry->result;
     Expr *value = name_operands(namer, expr);
     if (value->count && !is_plain_index(expr) && (entry->uses > 1 || value->depth > DEEPEST_LINE)) {
@@ -57,7 +61,8 @@ static Expr *name_value(Namer *namer, Expr *expr) {
         add_statement(namer->ctx, namer->block, STMT_ASSIGN, local, value);
         value = local;
     }
-    *entry = (Entry){entry->uses, value, namer->memory_age, namer->local_age};
+    entry->result = value;
+    entry->age = namer->age;
     return value;
 }
 
@@ -80,8 +85,7 @@ static void name_statement(Namer *namer, const Stmt *stmt) {
     copy->body = name_shared_values(namer->ctx, &stmt->body);
     copy->otherwise = name_shared_values(namer->ctx, &stmt->otherwise);
     PUSH(namer->ctx, *namer->block, copy);
-    namer->memory_age += stmt->kind == STMT_STORE;
-    namer->local_age += stmt->kind == STMT_ASSIGN && stmt->target->var->is_mutable;
+    namer->age++;
 }
 
 Block name_shared_values(Ctx *ctx, const Block *block) {

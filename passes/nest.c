@@ -2,6 +2,7 @@
 #include "passes/nest.h"
 #include "ir/affine.h"
 #include "ir/limits.h"
+#include "passes/passes.h"
 
 enum { MOST_PIECES = 1024, MOST_NESTED_CUTS = 16 };
 
@@ -144,28 +145,46 @@ static Expr *find_cut(Ctx *ctx, const Expr *comparison, Expr *index) {
     return is_inside && !is_integer(cut, 0) && cut != extent ? cut : NULL;
 }
 
-static void cut_into(Ctx *ctx, Nest *nest, int cuts_left, Nests *pieces) {
+// An index that picks a formula by its remainder is cut after its last whole period.
+static Expr *find_last_period(Ctx *ctx, const Nest *nest, const Expr *index) {
+    Exprs pickers = find_pickers(ctx, nest->value);
+    FOR_EACH (Expr, picker, pickers) {
+        if (picker->op != OP_MOD || picker->operands[0] != index || !is_constant(extent_of(index)))
+            continue;
+        Expr *cut = subtract(ctx, extent_of(index),
+                             binary(ctx, OP_MOD, extent_of(index), picker->operands[1]));
+        if (cut != extent_of(index) && !is_integer(cut, 0))
+            return cut;
+    }
+    return NULL;
+}
+
+// From the root down, which halves a balanced choice.
+static Expr *first_cut(Ctx *ctx, const Nest *nest, Expr *index) {
     Exprs parts = {0};
     collect(ctx, nest->value, OP_COUNT, &parts);
+    for (int i = parts.count - 1; i >= 0; i--) {
+        Expr *part = parts.items[i];
+        Expr *cut = find_cut(ctx, part->op == OP_SELECT ? part->operands[0] : part, index);
+        if (cut)
+            return cut;
+    }
+    return find_last_period(ctx, nest, index);
+}
+
+static void cut_into(Ctx *ctx, Nest *nest, int cuts_left, Nests *pieces) {
     FOR_EACH (Expr, index, nest->outer) {
-        // From the root down, which halves a balanced choice.
-        for (int i = parts.count - 1; i >= 0 && cuts_left && pieces->count < MOST_PIECES; i--) {
-            Expr *cut = NULL, *part = parts.items[i];
-            if (part->op == OP_SELECT)
-                cut = find_cut(ctx, part->operands[0], index);
-            if (!cut)
-                cut = find_cut(ctx, part, index);
-            if (!cut)
-                continue;
-            Expr *before = new_index(ctx, "i", cut);
-            Expr *after = new_index(ctx, "i", subtract(ctx, extent_of(index), cut));
-            Nest *first = copy_nest(ctx, nest), *second = copy_nest(ctx, nest);
-            replace_index(ctx, first, index, before, &before, 1);
-            replace_index(ctx, second, index, add(ctx, after, cut), &after, 1);
-            cut_into(ctx, first, cuts_left - 1, pieces);
-            cut_into(ctx, second, cuts_left - 1, pieces);
-            return;
-        }
+        Expr *cut = cuts_left && pieces->count < MOST_PIECES ? first_cut(ctx, nest, index) : NULL;
+        if (!cut)
+            continue;
+        Expr *before = new_index(ctx, "i", cut);
+        Expr *after = new_index(ctx, "i", subtract(ctx, extent_of(index), cut));
+        Nest *first = copy_nest(ctx, nest), *second = copy_nest(ctx, nest);
+        replace_index(ctx, first, index, before, &before, 1);
+        replace_index(ctx, second, index, add(ctx, after, cut), &after, 1);
+        cut_into(ctx, first, cuts_left - 1, pieces);
+        cut_into(ctx, second, cuts_left - 1, pieces);
+        return;
     }
     split_divided_indices(ctx, nest);
     PUSH(ctx, *pieces, nest);

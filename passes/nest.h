@@ -10,6 +10,7 @@ typedef struct Nest {
     Reduction reduction;
     Expr *term, *total; // NULL without a reduction
     Expr *target, *value;
+    Exprs unrolled; // more outer indices, each value of which is written out
 
     // In a group of nests that share their loops over rows: those of `outer` that are shared.
     Exprs shared;

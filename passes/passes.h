@@ -4,10 +4,13 @@
 
 #include "passes/pipeline.h"
 
+enum { MOST_FORMULAS = 36 }; // that one nest computes side by side
+
 void prune_dead_nodes(Graph *graph, const PassOptions *options);
 void inline_views(Graph *graph, const PassOptions *options);
 void lift_operands(Graph *graph, const PassOptions *options);
 void fold_constants(Graph *graph, const PassOptions *options);
+void use_winograd(Graph *graph, const PassOptions *options);
 void fuse_nodes(Graph *graph, const PassOptions *options);
 void choose_layouts(Graph *graph, const PassOptions *options);
 void place_nodes(Graph *graph, const PassOptions *options);
@@ -28,6 +31,10 @@ int count_operations(Ctx *ctx, Expr *expr);
 
 // A sum of products of two different factors: a matmul or a convolution, say.
 bool is_contraction(Reduction reduction, const Expr *term);
+
+// The index expressions on which `expr` picks one formula among several, by their equality to
+// constants.
+Exprs find_pickers(Ctx *ctx, Expr *expr);
 
 // Gives `node` the origins of `other` too, in the model's order.
 void merge_origins(Ctx *ctx, Node *node, const Node *other);

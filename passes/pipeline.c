@@ -13,6 +13,7 @@ static const Pass passes[] = {
     {"lift", lift_operands},
     {"prune", prune_dead_nodes}, // before fold, so that no view of the weights is copied
     {"fold", fold_constants},
+    {"winograd", use_winograd},
     {"prune", prune_dead_nodes}, // before fuse, which counts readers
     {"fuse", fuse_nodes},
     {"prune", prune_dead_nodes},

@@ -121,8 +121,22 @@ static void follow_jumping_read(Ctx *ctx, const Nest *nest, Schedule *schedule) 
     }
 }
 
+// With all its values written out, an index no longer picks, and its formulas share their work.
+static void unroll_pickers(Ctx *ctx, Nest *nest) {
+    Exprs pickers = find_pickers(ctx, nest->value);
+    FOR_EACH (Expr, index, pickers) {
+        if (nest->reduction || position_in(nest->outer.items, nest->outer.count, index) < 0 ||
+            !is_constant(extent_of(index)) ||
+            most_rounds(&nest->unrolled) * (index->range.hi + 1) > MOST_FORMULAS)
+            continue;
+        PUSH(ctx, nest->unrolled, index);
+        replace_index(ctx, nest, index, index, NULL, 0);
+    }
+}
+
 Schedule schedule_nest(Step *step, Nest *nest) {
     Ctx *ctx = step->lowering->ctx;
+    unroll_pickers(ctx, nest);
     sort_by_stride(ctx, &nest->outer, nest->target->operands[0]);
     merge_loops(step, nest, &nest->outer);
     Expr *leader = nest->term ? leading_read(step, nest) : NULL;
