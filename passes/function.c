@@ -115,6 +115,6 @@ void finish_step(Step *step) {
         call->bytes += buffer->count * type_size(buffer->type);
         list_buffer(lowering, buffer);
     }
-    map_put(ctx, &lowering->reuses, call, COPY_ARRAY(ctx, Reuses, &step->reuses, 1));
+    map_put(ctx, &lowering->reuses, call->addresses, COPY_ARRAY(ctx, Reuses, &step->reuses, 1));
     lowering->program->call_count++;
 }

@@ -25,7 +25,7 @@ typedef struct {
     Map packed;    // weights that are packed already
     Map functions; // by their text
     Map statuses;  // by their message
-    Map reuses;    // for each call, a list of them
+    Map reuses;    // a list of them for each call, by its addresses
 } Lowering;
 
 typedef struct {

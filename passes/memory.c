@@ -127,7 +127,7 @@ void plan_memory(Lowering *lowering) {
         stretch_over(loop);
     FOR_EACH (const Stmt, stmt, planner.statements)
         if (stmt->kind == STMT_CALL)
-            reuse_in_place(&planner, map_get(&lowering->reuses, stmt), stmt_at);
+            reuse_in_place(&planner, map_get(&lowering->reuses, stmt->addresses), stmt_at);
 
     for (int i = 0; i < program->temporaries.count; i++)
         if (!planner.lives[i].host)
