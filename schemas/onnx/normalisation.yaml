@@ -184,3 +184,13 @@ ops:
     body: return local_response_norm(X, size, alpha, beta, bias)
     examples:
       - LRN(f32[[[1], [2]]], size=3, alpha=9.0) -> f32[[[0.125], [0.25]]]
+
+  - op: SimplifiedLayerNormalization
+    doc: ONNX Runtime's name for RMSNormalization. Also gives the reciprocal of the root mean square.
+    sig: (T X, tensor scale; int axis=-1, float epsilon=1e-5, int stash_type=1) -> (T, tensor)
+    types: {T: [float]}
+    body: |
+      axes, Wide = onnx.trailing_axes(axis, X.rank), T.arithmetic(X)
+      return rms_norm(X, axes, scale, epsilon=epsilon), 1 / sqrt(reduce_mean(Wide * Wide, axes, keep=true) + epsilon)
+    examples:
+      - SimplifiedLayerNormalization(f32[[1, 7]], f32[5, 10], epsilon=0.0) -> f32[[1, 14]], f32[[0.2]]

@@ -1,0 +1,79 @@
+# The fused ops that ONNX Runtime's tools leave in exported transformers.
+version: 1
+dialect: com.microsoft
+opset: 1
+ops:
+  - op: Gelu
+    doc: X times the normal distribution function of X.
+    sig: (T X) -> T
+    types: &floats {T: [float]}
+    body: return gelu(X)
+    examples:
+      - Gelu(f32[1]) -> f32[0.841345]
+
+  - op: BiasGelu
+    doc: Gelu of A plus a bias.
+    sig: (T A, T B) -> T
+    types: *floats
+    body: return gelu(A + B)
+    examples:
+      - BiasGelu(f32[[3]], f32[-2]) -> f32[[0.841345]]
+
+  - op: FastGelu
+    doc: The tanh approximation of Gelu, of X plus a bias.
+    sig: (T X, T? bias) -> T
+    types: *floats
+    body: return gelu_tanh(X if bias == none else X + bias)
+    examples:
+      - FastGelu(f32[1]) -> f32[0.841192]
+
+  - op: QuickGelu
+    doc: X times the sigmoid of alpha X.
+    sig: (T X; float alpha=1.702) -> T
+    types: *floats
+    elementwise: true
+    body: return X * sigmoid(alpha * X)
+    examples:
+      - QuickGelu(f32[1]) -> f32[0.845796]
+
+  - op: SkipLayerNormalization
+    doc: >
+      Layer normalisation, over the last axis, of the input plus the skip and the bias. Also gives the mean,
+      the reciprocal of the standard deviation, and that sum.
+    sig: (T input, T skip, T gamma, T? beta, T? bias; float epsilon=1e-12) -> (T, tensor, tensor, T)
+    types: *floats
+    body: |
+      Sum = input + skip if bias == none else input + skip + bias
+      Y, Mean, Reciprocal = layer_norm(Sum, [-1], gamma, beta, epsilon)
+      return Y, Mean, Reciprocal, Sum
+    examples:
+      - SkipLayerNormalization(f32[[1, 2]], f32[[0, 3]], f32[2, 3]) -> f32[[-2, 3]], f32[[3]], f32[[0.5]], f32[[1, 5]]
+
+  - op: SkipSimplifiedLayerNormalization
+    doc: Like SkipLayerNormalization, but takes the mean to be 0.
+    sig: (T input, T skip, T gamma, T? bias; float epsilon=1e-12) -> (T, tensor, tensor, T)
+    types: *floats
+    body: |
+      Sum = input + skip if bias == none else input + skip + bias
+      Y, Reciprocal = onnx.SimplifiedLayerNormalization(Sum, gamma, epsilon=epsilon)
+      return Y, expand(Reciprocal.type(0), Reciprocal.shape), Reciprocal, Sum
+    examples:
+      - SkipSimplifiedLayerNormalization(f32[[1, 3]], f32[[0, 4]], f32[5, 10]) -> f32[[1, 14]]
+
+  - op: EmbedLayerNormalization
+    doc: >
+      Layer normalisation of the sum of the word, position and segment embeddings. Also gives the sum of each
+      row of the mask, and the embeddings' sum.
+    sig: (i32 input_ids, i32? segment_ids, T word_embedding, T position_embedding, T? segment_embedding, T gamma,
+          T beta, i32? mask, i32? position_ids; float epsilon=1e-12, int mask_index_type=1) -> (T, i32, T)
+    types: *floats
+    body: |
+      check input_ids.rank == 2, "input_ids must have shape [batch, position]"
+      Positions = narrow(position_embedding, 0, 0, input_ids.shape[1]) if position_ids == none else gather(position_embedding, position_ids)
+      Sum = gather(word_embedding, input_ids) + Positions
+      if segment_ids != none: Sum = Sum + gather(segment_embedding, segment_ids)
+      Lengths = expand(i32(0), input_ids.shape[:1]) if mask == none else reduce_sum(mask, [1])
+      return layer_norm(Sum, [-1], gamma, beta, epsilon), Lengths, Sum
+    examples:
+      - EmbedLayerNormalization(i32[[1]], none, f32[[0, 0], [1, 2]], f32[[0, 3]], none, f32[2, 3], f32[0, 1], i32[[1]])
+        -> f32[[[-2, 4]]], i32[1]

@@ -1,0 +1,147 @@
+# Attention and its relatives. Heads are the second axis: [batch, head, position, feature].
+version: 1
+dialect: onnx
+opset: 27
+ops:
+  - op: split_heads
+    internal: true
+    doc: Turns [batch, position, head * feature] into four axes. An input that has four is left as it is.
+    sig: (T X; int? heads) -> T
+    body: |
+      if X.rank == 4: return X
+      check X.rank == 3, "an input needs three or four axes"
+      check heads != none and heads > 0 and X.shape[2] % heads == 0, "an input with three axes needs a number of heads that divides the last"
+      return transpose(reshape(X, [X.shape[:2], heads, X.shape[2] // heads]), [0, 2, 1, 3])
+    examples:
+      - split_heads(f32[[[1, 2], [3, 4]]], 2) -> f32[[[[1], [3]], [[2], [4]]]]
+
+  - op: merge_heads
+    internal: true
+    doc: The inverse of split_heads.
+    sig: (T X) -> T
+    body: return reshape(transpose(X, [0, 2, 1, 3]), [X.shape[0], X.shape[2], X.shape[1] * X.shape[3]])
+    examples:
+      - merge_heads(f32[[[[1], [3]], [[2], [4]]]]) -> f32[[[1, 2], [3, 4]]]
+
+  - op: grouped_matmul
+    internal: true
+    doc: The matrix product of each head of A with the head of B that its group shares.
+    sig: (T A, T B) -> T
+    body: |
+      check A.rank == 4 and B.rank == 4, "the inputs need four axes"
+      N, heads, rows, depth = A.shape
+      groups, columns = B.shape[1], B.shape[3]
+      check B.shape[0] == N and B.shape[2] == depth and heads % groups == 0, "the queries, keys and values do not fit together"
+      share = heads // groups
+      Y[n in N, g in groups, h in share, i in rows, j in columns] = sum(k in depth: A[n, g*share + h, i, k] * B[n, g, k, j])
+      return reshape(Y, [N, heads, rows, columns])
+    examples:
+      - grouped_matmul(f32[[[[1]], [[2]]]], f32[[[[5]]]]) -> f32[[[[5]], [[10]]]]
+
+  - op: attention_scores
+    internal: true
+    doc: The products of queries and keys, times a scale that is by default one over the root of their size.
+    sig: (T Q, T K; float? scale) -> T
+    body: |
+      factor = 1 / sqrt(1.0 * Q.shape[-1]) if scale == none else scale
+      if T == T.arithmetic: return onnx.grouped_matmul(Q, transpose(K, [0, 1, 3, 2])) * factor
+      # Scaling first keeps a narrow type from overflowing.
+      root = sqrt(abs(factor))
+      return onnx.grouped_matmul(Q * T(root if factor >= 0 else -root), transpose(K * T(root), [0, 1, 3, 2]))
+    examples:
+      - attention_scores(f32[[[[1, 1, 1, 1]]]], f32[[[[1, 2, 3, 4]]]]) -> f32[[[[5]]]]
+
+  - op: Attention
+    doc: >
+      Scaled dot-product attention, in which groups of query heads may share a key and value head. Also gives
+      the keys and values appended to their pasts, and the scores at the stage that `qk_matmul_output_mode`
+      names: 0 scaled, 1 capped, 2 masked, 3 after the softmax.
+    sig: (T Q, T K, U V, tensor? attn_mask, T? past_key, U? past_value, i64? nonpad_kv_seqlen; int is_causal=0,
+          int? q_num_heads, int? kv_num_heads, float? scale, float softcap=0.0, int? softmax_precision,
+          int qk_matmul_output_mode=0) -> (T, T, U, T)
+    types: {T: [float], U: [float]}
+    body: |
+      check (past_key == none) == (past_value == none), "past_key and past_value go together"
+      check 0 <= qk_matmul_output_mode and qk_matmul_output_mode <= 3, "qk_matmul_output_mode is out of range"
+      Keys, Values, past = onnx.split_heads(K, kv_num_heads), onnx.split_heads(V, kv_num_heads), 0
+      if past_key != none:
+        Keys, Values, past = concat(past_key, Keys, axis=2), concat(past_value, Values, axis=2), past_key.shape[2]
+      Scaled = onnx.attention_scores(onnx.split_heads(Q, q_num_heads), Keys, scale)
+      Capped = tanh(Scaled / softcap) * softcap if softcap > 0 else Scaled
+      N, heads, queries, keys = Scaled.shape
+      if attn_mask != none:
+        check attn_mask.rank > 0 and attn_mask.shape[-1] <= keys, "the mask is longer than the keys"
+        Mask = expand(attn_mask, [N, heads, queries, attn_mask.shape[-1]])
+      def masked(n, h, i, j):
+        score, seen = Capped[n, h, i, j], not is_causal or j <= i + past
+        if nonpad_kv_seqlen != none: seen = seen and j < nonpad_kv_seqlen[n]
+        if attn_mask != none and attn_mask.type == bool: seen = seen and Mask.at([n, h, i, j], outside=false)
+        elif attn_mask != none: score, seen = score + T(Mask.at([n, h, i, j])), seen and j < Mask.shape[3]
+        return where(seen, score, -inf)
+      Masked[n in N, h in heads, i in queries, j in keys] = masked(n, h, i, j)
+      Precision = T if softmax_precision == none else onnx.element_type(softmax_precision)
+      Weights = T(softmax(Precision(Masked), [3]))
+      Y = onnx.grouped_matmul(Weights, T(Values))
+      return onnx.merge_heads(Y) if Q.rank == 3 else Y, Keys, Values, [Scaled, Capped, Masked, Weights][qk_matmul_output_mode]
+    examples:
+      - Attention(f32[[[[1], [1]]]], f32[[[[0], [1.098612]]]], f32[[[[4], [8]]]], is_causal=1) -> f32[[[[4], [7]]]]
+
+  - op: RotaryEmbedding
+    doc: >
+      Rotates pairs of each head's first `rotary_embedding_dim` features by angles that depend on the position.
+      A pair is two neighbours if `interleaved`, and otherwise one feature from each half.
+    sig: (T X, T cos_cache, T sin_cache, i64? position_ids; int interleaved=0, int rotary_embedding_dim=0,
+          int? num_heads) -> T
+    types: {T: [float]}
+    body: |
+      Heads = onnx.split_heads(X, num_heads)
+      N, H, length, size = Heads.shape
+      half = (rotary_embedding_dim if rotary_embedding_dim > 0 else size) // 2
+      check 2 * half <= size and cos_cache.shape[-1] == half and sin_cache.shape == cos_cache.shape, "the caches must hold ", half, " angles for each position"
+      Cos, Sin = [expand(C if position_ids == none else gather(C, position_ids, 0), [N, length, half]) for C of [cos_cache, sin_cache]]
+      def rotated(n, h, t, side, k):
+        first, second = [Heads[n, h, t, 2*k + s if interleaved else s*half + k] for s in 2]
+        c, s = Cos[n, t, k], Sin[n, t, k]
+        return where(side == 0, c * first - s * second, s * first + c * second)
+      if interleaved: Pairs[n in N, h in H, t in length, k in half, side in 2] = rotated(n, h, t, side, k)
+      else: Pairs[n in N, h in H, t in length, side in 2, k in half] = rotated(n, h, t, side, k)
+      Y = concat(reshape(Pairs, [N, H, length, 2 * half]), slice(Heads, 3, 2 * half), axis=3)
+      return onnx.merge_heads(Y) if X.rank == 3 else Y
+    examples:
+      - RotaryEmbedding(f32[[[[1, 2, 9]]]], f32[[1], [0]], f32[[0], [1]], i64[[1]], rotary_embedding_dim=2) -> f32[[[[-2, 1, 9]]]]
+
+  - op: LinearAttention
+    doc: >
+      Attention through a running sum, for each head, of the outer products of keys and values. The "gated"
+      rules decay that state by exp(decay) at each step. The "delta" rules add only the part of a value,
+      times beta, that its key does not yet retrieve. Also gives the last state.
+    sig: (T query, T key, T value, S? past_state, T? decay, T? beta; int q_num_heads, int kv_num_heads,
+          str update_rule="gated_delta", float scale=0.0, int chunk_size=64) -> (T, tensor)
+    types: {T: [float], S: [float]}
+    body: |
+      check update_rule in ["linear", "gated", "delta", "gated_delta"], "unknown update rule '", update_rule, "'"
+      check ("gated" in update_rule) == (decay != none), "decay goes with the gated rules, and only those"
+      check ("delta" in update_rule) == (beta != none), "beta goes with the delta rules, and only those"
+      Real = T.arithmetic
+      Q, K, V = onnx.split_heads(Real(query), q_num_heads), onnx.split_heads(Real(key), kv_num_heads), onnx.split_heads(Real(value), kv_num_heads)
+      N, H, steps, depth = K.shape
+      width, share = V.shape[3], q_num_heads // H
+      check Q.shape == [N, H * share, steps, depth] and V.shape[:3] == K.shape[:3], "the queries, keys and values do not fit together"
+      if decay != none: Decay = expand(onnx.split_heads(exp(Real(decay)), H), K.shape)
+      if beta != none: Beta = expand(Real(beta), [N, steps, H])
+      State = expand(Real(0) if past_state == none else Real(past_state), [N, H, depth, width])
+      Y = loop t in steps carry State:
+        Old = State
+        if decay != none: Old[n in N, h in H, d in depth, m in width] = State[n, h, d, m] * Decay[n, h, t, d]
+        New[n in N, h in H, m in width] = V[n, h, t, m]
+        if beta != none:
+          Retrieved[n in N, h in H, m in width] = sum(d in depth: K[n, h, t, d] * Old[n, h, d, m])
+          New[n in N, h in H, m in width] = Beta[n, t, h] * (V[n, h, t, m] - Retrieved[n, h, m])
+        State[n in N, h in H, d in depth, m in width] = Old[n, h, d, m] + K[n, h, t, d] * New[n, h, m]
+        Read[n in N, h in H, g in share, m in width] = sum(d in depth: Q[n, h*share + g, t, d] * State[n, h, d, m])
+        yield Read
+      Y = transpose(reshape(Y, [steps, N, H * share * width]), [1, 0, 2]) * (1 / sqrt(1.0 * depth) if scale == 0 else scale)
+      return T(Y), T(State) if past_state == none else past_state.type(State)
+    examples:
+      - LinearAttention(f32[[[1], [2]]], f32[[[1], [3]]], f32[[[5], [1]]], q_num_heads=1, kv_num_heads=1, update_rule="linear")
+        -> f32[[[5], [16]]], f32[[[[8]]]]

@@ -1,0 +1,83 @@
+# Running totals, and updates at given indices.
+version: 1
+dialect: onnx
+opset: 27
+ops:
+  - op: CumSum
+    doc: Running sums along an axis.
+    sig: &running (T x, int axis; int exclusive=0, int reverse=0) -> T
+    types: &numbers {T: [number]}
+    body: return scan(x, axis, "add", 0, exclusive != 0, reverse != 0)
+    examples:
+      - CumSum(f32[1, 2, 3], 0, exclusive=1, reverse=1) -> f32[5, 3, 0]
+
+  - op: CumProd
+    doc: Running products along an axis.
+    sig: *running
+    types: *numbers
+    body: return scan(x, axis, "mul", 1, exclusive != 0, reverse != 0)
+    examples:
+      - CumProd(i32[[2, 3, 4]], -1) -> i32[[2, 6, 24]]
+
+  - op: ScatterND
+    doc: The data with the slices that the indices name replaced by the updates, or combined with them.
+    sig: (T data, Index indices, T updates; str reduction="none") -> T
+    body: return scatter_nd(data, indices, updates, reduction)
+    examples:
+      - ScatterND(f32[1, 2, 3], i64[[2], [0]], f32[9, 8]) -> f32[8, 2, 9]
+
+  - op: ScatterElements
+    doc: The data with elements along an axis replaced by the updates, or combined with them.
+    sig: (T data, Index indices, T updates; int axis=0, str reduction="none") -> T
+    body: return scatter_elements(data, indices, updates, axis, reduction)
+    examples:
+      - ScatterElements(f32[[1, 2, 3]], i64[[1, -2]], f32[[10, 20]], axis=1, reduction="add") -> f32[[1, 32, 3]]
+
+  - op: Scatter
+    doc: The old name of ScatterElements.
+    sig: (T data, Index indices, T updates; int axis=0) -> T
+    body: return scatter_elements(data, indices, updates, axis)
+    examples:
+      - Scatter(f32[1, 2, 3], i64[1], f32[7]) -> f32[1, 7, 3]
+
+  - op: TensorScatter
+    doc: >
+      A cache with the update written along an axis, from a position for each row of the batch. In
+      "circular" mode the positions wrap around.
+    sig: (T past_cache, T update, i64? write_indices; int axis=-2, str mode="linear") -> T
+    body: |
+      a = resolve_axis(axis, past_cache.rank)
+      Before, room, After = past_cache.shape[:a], past_cache.shape[a], past_cache.shape[a+1:]
+      check a > 0, "the axis cannot be that of the batch"
+      check mode in ["linear", "circular"], "unknown mode '", mode, "'"
+      check update.rank == past_cache.rank, "the update and the cache differ in rank"
+      count = update.shape[a]
+      check update.shape == [Before, count, After] and count <= room, "the update does not fit the cache"
+      Starts = expand(i64(0), Before[:1]) if write_indices == none else write_indices
+      check Starts.shape == Before[:1], "there must be one write index for each row of the batch"
+      if mode == "linear": check (Starts >= 0) & (Starts <= room - count), "a write index is out of range"
+      def element(p, i, s):
+        j = i - Starts[p[0]] if mode == "linear" else (i - Starts[p[0]]) % room
+        return update.at([p, j, s], outside=past_cache[p, i, s])
+      Y[p in Before, i in room, s in After] = element(p, i, s)
+      return Y
+    examples:
+      - TensorScatter(f32[[1, 2, 3]], f32[[8, 9]], i64[2], axis=1, mode="circular") -> f32[[9, 2, 8]]
+
+  - op: MaxUnpool
+    doc: >
+      Zeros, with each element of X at the row-major offset that I gives, as MaxPool reports them. The
+      offsets count in the shape that the kernel, strides and pads imply; `output_shape` pads that at the end.
+    sig: (T X, i64 I, ints? output_shape; ints kernel_shape, ints? strides, ints? pads) -> T
+    types: {T: [float]}
+    body: |
+      rank = len(kernel_shape)
+      check X.rank == rank + 2 and I.shape == X.shape, "the input, the indices and the kernel do not fit together"
+      step, pads = per_axis(strides, rank, 1, "strides"), per_axis(pads, 2 * rank, 0, "pads")
+      Shape = [X.shape[:2], (X.shape[2:] - 1) * step + kernel_shape - pads[:rank] - pads[rank:]]
+      Flat = scatter_elements(expand(T(0), [product(Shape)]), reshape(I, [X.size]), reshape(X, [X.size]))
+      if output_shape == none: return reshape(Flat, Shape)
+      check len(output_shape) == X.rank, "output_shape does not have the input's rank"
+      return pad(reshape(Flat, Shape), zeros(X.rank), output_shape - Shape)
+    examples:
+      - MaxUnpool(f32[[[5, 6]]], i64[[[1, 2]]], kernel_shape=[2], strides=[2]) -> f32[[[0, 5, 6, 0]]]

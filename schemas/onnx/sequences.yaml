@@ -1,0 +1,116 @@
+# Sequences, whose lengths are known at compile time, and optionals, whose presence is.
+version: 1
+dialect: onnx
+opset: 27
+ops:
+  - op: SequenceEmpty
+    doc: A sequence of no tensors.
+    sig: (; int dtype=1) -> seq
+    body: return sequence([])
+    examples:
+      - onnx.SequenceLength(SequenceEmpty()) -> i64(0)
+
+  - op: SequenceConstruct
+    doc: A sequence of the inputs.
+    sig: (T... inputs) -> seq
+    body: return sequence(inputs)
+    examples:
+      - onnx.SequenceAt(SequenceConstruct(f32[1], f32[2, 3]), 1) -> f32[2, 3]
+
+  - op: SequenceLength
+    doc: The number of tensors in a sequence.
+    sig: (seq input_sequence) -> i64
+    body: return len(input_sequence)
+    examples:
+      - SequenceLength(sequence([f32[1], f32[2]])) -> i64(2)
+
+  - op: SequenceAt
+    doc: The tensor at a position, which counts from the back if negative.
+    sig: (seq input_sequence, int position) -> tensor
+    body: |
+      Items = elements(input_sequence)
+      i = wrap(position, len(Items))
+      return Items[i] if known(i) else gather(stack(Items), i64(i), 0)
+    examples:
+      - SequenceAt(sequence([f32[1], f32[2, 3]]), -2) -> f32[1]
+
+  - op: SequenceInsert
+    doc: The sequence with a tensor inserted before a position; by default, at the end.
+    sig: (seq input_sequence, T tensor, int? position) -> seq
+    body: |
+      Items = elements(input_sequence)
+      i = len(Items) if position == none else position
+      check -len(Items) <= i and i <= len(Items), "position ", i, " is out of range for ", len(Items), " tensors"
+      return sequence([Items[:i], tensor, Items[i:]])
+    examples:
+      - onnx.ConcatFromSequence(SequenceInsert(sequence([f32[1], f32[2]]), f32[9], -1), axis=0) -> f32[1, 9, 2]
+
+  - op: SequenceErase
+    doc: The sequence without the tensor at a position; by default, the last.
+    sig: (seq input_sequence, int position=-1) -> seq
+    body: |
+      Items = elements(input_sequence)
+      i = wrap(position, len(Items))
+      return sequence([Items[:i], Items[i+1:]])
+    examples:
+      - onnx.ConcatFromSequence(SequenceErase(sequence([f32[1], f32[2], f32[3]]), 1), axis=0) -> f32[1, 3]
+
+  - op: SequenceMap
+    doc: Runs a subgraph on each tensor of a sequence. A further input is read in step if it is a sequence, and otherwise whole.
+    sig: (seq input_sequence, any... additional_inputs; graph body) -> seq...
+    body: |
+      Inputs, count = [input_sequence, additional_inputs], len(input_sequence)
+      for X of Inputs: check kind(X) != "sequence" or len(X) == count, "the sequences differ in length"
+      Results = [body([elements(X)[i] if kind(X) == "sequence" else X for X of Inputs]) for i in count]
+      return [sequence(Results[j::max(len(Results) // max(count, 1), 1)]) for j in output_count]
+    examples:
+      - |
+        def body(x, y): return [x + y]
+        onnx.ConcatFromSequence(SequenceMap(sequence([f32[1], f32[2, 3]]), f32[10], body=body)[0], axis=0) -> f32[11, 12, 13]
+
+  - op: SplitToSequence
+    doc: >
+      Cuts an axis into parts of the given sizes, or of one size if `split` is a scalar. Without `split`
+      the parts have size 1, and lose the axis unless `keepdims`.
+    sig: (T input, Index? split; int axis=0, int keepdims=1) -> seq
+    body: |
+      n = input.shape[resolve_axis(axis, input.rank)]
+      if split != none and split.rank > 0: return sequence(core.split(input, split, axis))
+      size = 1 if split == none else i64(split[])
+      check size > 0, "the size of a part must be positive"
+      check known(n), "a sequence whose length is found at run time is not supported; fix the size of axis ", axis, " with --dim"
+      Parts = [slice(input, axis, i * size, (i + 1) * size) for i in (n + size - 1) // size]
+      return sequence([squeeze(Part, [axis]) for Part of Parts] if split == none and not keepdims else Parts)
+    examples:
+      - onnx.SequenceAt(SplitToSequence(f32[1, 2, 3], i64(2)), 1) -> f32[3]
+
+  - op: ConcatFromSequence
+    doc: Joins the tensors of a sequence along an axis, which is a new one with `new_axis`.
+    sig: (seq input_sequence; int axis, int new_axis=0) -> tensor
+    body: return (stack if new_axis else concat)(elements(input_sequence), axis=axis)
+    examples:
+      - ConcatFromSequence(sequence([f32[1, 2], f32[3, 4]]), axis=1, new_axis=1) -> f32[[1, 3], [2, 4]]
+
+  - op: Optional
+    doc: An optional that holds the input, or nothing.
+    sig: (any? input; any? type) -> any?
+    body: return input
+    examples:
+      - Optional(f32[1]) -> f32[1]
+
+  - op: OptionalHasElement
+    doc: Whether an optional holds a value.
+    sig: (any? input) -> tensor
+    body: return expand(input != none, [])
+    examples:
+      - OptionalHasElement() -> bool(false)
+
+  - op: OptionalGetElement
+    doc: The value that an optional holds.
+    sig: (any? input) -> any
+    body: |
+      check input != none, "the optional is empty"
+      return input
+    examples:
+      - OptionalGetElement(f32[1]) -> f32[1]
+      - OptionalGetElement() -> error "empty"
