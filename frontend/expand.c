@@ -287,7 +287,7 @@ static void expand_script(Interpreter *in, Scope *scope) {
     const Script *script = in->model->script;
     scope->outer = new_scope(in, NULL);
     bind_model_inputs(in, scope, scope->outer);
-    bind_name(in, scope->outer, "stored", stored_function(in));
+    bind_script_functions(in, scope->outer);
     if (script->subject)
         bind_name(in, scope->outer, script->subject->name, op_value(in, script->subject));
     in->scope = scope;

@@ -14,8 +14,8 @@ void add_model_output(Interpreter *in, const char *name, Value value);
 Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
                              ExpandOptions *options);
 
-// graph_text.c: the function `stored`, which reads a script's file of constants.
-Value stored_function(Interpreter *in);
+// graph_text.c: `stored` and `write`, which only a graph in text has.
+void bind_script_functions(Interpreter *in, Scope *scope);
 
 // print_constants.c: what the two dumps share.
 typedef struct {

@@ -136,6 +136,28 @@ static Value run_stored(Interpreter *in, const Callable *self, const Arguments *
     return array_value(in, array);
 }
 
-Value stored_function(Interpreter *in) {
-    return function_value(in, (Callable){"stored", run_stored, NEW(in->ctx, Bytes), NULL});
+// write(buffer, leading indices, value)
+static Value run_write(Interpreter *in, const Callable *self, const Arguments *arguments) {
+    expect_positional(in, self->name, arguments, 3, 3);
+    Value buffer = arguments->values.items[0];
+    if (buffer.kind != VALUE_TENSOR || buffer.node->kind != NODE_BUFFER || in_scalar_code(in))
+        reject_value(in, "a buffer, outside scalar code", buffer);
+    Value value = as_tensor(in, arguments->values.items[2], buffer.type);
+    Exprs leading = as_indices(in, arguments->values.items[1]), shape = shape_of(buffer);
+    if (value.type != buffer.type || leading.count + rank_of(value) != shape.count)
+        reject(in, "%s cannot be written to %s", describe_value(in, value),
+               describe_value(in, buffer));
+    for (int axis = 0; axis < leading.count; axis++)
+        leading.items[axis] =
+            wrap_index(in, as_symbolic(in, leading.items[axis], NULL), shape.items[axis]);
+    Exprs rest = {shape.items + leading.count, rank_of(value), rank_of(value)};
+    value = conform_tensor(in, value, rest, "the value that is written");
+    add_write(in->graph, buffer.node, leading.count, leading.items, value.node);
+    return buffer;
+}
+
+void bind_script_functions(Interpreter *in, Scope *scope) {
+    bind_name(in, scope, "stored",
+              function_value(in, (Callable){"stored", run_stored, NEW(in->ctx, Bytes), NULL}));
+    bind_name(in, scope, "write", function_value(in, (Callable){"write", run_write, NULL, NULL}));
 }

@@ -22,6 +22,7 @@ static void write_in_branch(Interpreter *in, const Branches *branches, int branc
 
 static Value through_buffer(Interpreter *in, const Branches *branches, const Value pair[2],
                             Exprs shape) {
+    resume_region(in->graph, branches->node, 0);
     Value buffer = buffer_value(in, pair[0].type, shape);
     for (int branch = 0; branch < 2; branch++)
         write_in_branch(in, branches, branch, buffer, pair[branch]);
