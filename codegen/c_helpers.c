@@ -132,7 +132,7 @@ static const char *expand(Helpers *helpers, Text *out, const Instance *instance,
         } else if (*text == '[') {
             const char *item = text + 1;
             int width = (int)strcspn(item, "]"), per_line = width <= 2 ? 16 : width <= 16 ? 4 : 2;
-            for (int i = 0; i < instance->form.lanes; i++) {
+            for (int i = 0; i < instance->result.lanes; i++) {
                 print(out, "%s", !i ? "" : i % per_line ? ", " : ",\n    ");
                 text = expand(helpers, out, instance, item, i);
             }

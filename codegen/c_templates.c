@@ -6,7 +6,7 @@
 //   $I, $U  signed and unsigned types like $V    $W  an unsigned type that C does not promote
 //   $X  the i64 vector with $N lanes             $b  the bits of an element
 //   $f  "f" for f32, as in fabsf                 $F  a function of libm
-//   $[...]  once for each lane $i, with commas between
+//   $[...]  once for each lane $i of the result, with commas between
 //
 // For x86:
 //   $M  _mm, _mm256 or _mm512      $Z  nothing, 256 or 512      $z  128, 256 or 512
@@ -77,8 +77,8 @@ const Template helper_templates[] = {
     // Lanes.
     {"splat", FOR_ALL, "$V($T a)", NULL, "return ($V){$[a]};"},
     {"iota", FOR_ALL, "$V(void)", NULL, "return ($V){$[$i]};"},
-    {"lanes", FOR_ALL, "$R($V a, int first)", NULL,
-     "$R r;\n__builtin_memcpy(&r, (const $T *)&a + first, sizeof r);\nreturn r;"},
+    // Not by memcpy, for which GCC keeps `a` in memory, even through a loop that sums into it.
+    {"lanes", FOR_ALL, "$R($V a, int first)", NULL, "return ($R){$[a[first + $i]]};"},
 
     // Memory. Those with a count form no pointer to a lane that they leave out.
     {"load", FOR_ALL, "$V(const $T *p)", NULL, UNALIGNED "return *(const unaligned *)p;"},
