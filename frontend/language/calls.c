@@ -80,8 +80,11 @@ static Value run_definition(Interpreter *in, const Callable *self, const Argumen
     int count = definition->items.count;
     expect_positional(in, self->name, arguments, count, count);
     Scope *scope = new_scope(in, self->scope);
+    scope->in_kernel = !arguments->output_count && in->scope->in_kernel; // it is a statement there
     for (int i = 0; i < count; i++)
-        bind_name(in, scope, definition->items.items[i]->text, arguments->values.items[i]);
+        bind_name(in, scope, definition->items.items[i]->text,
+                  scope->in_kernel ? snapshot(in, arguments->values.items[i])
+                                   : arguments->values.items[i]);
     return run_body(in, &definition->body, scope, arguments->output_count);
 }
 

@@ -46,7 +46,7 @@ typedef LIST(Value) Values;
 typedef struct {
     Values values;
     Names names;      // of each value; NULL for one given by position
-    int output_count; // how many results are wanted
+    int output_count; // how many results are wanted; 0 if the call is a statement
     bool is_node;     // from a model, whose inputs cannot fill attributes
 } Arguments;
 

@@ -114,6 +114,12 @@ static Operator accept_update(Parser *parser) {
 
 static void parse_assignment(Parser *parser, Syntax *statement) {
     statement->targets = parse_expressions(parser);
+    if (statement->targets.count == 1 && statement->targets.items[0]->kind == SYNTAX_CALL) {
+        *statement = (Syntax){.kind = SYNTAX_PERFORM,
+                              .position = statement->position,
+                              .left = statement->targets.items[0]};
+        return;
+    }
     FOR_EACH (Syntax, target, statement->targets) {
         const Syntax *name = target->kind == SYNTAX_SUBSCRIPT ? target->left : target;
         if (name->kind != SYNTAX_NAME)

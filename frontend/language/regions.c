@@ -264,7 +264,7 @@ static Value run_step(Interpreter *in, Loop *loop) {
     run_statements(in, &body);
     Value stacked = gathered(VALUE_LIST, (Values){0});
     if (last->kind == SYNTAX_YIELD)
-        stacked = stack(in, loop, results_of_all(in, &last->items, loop->syntax->targets.count));
+        stacked = stack(in, loop, results_of_all(in, &last->items, 1));
     for (int i = 0; i < loop->carried.count; i++)
         carry(in, loop, loop->carried.items[i], value_of(in, loop->syntax->items.items[i]));
     return stacked;

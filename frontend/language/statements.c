@@ -107,7 +107,9 @@ static Value run_to_return(Interpreter *in, int branch, const void *state) {
         if (outcome.has_returned)
             return outcome.result;
     }
-    reject(in, "this body can end without a return");
+    if (in->output_count)
+        reject(in, "this body can end without a return");
+    return none_value();
 }
 
 static Value run_branch(Interpreter *in, int branch, const void *state) {
@@ -175,6 +177,9 @@ static void run_plain(Interpreter *in, const Syntax *statement) {
         map_values(in, &condition, 1, check_element, (void *)statement);
         break;
     }
+    case SYNTAX_PERFORM:
+        results_of(in, statement->left, 0);
+        break;
     case SYNTAX_KERNEL:
         run_kernel(in, statement);
         break;
@@ -226,10 +231,10 @@ Value run_body(Interpreter *in, const Syntaxes *body, Scope *scope, int output_c
     in->scope = scope;
     in->output_count = output_count;
     Outcome outcome = run_block(in, (Rest){.block = body, .ends_function = true});
-    if (!outcome.has_returned && body->count)
-        in->position = body->items[body->count - 1]->position;
-    if (!outcome.has_returned)
+    if (!outcome.has_returned && output_count) {
+        in->position = body->count ? body->items[body->count - 1]->position : in->position;
         reject(in, "this body ends without a return");
+    }
     in->scope = outer_scope;
     in->output_count = outer_count;
     return outcome.result;

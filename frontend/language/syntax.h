@@ -111,6 +111,7 @@ typedef enum {
     SYNTAX_YIELD,    // yield `items`
     SYNTAX_CHECK,    // check `condition`, `items`
     SYNTAX_LOOP,     // `targets` = loop `left` carry `items` while `condition`: `body`
+    SYNTAX_PERFORM,  // the call `left`, for its statements
     SYNTAX_PASS
 } SyntaxKind;
 
