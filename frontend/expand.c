@@ -310,6 +310,17 @@ Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
     return in;
 }
 
+// A buffer that was folded is now a constant, so what wrote it must go.
+static void drop_folded_writers(Graph *graph) {
+    int kept = 0;
+    FOR_EACH (Node, node, graph->nodes) {
+        const Node *target = node->targets.count ? node->targets.items[0] : node->home;
+        if (!target || target->kind != NODE_CONST)
+            graph->nodes.items[kept++] = node;
+    }
+    graph->nodes.count = kept;
+}
+
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {
     Interpreter *in = new_interpreter(ctx, schemas, model, options);
     const Names *outputs = options->outputs.count ? &options->outputs : &model->graph->outputs;
@@ -321,6 +332,7 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
         expand_nodes(in, scope, outputs);
     FOR_EACH (const char, name, *outputs)
         add_model_output(in, name, model_value(in, scope, name));
+    drop_folded_writers(in->graph);
     leave_place(ctx);
     return in->graph;
 }

@@ -9,7 +9,7 @@
 // clang-format off
 #define UNARY_FUNCTIONS(X)                                                                         \
     X(exp) X(log) X(tanh) X(erf) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh)      \
-    X(asinh) X(acosh) X(atanh) X(expm1) X(log1p)
+    X(asinh) X(acosh) X(atanh) X(expm1) X(log1p) X(log2) X(log10)
 // clang-format on
 
 #define DEFINE_UNARY(name)                                                                         \
@@ -22,8 +22,10 @@
 UNARY_FUNCTIONS(DEFINE_UNARY)
 
 #define LIST_UNARY(name) {#name, 1, name##_f64, name##_f32},
-static const LibmFunction libm_functions[] = {
-    {"pow", 2, pow, powf}, {"atan2", 2, atan2, atan2f}, UNARY_FUNCTIONS(LIST_UNARY)};
+static const LibmFunction libm_functions[] = {{"pow", 2, pow, powf},
+                                              {"atan2", 2, atan2, atan2f},
+                                              {"hypot", 2, hypot, hypotf},
+                                              UNARY_FUNCTIONS(LIST_UNARY)};
 
 const LibmFunction *find_libm_function(const char *name) {
     for (int i = 0; i < COUNT(libm_functions); i++)
