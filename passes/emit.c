@@ -3,7 +3,8 @@
 #include "ir/limits.h"
 #include "passes/lowering.h"
 
-enum { MOST_INLINE_EPILOGUE = 192, LINE_BYTES = 64 }; // operations, over a whole tile
+enum { LINE_BYTES = 64, NEAR_LINES = 32 };
+enum { MOST_INLINE_EPILOGUE = 192 }; // operations, over a whole tile
 
 typedef struct {
     Ctx *ctx;
@@ -91,7 +92,8 @@ static void emit_step(const Emitter *emitter, Expr **totals, Block *block) {
     }
 }
 
-// The first tiles that meet a panel each fetch their share of the next one.
+// The first tiles that meet a panel each fetch their share of the next one. Weights that are used
+// once are fetched just ahead of their use.
 static void emit_prefetch(const Emitter *emitter, Block *block) {
     Ctx *ctx = emitter->ctx;
     const Exprs *inner = &emitter->nest->inner;
@@ -100,13 +102,15 @@ static void emit_prefetch(const Emitter *emitter, Block *block) {
     int64_t width = (int64_t)emitter->schedule->vectors * emitter->schedule->lanes;
     int64_t lines = (width + line - 1) / line,
             share = (lines + emitter->visits - 1) / emitter->visits;
-    Expr *panel = instance(emitter, weights->operands[0], zero, zero);
+    Expr *here = instance(emitter, weights->operands[0], zero, zero), *panel = here;
     Expr *step = minimum(ctx, emitter->visit, integer(ctx, (lines - 1) / share));
     FOR_EACH (Expr, index, *inner) {
         panel = substitute(ctx, panel, &index, &zero, 1);
         step = add(ctx, scale_by(ctx, step, index->range.hi + 1), index);
     }
     Expr *first = add(ctx, offset_by(ctx, panel, steps * width), scale_by(ctx, step, share * line));
+    if (emitter->visits == 1)
+        first = offset_by(ctx, here, NEAR_LINES * line);
     for (int64_t i = 0; i < share; i++)
         add_statement(ctx, block, STMT_PREFETCH,
                       read_lanes(ctx, weights->buffer, offset_by(ctx, first, i * line), 1,

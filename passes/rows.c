@@ -7,11 +7,17 @@
 enum { MOST_MEMBERS = 16, FEWEST_TILED_ROWS = 24 };
 
 typedef struct {
+    int depth;    // how many loops are shared
+    int64_t rows; // of the last, in one block
+} Blocking;
+
+typedef struct {
     Ctx *ctx;
     const Target *target;
     int *reader_counts; // by node id
     int group_count;
     Nodes members;
+    Blocking blocking;
 } Grouper;
 
 static bool has_contraction(const Nest *nest) {
@@ -23,14 +29,21 @@ static int64_t bytes_of(const Node *node) {
     return count < INT32_MAX ? count * type_size(node->type) : INT64_C(1) << 40;
 }
 
+// An index that picks a formula must stay whole, to be unrolled.
+static bool may_share(Ctx *ctx, const Nest *nest, const Expr *index) {
+    Exprs pickers = find_pickers(ctx, nest->value);
+    return position_in(nest->outer.items, nest->outer.count, index) >= 0 &&
+           position_in(pickers.items, pickers.count, index) < 0;
+}
+
 // The loop of `reader` that walks in step with a shared loop of the member that `read` loads.
-static Expr *matching_loop(const Nest *reader, const Expr *read, int shared_at) {
+static Expr *matching_loop(Ctx *ctx, const Nest *reader, const Expr *read, int shared_at) {
     const Nest *source = read->node->nest;
     Expr *shared = source->shared.items[shared_at];
     int axis = position_in(source->target->operands, source->target->count, shared);
     Expr *index = axis < 0 ? NULL : read->operands[axis];
-    bool is_loop = index && position_in(reader->outer.items, reader->outer.count, index) >= 0;
-    return is_loop && extent_of(index) == extent_of(shared) ? index : NULL;
+    return index && may_share(ctx, reader, index) && extent_of(index) == extent_of(shared) ? index
+                                                                                           : NULL;
 }
 
 // A tiled product pays for being cut into blocks, so it joins only to keep a large value close.
@@ -71,7 +84,7 @@ static int find_shared_loops(const Grouper *grouper, Node *node) {
             continue;
         links += is_worth_joining(grouper, nest, read->node);
         for (int at = 0; at < depth; at++) {
-            Expr *loop = matching_loop(nest, read, at);
+            Expr *loop = matching_loop(ctx, nest, read, at);
             if (!loop || (shared[at] && shared[at] != loop) || position_in(shared, at, loop) >= 0)
                 depth = at;
             else
@@ -80,23 +93,6 @@ static int find_shared_loops(const Grouper *grouper, Node *node) {
     }
     nest->shared = (Exprs){shared, depth, depth};
     return links ? depth : 0;
-}
-
-static bool try_to_join(Grouper *grouper, Node *node) {
-    if (!grouper->members.count || grouper->members.count == MOST_MEMBERS)
-        return false;
-    int depth = find_shared_loops(grouper, node);
-    if (!depth)
-        return false;
-    int64_t reread = bytes_reread(grouper->ctx, node->nest, depth);
-    FOR_EACH (Node, member, grouper->members)
-        reread += bytes_reread(grouper->ctx, member->nest, depth);
-    if (reread > grouper->target->l2_bytes * 3 / 4)
-        return false;
-    PUSH(grouper->ctx, grouper->members, node);
-    FOR_EACH (Node, member, grouper->members)
-        member->nest->shared.count = depth;
-    return true;
 }
 
 static void mark_scratch(const Grouper *grouper) {
@@ -121,39 +117,58 @@ static int64_t even_block(const Expr *index, int64_t most) {
     return most < rows ? most : rows;
 }
 
-// Shares only as many loops as it takes for a block's values to fit the cache.
-static void choose_block(const Grouper *grouper) {
-    const Exprs *shared = &grouper->members.items[0]->nest->shared;
+// Shares only as many of the first `depth` loops as it takes for a block's values to fit the cache.
+static Blocking choose_blocking(const Grouper *grouper, int depth) {
+    Exprs shared = grouper->members.items[0]->nest->shared;
+    shared.count = depth;
     int64_t row_bytes = 0;
     bool is_tiled = false;
     FOR_EACH (Node, member, grouper->members) {
-        row_bytes += bytes_of(member) / most_rounds(shared) + 1;
+        row_bytes += bytes_of(member) / most_rounds(&shared) + 1;
         is_tiled |= has_contraction(member->nest);
     }
     int64_t budget = is_tiled ? grouper->target->l2_bytes / 4 : grouper->target->l1_bytes / 2;
     int64_t rows = budget / row_bytes, fewest = is_tiled ? FEWEST_TILED_ROWS : 1;
-    int depth = shared->count;
-    for (; depth > 1 && (rows > shared->items[depth - 1]->range.hi ||
-                         fewest > shared->items[depth - 1]->range.hi);
-         depth--) {
-        int64_t extent = shared->items[depth - 1]->range.hi + 1;
+    for (; depth > 1; depth--) {
+        int64_t extent = shared.items[depth - 1]->range.hi + 1;
+        if (rows < extent && fewest < extent)
+            break;
         rows /= extent;
         fewest = (fewest + extent - 1) / extent;
     }
-    int64_t block = even_block(shared->items[depth - 1], rows > fewest ? rows : fewest);
-    FOR_EACH (Node, member, grouper->members) {
-        member->nest->shared.count = depth;
-        member->nest->block = block;
+    return (Blocking){depth, even_block(shared.items[depth - 1], rows > fewest ? rows : fewest)};
+}
+
+static bool try_to_join(Grouper *grouper, Node *node) {
+    Nodes *members = &grouper->members;
+    int depth =
+        members->count && members->count < MOST_MEMBERS ? find_shared_loops(grouper, node) : 0;
+    if (!depth)
+        return false;
+    PUSH(grouper->ctx, *members, node);
+    Blocking blocking = choose_blocking(grouper, depth);
+    int64_t reread = 0;
+    FOR_EACH (Node, member, *members)
+        reread += bytes_reread(grouper->ctx, member->nest, blocking.depth);
+    if (reread > grouper->target->l2_bytes * 3 / 4) {
+        members->count--;
+        return false;
     }
+    FOR_EACH (Node, member, *members)
+        member->nest->shared.count = depth;
+    grouper->blocking = blocking;
+    return true;
 }
 
 static void close_group(Grouper *grouper) {
     if (grouper->members.count > 1) {
         grouper->group_count++;
         mark_scratch(grouper);
-        choose_block(grouper);
-        FOR_EACH (Node, member, grouper->members)
+        FOR_EACH (Node, member, grouper->members) {
             member->group = grouper->group_count;
+            member->nest->shared.count = grouper->blocking.depth;
+            member->nest->block = grouper->blocking.rows;
+        }
     }
     grouper->members = (Nodes){0};
 }
@@ -164,7 +179,7 @@ static void open_group(Grouper *grouper, Node *node) {
     nest->shared = (Exprs){0};
     for (int position = 0; position < node->rank; position++) {
         Expr *index = nest->target->operands[axis_at(node, position)];
-        if (index->op == OP_VAR)
+        if (may_share(grouper->ctx, nest, index))
             PUSH(grouper->ctx, nest->shared, index);
         else if (!is_constant(index))
             break;

@@ -134,9 +134,21 @@ static void unroll_pickers(Ctx *ctx, Nest *nest) {
     }
 }
 
+static Expr *fuse_scaled_total(Ctx *ctx, Expr *expr, void *total) {
+    for (int side = 0; expr->op == OP_ADD && is_float_type(expr->type) && side < 2; side++) {
+        Expr *scaled = expr->operands[side];
+        if (scaled->op == OP_MUL && position_in(scaled->operands, 2, total) >= 0)
+            return multiply_add(ctx, scaled->operands[0], scaled->operands[1],
+                                expr->operands[1 - side]);
+    }
+    return expr;
+}
+
 Schedule schedule_nest(Step *step, Nest *nest) {
     Ctx *ctx = step->lowering->ctx;
     unroll_pickers(ctx, nest);
+    if (is_contraction(nest->reduction, nest->term) && step->target->has_fma)
+        nest->value = rewrite(ctx, nest->value, USES_LOCAL, fuse_scaled_total, nest->total);
     sort_by_stride(ctx, &nest->outer, nest->target->operands[0]);
     merge_loops(step, nest, &nest->outer);
     Expr *leader = nest->term ? leading_read(step, nest) : NULL;
