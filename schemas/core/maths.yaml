@@ -175,6 +175,17 @@ ops:
     examples:
       - sign(f32[-3, 0, 0.5, nan]) -> f32[-1, 0, 1, nan]
 
+  - op: checked_divide
+    doc: x / y, where the division of an integer by zero is an error.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    elementwise: true
+    body: |
+      if T.is_integer: check y != 0, "division by zero"
+      return x / y
+    examples:
+      - checked_divide(i32[7, -7], i32[2, 0]) -> error "division by zero"
+
   - op: modulo
     doc: The remainder of x / y with the sign of y.
     sig: (T x, T y) -> T

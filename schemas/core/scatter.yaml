@@ -4,7 +4,8 @@ dialect: core
 ops:
   - op: combine
     doc: >
-      Merges b into a. `how` is "none" (b replaces a), "add", "sub", "mul", "div", "min" or "max".
+      Merges b into a. `how` is "none" (b replaces a), "add", "sub", "mul", "div", "min", "max"
+      or "log_add_exp".
     sig: (T a, T b; str how) -> T
     elementwise: true
     body: |
@@ -14,6 +15,9 @@ ops:
       if how == "max": return a | b if T == bool else max(a, b)
       if how == "min": return a & b if T == bool else min(a, b)
       if how == "sub": return a - b
+      if how == "log_add_exp":
+        high = max(a, b)
+        return where(abs(high) == inf, high, high + log1p(exp(min(a, b) - high)))
       check how == "div", "unknown reduction '", how, "'"
       return a / b
     examples:
@@ -24,7 +28,7 @@ ops:
     doc: >
       Running totals along an axis, which begin at `start` and `combine` each element in turn. An
       exclusive total leaves out the element at its own position.
-    sig: (T X; int axis, str how="add", int start=0, bool exclusive=false, bool reverse=false) -> T
+    sig: (T X; int axis, str how="add", float start=0, bool exclusive=false, bool reverse=false) -> T
     types: {T: [number, complex]}
     body: |
       a = resolve_axis(axis, X.rank)

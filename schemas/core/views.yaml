@@ -96,13 +96,12 @@ ops:
     examples:
       - align(f32[1, 2], 3) -> f32[[1], [2]]
 
-  - op: slice
-    doc: Python's start:end:step along one axis. Bounds beyond the axis are clamped.
-    sig: (T X, int axis, int? start, int? end, int step=1) -> T
+  - op: slice_range
+    doc: The first position and the count of Python's start:end:step on an axis of size n.
+    internal: true
+    sig: (int n, int? start, int? end, int step) -> (int, int)
     body: |
       check step != 0, "the step is 0"
-      a = resolve_axis(axis, X.rank)
-      n = X.shape[a]
       # Going backwards, the bounds run from n - 1 down to -1.
       back = 1 if step < 0 else 0
       def clamp(bound): return max(bound + n, -back) if bound < 0 else min(bound, n - back)
@@ -110,7 +109,16 @@ ops:
       stop = (-1 if step < 0 else n) if end == none else clamp(end)
       distance = first - stop if step < 0 else stop - first
       stride = -max(step, -0x7fffffffffffffff) if step < 0 else step
-      count = max((distance - 1) // stride + 1, 0)
+      return first, max((distance - 1) // stride + 1, 0)
+    examples:
+      - i64[slice_range(5, -2, none, -2)] -> i64[3]
+
+  - op: slice
+    doc: Python's start:end:step along one axis. Bounds beyond the axis are clamped.
+    sig: (T X, int axis, int? start, int? end, int step=1) -> T
+    body: |
+      a = resolve_axis(axis, X.rank)
+      first, count = slice_range(X.shape[a], start, end, step)
       Y[p in X.shape[:a], i in count, s in X.shape[a+1:]] = X[p, first + i * step, s]
       return Y
     examples:

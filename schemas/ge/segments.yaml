@@ -1,0 +1,129 @@
+# Reductions over the slices of a tensor that share a segment id.
+version: 1
+dialect: ge
+ops:
+  - op: SegmentMax
+    doc: >-
+      Row s is the maximum of the rows of x whose id is s, or 0 if there are none. The ids must not
+      be negative or decrease, and the last one decides the number of rows.
+    sig: (T x, Index segment_ids) -> T
+    types: {T: &real [f16, f32, f64, integer], Index: &index [i32, i64]}
+    like: none
+    body: &sorted |
+      Ids = ge.vector(segment_ids)
+      check x.shape[:1] == Ids.shape, "x has shape ", x.shape, ", but there are ", Ids.size, " ids"
+      def before(i): return i64(Ids.at([i - 1], outside=-1))
+      count = before(Ids.size) + 1
+      Y = buffer(T, [max(count, 0), x.shape[1:]], 0)
+      kernel:
+        for i in Ids.size:
+          id, previous = i64(Ids[i]), before(i)
+          check id >= 0, "a segment id is negative"
+          check previous <= id and id < count, "the segment ids decrease"
+          kernel s in x.shape[1:]:
+            Y[id, s] = where(id == previous, max(Y[id, s], x[i, s]), x[i, s])
+      return Y
+    examples:
+      - SegmentMax(f32[-1, -3, 4], i32[1, 1, 3]) -> f32[0, -1, 0, 4]
+      - SegmentMax(f32[1, 2], i32[1, 0]) -> error "decrease"
+
+  - op: SegmentMaxD
+    doc: "`SegmentMax`, with `segment_ids` as an attribute."
+    sig: (T x; ints segment_ids) -> T
+    types: {T: [f16, f32, i32]}
+    like: none
+    body: *sorted
+    examples:
+      - SegmentMaxD(i32[3, 9, -4], segment_ids=[0, 0, 2]) -> i32[9, 0, -4]
+
+  - op: merge_segments
+    doc: Rows that begin at `start`, into which each slice of x is merged by `combine`, unless its id is negative.
+    internal: true
+    sig: (T x, Index Ids, int count, str how, any start) -> T
+    body: |
+      check x.shape[:Ids.rank] == Ids.shape, "the ids have shape ", Ids.shape, ", which does not begin ", x.shape
+      check count >= 0, "num_segments is negative"
+      Wide, row = T.arithmetic, x.shape[Ids.rank:]
+      Y = buffer(Wide, [count, row], Wide(start))
+      kernel:
+        for i in Ids.shape:
+          id = i64(Ids[i])
+          check id < count, "a segment id is out of range"
+          if id >= 0:
+            kernel s in row:
+              Y[id, s] = combine(Y[id, s], Wide(x[i, s]), how)
+      return T(Y)
+
+  - op: UnsortedSegmentSum
+    doc: >-
+      Row s is the sum of the slices of x whose id is s. The shape of the ids begins that of x. A
+      negative id drops its slice, and the others must be below `num_segments`. f16 is summed in f32.
+    sig: &unsorted (T x, Index segment_ids, Count num_segments) -> T
+    types: &numbers {T: [f16, f32, f64, integer, complex], Index: *index, Count: *index}
+    like: &like onnx.ScatterND, with a reduction
+    body: &sum return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "add", 0)
+    examples:
+      - UnsortedSegmentSum(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 0, 7]
+
+  - op: UnsortedSegmentSumD
+    doc: "`UnsortedSegmentSum`, with `num_segments` as an attribute."
+    sig: &unsorted_d (T x, i32 segment_ids; int num_segments) -> T
+    types: {T: [f16, f32, i8, i32, u8]}
+    like: *like
+    body: *sum
+    examples:
+      - UnsortedSegmentSumD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[4, 6]]
+
+  - op: UnsortedSegmentProd
+    doc: Like `UnsortedSegmentSum`, for products. An empty segment gives 1.
+    sig: *unsorted
+    types: *numbers
+    like: *like
+    body: &prod return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "mul", 1)
+    examples:
+      - UnsortedSegmentProd(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 1, 10]
+
+  - op: UnsortedSegmentProdD
+    doc: "`UnsortedSegmentProd`, with `num_segments` as an attribute."
+    sig: *unsorted_d
+    types: &narrower {T: [f16, f32, i16, i32]}
+    like: *like
+    body: *prod
+    examples:
+      - UnsortedSegmentProdD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[3, 8]]
+
+  - op: UnsortedSegmentMax
+    doc: Like `UnsortedSegmentSum`, for maxima. Each starts at the lowest finite value of the type.
+    sig: *unsorted
+    types: &reals {T: *real, Index: *index, Count: *index}
+    like: *like
+    body: &max return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "max", T.lowest)
+    examples:
+      - UnsortedSegmentMax(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, -2147483648, 5]
+
+  - op: UnsortedSegmentMaxD
+    doc: "`UnsortedSegmentMax`, with `num_segments` as an attribute."
+    sig: *unsorted_d
+    types: *narrower
+    like: *like
+    body: *max
+    examples:
+      - UnsortedSegmentMaxD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[3, 4]]
+
+  - op: UnsortedSegmentMin
+    doc: Like `UnsortedSegmentSum`, for minima. Each starts at the highest finite value of the type.
+    sig: *unsorted
+    types: *reals
+    like: *like
+    body: &min return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "min", T.highest)
+    examples:
+      - UnsortedSegmentMin(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 2147483647, 2]
+
+  - op: UnsortedSegmentMinD
+    doc: "`UnsortedSegmentMin`, with `num_segments` as an attribute."
+    sig: *unsorted_d
+    types: *narrower
+    like: *like
+    body: *min
+    examples:
+      - UnsortedSegmentMinD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[1, 2]]

@@ -1,0 +1,84 @@
+# Sums over bags of table rows, as recommendation models use for embeddings.
+version: 1
+dialect: torch
+opset: 1
+ops:
+  - op: sum_bags
+    doc: >-
+      Cuts Indices into consecutive bags of these Lengths, and folds each into a row of this shape by
+      `add(total, position, row, column)`. The indices must be below `rows`.
+    internal: true
+    sig: (I Indices, L Lengths; type Result, int rows, ints shape, any add) -> tensor
+    body: |
+      check Indices.rank == 1 and Lengths.rank == 1, "the indices and the lengths must have rank 1"
+      count, bags = Indices.size, Lengths.size
+      # With every check made first, the sums can run on threads.
+      Starts = buffer(i64, [bags])
+      kernel:
+        var start = 0
+        for bag in bags:
+          length = i64(Lengths[bag])
+          check length >= 0, "a length is out of range"
+          check length <= count - start, "the lengths add up to more than the number of indices"
+          Starts[bag] = start
+          start += length
+        check start == count, "the lengths add up to less than the number of indices"
+      check (i64(Indices) >= 0) & (i64(Indices) < rows), "an index is out of range"
+      Y = buffer(Result, [bags, shape])
+      kernel bag in bags, column in shape:
+        var total = Result.arithmetic(0)
+        first = Starts[bag]
+        for j in i64(Lengths[bag]):
+          total = add(total, first + j, i64(Indices.at([first + j])), column)
+        Y[bag, column] = Result(total)
+      return Y
+
+  - op: SparseLengthsSum
+    doc: >-
+      LENGTHS cuts INDICES into consecutive bags, and each row of the result is the sum of the rows of
+      DATA that a bag names. The lengths must add up to the number of indices, and no index may be
+      negative. f16 is summed in f32.
+    sig: (T DATA, I INDICES, L LENGTHS) -> T
+    types: &types {T: [f16, f32, f64], I: [integer], L: [integer]}
+    like: &like onnx.Gather, then a sum for each bag
+    body: |
+      check DATA.rank >= 1, "DATA has rank 0"
+      def add(total, position, row, column): return total + T.arithmetic(DATA.at([row, column]))
+      return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], add)
+    examples:
+      - SparseLengthsSum(f32[[1, 2], [3, 4]], i64[1, 1, 0], i32[2, 0, 1]) -> f32[[6, 8], [0, 0], [1, 2]]
+      - SparseLengthsSum(f32[1, 2], i64[2], i32[1]) -> error "out of range"
+      - SparseLengthsSum(f32[1, 2], i64[0, 1], i32[1]) -> error "lengths add up"
+
+  - op: SparseLengthsWeightedSum
+    doc: Like `SparseLengthsSum`, with a weight for each index.
+    sig: (T DATA, T WEIGHTS, I INDICES, L LENGTHS) -> T
+    types: *types
+    like: *like
+    body: |
+      check DATA.rank >= 1, "DATA has rank 0"
+      check WEIGHTS.shape == INDICES.shape, "the weights have shape ", WEIGHTS.shape, " and the indices ", INDICES.shape
+      def add(total, position, row, column):
+        return total + T.arithmetic(WEIGHTS.at([position])) * T.arithmetic(DATA.at([row, column]))
+      return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], add)
+    examples:
+      - SparseLengthsWeightedSum(f32[[1, 2], [3, 4]], f32[2, -1], i64[1, 0], i32[2]) -> f32[[5, 6]]
+
+  - op: SparseLengthsSumFused8BitRowwise
+    doc: >-
+      Like `SparseLengthsSum`, on quantised rows. The last eight bytes of a row are its scale and its
+      bias, as little-endian f32, and each byte q before them stands for scale * q + bias.
+    sig: (u8 DATA, I INDICES, L LENGTHS) -> f32
+    types: {I: [integer], L: [integer]}
+    like: *like
+    body: |
+      check DATA.rank == 2 and DATA.shape[1] > 8, "DATA must be a matrix of more than 8 columns"
+      width = DATA.shape[1] - 8
+      def float_at(row, start):
+        b = [u32(DATA.at([row, start + k])) for k in 4]
+        return bitcast(b[0] | b[1] << 8 | b[2] << 16 | b[3] << 24, f32)
+      def add(total, position, row, column):
+        return total + (float_at(row, width) * f32(DATA.at([row, column])) + float_at(row, width + 4))
+      return torch.sum_bags(INDICES, LENGTHS, f32, DATA.shape[0], [width], add)
+    examples:
+      - SparseLengthsSumFused8BitRowwise(u8[[0, 10, 0, 0, 0, 63, 0, 0, 128, 191]], i64[0, 0], i32[2]) -> f32[[-2, 8]]
