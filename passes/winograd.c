@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum { TAPS = 3, MOST_CELLS = 6 };
-static const double MEMORY_BYTES_PER_CYCLE = 8, TRANSFORM_CYCLES = 6, LEAST_GAIN = 1.15;
+static const double MEMORY_BYTES_PER_CYCLE = 10, TRANSFORM_CYCLES = 4, LEAST_GAIN = 1.15;
 
 // F(outputs, 3) along one axis: `outputs` results from `cells` = outputs + 2 products.
 typedef struct {

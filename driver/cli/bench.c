@@ -21,8 +21,9 @@ typedef struct {
 
     // With --profile.
     Calls calls;
-    double *call_seconds; // of each, over all the runs
-    int running;          // the call that began at `began`
+    double *call_seconds;       // of each, in the current sample
+    double *least_call_seconds; // in one run, in the sample that was best for it
+    int running;                // the call that began at `began`
     double began;
 } Bench;
 
@@ -51,6 +52,7 @@ static const Program *program_of(const Bench *bench) {
 static void start_profile(Bench *bench) {
     collect_calls(bench->ctx, &program_of(bench)->entry, &bench->calls);
     bench->call_seconds = NEW_ARRAY(bench->ctx, double, bench->calls.count);
+    bench->least_call_seconds = NEW_ARRAY(bench->ctx, double, bench->calls.count);
     bench->model->invocation.mark = mark;
     bench->model->invocation.observer = bench;
 }
@@ -66,6 +68,12 @@ static double take_sample(Bench *bench, int64_t runs) {
     double seconds = seconds_now() - start;
     if (status != FUSEC_OK)
         require(bench->ctx, bench->model, status);
+    for (int i = 0; i < bench->calls.count; i++) {
+        double each = bench->call_seconds[i] / (double)runs;
+        if (!bench->runs || each < bench->least_call_seconds[i])
+            bench->least_call_seconds[i] = each;
+        bench->call_seconds[i] = 0;
+    }
     bench->runs += runs;
     return seconds / (double)runs;
 }
@@ -82,8 +90,6 @@ static void measure(Bench *bench, double seconds) {
     while (take_sample(bench, runs) * (double)runs < SAMPLE_SECONDS)
         runs *= 2;
     bench->runs = 0;
-    for (int i = 0; i < bench->calls.count; i++)
-        bench->call_seconds[i] = 0;
     LIST(double) samples = {0};
     for (double end = seconds_now() + seconds;
          samples.count < LEAST_SAMPLES || (samples.count < MOST_SAMPLES && seconds_now() < end);)
@@ -97,13 +103,14 @@ static void measure(Bench *bench, double seconds) {
 static void print_profile(const Bench *bench, bool is_json) {
     double total = 0;
     for (int i = 0; i < bench->calls.count; i++)
-        total += bench->call_seconds[i];
+        total += bench->least_call_seconds[i];
     fputs(is_json ? ",\n \"profile\": [" : "\n       ms   share  GFLOP/s     GB/s  kernel\n",
           stdout);
     for (int i = 0; i < bench->calls.count; i++) {
         const Stmt *call = bench->calls.items[i];
-        double ms = 1e3 * bench->call_seconds[i] / (double)bench->runs;
-        double share = ms > 0 ? bench->call_seconds[i] / total : 0, rate = ms > 0 ? 1e-6 / ms : 0;
+        double ms = 1e3 * bench->least_call_seconds[i];
+        double share = ms > 0 ? bench->least_call_seconds[i] / total : 0,
+               rate = ms > 0 ? 1e-6 / ms : 0;
         double flops = (double)call->operations * rate, bytes = (double)call->bytes * rate;
         const char *label = call->label ? call->label : "";
         if (is_json)
