@@ -95,4 +95,6 @@ if(FUSEC_TESTS)
     target_link_libraries(client_${name} PRIVATE fusec_core)
     add_test(NAME client_${name} COMMAND client_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
+  target_link_options(client_calls PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=posix_memalign)
 endif()
