@@ -51,14 +51,15 @@ Arrays read_tensor_file(Ctx *ctx, const char *path, const ModelInput *declared) 
 }
 
 void write_pb(Ctx *ctx, FILE *stream, const ModelInput *declared, Arrays arrays) {
+    bool is_sequence = declared->is_sequence || arrays.count > 1;
     Onnx__Sequence sequence = ONNX__SEQUENCE__INIT;
     sequence.name = (char *)declared->name;
     sequence.has_kind = true;
     sequence.kind = HOLDS_TENSOR;
     sequence.tensors = NEW_ARRAY(ctx, Onnx__Tensor *, arrays.count + 1);
     FOR_EACH (Array, array, arrays)
-        sequence.tensors[sequence.n_tensors++] = encode_tensor(ctx, declared->name, array);
-    bool is_sequence = declared->is_sequence || arrays.count > 1;
+        sequence.tensors[sequence.n_tensors++] =
+            encode_tensor(ctx, is_sequence ? NULL : declared->name, array);
     if (declared->is_optional || (!is_sequence && !arrays.count)) {
         Onnx__Optional optional = ONNX__OPTIONAL__INIT;
         optional.name = sequence.name;

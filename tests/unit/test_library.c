@@ -172,13 +172,11 @@ Test(library, serves_every_length_with_a_few_compilations) {
 }
 
 Test(library, keeps_a_bounded_set_of_variants_for_inputs_that_decide_shapes) {
-    float x[24], y[24];
-    for (int i = 0; i < 24; i++)
-        x[i] = (float)i;
-    load_graph("(f32[24] x, i64[1] k) -> (y):\n  y = onnx.Tile(x[:2], k)");
+    float x[] = {0, 1}, y[24];
+    load_graph("(f32[2] x, i64[1] k) -> (y):\n  y = onnx.Tile(x, k)");
     for (int round = 0; round < 24; round++) {
         int64_t k[] = {1 + round / 2};
-        fusec_tensor inputs[] = {VECTOR(NULL, FUSEC_F32, x, 24), VECTOR(NULL, FUSEC_I64, k, 1)};
+        fusec_tensor inputs[] = {VECTOR(NULL, FUSEC_F32, x, 2), VECTOR(NULL, FUSEC_I64, k, 1)};
         OK(fusec_run(model, inputs, 2, ROOM(y), 1));
         cr_assert_eq(fusec_output(model, 0)->shape[0], 2 * k[0]);
         cr_assert_eq(y[2 * k[0] - 1], 1);
