@@ -104,6 +104,8 @@ static Value model_value(Interpreter *in, const Scope *scope, const char *name) 
     const Binding *binding = *name ? find_binding(scope, name) : NULL;
     if (*name && !binding)
         fail(in->ctx, "there is no value called %s", quote_string(in->ctx, name));
+    if (binding && binding->value.kind == VALUE_CONFLICT)
+        fail_on_conflict(in, binding->value);
     return binding ? binding->value : none_value();
 }
 

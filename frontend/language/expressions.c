@@ -6,8 +6,7 @@
 Value value_of_name(Interpreter *in, const char *name) {
     const Binding *binding = find_binding(in->scope, name);
     if (binding && binding->value.kind == VALUE_CONFLICT)
-        reject(in, "the branches of a run-time 'if' disagree: %s is %s", name,
-               binding->value.string);
+        fail_on_conflict(in, binding->value);
     if (binding)
         return binding->value;
     if (strcmp(name, "output_count") == 0)

@@ -21,7 +21,7 @@ typedef enum {
     VALUE_SEQUENCE,
     VALUE_FUNCTION,
     VALUE_RESULTS, // of a call that gives several
-    VALUE_CONFLICT // of a name on which the branches of an `if` disagree; `string` says how
+    VALUE_CONFLICT // of a name on which the branches of an `if` disagree
 } ValueKind;
 
 typedef struct Value {
@@ -33,6 +33,10 @@ typedef struct Value {
     union {
         struct {
             Expr *expr, *imaginary;
+        };
+        struct {
+            const char *disagreement;
+            Expr *condition; // of the `if`; NULL if only one branch sets the name
         };
         Node *node;
         const char *string;
@@ -240,6 +244,7 @@ void assign_results(Interpreter *in, const Syntaxes *targets, Value results);
 // regions.c: branches and loops over tensors, at run time.
 typedef Value (*BranchRule)(Interpreter *in, int branch, const void *state);
 Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void *state);
+_Noreturn void fail_on_conflict(Interpreter *in, Value value);
 void run_loop(Interpreter *in, const Syntax *loop);
 
 // kernels.c

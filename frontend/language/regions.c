@@ -9,6 +9,7 @@ typedef struct {
     Expr *condition;
     Node *node;
     size_t symbols_before; // to tell whether the branches made any
+    bool disagree; // on a value, which cannot then be merged
 } Branches;
 
 static void write_in_branch(Interpreter *in, const Branches *branches, int branch, Value buffer,
@@ -59,15 +60,24 @@ static Value merge_tensors(Interpreter *in, const Branches *branches, Value a, V
     return resize_tensor(in, through_buffer(in, branches, (Value[]){a, b}, room), shape);
 }
 
-static Value conflict(Interpreter *in, Value a, Value b) {
+static Value conflict(Interpreter *in, Branches *branches, Value a, Value b) {
+    branches->disagree = true;
     return (Value){.kind = VALUE_CONFLICT,
-                   .string = format_string(in->ctx, "%s in one and %s in the other",
-                                           describe_value(in, a), describe_value(in, b))};
+                   .condition = branches->condition,
+                   .disagreement = format_string(in->ctx, "give %s and %s", describe_value(in, a),
+                                                 describe_value(in, b))};
 }
 
-static Value merge(Interpreter *in, const Branches *branches, Value a, Value b);
+void fail_on_conflict(Interpreter *in, Value value) {
+    const char *problem = format_string(in->ctx, "the branches of a run-time condition %s", value.disagreement);
+    if (value.condition)
+        fail_unknown(in, problem, value.condition, true);
+    reject(in, "%s", problem);
+}
 
-static Value merge_items(Interpreter *in, const Branches *branches, Value a, Value b) {
+static Value merge(Interpreter *in, Branches *branches, Value a, Value b);
+
+static Value merge_items(Interpreter *in, Branches *branches, Value a, Value b) {
     Values items = {0};
     for (int i = 0; i < a.count; i++) {
         Value item = merge(in, branches, a.items[i], b.items[i]);
@@ -82,7 +92,7 @@ static bool is_number(Value value) {
     return value.kind == VALUE_SCALAR || (value.kind == VALUE_TENSOR && !rank_of(value));
 }
 
-static Value merge(Interpreter *in, const Branches *branches, Value a, Value b) {
+static Value merge(Interpreter *in, Branches *branches, Value a, Value b) {
     bool has_one_type = a.type == b.type || a.is_untyped || b.is_untyped;
     bool is_pair = a.kind == b.kind;
     if (is_pair && a.kind == VALUE_TENSOR && has_one_type && a.node == b.node)
@@ -98,18 +108,18 @@ static Value merge(Interpreter *in, const Branches *branches, Value a, Value b) 
     if (is_pair && (a.kind == VALUE_NONE || (a.kind == VALUE_TYPE && has_one_type) ||
                     (a.kind == VALUE_STRING && strcmp(a.string, b.string) == 0)))
         return a;
-    return conflict(in, a, b);
+    return conflict(in, branches, a, b);
 }
 
-static void merge_names(Interpreter *in, const Branches *branches, Scope *const scopes[2]) {
+static void merge_names(Interpreter *in, Branches *branches, Scope *const scopes[2], Scope *merged) {
     for (int branch = 0; branch < 2; branch++) {
         FOR_EACH (Binding, binding, scopes[branch]->bindings) {
             const char *name = binding->name;
             if (branch == 1 && map_get_name(&scopes[0]->by_name, name))
                 continue;
             const Binding *a = find_binding(scopes[0], name), *b = find_binding(scopes[1], name);
-            Value unset = {.kind = VALUE_CONFLICT, .string = "set in only one"};
-            bind_name(in, in->scope, name,
+            Value unset = {.kind = VALUE_CONFLICT, .disagreement = "do not both set this name"};
+            bind_name(in, merged, name,
                       a && b ? merge(in, branches, a->value, b->value) : unset);
         }
     }
@@ -117,7 +127,7 @@ static void merge_names(Interpreter *in, const Branches *branches, Scope *const 
 
 Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void *state) {
     Ctx *ctx = in->ctx;
-    Branches branches = {condition, NULL, in->definitions.count};
+    Branches branches = {.condition = condition, .symbols_before = in->definitions.count};
     Expr *guard = in->place.guard;
     Scope *scopes[2];
     Value results[2];
@@ -136,12 +146,15 @@ Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void
     in->place.guard = guard;
     if (branches.node)
         end_region(in->graph, branches.node);
-    merge_names(in, &branches, scopes);
+    Scope *merged = new_scope(in, NULL);
+    merge_names(in, &branches, scopes, merged);
     Value result = merge(in, &branches, results[0], results[1]);
+    if (branches.disagree && branches.node && is_constant(settle(in, condition)))
+        return rule(in, is_false(settle(in, condition)), state);
     if (result.kind == VALUE_CONFLICT)
-        fail_unknown(
-            in, format_string(ctx, "the branches of a run-time condition give %s", result.string),
-            condition, true);
+        fail_on_conflict(in, result);
+    FOR_EACH (Binding, binding, merged->bindings)
+        bind_name(in, in->scope, binding->name, binding->value);
     return result;
 }
 

@@ -159,8 +159,9 @@ const char *describe_value(Interpreter *in, Value value) {
             return format_string(in->ctx, "<%s>", type_name(value.type));
         return describe_expr(in->ctx, value.expr);
     case VALUE_STRING:
-    case VALUE_CONFLICT:
         return quote_string(in->ctx, value.string);
+    case VALUE_CONFLICT:
+        return "no one value";
     case VALUE_TYPE:
         return type_name(value.type);
     case VALUE_TENSOR:
