@@ -9,7 +9,7 @@ typedef struct {
     Expr *condition;
     Node *node;
     size_t symbols_before; // to tell whether the branches made any
-    bool disagree; // on a value, which cannot then be merged
+    bool disagree;         // on a value, which cannot then be merged
 } Branches;
 
 static void write_in_branch(Interpreter *in, const Branches *branches, int branch, Value buffer,
@@ -69,7 +69,8 @@ static Value conflict(Interpreter *in, Branches *branches, Value a, Value b) {
 }
 
 void fail_on_conflict(Interpreter *in, Value value) {
-    const char *problem = format_string(in->ctx, "the branches of a run-time condition %s", value.disagreement);
+    const char *problem =
+        format_string(in->ctx, "the branches of a run-time condition %s", value.disagreement);
     if (value.condition)
         fail_unknown(in, problem, value.condition, true);
     reject(in, "%s", problem);
@@ -111,7 +112,8 @@ static Value merge(Interpreter *in, Branches *branches, Value a, Value b) {
     return conflict(in, branches, a, b);
 }
 
-static void merge_names(Interpreter *in, Branches *branches, Scope *const scopes[2], Scope *merged) {
+static void merge_names(Interpreter *in, Branches *branches, Scope *const scopes[2],
+                        Scope *merged) {
     for (int branch = 0; branch < 2; branch++) {
         FOR_EACH (Binding, binding, scopes[branch]->bindings) {
             const char *name = binding->name;
@@ -119,8 +121,7 @@ static void merge_names(Interpreter *in, Branches *branches, Scope *const scopes
                 continue;
             const Binding *a = find_binding(scopes[0], name), *b = find_binding(scopes[1], name);
             Value unset = {.kind = VALUE_CONFLICT, .disagreement = "do not both set this name"};
-            bind_name(in, merged, name,
-                      a && b ? merge(in, branches, a->value, b->value) : unset);
+            bind_name(in, merged, name, a && b ? merge(in, branches, a->value, b->value) : unset);
         }
     }
 }
