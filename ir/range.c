@@ -3,6 +3,8 @@
 #include "ir/graph.h"
 #include "ir/intern.h"
 
+#include <math.h>
+
 static const Range unbounded = {INT64_MIN, INT64_MAX};
 
 Range type_range(Type type) {
@@ -118,6 +120,68 @@ static Range within_type(Type type, Range range) {
     return range.lo >= least && range.hi <= whole.hi ? range : whole;
 }
 
+// Bounds of a float that is computed from integers, as a scaled size is.
+typedef struct {
+    double lo, hi;
+} FloatRange;
+
+enum { DEEPEST_FLOAT = 8 };
+
+// NaN unless the operation is monotonic in each operand.
+static double monotonic(Op op, double x, double y) {
+    switch (op) {
+    case OP_ADD:
+        return x + y;
+    case OP_SUB:
+        return x - y;
+    case OP_MUL:
+        return x * y;
+    case OP_DIV:
+        return x / y;
+    case OP_CAST:
+        return x;
+    case OP_FLOOR:
+        return floor(x);
+    case OP_CEIL:
+        return ceil(x);
+    default:
+        return NAN;
+    }
+}
+
+// Succeeds only within 2^52, where a double holds every integer.
+static bool find_float_range(const Expr *expr, int depth, FloatRange *range) {
+    const double limit = 0x1p52;
+    if (is_constant(expr) && is_float_type(expr->type)) {
+        *range = (FloatRange){expr->value.f, expr->value.f};
+        return fabs(range->lo) < limit;
+    }
+    if (!is_float_type(expr->type)) {
+        *range = (FloatRange){(double)expr->range.lo, (double)expr->range.hi};
+        return range->lo > (expr->type == TYPE_U64 ? -1 : -limit) && range->hi < limit;
+    }
+    FloatRange a, b = {1, 1};
+    if (depth == DEEPEST_FLOAT || isnan(monotonic(expr->op, 1, 1)) ||
+        !find_float_range(expr->operands[0], depth + 1, &a) ||
+        (expr->count > 1 && !find_float_range(expr->operands[1], depth + 1, &b)) ||
+        (expr->op == OP_DIV && b.lo <= 0 && b.hi >= 0))
+        return false;
+    *range = (FloatRange){INFINITY, -INFINITY};
+    for (int corner = 0; corner < 4; corner++) {
+        double value = monotonic(expr->op, corner & 1 ? a.hi : a.lo, corner & 2 ? b.hi : b.lo);
+        value = expr->type == TYPE_F32 ? (float)value : value;
+        *range = (FloatRange){fmin(range->lo, value), fmax(range->hi, value)};
+    }
+    return range->lo > -limit && range->hi < limit;
+}
+
+static Range of_cast(Type type, const Expr *source) {
+    FloatRange range;
+    if (is_float_type(source->type) && type != TYPE_BOOL && find_float_range(source, 0, &range))
+        return (Range){(int64_t)range.lo, (int64_t)range.hi};
+    return source->range;
+}
+
 Range find_range(const Expr *form, Expr *const *operands) {
     if (is_float_type(form->type))
         return unbounded;
@@ -136,7 +200,7 @@ Range find_range(const Expr *form, Expr *const *operands) {
     case OP_SELECT:
         return within_type(form->type, join(operands[1]->range, operands[2]->range));
     case OP_CAST:
-        return within_type(form->type, operands[0]->range);
+        return within_type(form->type, of_cast(form->type, operands[0]));
     case OP_READ:
     case OP_GATHER:
         return type_range(form->type);

@@ -184,12 +184,21 @@ static bool keeps_value(const Expr *conversion) {
     return range.lo >= (has_u64 ? 0 : whole.lo) && range.hi <= whole.hi;
 }
 
+// The integer that a float was converted from, if even an f32 holds it exactly; otherwise NULL.
+static Expr *integer_behind(Expr *a) {
+    while (is_float_type(a->type) && (a->op == OP_CAST || a->op == OP_FLOOR || a->op == OP_CEIL))
+        a = a->operands[0];
+    return a->type == TYPE_I64 && a->range.lo >= -(1 << 24) && a->range.hi <= 1 << 24 ? a : NULL;
+}
+
 Expr *cast(Ctx *ctx, Type type, Expr *a) {
     assert(is_machine_type(type));
     if (a->type == type)
         return a;
     if (a->op == OP_CAST && keeps_value(a))
         return cast(ctx, type, a->operands[0]);
+    if (type == TYPE_I64 && integer_behind(a))
+        return integer_behind(a);
     return fold(ctx, &(Expr){.op = OP_CAST, .type = type, .count = 1}, &a);
 }
 

@@ -129,7 +129,8 @@ ops:
       Wide = f64 if T.is_float else i64
       first, last, stride = [Wide(reshape(V, [])[]) for V of [start, limit, step]]
       check stride != 0, "the step is 0"
-      count = i64(ceil((last - first) / stride)) if T.is_float else -((first - last) // stride)
+      if T.is_float: count = i64(ceil((last - first) / stride))
+      else: count = (sign(stride) * (last - first) - 1) // abs(stride) + 1
       Y[i in max(count, 0)] = T(first + i * stride)
       return Y
     examples:
