@@ -46,6 +46,10 @@ bool is_contraction(Reduction reduction, const Expr *term) {
            term->operands[0]->uses & term->operands[1]->uses & USES_MEMORY;
 }
 
+bool is_weights(const Expr *factor) {
+    return factor->op == OP_LOAD && factor->node->kind == NODE_CONST;
+}
+
 Exprs find_pickers(Ctx *ctx, Expr *expr) {
     Exprs selects = {0}, pickers = {0};
     collect(ctx, expr, OP_SELECT, &selects);

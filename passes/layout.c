@@ -5,10 +5,6 @@
 
 enum { FEWEST_CHANNELS = 4 }; // that are worth a vector
 
-static bool is_weights(const Expr *factor) {
-    return factor->op == OP_LOAD && factor->node->kind == NODE_CONST;
-}
-
 static Exprs open_axes(Ctx *ctx, const Node *node) {
     Exprs axes = {0};
     for (int axis = 0; axis < node->rank; axis++)

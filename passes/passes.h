@@ -31,6 +31,7 @@ int count_operations(Ctx *ctx, Expr *expr);
 
 // A sum of products of two different factors: a matmul or a convolution, say.
 bool is_contraction(Reduction reduction, const Expr *term);
+bool is_weights(const Expr *factor);
 
 // The index expressions on which `expr` picks one formula among several, by their equality to
 // constants.

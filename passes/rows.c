@@ -7,8 +7,9 @@
 enum { MOST_MEMBERS = 16, FEWEST_TILED_ROWS = 24 };
 
 typedef struct {
-    int depth;    // how many loops are shared
-    int64_t rows; // of the last, in one block
+    int depth;     // how many loops are shared
+    int64_t rows;  // of the last, in one block
+    int64_t bytes; // of all the values, in one block
 } Blocking;
 
 typedef struct {
@@ -47,10 +48,12 @@ static Expr *matching_loop(Ctx *ctx, const Nest *reader, const Expr *read, int s
 }
 
 // A tiled product pays for being cut into blocks, so it joins only to keep a large value close.
+// One whose result is larger still does better to start a group.
 static bool is_worth_joining(const Grouper *grouper, const Nest *reader, const Node *source) {
     if (!has_contraction(reader) && !has_contraction(source->nest))
         return true;
-    return bytes_of(source) > grouper->target->l2_bytes / 4;
+    return bytes_of(source) > grouper->target->l2_bytes / 4 &&
+           bytes_of(source) > bytes_of(reader->target->node) / 2;
 }
 
 // The bytes that a nest reads again for each block, as the weights of a matmul.
@@ -134,9 +137,34 @@ static Blocking choose_blocking(const Grouper *grouper, int depth) {
         if (rows < extent && fewest < extent)
             break;
         rows /= extent;
+        row_bytes *= extent;
         fewest = (fewest + extent - 1) / extent;
     }
-    return (Blocking){depth, even_block(shared.items[depth - 1], rows > fewest ? rows : fewest)};
+    rows = even_block(shared.items[depth - 1], rows > fewest ? rows : fewest);
+    return (Blocking){depth, rows, rows * row_bytes};
+}
+
+static bool reads_weights(const Grouper *grouper) {
+    FOR_EACH (Node, member, grouper->members)
+        for (int side = 0; has_contraction(member->nest) && side < 2; side++)
+            if (is_weights(member->nest->term->operands[side]))
+                return true;
+    return false;
+}
+
+// Rows that are single vectors, as in an attention, cannot be cut smaller; however long they are,
+// blocks of them keep the memory from growing with the square of the length.
+static bool fits_cache(const Grouper *grouper, Blocking blocking) {
+    int64_t reread = 0;
+    bool has_plain_rows = true;
+    FOR_EACH (Node, member, grouper->members) {
+        reread += bytes_reread(grouper->ctx, member->nest, blocking.depth);
+        has_plain_rows &= member->nest->outer.count <= blocking.depth + 1;
+    }
+    int64_t cache = grouper->target->l2_bytes;
+    if (has_plain_rows && !reads_weights(grouper))
+        return true;
+    return reread <= cache * 3 / 4 && blocking.bytes <= cache;
 }
 
 static bool try_to_join(Grouper *grouper, Node *node) {
@@ -147,10 +175,7 @@ static bool try_to_join(Grouper *grouper, Node *node) {
         return false;
     PUSH(grouper->ctx, *members, node);
     Blocking blocking = choose_blocking(grouper, depth);
-    int64_t reread = 0;
-    FOR_EACH (Node, member, *members)
-        reread += bytes_reread(grouper->ctx, member->nest, blocking.depth);
-    if (reread > grouper->target->l2_bytes * 3 / 4) {
+    if (!fits_cache(grouper, blocking)) {
         members->count--;
         return false;
     }

@@ -96,9 +96,11 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
     FOR_EACH (Expr, read, reads) {
         double cost = access_cost(ctx, read, tile);
         if (will_be_packed(search, read)) {
-            Exprs own = indices_of(ctx, read);
+            Exprs own = {0};
+FOR_EACH (Expr, index, nest->outer) if (mentions(ctx, read, index)) PUSH(ctx, own, index);
+double elements = usual_rounds(&own, NULL, NULL) * usual_rounds(&nest->inner, NULL, NULL);
             if (!is_packed_now(search->step, read) && cost > 1)
-                costs->packing += usual_rounds(&own, NULL, NULL) * cost / tile->lanes / PER_CYCLE;
+                costs->packing += elements * cost / tile->lanes / PER_CYCLE;
             cost = 1;
         }
         bool moves_with_row = tile->row && mentions(ctx, read, tile->row);
