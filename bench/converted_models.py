@@ -36,10 +36,9 @@ def convert_module(module: Any, x: Any, path: Path, precision: str) -> Example:
     import coremltools as ct
     import torch
 
-    # With gradients off, a transformer would take a fused path that cannot be converted.
-    traced = torch.jit.trace(module.eval(), torch.from_numpy(x), check_trace=False)
+    program = torch.export.export(module.eval(), (torch.from_numpy(x),))
     ct.convert(
-        traced,
+        program.run_decompositions({}),
         inputs=[ct.TensorType("x", x.shape)],
         outputs=[ct.TensorType("y")],
         convert_to="mlprogram",

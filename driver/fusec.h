@@ -81,7 +81,8 @@ fusec_status fusec_bind(fusec_model *model, const fusec_tensor *input); /* as a 
 /* Runs this handle's threads through your own parallel-for. NULL goes back to fusec's pool. */
 fusec_status fusec_set_parallel(fusec_model *model, const struct fusec_parallel *parallel);
 
-/* Loading. The bytes are ONNX or .fuse text, and are not needed afterwards. */
+/* Loading. The bytes are ONNX, .fuse text or what the option "from" names, and are not needed
+ * afterwards. Set "from" and "init" first. */
 fusec_status fusec_load_file(fusec_model *model, const char *path);
 fusec_status fusec_load_bytes(fusec_model *model, const void *bytes, size_t size);
 

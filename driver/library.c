@@ -210,8 +210,8 @@ typedef struct {
 static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     const Loading *loading = argument;
     const char *path = format_string(ctx, "%s", loading->path ? loading->path : "<model>");
-    Bytes bytes = loading->path ? read_file(ctx, path) : loading->bytes;
-    Model *read = read_model(ctx, path, bytes);
+    Bytes bytes = loading->path ? open_model_file(ctx, path) : loading->bytes;
+    Model *read = read_model(ctx, path, bytes, &model->shared->source.settings.reading);
     const SourceText *text = read->script ? copy_source_text(ctx, path, bytes) : NULL;
     Shared *shared = model->shared;
     shared->source.model = read;
@@ -223,6 +223,9 @@ static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     if (!loading->path)
         digest_file(&shared->digest, bytes);
     visit_files(ctx, digest_file, &shared->digest);
+    digest_integer(&shared->digest, shared->source.settings.reading.format);
+    FOR_EACH (ModelInput, input, read->graph->inputs) // some may stand in for Caffe2's fills
+        digest_string(&shared->digest, input->name);
 }
 
 fusec_status fusec_load_file(fusec_model *model, const char *path) {

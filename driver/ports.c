@@ -26,6 +26,8 @@ static fusec_port *declare_port(Ctx *ctx, const ModelInput *value, const ExpandO
         names[axis] = dim.name;
     }
     Type type = setting && setting->array.type ? setting->array.type : value->type;
+    if (setting && !type)
+        type = value->default_type;
     fusec_port *port = NEW(ctx, fusec_port);
     *port = (fusec_port){value->name,        (fusec_type)type,  rank, shape, names, 0,
                          value->is_sequence, value->is_optional};

@@ -70,6 +70,8 @@ static void set_input(Ctx *ctx, Settings *settings, InputSetting input) {
         *earlier = input;
     else
         PUSH(ctx, settings->expand.inputs, COPY_ARRAY(ctx, InputSetting, &input, 1));
+    if (!earlier)
+        PUSH(ctx, settings->reading.supplied, input.name);
 }
 
 Array *copy_array(Ctx *ctx, const Array *array) {
@@ -159,6 +161,14 @@ static void set_schema(Ctx *ctx, Settings *settings, const char *value) {
     add_schema_setting(ctx, settings, value, read_file(ctx, value));
 }
 
+static void set_from(Ctx *ctx, Settings *settings, const char *value) {
+    settings->reading.format = (Format)choose_word(ctx, FORMAT_NAMES, value);
+}
+
+static void set_init(Ctx *ctx, Settings *settings, const char *value) {
+    settings->reading.init = *value ? copy_string(ctx, value, strlen(value)) : NULL;
+}
+
 static void set_weights(Ctx *ctx, Settings *settings, const char *value) {
     settings->weights = (WeightStorage)choose_word(ctx, "default|source|incbin|file", value);
 }
@@ -192,6 +202,8 @@ static const struct {
     {"bind", set_bind, true},
     {"outputs", set_outputs, true},
     {"schema", set_schema, true},
+    {"from", set_from, true},
+    {"init", set_init, true},
     {"weights", set_weights, true},
     {"exact", set_exact, true},
     {"main", set_main, false},

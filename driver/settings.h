@@ -5,6 +5,7 @@
 #include "codegen/c_output.h"
 #include "codegen/executable.h"
 #include "frontend/expand.h"
+#include "frontend/readers/readers.h"
 
 typedef struct {
     const char *path, *chars;
@@ -16,6 +17,7 @@ typedef struct {
     const Target *target; // NULL unless one is chosen
     int threads;
     bool exact;
+    ReadOptions reading; // for the next model that is loaded
     ExpandOptions expand;
     LIST(SourceText *) schemas;
     WeightStorage weights;

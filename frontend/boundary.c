@@ -49,7 +49,7 @@ static void note_input(Boundary *boundary, const ModelInput *declared, const cha
         fail(ctx, "the input %s has %d axes, but was given %d", quote_string(ctx, name), input.rank,
              setting->array.rank);
     if (setting && !input.type)
-        input.type = setting->array.type;
+        input.type = setting->array.type ? setting->array.type : declared->default_type;
     if (setting && input.rank < 0)
         input.rank = setting->array.rank;
     if (!input.type || input.rank < 0)

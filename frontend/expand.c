@@ -217,7 +217,9 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
 
     enter_place(in->ctx, format_string(in->ctx, "node %s", quote_string(in->ctx, name)));
     FOR_EACH (const char, input, node->inputs)
-        add_argument(in, &arguments, NULL, model_value(in, scope, input));
+        add_argument(in, &arguments,
+                     node->parameters.count ? node->parameters.items[input_at] : NULL,
+                     model_value(in, scope, input));
     FOR_EACH (Attribute, attribute, node->attributes)
         add_argument(in, &arguments, attribute->name, attribute_value(frame, scope, attribute));
     Value results =

@@ -54,6 +54,7 @@ typedef struct {
     const char *dialect, *op;
     int version;           // of the dialect, as the file asks; 0 means the newest
     Names inputs, outputs; // an empty name is one that is left out
+    Names parameters;      // if not empty, the one that each input fills; NULL goes by position
     Attributes attributes;
 } ModelNode;
 
@@ -69,6 +70,7 @@ typedef struct {
     int rank;  // -1 if it does not say
     ModelDim *shape;
     bool is_sequence, is_optional; // of tensors of that type and shape
+    Type default_type;             // for a shape that the user gives with no type
 } ModelInput;
 
 typedef struct {

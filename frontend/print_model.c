@@ -76,7 +76,12 @@ static void print_op_call(Printer *printer, const ModelNode *node, const Map *su
     if (node->version)
         print(text, "@%d", node->version);
     print(text, "(");
-    print_names(printer, &node->inputs, node->inputs.count, "none");
+    for (int i = 0; i < node->inputs.count; i++) {
+        print(text, "%s", i ? ", " : "");
+        if (node->parameters.count && node->parameters.items[i])
+            print(text, "%s=", name_as_text(printer->ctx, node->parameters.items[i]));
+        print(text, "%s", value_text(printer, node->inputs.items[i], "none"));
+    }
     for (int i = 0; i < node->attributes.count; i++) {
         const Attribute *attribute = node->attributes.items[i];
         print(text, "%s%s=", i + node->inputs.count ? ", " : "",

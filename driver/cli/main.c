@@ -59,6 +59,8 @@ static const FlagForm forms[] = {
     {"shape", 0, "INPUT=[TYPE:]1x3x8", MODELS, true, "give the shape of an input"},
     {"bind", 0, "INPUT=FILE", MODELS, true, "make an input a constant"},
     {"outputs", 0, "A,B", MODELS, true, "cut the graph at these values"},
+    {"from", 0, "caffe2|tensorflow|onnx", MODELS, true, "the format, if the file does not show it"},
+    {"init", 0, "FILE", MODELS, true, "the init net of a Caffe2 model"},
     {"schema", 0, "FILE", ALL, true, "load ops of your own"},
     {"exact", 0, NULL, ALL, true, "no folded scales, Winograd or integer rewrite"},
     {"cache", 0, "DIR|off", RUN | VERIFY | BENCH, true, "where the JIT keeps compiled models"},

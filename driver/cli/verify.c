@@ -145,9 +145,9 @@ static void verify_model(Ctx *ctx, void *argument) {
     }
 }
 
-static bool is_test_folder(const char *path) {
+static bool is_test_folder(Ctx *ctx, const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) && !is_model_package(ctx, path);
 }
 
 int verify_command(Ctx *ctx, Arguments *arguments) {
@@ -156,7 +156,7 @@ int verify_command(Ctx *ctx, Arguments *arguments) {
     Tally tally = {0};
     FOR_EACH (const char, path, arguments->operands) {
         test.path = path;
-        run_case(&tally, path, is_test_folder(path) ? verify_folder : verify_model, &test);
+        run_case(&tally, path, is_test_folder(ctx, path) ? verify_folder : verify_model, &test);
     }
     return report_tally(tally);
 }

@@ -1,6 +1,6 @@
 // Reads an ONNX model: its graphs, nodes, attributes and functions.
+#include "frontend/readers/fields.h"
 #include "frontend/readers/onnx_tensor.h"
-#include "frontend/readers/protobuf.h"
 #include "frontend/readers/readers.h"
 #include "ir/limits.h"
 #include "ir/text.h"
@@ -73,10 +73,7 @@ static int imported_version(Reader *reader, const char *domain) {
 }
 
 static void read_shape(Ctx *ctx, const Onnx__Shape *shape, ModelInput *value) {
-    if (shape->n_dims > MAX_RANK)
-        fail(ctx, "rank %zu is past the limit of %d", shape->n_dims, MAX_RANK);
-    value->rank = (int)shape->n_dims;
-    value->shape = NEW_ARRAY(ctx, ModelDim, value->rank);
+    declare_rank(ctx, value, shape->n_dims);
     for (int axis = 0; axis < value->rank; axis++) {
         const Onnx__Dim *dim = shape->dims[axis];
         bool is_named = dim->size < 0 && *dim->name && strcmp(dim->name, "?") != 0;
@@ -119,21 +116,6 @@ static ModelInput *read_value(Ctx *ctx, const Onnx__Value *value, bool must_be_s
     return result;
 }
 
-static void set_floats(Ctx *ctx, Attribute *attribute, const float *floats, size_t count) {
-    attribute->count = (int)count;
-    attribute->floats = NEW_ARRAY(ctx, double, count);
-    for (size_t i = 0; i < count; i++)
-        attribute->floats[i] = floats[i];
-}
-
-static void set_strings(Ctx *ctx, Attribute *attribute, const ProtobufCBinaryData *strings,
-                        size_t count) {
-    attribute->count = (int)count;
-    attribute->strings = NEW_ARRAY(ctx, const char *, count);
-    for (size_t i = 0; i < count; i++)
-        attribute->strings[i] = copy_string(ctx, (const char *)strings[i].data, strings[i].len);
-}
-
 static ModelGraph *read_subgraph(Reader *reader, ProtobufCBinaryData bytes) {
     Ctx *ctx = reader->ctx;
     if (++reader->depth > MAX_SUBGRAPH_DEPTH)
@@ -144,46 +126,40 @@ static ModelGraph *read_subgraph(Reader *reader, ProtobufCBinaryData bytes) {
     return graph;
 }
 
-static AttributeKind read_attribute_value(Reader *reader, Onnx__Attribute *from, Attribute *to) {
+static Attribute *read_attribute(Reader *reader, const Onnx__Attribute *from) {
     Ctx *ctx = reader->ctx;
-    if (*from->reference) {
-        to->strings = (const char **)&from->reference;
-        return ATTRIBUTE_REFERENCE;
-    }
+    const char *name = from->name;
+    if (*from->reference)
+        return text_attribute(ctx, name, ATTRIBUTE_REFERENCE, from->reference);
+    Attribute other = {.name = name, .count = 1};
     switch (from->kind) {
     case ONNX_INT:
-        to->ints = &from->i;
-        return ATTRIBUTE_INT;
+        return int_attribute(ctx, name, ATTRIBUTE_INT, &from->i, 1);
     case ONNX_INTS:
-        to->ints = from->ints;
-        to->count = (int)from->n_ints;
-        return ATTRIBUTE_INTS;
+        return int_attribute(ctx, name, ATTRIBUTE_INTS, from->ints, from->n_ints);
     case ONNX_FLOAT:
-        set_floats(ctx, to, &from->f, 1);
-        return ATTRIBUTE_FLOAT;
+        return float_attribute(ctx, name, ATTRIBUTE_FLOAT, &from->f, 1);
     case ONNX_FLOATS:
-        set_floats(ctx, to, from->floats, from->n_floats);
-        return ATTRIBUTE_FLOATS;
+        return float_attribute(ctx, name, ATTRIBUTE_FLOATS, from->floats, from->n_floats);
     case ONNX_STRING:
-        set_strings(ctx, to, &from->s, 1);
-        return ATTRIBUTE_STRING;
+        return string_attribute(ctx, name, ATTRIBUTE_STRING, &from->s, 1);
     case ONNX_STRINGS:
-        set_strings(ctx, to, from->strings, from->n_strings);
-        return ATTRIBUTE_STRINGS;
+        return string_attribute(ctx, name, ATTRIBUTE_STRINGS, from->strings, from->n_strings);
     case ONNX_TYPE: // as the name of its element type
-        to->strings = NEW(ctx, const char *);
-        to->strings[0] = type_name(read_type(ctx, from->type, false)->type);
-        return ATTRIBUTE_STRING;
+        return text_attribute(ctx, name, ATTRIBUTE_STRING,
+                              type_name(read_type(ctx, from->type, false)->type));
     case ONNX_TENSOR:
     case ONNX_SPARSE_TENSOR:
         if (!from->tensor && !from->sparse_tensor)
             fail(ctx, "it has no tensor");
-        to->tensor = from->tensor ? decode_tensor(&reader->tensors, from->tensor)
-                                  : decode_sparse_tensor(&reader->tensors, from->sparse_tensor);
-        return ATTRIBUTE_TENSOR;
+        other.kind = ATTRIBUTE_TENSOR;
+        other.tensor = from->tensor ? decode_tensor(&reader->tensors, from->tensor)
+                                    : decode_sparse_tensor(&reader->tensors, from->sparse_tensor);
+        return COPY_ARRAY(ctx, Attribute, &other, 1);
     case ONNX_GRAPH:
-        to->graph = read_subgraph(reader, from->graph);
-        return ATTRIBUTE_GRAPH;
+        other.kind = ATTRIBUTE_GRAPH;
+        other.graph = read_subgraph(reader, from->graph);
+        return COPY_ARRAY(ctx, Attribute, &other, 1);
     default:
         fail(ctx, "ONNX attribute type %d is not supported", from->kind);
     }
@@ -193,19 +169,11 @@ static Attributes read_attributes(Reader *reader, Onnx__Attribute **attributes, 
     Ctx *ctx = reader->ctx;
     Attributes list = {0};
     for (size_t i = 0; i < count; i++) {
-        Attribute *attribute = NEW(ctx, Attribute);
-        attribute->name = attributes[i]->name;
-        attribute->count = 1;
-        enter_place(ctx, attribute->name);
-        attribute->kind = read_attribute_value(reader, attributes[i], attribute);
+        enter_place(ctx, attributes[i]->name);
+        PUSH(ctx, list, read_attribute(reader, attributes[i]));
         leave_place(ctx);
-        PUSH(ctx, list, attribute);
     }
     return list;
-}
-
-static Names as_names(char **names, size_t count) {
-    return (Names){(const char **)names, (int)count, (int)count};
 }
 
 static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {

@@ -1,7 +1,7 @@
 // ONNX's tensors as arrays: raw, typed, external and sparse. The host is little-endian, as ONNX is.
 #include "frontend/readers/onnx_tensor.h"
 
-#include "frontend/readers/protobuf.h"
+#include "frontend/readers/fields.h"
 #include "ir/limits.h"
 #include "ir/text.h"
 
@@ -68,26 +68,8 @@ static Bytes external_bytes(TensorSource *source, const Onnx__Tensor *tensor, si
     }
     if (!location)
         fail(ctx, "its external data has no location");
-    Bytes *file = map_get_name(&source->external_files, location);
-    if (!file) {
-        file = NEW(ctx, Bytes);
-        *file = read_file_beside(ctx, source->path, location);
-        map_put_name(ctx, &source->external_files, location, file);
-    }
-    if (offset > file->size || size > file->size - offset)
-        fail(ctx, "it needs %zu bytes at offset %zu of %s, which has only %zu", size, offset,
-             location, file->size);
-    return (Bytes){file->data + offset, size};
-}
-
-// The low `size` bytes of each of `count` integers that are `stride` bytes wide.
-static Bytes narrow(Ctx *ctx, const void *values, size_t count, size_t stride, size_t size) {
-    if (size == stride)
-        return (Bytes){values, count * size};
-    uint8_t *data = allocate_data(ctx, count * size);
-    for (size_t i = 0; i < count; i++)
-        memcpy(data + i * size, (const uint8_t *)values + i * stride, size);
-    return (Bytes){data, count * size};
+    Bytes file = read_file_once(ctx, &source->external_files, source->path, location);
+    return part_of_file(ctx, file, location, offset, size);
 }
 
 // What the raw field would hold, for a tensor that uses the field of its type instead.
@@ -108,15 +90,13 @@ static Bytes typed_bytes(Ctx *ctx, const Onnx__Tensor *tensor, Type type) {
     }
 }
 
-// Gives each element a byte of its own, and each bool the value 0 or 1.
+// Gives each element a byte of its own.
 static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed) {
     size_t count = array_bytes(array), packing = (size_t)elements_per_byte(array->type);
     size_t bits = 8 / packing;
     uint8_t *data = allocate_data(ctx, count);
-    for (size_t i = 0; i < count; i++) {
-        unsigned value = (packed[i / packing] >> (i % packing * bits)) & ((1U << bits) - 1);
-        data[i] = (uint8_t)(array->type == TYPE_BOOL ? value != 0 : value);
-    }
+    for (size_t i = 0; i < count; i++)
+        data[i] = (uint8_t)((packed[i / packing] >> (i % packing * bits)) & ((1U << bits) - 1));
     return data;
 }
 
@@ -131,12 +111,10 @@ Array *decode_tensor(TensorSource *source, const Onnx__Tensor *tensor) {
     if (bytes.size != size)
         fail(ctx, "it has %zu bytes of data, but %" PRId64 " elements of %s take %zu", bytes.size,
              array_count(array), type_name(type), size);
-    if (!size || type == TYPE_BOOL || elements_per_byte(type) > 1)
+    if (elements_per_byte(type) > 1)
         array->data = unpack_elements(ctx, array, bytes.data);
-    else if ((uintptr_t)bytes.data % (uintptr_t)type_size(storage_type(type)))
-        array->data = memcpy(allocate_data(ctx, size), bytes.data, size);
     else
-        array->data = bytes.data;
+        set_array_data(ctx, array, bytes);
     return array;
 }
 

@@ -5,6 +5,9 @@
 
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
+
+enum { ONNX_VERSION_TAG = 0x08, TEXT_SAMPLE_BYTES = 256 };
 
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(base_name(path), '.');
@@ -28,13 +31,88 @@ static bool is_lfs_pointer(Bytes bytes) {
     return bytes.size >= sizeof opening && memcmp(bytes.data, opening, sizeof opening - 1) == 0;
 }
 
-Model *read_model(Ctx *ctx, const char *path, Bytes bytes) {
+// A binary message has lengths and tags that are control characters.
+static bool is_text(Bytes bytes) {
+    for (size_t at = 0; at < bytes.size && at < TEXT_SAMPLE_BYTES; at++)
+        if (bytes.data[at] < ' ' && !(bytes.data[at] && strchr("\t\r\n", bytes.data[at])))
+            return false;
+    return true;
+}
+
+void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
+    static const char *const kinds[] = {[FORMAT_CAFFE2] = "a Caffe2 NetDef",
+                                        [FORMAT_TENSORFLOW] = "a frozen TensorFlow GraphDef",
+                                        [FORMAT_COREML] = "a Core ML model"};
+    static const char *const converters[] = {
+        [FORMAT_CAFFE2] = "\n  protoc --encode=caffe2.NetDef caffe2.proto < IN.pbtxt > OUT.pb",
+        [FORMAT_TENSORFLOW] = "\n  protoc --encode=tensorflow.GraphDef "
+                              "tensorflow/core/framework/graph.proto < IN.pbtxt > OUT.pb"};
+    if (is_text(bytes) && format != FORMAT_COREML)
+        fail(ctx, "%s: this is text, and protobuf's text form is not read; convert it with%s%s",
+             path, converters[format ? format : FORMAT_CAFFE2],
+             format ? "" : converters[FORMAT_TENSORFLOW]);
+    if (strcmp(base_name(path), "saved_model.pb") == 0)
+        fail(ctx, "%s: a SavedModel is not read; freeze it with convert_variables_to_constants_v2",
+             path);
+    if (!format)
+        fail(ctx,
+             "%s: cannot tell which format this is, or it is damaged; "
+             "add --from caffe2|tensorflow|onnx",
+             path);
+    fail(ctx, "%s: not %s, or one that is cut short or damaged", path, kinds[format]);
+}
+
+bool is_model_package(Ctx *ctx, const char *path) {
+    return *path && access(manifest_of_package(ctx, path), F_OK) == 0;
+}
+
+Bytes open_model_file(Ctx *ctx, const char *path) {
+    bool is_package = is_model_package(ctx, path) || has_extension(path, ".mlpackage");
+    return read_file(ctx, is_package ? manifest_of_package(ctx, path) : path);
+}
+
+// FORMAT_AUTO leaves Caffe2 and TensorFlow, which share their extensions.
+static Format format_of(const char *path, Bytes bytes, const ReadOptions *options) {
+    if (options->format)
+        return options->format;
+    if (has_extension(path, ".mlmodel"))
+        return FORMAT_COREML;
+    if (options->init && !has_extension(path, ".onnx"))
+        return FORMAT_CAFFE2;
+    bool is_shared = has_extension(path, ".pb") || has_extension(path, ".pbtxt") ||
+                     has_extension(path, ".prototxt");
+    bool is_onnx = bytes.data[0] == ONNX_VERSION_TAG && !strstr(base_name(path), "saved_model.");
+    return is_shared && !is_onnx ? FORMAT_AUTO : FORMAT_ONNX;
+}
+
+static Model *read_binary(Ctx *ctx, const char *path, Bytes bytes, Format format,
+                          const ReadOptions *options) {
+    if (format == FORMAT_ONNX)
+        return read_onnx(ctx, path, bytes);
+    if (format == FORMAT_COREML)
+        return read_coreml(ctx, path, bytes);
+    Model *model = format == FORMAT_CAFFE2 ? NULL : read_tensorflow(ctx, path, bytes);
+    return model || format == FORMAT_TENSORFLOW ? model : read_caffe2(ctx, path, bytes, options);
+}
+
+Model *read_model(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *options) {
     if (!bytes.size)
         fail(ctx, "%s: the file is empty", path);
     if (is_lfs_pointer(bytes))
         fail(ctx, "%s: not a model but a Git LFS pointer to one; run `git lfs pull`", path);
-    if (has_extension(path, ".fuse") || is_graph_text(bytes))
+    bool is_package = is_model_package(ctx, path);
+    bool is_fuse =
+        has_extension(path, ".fuse") || (!has_extension(path, ".pb") && is_graph_text(bytes));
+    Format format = format_of(path, bytes, options);
+    if (options->init && (is_package || is_fuse || format != FORMAT_CAFFE2))
+        fail(ctx, "%s: --init is only for a Caffe2 model", path);
+    if (is_package)
+        return read_coreml_package(ctx, path, bytes);
+    if (is_fuse && !options->format)
         return read_graph_text(ctx, path, copy_string(ctx, (const char *)bytes.data, bytes.size),
                                bytes.size);
-    return read_onnx(ctx, path, bytes);
+    Model *model = read_binary(ctx, path, bytes, format, options);
+    if (!model)
+        refuse_file(ctx, path, bytes, format);
+    return model;
 }

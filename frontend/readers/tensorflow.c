@@ -1,0 +1,355 @@
+// Reads a frozen TensorFlow GraphDef as ops of the `ge` dialect.
+#include "frontend/readers/fields.h"
+#include "frontend/readers/readers.h"
+#include "ir/limits.h"
+#include "ir/text.h"
+#include "tensorflow.pb-c.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TENSORFLOW_STRING = 7,
+    REFERENCE_TYPES = 100,    // are numbered this far above the plain ones
+    KNOWS_SCALAR_INPUTS = 22, // before this version, an empty shape was an unknown one
+    MAX_OUTPUTS = 4096
+};
+
+static const Type tensorflow_types[] = {
+    [1] = TYPE_F32,  [2] = TYPE_F64,   [3] = TYPE_I32,   [4] = TYPE_U8,    [5] = TYPE_I16,
+    [6] = TYPE_I8,   [8] = TYPE_C64,   [9] = TYPE_I64,   [10] = TYPE_BOOL, [11] = TYPE_I8,
+    [12] = TYPE_U8,  [13] = TYPE_I32,  [14] = TYPE_BF16, [15] = TYPE_I16,  [16] = TYPE_U16,
+    [17] = TYPE_U16, [18] = TYPE_C128, [19] = TYPE_F16,  [22] = TYPE_U32,  [23] = TYPE_U64,
+};
+
+// The ops whose name in `ge` is another.
+static const struct {
+    const char *from, *to;
+} renamed_ops[] = {
+    {"AddV2", "Add"},
+    {"BatchMatMulV2 BatchMatMulV3", "BatchMatMul"},
+    {"CheckNumerics PlaceholderWithDefault PreventGradient Snapshot StopGradient", "Identity"},
+    {"FusedBatchNormV2 FusedBatchNormV3", "FusedBatchNorm"},
+    {"InTopK", "InTopKD"},
+    {"InTopKV2", "InTopK"},
+    {"PadV2", "Pad"},
+    {"ScatterNdNonAliasingAdd TensorScatterAdd", "ScatterNonAliasingAdd"},
+    {"TensorStridedSliceUpdate", "StridedSliceAssign"},
+    {"TopKV2", "TopK"},
+};
+
+// These repeat what the inputs say, or only tune an engine or training.
+static const char ignored_attributes[] =
+    "N exponential_avg_factor grad_a grad_b grad_x grad_y message use_cudnn_on_gpu";
+
+// The type attributes that choose a result's type. The others repeat an input's.
+static const char result_types[] = "DstT out_type output_type";
+
+typedef struct {
+    const Tensorflow__Node *from;
+    int output_count;
+    size_t next_input; // while it is being ordered
+    bool is_read, is_begun, is_done;
+} Vertex;
+
+typedef LIST(Vertex *) Vertices;
+
+// One input of a node: "node", "node:1" or, with no data, "^node".
+typedef struct {
+    Vertex *source;
+    int output; // -1 if it has no data
+} Edge;
+
+typedef struct {
+    Ctx *ctx;
+    ModelGraph *graph;
+    Map vertices; // by name
+} Reader;
+
+static Type require_type(Ctx *ctx, int code) {
+    code -= code > REFERENCE_TYPES ? REFERENCE_TYPES : 0;
+    if (code == TENSORFLOW_STRING)
+        fail(ctx, "string tensors are not supported");
+    if (code < 0 || code >= COUNT(tensorflow_types) || !tensorflow_types[code])
+        fail(ctx, "TensorFlow element type %d is not supported", code);
+    return tensorflow_types[code];
+}
+
+static Bytes listed_values(Ctx *ctx, const Tensorflow__Tensor *from, Type type) {
+    size_t size = (size_t)type_size(type);
+    switch (type) {
+    case TYPE_F32:
+        return narrow(ctx, from->floats, from->n_floats, size, size);
+    case TYPE_F64:
+        return narrow(ctx, from->doubles, from->n_doubles, size, size);
+    case TYPE_C64:
+        return narrow(ctx, from->complex_floats, from->n_complex_floats / 2, size, size);
+    case TYPE_C128:
+        return narrow(ctx, from->complex_doubles, from->n_complex_doubles / 2, size, size);
+    case TYPE_I64:
+        return narrow(ctx, from->int64s, from->n_int64s, size, size);
+    case TYPE_U32:
+        return narrow(ctx, from->uint32s, from->n_uint32s, size, size);
+    case TYPE_U64:
+        return narrow(ctx, from->uint64s, from->n_uint64s, size, size);
+    case TYPE_BOOL:
+        return narrow(ctx, from->bools, from->n_bools, sizeof *from->bools, size);
+    case TYPE_F16:
+    case TYPE_BF16:
+        return narrow(ctx, from->halves, from->n_halves, sizeof(int32_t), size);
+    default:
+        return narrow(ctx, from->int32s, from->n_int32s, sizeof(int32_t), size);
+    }
+}
+
+// A short list repeats its last value, and an empty one means zeros.
+static Bytes fill_up(Ctx *ctx, Bytes listed, const Array *array) {
+    size_t size = array_bytes(array), element = (size_t)type_size(array->type);
+    if (listed.size >= size)
+        return listed;
+    if (size > MAX_FOLDED_BYTES)
+        fail(ctx, "a repeated value is past the limit of %" PRId64 " bytes", MAX_FOLDED_BYTES);
+    uint8_t *data = allocate(ctx, size, 1);
+    for (size_t i = 0; i < size && listed.size; i++)
+        data[i] = i < listed.size ? listed.data[i] : data[i - element];
+    return (Bytes){data, size};
+}
+
+static Array *read_tensor(Ctx *ctx, const Tensorflow__Tensor *from) {
+    if (!from)
+        fail(ctx, "it has no tensor");
+    size_t rank = from->shape ? from->shape->n_dims : 0;
+    int64_t *shape = NEW_ARRAY(ctx, int64_t, rank);
+    for (size_t axis = 0; axis < rank; axis++)
+        shape[axis] = from->shape->dims[axis]->size;
+    Array *array = new_array(ctx, require_type(ctx, from->type), (int64_t)rank, shape);
+    set_array_data(ctx, array,
+                   from->raw.len ? field_bytes(from->raw)
+                                 : fill_up(ctx, listed_values(ctx, from, array->type), array));
+    return array;
+}
+
+static const Tensorflow__Value *find_value(const Tensorflow__Node *from, const char *name) {
+    static const Tensorflow__Value absent = TENSORFLOW__VALUE__INIT;
+    for (size_t i = 0; i < from->n_attributes; i++)
+        if (strcmp(from->attributes[i]->name, name) == 0 && from->attributes[i]->value)
+            return from->attributes[i]->value;
+    return &absent;
+}
+
+static Attribute *type_attribute(Ctx *ctx, const char *name, int code) {
+    return text_attribute(ctx, name, ATTRIBUTE_STRING, type_name(require_type(ctx, code)));
+}
+
+// NULL for a shape, a function or a type that says nothing new.
+static Attribute *read_attribute(Ctx *ctx, const char *name, const Tensorflow__Value *from) {
+    const Tensorflow__List *list = from->list;
+    if (from->has_i)
+        return int_attribute(ctx, name, ATTRIBUTE_INT, &from->i, 1);
+    if (from->has_b)
+        return int_attribute(ctx, name, ATTRIBUTE_INT,
+                             COPY_ARRAY(ctx, int64_t, &(int64_t){from->b}, 1), 1);
+    if (from->has_f)
+        return float_attribute(ctx, name, ATTRIBUTE_FLOAT, &from->f, 1);
+    if (from->has_s)
+        return string_attribute(ctx, name, ATTRIBUTE_STRING, &from->s, 1);
+    if (from->has_type && is_one_of(name, result_types))
+        return type_attribute(ctx, name, from->type);
+    if (list && list->n_floats)
+        return float_attribute(ctx, name, ATTRIBUTE_FLOATS, list->floats, list->n_floats);
+    if (list && list->n_strings)
+        return string_attribute(ctx, name, ATTRIBUTE_STRINGS, list->strings, list->n_strings);
+    if (list && list->n_ints)
+        return int_attribute(ctx, name, ATTRIBUTE_INTS, list->ints, list->n_ints);
+    return NULL;
+}
+
+// Whether it is an attribute that `ge` lacks, at the value that asks for nothing. At any other it
+// is passed on, for the schema to refuse if the node is needed.
+static bool is_idle(const Attribute *attribute) {
+    const char *name = attribute->name;
+    if (attribute->kind == ATTRIBUTE_STRING && strcmp(name, "bad_indices_policy") == 0)
+        return !*attribute->strings[0] || is_one_of(attribute->strings[0], "DEFAULT ERROR");
+    if (attribute->kind == ATTRIBUTE_STRING && strcmp(name, "index_type") == 0)
+        return strcmp(attribute->strings[0], "i32") == 0;
+    if (attribute->kind == ATTRIBUTE_INT && is_one_of(name, "batch_dims Truncate"))
+        return attribute->ints[0] == 0;
+    return attribute->kind == ATTRIBUTE_INT && strcmp(name, "incompatible_shape_error") == 0;
+}
+
+static void read_attributes(Ctx *ctx, const Tensorflow__Node *from, ModelNode *node) {
+    for (size_t i = 0; i < from->n_attributes; i++) {
+        const char *name = from->attributes[i]->name;
+        const Tensorflow__Value *value = from->attributes[i]->value;
+        if (!value || *name == '_' || is_one_of(name, ignored_attributes))
+            continue;
+        bool types_indices = strcmp(node->op, "TopK") == 0 && strcmp(name, "index_type") == 0;
+        Attribute *attribute = types_indices ? type_attribute(ctx, name, value->type)
+                                             : read_attribute(ctx, name, value);
+        if (attribute && !is_idle(attribute))
+            PUSH(ctx, node->attributes, attribute);
+    }
+}
+
+static void enter_node(Ctx *ctx, const Tensorflow__Node *from) {
+    enter_place(ctx, format_string(ctx, "node '%s' (%s)", from->name, from->op));
+}
+
+static Edge follow_input(Reader *reader, const char *input) {
+    Ctx *ctx = reader->ctx;
+    const char *name = input + (*input == '^'), *colon = strchr(name, ':');
+    char *end = "";
+    long output = colon ? strtol(colon + 1, &end, 10) : 0;
+    Vertex *source = map_get_name(&reader->vertices,
+                                  colon ? copy_string(ctx, name, (size_t)(colon - name)) : name);
+    if (!source || *end || output < 0 || output >= MAX_OUTPUTS)
+        fail(ctx, "there is no value called '%s'", input);
+    return (Edge){source, *input == '^' ? -1 : (int)output};
+}
+
+static const char *value_name(Ctx *ctx, Edge edge) {
+    const char *name = edge.source->from->name;
+    return edge.output ? format_string(ctx, "%s:%d", name, edge.output) : name;
+}
+
+// The file does not list a node's outputs. This many matter even if nothing reads them.
+static int count_outputs(Ctx *ctx, const Tensorflow__Node *from) {
+    int64_t count = is_one_of(from->op, "TopK TopKV2")    ? 2
+                    : is_one_of(from->op, "Split SplitV") ? find_value(from, "num_split")->i
+                    : is_one_of(from->op, "Unpack")       ? find_value(from, "num")->i
+                                                          : 1;
+    if (count < 0 || count > MAX_OUTPUTS)
+        fail(ctx, "%" PRId64 " outputs are outside the limits of 0 and %d", count, MAX_OUTPUTS);
+    return (int)count;
+}
+
+static ModelNode *read_node(Reader *reader, Vertex *vertex) {
+    Ctx *ctx = reader->ctx;
+    const Tensorflow__Node *from = vertex->from;
+    ModelNode *node = NEW(ctx, ModelNode);
+    *node = (ModelNode){.name = from->name, .dialect = "ge", .op = from->op};
+    for (int i = 0; i < COUNT(renamed_ops); i++)
+        if (is_one_of(from->op, renamed_ops[i].from))
+            node->op = renamed_ops[i].to;
+    for (size_t i = 0; i < from->n_inputs; i++) {
+        Edge edge = follow_input(reader, from->inputs[i]);
+        if (edge.output >= 0)
+            PUSH(ctx, node->inputs, value_name(ctx, edge));
+    }
+    for (int output = 0; output < vertex->output_count; output++)
+        PUSH(ctx, node->outputs, value_name(ctx, (Edge){vertex, output}));
+    read_attributes(ctx, from, node);
+    return node;
+}
+
+static void add_vertex_to_graph(Reader *reader, Vertex *vertex) {
+    Ctx *ctx = reader->ctx;
+    const Tensorflow__Node *from = vertex->from;
+    enter_node(ctx, from);
+    if (is_one_of(from->op, "Variable VariableV2 VarHandleOp"))
+        fail(ctx, "the graph has variables; freeze it with convert_variables_to_constants_v2");
+    if (strcmp(from->op, "Const") == 0)
+        add_model_constant(ctx, reader->graph, from->name,
+                           read_tensor(ctx, find_value(from, "value")->tensor));
+    else if (strcmp(from->op, "Placeholder") != 0)
+        PUSH(ctx, reader->graph->nodes, read_node(reader, vertex));
+    leave_place(ctx);
+}
+
+// Adds `root` after all whose data it needs. The stack is ours, since a graph can be very deep.
+static void add_in_order(Reader *reader, Vertex *root) {
+    Vertices stack = {0};
+    PUSH(reader->ctx, stack, root);
+    while (stack.count) {
+        Vertex *top = stack.items[stack.count - 1];
+        top->is_begun = true;
+        if (top->next_input == top->from->n_inputs) {
+            add_vertex_to_graph(reader, top);
+            top->is_done = true;
+            stack.count--;
+            continue;
+        }
+        Edge edge = follow_input(reader, top->from->inputs[top->next_input++]);
+        if (edge.output < 0 || edge.source->is_done)
+            continue;
+        if (edge.source->is_begun)
+            fail(reader->ctx, "node '%s' (%s) depends on itself; loops are not supported",
+                 edge.source->from->name, edge.source->from->op);
+        PUSH(reader->ctx, stack, edge.source);
+    }
+}
+
+static ModelInput *read_placeholder(Ctx *ctx, const Tensorflow__Node *from, int version) {
+    ModelInput *input = NEW(ctx, ModelInput);
+    *input = (ModelInput){.name = from->name, .rank = -1};
+    input->type = require_type(ctx, find_value(from, "dtype")->type);
+    const Tensorflow__Shape *shape = find_value(from, "shape")->shape;
+    if (!shape || shape->unknown_rank || (!shape->n_dims && version < KNOWS_SCALAR_INPUTS))
+        return input;
+    declare_rank(ctx, input, shape->n_dims);
+    for (int axis = 0; axis < input->rank; axis++)
+        input->shape[axis].size = shape->dims[axis]->size < 0 ? -1 : shape->dims[axis]->size;
+    return input;
+}
+
+static Vertices list_vertices(Reader *reader, const Tensorflow__Graph *from) {
+    Ctx *ctx = reader->ctx;
+    Vertices vertices = {0};
+    for (size_t i = 0; i < from->n_nodes; i++) {
+        Vertex *vertex = NEW(ctx, Vertex);
+        const Tensorflow__Node *node = vertex->from = from->nodes[i];
+        enter_node(ctx, node);
+        if (map_get_name(&reader->vertices, node->name))
+            fail(ctx, "an earlier node has the same name");
+        vertex->output_count = count_outputs(ctx, node);
+        if (strcmp(node->op, "Placeholder") == 0)
+            PUSH(ctx, reader->graph->inputs,
+                 read_placeholder(ctx, node, from->versions ? from->versions->producer : 0));
+        leave_place(ctx);
+        map_put_name(ctx, &reader->vertices, node->name, vertex);
+        PUSH(ctx, vertices, vertex);
+    }
+    return vertices;
+}
+
+static void note_reads(Reader *reader, const Tensorflow__Node *from) {
+    enter_node(reader->ctx, from);
+    for (size_t i = 0; i < from->n_inputs; i++) {
+        Edge edge = follow_input(reader, from->inputs[i]);
+        edge.source->is_read = true;
+        if (edge.output >= edge.source->output_count)
+            edge.source->output_count = edge.output + 1;
+    }
+    leave_place(reader->ctx);
+}
+
+static bool is_graph(const Tensorflow__Graph *from) {
+    for (size_t i = 0; from && i < from->n_nodes; i++)
+        if (!*from->nodes[i]->name || !*from->nodes[i]->op)
+            return false;
+    return from && from->n_nodes;
+}
+
+Model *read_tensorflow(Ctx *ctx, const char *path, Bytes bytes) {
+    const Tensorflow__Graph *from = unpack_message(ctx, &tensorflow__graph__descriptor, bytes);
+    if (!is_graph(from))
+        return NULL;
+    enter_place(ctx, path);
+    Model *model = new_model(ctx, path, "main");
+    Reader reader = {.ctx = ctx, .graph = model->graph};
+    Vertices vertices = list_vertices(&reader, from);
+    FOR_EACH (Vertex, vertex, vertices)
+        note_reads(&reader, vertex->from);
+    FOR_EACH (Vertex, vertex, vertices) {
+        if (vertex->is_read || is_one_of(vertex->from->op, "Assert Const NoOp Placeholder"))
+            continue;
+        add_in_order(&reader, vertex);
+        for (int output = 0; output < vertex->output_count; output++)
+            PUSH(ctx, model->graph->outputs, value_name(ctx, (Edge){vertex, output}));
+    }
+    if (!model->graph->outputs.count)
+        fail(ctx, "the graph has no output: no computed value is left unread");
+    leave_place(ctx);
+    return model;
+}
