@@ -9,6 +9,9 @@ static SchemaList entries_of(Schemas *schemas, const char *name) {
     SchemaList entries = find_entries(schemas, name);
     if (!entries.count)
         fail(schemas_context(schemas), "there is no op called %s", name);
+    FOR_EACH (Schema, schema, entries)
+        if (schema->unsupported)
+            fail(schemas_context(schemas), "%s is not supported: %s", name, schema->unsupported);
     return entries;
 }
 

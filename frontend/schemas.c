@@ -99,7 +99,8 @@ void add_schema_text(Schemas *schemas, const char *path, const char *chars, size
     SchemaList list = {0};
     read_schema_file(ctx, copy_string(ctx, path, strlen(path)), chars, size, &list);
     FOR_EACH (Schema, schema, list)
-        prepare_schema(ctx, schema); // a user hears of a mistake at once
+        if (!schema->unsupported)
+            prepare_schema(ctx, schema); // a user hears of a mistake at once
     FOR_EACH (Schema, schema, list) {
         search_files(schemas, schema->full_name);
         map_put_name(ctx, &schemas->dialects, schema->dialect, schemas);
@@ -129,7 +130,8 @@ Schema *find_schema(Schemas *schemas, const char *dialect, const char *name, int
     SchemaList entries = find_entries(schemas, format_string(schemas->ctx, "%s.%s", dialect, name));
     Schema *found = NULL;
     FOR_EACH (Schema, schema, entries)
-        if (version ? serves(schema, version) : !found || schema->since > found->since)
+        if (!schema->unsupported &&
+            (version ? serves(schema, version) : !found || schema->since > found->since))
             found = schema;
     return found && found->opset && version > found->opset ? NULL : found;
 }
@@ -137,6 +139,10 @@ Schema *find_schema(Schemas *schemas, const char *dialect, const char *name, int
 const char *describe_missing_op(Schemas *schemas, const char *dialect, const char *name,
                                 int version) {
     Ctx *ctx = schemas->ctx;
+    SchemaList entries = find_entries(schemas, format_string(ctx, "%s.%s", dialect, name));
+    FOR_EACH (Schema, schema, entries)
+        if (schema->unsupported && (!version || serves(schema, version)))
+            return format_string(ctx, "%s (%s)", schema->full_name, schema->unsupported);
     const Schema *newest = find_schema(schemas, dialect, name, 0);
     if (!newest || newest->is_internal)
         return format_string(ctx, "%s.%s", dialect, name);
@@ -157,7 +163,7 @@ static Names list_public(Schemas *schemas, const char *dialect, bool only_users)
             (dialect && strncmp(op->full_name, dialect, strlen(dialect)) != 0))
             continue;
         SchemaList entries = find_entries(schemas, op->full_name);
-        if (entries.count && !entries.items[0]->is_internal &&
+        if (entries.count && !entries.items[0]->is_internal && !entries.items[0]->unsupported &&
             (!dialect || strcmp(entries.items[0]->dialect, dialect) == 0))
             PUSH(schemas->ctx, names, op->full_name);
     }

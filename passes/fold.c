@@ -88,6 +88,8 @@ static void evaluate_part(Graph *part) {
         make_constant(port->node, results[port_at]);
         port->node->owns_data = true;
     }
+    FOR_EACH (Node, step, part->nodes) // it has run, and what it stored to is now constant
+        step->statements = (Block){0};
 }
 
 const void *constant_data(Graph *graph, Node *node) {

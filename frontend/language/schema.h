@@ -58,6 +58,7 @@ typedef struct {
     int line;
     int since, until, opset; // 0 where the file gives none
     bool is_elementwise, is_internal;
+    const char *unsupported; // if set, why fusec leaves this op out; it has nothing else
     const char *doc, *inplace, *like, *gradient;
     LIST(TypeConstraint *) constraints;
     Source *signature_source, *body_source;

@@ -139,6 +139,8 @@ static void read_op_key(Reader *reader, const char *key, const yaml_node_t *valu
         schema->is_elementwise = read_flag(reader, value);
     else if (strcmp(key, "internal") == 0)
         schema->is_internal = read_flag(reader, value);
+    else if (strcmp(key, "unsupported") == 0)
+        schema->unsupported = read_text(reader, value);
     else if (strcmp(key, "inplace") == 0)
         schema->inplace = read_note(reader, value);
     else if (strcmp(key, "like") == 0)
@@ -181,7 +183,8 @@ static void read_op(Reader *reader, const Header *header, const yaml_node_t *nod
                        .path = reader->path,
                        .line = line_of(node)};
     read_mapping(reader, node, read_op_key, schema);
-    if (!schema->name || !schema->signature_source || !schema->body_source)
+    if (!schema->name ||
+        !(schema->unsupported || (schema->signature_source && schema->body_source)))
         fail_on_line(reader, schema->line, "an op needs the keys op, sig and body");
     schema->full_name = format_string(reader->ctx, "%s.%s", schema->dialect, schema->name);
     PUSH(reader->ctx, *reader->list, schema);

@@ -54,3 +54,6 @@ ops:
       return [Results[0::3], Results[1::3], Results[2::3]]
     examples:
       - Adam(f32(0.1), i64(0), f32[1], f32[2], f32[4], f32[4], alpha=0.5, beta=0.5) -> f32[0.85], f32[3], f32[4]
+
+  - op: Gradient
+    unsupported: it differentiates a graph, and fusec only runs one

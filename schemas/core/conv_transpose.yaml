@@ -15,7 +15,7 @@ ops:
         Y[n in N, c in C, o in size] = sum(j in (Taps + step - 1) // step:
             Patches.at([n, c, (o + before) % step + j*step, (o + before) // step - j], outside=0))
         return Y
-      def term(n, c, k, landing): return Patches.at([n, c, k, landing // step], outside=0) if all(landing % step <= 0) else 0
+      def term(n, c, k, landing): return Patches.at([n, c, k, landing // step], outside=0) if all(landing % step <= 0) else T(0)
       Y[n in N, c in C, o in size] = sum(k in Taps: term(n, c, k, o + before - k*gap))
       return Y
     examples:

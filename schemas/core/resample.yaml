@@ -35,7 +35,7 @@ ops:
       def source(k, o): return i64(floor(Coordinates[o])) + 1 - reach + k
       def weight(k, o):
         w = tap_weight((C(source(k, o)) - Coordinates[o]) / stretch, mode, cubic_a)
-        return 0 if exclude_outside and (source(k, o) < 0 or source(k, o) >= n) else w
+        return C(0) if exclude_outside and (source(k, o) < 0 or source(k, o) >= n) else w
       Sources[k in taps, o in size] = i32(min(max(source(k, o), 0), n - 1))
       Weights[k in taps, o in size] = weight(k, o)
       if exclude_outside or not known(stretch) or stretch != 1:

@@ -115,7 +115,7 @@ ops:
           Head[leaf] = i32(v)
       def link(i): return ~Head[i] if Modes[i] < 0 else i
       def child(i, side): return link(Position[nodes_treeids[i], nodes_truenodeids[i] if side == 1 else nodes_falsenodeids[i]])
-      Children[i in nodes, side in 2] = 0 if Modes[i] < 0 else child(i, side)
+      Children[i in nodes, side in 2] = i32(0) if Modes[i] < 0 else child(i, side)
       Roots = map(link, gather(First, true_positions(First >= 0)))
 
       NanPasses = Modes * 0 if nodes_missing_value_tracks_true == none else nodes_missing_value_tracks_true

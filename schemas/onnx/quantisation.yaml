@@ -29,7 +29,7 @@ ops:
     elementwise: true
     body: |
       if Q.is_float: return bitcast(encode(x + f32(zero), Q, saturate=saturate), Q)
-      return Q(round(x) + f32(zero))
+      return Q(min(max(round(x) + f32(zero), f32(Q.lowest)), f32(Q.highest)))
     examples:
       - round_to(f32[0.5, 1.5, 300, -9], u8(1)) -> u8[1, 3, 255, 0]
 

@@ -47,7 +47,7 @@ ops:
           return start * (n - 1) + x * (end - start) * (n - 1) / (size - 1) if size > 1 else 0.5 * (start + end) * (n - 1)
         middle = (x + 0.5) / scale - 0.5
         if how == "half_pixel_symmetric": return n / 2 * (1 - size / (scale * n)) + middle
-        return 0 if how == "pytorch_half_pixel" and size <= 1 else middle
+        return Real(0) if how == "pytorch_half_pixel" and size <= 1 else middle
       def nearest(x):
         if nearest_mode == "round_prefer_floor": return ceil(x - 0.5)
         if nearest_mode == "round_prefer_ceil": return floor(x + 0.5)

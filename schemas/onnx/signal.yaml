@@ -92,7 +92,7 @@ ops:
     sig: (int num_mel_bins, int dft_length, int sample_rate, float lower_edge_hertz, float upper_edge_hertz;
           int output_datatype=1) -> tensor
     body: |
-      def mel(hertz): return 2595 * libm("log10", 1 + f64(hertz) / 700)
+      def mel(hertz): return 2595 * log(1 + f64(hertz) / 700) / log(f64(10))
       def hertz(mels): return 700 * (libm("pow", f64(10), mels / 2595) - 1)
       step = (mel(upper_edge_hertz) - mel(lower_edge_hertz)) / (num_mel_bins + 2)
       Corners[m in num_mel_bins + 2] = floor((dft_length + 1) * hertz(m * step + mel(lower_edge_hertz)) / sample_rate)

@@ -1,0 +1,20 @@
+# The operators that fusec leaves out, each with the reason that its user is given.
+version: 1
+dialect: onnx
+ops:
+  - op: StringConcat
+    unsupported: &strings there are no string tensors
+  - op: StringNormalizer
+    unsupported: *strings
+  - op: StringSplit
+    unsupported: *strings
+  - op: RegexFullMatch
+    unsupported: *strings
+  - op: CategoryMapper
+    unsupported: *strings
+  - op: CastMap
+    unsupported: &maps there are no maps
+  - op: DictVectorizer
+    unsupported: *maps
+  - op: ImageDecoder
+    unsupported: decoding needs a codec library, and generated code links only libm
