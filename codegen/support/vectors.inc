@@ -9,6 +9,7 @@
 #define X86_CLANG
 #else
 #define X86_GCC
+#pragma GCC optimize("ira-region=all") /* or an inner loop may keep its pointers in memory */
 #endif
 #else
 #define TARGET
