@@ -127,7 +127,12 @@ static Value run_on_scalars(Interpreter *in, const Value *scalars, void *state) 
             call.values[i] = *scalars++;
         }
     }
-    return run_op_body(in, &call);
+    // Even outside a formula, a condition in the body selects a value and makes no region.
+    bool was_in_formula = in->place.in_formula;
+    in->place.in_formula = true;
+    Value result = run_op_body(in, &call);
+    in->place.in_formula = was_in_formula;
+    return result;
 }
 
 static Value run_elementwise(Interpreter *in, OpCall *call) {

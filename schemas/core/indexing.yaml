@@ -43,6 +43,7 @@ ops:
     sig: (T X, ints before, ints after, T? value; str mode="constant") -> T
     body: |
       check len(before) == X.rank and len(after) == X.rank, "the pads do not fit rank ", X.rank
+      check mode in ["constant", "edge", "wrap", "reflect", "symmetric"], "unknown mode ", mode
       if known([before, after]) and [before, after] == zeros(2 * X.rank): return X
       shape = X.shape + before + after
       check shape >= 0, "the pads crop more than the shape ", X.shape
@@ -50,7 +51,6 @@ ops:
         Value = expand(T(0), []) if value == none else reshape(value, [])
         Y[i in shape] = X.at(i - before, outside=Value[])
         return Y
-      check mode in ["edge", "wrap", "reflect", "symmetric"], "unknown mode ", mode
       first = max(-before, 0)
       sizes = X.shape - first - max(-after, 0)
       check product(sizes) > 0 or product(shape) == 0, "an empty axis has no elements to pad with"
@@ -59,7 +59,9 @@ ops:
         if known([before[a], after[a]]) and before[a] <= 0 and after[a] <= 0: return j
         if mode == "edge": return min(max(j, 0), n - 1)
         if mode == "wrap": return j % n
-        if mode == "reflect": return n - 1 - abs(j % (2 * n - 2) - (n - 1))
+        if mode == "reflect":
+          once = max(before[a], after[a]) < n
+          return n - 1 - abs((abs(j) if known(once) and once else j % (2 * n - 2)) - (n - 1))
         return min(j % (2 * n), 2 * n - 1 - j % (2 * n))
       Y[i in shape] = X.at([first[a] + source(a, i[a]) for a in X.rank])
       return Y

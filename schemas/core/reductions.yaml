@@ -20,7 +20,7 @@ ops:
     doc: Removes the axes that a reduction left at size 1, unless it is to keep them.
     internal: true
     sig: (T Y, ints? axes, bool keep) -> T
-    body: return Y if keep else squeeze(Y, axes)
+    body: return Y if keep else squeeze(Y, range(Y.rank) if axes == none else axes)
     examples:
       - drop_reduced(f32[[1]], [0], false) -> f32[1]
 

@@ -38,10 +38,12 @@ ops:
       - transpose(f32[[[1, 2], [3, 4]]], [2, 0, 1]) -> f32[[[1, 3]], [[2, 4]]]
 
   - op: squeeze
-    doc: Removes axes of size 1; by default, all whose size is fixed at 1.
+    doc: Removes axes of size 1; by default all of them, in which case no run-time size may be 1.
     sig: (T X, ints? axes) -> T
     body: |
-      if axes == none: axes = [a for a in X.rank if known(X.shape[a]) and X.shape[a] == 1]
+      if axes == none:
+        for n of X.shape: check known(n) or n != 1, "the rank would depend on the size ", n, "; give the axes"
+        axes = [a for a in X.rank if known(X.shape[a]) and X.shape[a] == 1]
       axes = resolve_axes(axes, X.rank)
       for a of axes: check X.shape[a] == 1, "axis ", a, " has size ", X.shape[a], ", not 1"
       kept = [a for a in X.rank if a not in axes]
@@ -103,12 +105,12 @@ ops:
     body: |
       check step != 0, "the step is 0"
       # Going backwards, the bounds run from n - 1 down to -1.
-      back = 1 if step < 0 else 0
-      def clamp(bound): return max(bound + n, -back) if bound < 0 else min(bound, n - back)
+      back = where(step < 0, 1, 0)
+      def clamp(bound): return where(bound < 0, max(bound + n, -back), min(bound, n - back))
       first = back * (n - 1) if start == none else clamp(start)
-      stop = (-1 if step < 0 else n) if end == none else clamp(end)
-      distance = first - stop if step < 0 else stop - first
-      stride = -max(step, -0x7fffffffffffffff) if step < 0 else step
+      stop = where(step < 0, -1, n) if end == none else clamp(end)
+      distance = where(step < 0, first - stop, stop - first)
+      stride = abs(max(step, -0x7fffffffffffffff))
       return first, max((distance - 1) // stride + 1, 0)
     examples:
       - i64[slice_range(5, -2, none, -2)] -> i64[3]

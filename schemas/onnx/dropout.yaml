@@ -23,8 +23,9 @@ ops:
       Y, Mask = X, expand(bool(true), X.shape)
       if training_mode and ratio != 0:
         check 0 < ratio and ratio < 1, "the ratio must be at least 0 and below 1"
-        Mask = onnx.RandomUniform(shape=X.shape, seed=seed) >= ratio
+        Mask = random_uniform(X.shape, f32, seed) >= ratio
         Y = T(T.arithmetic(X) * T.arithmetic(Mask) / (1 - ratio))
       return Y, Mask
     examples:
       - Dropout(f32[1, 2], 0.75) -> f32[1, 2], bool[true, true]
+      - Dropout(f32[1, 2], 0.5, true, seed=0) -> f32[2, 0], bool[true, false]

@@ -17,7 +17,7 @@ ops:
     sig: (T X, ints shape; bool allowzero=false) -> T
     body: |
       if not allowzero:
-        for a in min(len(shape), X.rank): shape[a] = X.shape[a] if shape[a] == 0 else shape[a]
+        for a in min(len(shape), X.rank): shape[a] = where(shape[a] == 0, X.shape[a], shape[a])
       return infer_reshape(X, shape)
     examples:
       - Reshape(f32[[1, 2], [3, 4]], [0, 1, -1]) -> f32[[[1, 2]], [[3, 4]]]
@@ -31,7 +31,7 @@ ops:
       - Flatten(f32[[1, 2], [3, 4]], axis=0) -> f32[[1, 2, 3, 4]]
 
   - op: Squeeze
-    doc: Removes these axes of size 1; by default, all whose size is fixed at 1.
+    doc: Removes these axes of size 1; by default, all of them.
     sig: (T X, ints? axes) -> T
     body: return squeeze(X, none if axes == none or len(axes) == 0 else axes)
     examples:
@@ -95,7 +95,7 @@ ops:
       check len(ends) == count and len(axes) == count, "starts, ends and axes differ in length"
       for j in count:
         # Unlike Python, ONNX goes backwards from the first element if the start lies before it.
-        start = max(starts[j], -X.shape[axes[j]]) if steps[j] < 0 else starts[j]
+        start = where(steps[j] < 0, max(starts[j], -X.shape[axes[j]]), starts[j])
         X = slice(X, axes[j], start, ends[j], steps[j])
       return X
     examples:

@@ -7,7 +7,7 @@ from graphs import f32, i64, new_graph, write_case
 INT64 = np.iinfo(np.int64)
 # The lengths of the data sets of a case with a run-time dimension, and their bounds.
 LENGTHS = [5, 1, 2, 9]
-BOUNDS = ["--dim", "length=1..9"]
+BOUNDS = ["--dim", "length=1..9", "--dim", "past=0..9"]
 
 
 def pick(g, choices):
@@ -109,6 +109,26 @@ def shapes(g):
     g.output(g.op("OneHot", steps, count, f32([0, 1])), dims=[None, None])
 
 
+def empty_past(g):
+    """A decoder's cache, whose length may be 0, joined to one new step and split into heads."""
+    past = g.input(*(g.rand(length, 4) for length in (3, 0, 1)), dims=["past", 4])
+    joined = g.op("Concat", past, g.rand(1, 4), axis=0)
+    for x in (past, joined):
+        shape = g.op("Concat", length_of(g, x), i64([2, 2]), axis=0)
+        g.output(g.op("Reshape", x, shape), dims=[None, 2, 2])
+    total = length_of(g, joined)
+    g.output(g.op("Slice", g.rand(16, 4), length_of(g, past), total), dims=[None, 4])
+    g.output(g.op("ReduceSum", past, i64([0])), g.op("MatMul", g.op("Transpose", past), past))
+    g.output(g.op("Softmax", past), dims=[None, 4])
+
+
+def doubles(g):
+    x = g.input(g.rand(3, 9).astype(np.float64))
+    for op in ("Exp", "Tanh", "Sigmoid", "Softmax", "LogSoftmax", "ReduceLogSumExp", "ReduceL2"):
+        g.output(g.op(op, x))
+    g.output(g.op("LayerNormalization", x, g.rand(9).astype(np.float64)), g.op("Pow", x, x))
+
+
 def many_parts(g):
     x = g.input(g.rand(2, 1000))
     parts = [g.fresh() for _ in range(1000)]
@@ -117,8 +137,8 @@ def many_parts(g):
 
 
 # How many cases to draw from each family.
-FIXED = {pads: 8, pools: 16, powers: 1, integers: 2, many_parts: 1}
-AT_RUN_TIME = {slices: 4, automatic_pads: 6, shapes: 1}
+FIXED = {pads: 8, pools: 16, powers: 1, integers: 2, doubles: 1, many_parts: 1}
+AT_RUN_TIME = {slices: 4, automatic_pads: 6, shapes: 1, empty_past: 1}
 
 
 def write_cases(families, root):
