@@ -17,3 +17,9 @@
 - reason: The Gradient op differentiates a graph, and fusec only runs one.
   cases:
     - simple/test_gradient_*
+
+- reason: The expected masks come from numpy's generator, and ONNX does not specify one.
+  cases:
+    - node/test_training_dropout
+    - node/test_training_dropout_default*
+    - node/test_training_dropout_mask
