@@ -14,6 +14,13 @@ typedef struct {
     const char *cache;
 } Worker;
 
+// LLVM is not instrumented, so ThreadSanitizer sees its allocations but not the atomics that order
+// them. Accesses that fusec's own code makes are all still checked.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+__attribute__((visibility("default"))) const char *__tsan_default_options(void) {
+    return "ignore_noninstrumented_modules=1";
+}
+
 static void *work(void *argument) {
     const Worker *worker = argument;
     fusec_model *own = create_quick_model();
