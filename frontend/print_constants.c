@@ -35,9 +35,9 @@ static void print_element(Text *text, const Array *array, int64_t index) {
         print_number(text, type, read_element(type, array->data, index));
         return;
     }
-    print(text, "complex(");
+    print(text, "complex(%s(", type_name(type));
     print_number(text, type, read_element(type, array->data, 2 * index));
-    print(text, ", ");
+    print(text, "), ");
     print_number(text, type, read_element(type, array->data, 2 * index + 1));
     print(text, ")");
 }

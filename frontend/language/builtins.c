@@ -77,8 +77,9 @@ static Value run_libm(Interpreter *in, Call call) {
 
 static Value run_complex(Interpreter *in, Call call) {
     Expr *numbers[3] = {0};
-    Type type = unify_floats(in, call, numbers).type == TYPE_F64 ? TYPE_C128 : TYPE_C64;
-    return (Value){.kind = VALUE_SCALAR, .type = type, .expr = numbers[0], .imaginary = numbers[1]};
+    Type part = with_stored_type(in, unify_floats(in, call, numbers)).type;
+    Value pair = {.kind = VALUE_SCALAR, .expr = numbers[0], .imaginary = numbers[1]};
+    return cast_scalar(in, pair, part == TYPE_F64 ? TYPE_C128 : TYPE_C64);
 }
 
 static Value run_bitcast(Interpreter *in, Call call) {

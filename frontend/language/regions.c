@@ -8,8 +8,8 @@
 typedef struct {
     Expr *condition;
     Node *node;
-    size_t symbols_before; // to tell whether the branches made any
-    bool disagree;         // on a value, which cannot then be merged
+    Map symbols;   // the node that sets each one within the branches
+    bool disagree; // on a value, which cannot then be merged
 } Branches;
 
 static void write_in_branch(Interpreter *in, const Branches *branches, int branch, Value buffer,
@@ -30,11 +30,30 @@ static Value through_buffer(Interpreter *in, const Branches *branches, const Val
     return buffer;
 }
 
+// Whether `expr` needs a tensor or a symbol that only a branch computes.
+static bool is_inner(Interpreter *in, const Branches *branches, Expr *expr) {
+    Exprs parts = {0};
+    collect(in->ctx, expr, OP_COUNT, &parts);
+    FOR_EACH (Expr, part, parts) {
+        const Node *node = part->op == OP_LOAD ? part->node : map_get(&branches->symbols, part);
+        if (node && node->kind != NODE_CONST && node->id > branches->node->id)
+            return true;
+    }
+    return false;
+}
+
+static void note_symbols(Interpreter *in, Branches *branches) {
+    Nodes inside = {0};
+    flatten_region(in->ctx, &branches->node->regions[0], &inside);
+    flatten_region(in->ctx, &branches->node->regions[1], &inside);
+    FOR_EACH (Node, node, inside)
+        if (node->symbol)
+            map_put(in->ctx, &branches->symbols, node->symbol, node);
+}
+
 static Value merge_scalars(Interpreter *in, const Branches *branches, Value a, Value b) {
-    unsigned uses = a.expr->uses | b.expr->uses;
-    bool may_be_inner = (uses & USES_MEMORY) || a.imaginary ||
-                        (uses && in->definitions.count != branches->symbols_before);
-    if (!branches->node || !may_be_inner)
+    if (!branches->node ||
+        (!a.imaginary && !is_inner(in, branches, a.expr) && !is_inner(in, branches, b.expr)))
         return scalar_select(in, branches->condition, a, b);
     unify_types(in, "if", &a, &b);
     Value merged = as_scalar(in, through_buffer(in, branches, (Value[]){a, b}, (Exprs){0}));
@@ -128,7 +147,7 @@ static void merge_names(Interpreter *in, Branches *branches, Scope *const scopes
 
 Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void *state) {
     Ctx *ctx = in->ctx;
-    Branches branches = {.condition = condition, .symbols_before = in->definitions.count};
+    Branches branches = {.condition = condition};
     Expr *guard = in->place.guard;
     Scope *scopes[2];
     Value results[2];
@@ -145,11 +164,17 @@ Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void
         in->scope = scopes[branch]->outer;
     }
     in->place.guard = guard;
-    if (branches.node)
+    if (branches.node) {
         end_region(in->graph, branches.node);
+        note_symbols(in, &branches);
+    }
     Scope *merged = new_scope(in, NULL);
     merge_names(in, &branches, scopes, merged);
     Value result = merge(in, &branches, results[0], results[1]);
+    Nodes *region = in->graph->region; // a choice between scalars has left its node with no work
+    if (branches.node && !branches.node->regions[0].count && !branches.node->regions[1].count &&
+        region->items[region->count - 1] == branches.node)
+        region->count--;
     if (branches.disagree && branches.node && is_constant(settle(in, condition)))
         return rule(in, is_false(settle(in, condition)), state);
     if (result.kind == VALUE_CONFLICT)

@@ -1,0 +1,131 @@
+// Runs a model, or a graph in text, on the evaluator.
+#include "tests/unit/support/text_graphs.h"
+
+#include "frontend/graph_text.h"
+#include "ir/check.h"
+#include "ir/evaluate.h"
+#include "passes/pipeline.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+ExpandOptions *options_for(Ctx *ctx, const Model *model, Arrays inputs) {
+    ExpandOptions *options = NEW(ctx, ExpandOptions);
+    FOR_EACH (Array, array, inputs) {
+        InputSetting setting = {.name = model->graph->inputs.items[array_at]->name,
+                                .array = *array};
+        PUSH(ctx, options->inputs, COPY_ARRAY(ctx, InputSetting, &setting, 1));
+    }
+    return options;
+}
+
+static int64_t *given_dims(Ctx *ctx, const Program *program, Arrays inputs) {
+    int64_t *dims = NEW_ARRAY(ctx, int64_t, program->dims.count);
+    FOR_EACH (Argument, input, program->inputs)
+        for (int axis = 0; axis < input->rank; axis++)
+            FOR_EACH (Expr, dim, program->dims)
+                if (dim == input->shape[axis])
+                    dims[dim_at] = inputs.items[input_at]->shape[axis];
+    return dims;
+}
+
+Arrays run_graph(Graph *graph, Arrays inputs) {
+    Ctx *ctx = graph->ctx;
+    PassOptions options = {.target = evaluator_target(), .threads = 1};
+    check_graph(graph, "expansion");
+    optimise_graph(graph, &options);
+    const Program *program = lower_graph(graph, &options);
+    int64_t *dims = given_dims(ctx, program, inputs);
+    void **tensors = NEW_ARRAY(ctx, void *, inputs.count + program->outputs.count);
+    FOR_EACH (Array, input, inputs)
+        tensors[input_at] = (void *)input->data;
+    FOR_EACH (Argument, output, program->outputs) {
+        size_t bytes = (size_t)type_size(output->type);
+        for (int axis = 0; axis < output->rank; axis++)
+            bytes *= (size_t)output->shape[axis]->range.hi;
+        tensors[inputs.count + output_at] = allocate_data(ctx, bytes);
+    }
+    int status = evaluate_program(program, allocate_data(ctx, (size_t)program->workspace_bytes),
+                                  tensors, dims);
+    if (status)
+        fail(ctx, "at run time: %s",
+             status < 0 ? "out of memory" : program->messages.items[status - 1]);
+    Arrays outputs = {0};
+    FOR_EACH (Argument, output, program->outputs) {
+        int64_t *shape = NEW_ARRAY(ctx, int64_t, output->rank);
+        for (int axis = 0; axis < output->rank; axis++)
+            shape[axis] = evaluate_dimension(output->shape[axis], &program->dims, dims);
+        PUSH(ctx, outputs, new_array(ctx, output->type, output->rank, shape));
+        outputs.items[output_at]->data = tensors[inputs.count + output_at];
+    }
+    return outputs;
+}
+
+typedef struct {
+    const char *graph, *dims;
+    const char *const *inputs;
+    Text outcome;
+} Trial;
+
+static Model *read_text(Ctx *ctx, const char *text) {
+    text = format_string(ctx, "fusec 1\n%s", text);
+    return read_graph_text(ctx, "test.fuse", text, strlen(text));
+}
+
+static Array *constant_from(Ctx *ctx, Schemas *schemas, const char *text) {
+    Model *model = read_text(ctx, format_string(ctx, "graph g() -> (y): y = %s", text));
+    return run_graph(expand_model(ctx, schemas, model, NEW(ctx, ExpandOptions)), (Arrays){0})
+        .items[0];
+}
+
+static void read_dims(Ctx *ctx, const char *rest, ExpandOptions *options) {
+    while (*rest) {
+        DimSetting *dim = NEW(ctx, DimSetting);
+        char *end;
+        dim->name = copy_string(ctx, rest, strcspn(rest, "="));
+        dim->range.lo = strtoll(rest + strlen(dim->name) + 1, &end, 10);
+        dim->range.hi = *end == '.' ? strtoll(end + 2, &end, 10) : dim->range.lo;
+        PUSH(ctx, options->dims, dim);
+        rest = end + (*end == ' ');
+    }
+}
+
+static void print_array(Text *text, const Array *array) {
+    Type type = storage_type(array->type);
+    print(text, "%s%s[", text->length ? "; " : "", type_name(array->type));
+    for (int axis = 0; axis < array->rank; axis++)
+        print(text, "%s%" PRId64, axis ? ", " : "", array->shape[axis]);
+    print(text, "]");
+    for (int64_t i = 0; i < (int64_t)array_bytes(array) / type_size(type); i++) {
+        Scalar value = read_element(type, array->data, i);
+        if (is_float_type(type))
+            print(text, " %g", value.f);
+        else
+            print(text, " %" PRId64, value.i);
+    }
+}
+
+static void run_trial(Ctx *ctx, void *argument) {
+    Trial *trial = argument;
+    Schemas *schemas = create_schemas(ctx);
+    Model *model = read_text(ctx, trial->graph);
+    Arrays inputs = {0};
+    for (const char *const *input = trial->inputs; *input; input++)
+        PUSH(ctx, inputs, constant_from(ctx, schemas, *input));
+    ExpandOptions *options = NEW(ctx, ExpandOptions);
+    read_dims(ctx, trial->dims, options);
+    Arrays outputs = run_graph(expand_model(ctx, schemas, model, options), inputs);
+    FOR_EACH (Array, output, outputs)
+        print_array(&trial->outcome, output);
+}
+
+const char *outcome_of(const char *graph, const char *dims, const char *const *inputs) {
+    static char outcome[MESSAGE_SIZE];
+    Ctx *ctx = create_context();
+    Trial trial = {graph, dims, inputs, {.ctx = ctx}};
+    bool has_run = protect(ctx, run_trial, &trial);
+    snprintf(outcome, sizeof outcome, "%s", has_run ? text_string(&trial.outcome) : ctx->message);
+    destroy_context(ctx);
+    return outcome;
+}
