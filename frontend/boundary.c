@@ -68,6 +68,11 @@ static void note_inputs(Boundary *boundary, const ModelInput *declared) {
             note_input(boundary, declared, declared->name);
         return;
     }
+    if (!options->inputs.count && !declared->is_optional)
+        fail(boundary->in->ctx,
+             "the input %s is a sequence; add --shape %s=1x2x3 and so on, for each of its tensors",
+             quote_string(boundary->in->ctx, declared->name),
+             sequence_item_name(boundary->in->ctx, declared->name, 0));
     for (int number = 0;; number++) {
         const char *name = sequence_item_name(boundary->in->ctx, declared->name, number);
         if (!find_input_setting(options, name))

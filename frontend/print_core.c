@@ -416,6 +416,7 @@ void print_core_text(Text *text, const Graph *graph, const ConstantFile *file) {
     find_live(&printer, graph);
     print_graph_line(&printer, graph);
     body.indent++;
+    print(&body, "%s", graph->outputs.count ? "" : "pass\n");
     FOR_EACH (Port, port, graph->inputs)
         if (port->node->kind == NODE_INPUT)
             print_input(&printer, port);

@@ -50,6 +50,7 @@ Value call_node(Interpreter *in, Value callee, const Arguments *arguments, const
     const Origin *outer = in->graph->origin;
     int steps = in->steps;
     in->steps = 0;
+    in->node_number++;
     in->graph->origin = new_origin(in, name, callee.function->name);
     enter_place(in->ctx, text_string(&place));
     Value results = call_value(in, callee, arguments);

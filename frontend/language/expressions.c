@@ -12,7 +12,7 @@ Value value_of_name(Interpreter *in, const char *name) {
     if (strcmp(name, "output_count") == 0)
         return integer_value(in, in->output_count);
     if (strcmp(name, "node_number") == 0)
-        return integer_value(in, in->origin_count);
+        return integer_value(in, in->node_number);
     Value global = find_global(in, name);
     if (global.kind == VALUE_NONE)
         reject(in, "there is no variable, builtin or core op called '%s'", name);

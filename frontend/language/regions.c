@@ -265,7 +265,9 @@ static Value stack(Interpreter *in, const Loop *loop, Value value) {
     FOR_EACH (Expr, size, own) {
         FOR_EACH (Node, node, loop->node->regions[0])
             if (mentions(in->ctx, size, node->kind == NODE_DIM ? node->symbol : step))
-                fail(in->ctx, "a value that a loop stacks must have one shape at every step");
+                fail_unknown(in,
+                             "a value that a loop stacks may change its shape from step to step",
+                             loop->trips, true);
         PUSH(in->ctx, shape, size);
     }
     if (loop->room != loop->trips)
