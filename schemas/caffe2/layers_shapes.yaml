@@ -1,0 +1,100 @@
+# Caffe2's ops that rearrange, join and cut tensors.
+version: 1
+dialect: caffe2
+ops:
+  - op: Shape
+    doc: The sizes of X.
+    sig: (T X) -> i64
+    like: onnx.Shape
+    body: return i64[X.shape]
+    examples:
+      - Shape(f32[[1, 2, 3]]) -> i64[1, 3]
+
+  - op: Reshape
+    doc: >-
+      X with another shape, and its old one. A size of 0 copies the old size, and -1 takes what is
+      left.
+    sig: (T X, ints shape) -> (T, i64?)
+    like: onnx.Reshape
+    body: |
+      copies = [a < X.rank and known(shape[a]) and shape[a] == 0 for a in len(shape)]
+      return infer_reshape(X, [X.shape[a] if copies[a] else shape[a] for a in len(shape)]), i64[X.shape]
+    examples:
+      - Reshape(f32[[1, 2], [3, 4]], shape=[0, 1, -1]) -> f32[[[1, 2]], [[3, 4]]], i64[2, 2]
+
+  - op: Flatten
+    doc: A matrix whose rows run over the axes before `axis`, and its columns over the rest.
+    sig: (T X; int axis=1) -> T
+    like: onnx.Flatten
+    body: return flatten(X, axis)
+    examples:
+      - Flatten(f32[[1, 2], [3, 4]], axis=0) -> f32[[1, 2, 3, 4]]
+
+  - op: Squeeze
+    doc: Removes axes of size 1.
+    sig: (T X; ints dims) -> T
+    like: onnx.Squeeze
+    body: return squeeze(X, dims)
+    examples:
+      - Squeeze(f32[[1], [2]], dims=[1]) -> f32[1, 2]
+
+  - op: Transpose
+    doc: Axis i of the result is axis axes[i] of X. By default the axes are reversed.
+    sig: (T X; ints? axes) -> T
+    like: onnx.Transpose
+    body: return transpose(X, none if axes == none or len(axes) == 0 else axes)
+    examples:
+      - Transpose(f32[[1, 2], [3, 4]]) -> f32[[1, 3], [2, 4]]
+
+  - op: NHWC2NCHW
+    doc: Moves the last axis to second place.
+    sig: (T X) -> T
+    like: onnx.Transpose
+    body: return channels_first(X)
+    examples:
+      - NHWC2NCHW(f32[[[[1, 2]]]]) -> f32[[[[1]], [[2]]]]
+
+  - op: NCHW2NHWC
+    doc: Moves the second axis to last place.
+    sig: (T X) -> T
+    like: onnx.Transpose
+    body: return channels_last(X)
+    examples:
+      - NCHW2NHWC(f32[[[[1]], [[2]]]]) -> f32[[[[1, 2]]]]
+
+  - op: Concat
+    doc: >-
+      Joins tensors along an axis, by default the channels of `order`, or with `add_axis` along a
+      new one. Also gives each one's size along it.
+    sig: (T... X; int? axis, bool add_axis=false, str order="NCHW") -> (T, i32?)
+    like: onnx.Concat
+    body: |
+      if axis == none: axis = 3 if is_channels_last(order) else 1
+      if add_axis: X = [unsqueeze(Part, [axis]) for Part of X]
+      return concat(X, axis=axis), [Part.shape[axis] for Part of X]
+    examples:
+      - Concat(f32[[1, 2]], f32[[3]]) -> f32[[1, 2, 3]], i32[2, 1]
+
+  - op: Split
+    doc: Cuts an axis into parts of these sizes, or into equal ones. With `add_axis` the parts lose it.
+    sig: (T X, ints? split; int? axis, bool add_axis=false, str order="NCHW") -> T...
+    like: onnx.Split
+    body: |
+      if axis == none: axis = 3 if is_channels_last(order) else 1
+      if split == none or len(split) == 0: Parts = split_exactly(X, output_count, axis)
+      else: Parts = split(X, split, axis)
+      return [squeeze(Part, [axis]) for Part of Parts] if add_axis else Parts
+    examples:
+      - Split(f32[[1, 2, 3]], split=[1, 2]) -> f32[[1]], f32[[2, 3]]
+
+  - op: Gather
+    doc: >-
+      The slices along an axis that the indices name. A negative one counts from the back on axis 0,
+      and is an error on any other.
+    sig: (T DATA, Index INDICES; int axis=0) -> T
+    like: onnx.Gather
+    body: |
+      if axis != 0: check INDICES >= 0, "an index is out of range"
+      return gather(DATA, INDICES, axis)
+    examples:
+      - Gather(f32[5, 6, 7], i32[2, 0]) -> f32[7, 5]

@@ -1,0 +1,244 @@
+# Core ML's casts, functions of one tensor and activations.
+version: 1
+dialect: mil
+ops:
+  - op: cast
+    doc: x as the type that `dtype` names, such as "fp16", "int32" or "bool".
+    sig: (T x; str dtype) -> tensor
+    types: {T: [number, bool]}
+    like: onnx.Cast
+    body: |
+      names = ["fp16", "fp32", "fp64", "int8", "int16", "int32", "int64", "uint8", "uint16", "bool"]
+      types = [f16, f32, f64, i8, i16, i32, i64, u8, u16, bool]
+      check dtype in names, "unknown dtype ", dtype
+      To = types[find(names, dtype)]
+      return To(x)
+    examples:
+      - cast(f32[1.9, -1.9], dtype="int32") -> i32[1, -1]
+      - cast(f32[2049], dtype="fp16") -> f16[2048]
+
+  - op: identity
+    doc: x itself.
+    sig: (T x) -> T
+    like: onnx.Identity
+    body: return x
+    examples:
+      - identity(i32[1, 2]) -> i32[1, 2]
+
+  - op: abs
+    doc: The magnitude of x.
+    sig: (T x) -> T
+    types: {T: [number]}
+    like: onnx.Abs
+    body: return abs(x)
+    examples:
+      - abs(f32[-2, 3]) -> f32[2, 3]
+
+  - op: ceil
+    doc: x rounded up.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Ceil
+    body: return ceil(x)
+    examples:
+      - ceil(f32[-1.5, 1.5]) -> f32[-1, 2]
+
+  - op: floor
+    doc: x rounded down.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Floor
+    body: return floor(x)
+    examples:
+      - floor(f32[-1.5, 1.5]) -> f32[-2, 1]
+
+  - op: erf
+    doc: The error function of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Erf
+    body: return erf(x)
+    examples:
+      - erf(f32[0, 1]) -> f32[0, 0.84270079]
+
+  - op: exp
+    doc: e to the power of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Exp
+    body: return exp(x)
+    examples:
+      - exp(f32[0, 1]) -> f32[1, 2.7182818]
+
+  - op: sqrt
+    doc: The square root of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Sqrt
+    body: return sqrt(x)
+    examples:
+      - sqrt(f32[4, 9]) -> f32[2, 3]
+
+  - op: square
+    doc: x times itself.
+    sig: (T x) -> T
+    types: {T: [number]}
+    body: return x * x
+    examples:
+      - square(f32[-2, 3]) -> f32[4, 9]
+
+  - op: relu
+    doc: max(x, 0).
+    sig: (T x) -> T
+    types: {T: [number]}
+    like: onnx.Relu
+    body: return max(x, 0)
+    examples:
+      - relu(f32[-2, 3]) -> f32[0, 3]
+
+  - op: relu6
+    doc: x, held between 0 and 6.
+    sig: (T x) -> T
+    types: {T: [number]}
+    like: onnx.Clip
+    body: return min(max(x, 0), 6)
+    examples:
+      - relu6(f32[-2, 3, 7]) -> f32[0, 3, 6]
+
+  - op: sigmoid
+    doc: 1 / (1 + exp(-x)).
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Sigmoid
+    body: return sigmoid(x)
+    examples:
+      - sigmoid(f32[0, 1]) -> f32[0.5, 0.73105858]
+
+  - op: softplus
+    doc: log(1 + exp(x)).
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Softplus
+    body: return softplus(x)
+    examples:
+      - softplus(f32[0, 1]) -> f32[0.69314718, 1.3132617]
+
+  - op: tanh
+    doc: The hyperbolic tangent of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Tanh
+    body: return tanh(x)
+    examples:
+      - tanh(f32[0, 1]) -> f32[0, 0.76159416]
+
+  - op: log
+    doc: The natural logarithm of x + epsilon.
+    sig: (T x; float epsilon=1e-45) -> T
+    types: {T: [float]}
+    like: onnx.Log
+    body: return log(T.arithmetic(x) + epsilon)
+    examples:
+      - log(f32[0, 1], epsilon=1.0) -> f32[0, 0.69314718]
+
+  - op: rsqrt
+    doc: 1 / sqrt(x + epsilon).
+    sig: (T x; float epsilon=1e-12) -> T
+    types: {T: [float]}
+    body: return 1 / sqrt(T.arithmetic(x) + epsilon)
+    examples:
+      - rsqrt(f32[3, 15], epsilon=1.0) -> f32[0.5, 0.25]
+
+  - op: inverse
+    doc: 1 / (x + epsilon).
+    sig: (T x; float epsilon=1e-4) -> T
+    types: {T: [float]}
+    like: onnx.Reciprocal
+    body: return 1 / (T.arithmetic(x) + epsilon)
+    examples:
+      - inverse(f32[1, 3], epsilon=1.0) -> f32[0.5, 0.25]
+
+  - op: logical_not
+    doc: The negation of x.
+    sig: (T x) -> T
+    types: {T: [bool]}
+    like: onnx.Not
+    body: return ~x
+    examples:
+      - logical_not(bool[true, false]) -> bool[false, true]
+
+  - op: select
+    doc: a where `cond` holds, and b elsewhere. All three broadcast.
+    sig: (B cond, T a, T b) -> T
+    types: {B: [bool]}
+    like: onnx.Where
+    body: return where(cond, a, b)
+    examples:
+      - select(bool[true, false], f32[1, 2], f32(9)) -> f32[1, 9]
+
+  - op: clip
+    doc: x, held between alpha and beta.
+    sig: (T x, T alpha, T beta) -> T
+    types: {T: [float]}
+    like: onnx.Clip
+    body: return min(max(x, alpha), beta)
+    examples:
+      - clip(f32[-2, 1, 7], f32(0), f32(6)) -> f32[0, 1, 6]
+
+  - op: leaky_relu
+    doc: x, times alpha where x is negative.
+    sig: (T x; float alpha=0.01) -> T
+    types: {T: [float]}
+    like: onnx.LeakyRelu
+    body: return leaky_relu(T.arithmetic(x), alpha)
+    examples:
+      - leaky_relu(f32[-2, 3], alpha=0.25) -> f32[-0.5, 3]
+
+  - op: prelu
+    doc: Like `leaky_relu`, with an alpha for each channel of an [N, C, ...] tensor.
+    sig: (T x, tensor alpha) -> T
+    types: {T: [float]}
+    like: onnx.PRelu
+    body: return leaky_relu(x, align(T(alpha), x.rank))
+    examples:
+      - prelu(f32[[[-2], [-4]]], f32[0.5, 2]) -> f32[[[-1], [-8]]]
+
+  - op: elu
+    doc: x where it is positive, otherwise alpha * (exp(x) - 1).
+    sig: (T x; float alpha=1.0) -> T
+    types: {T: [float]}
+    like: onnx.Elu
+    body: return elu(x, alpha)
+    examples:
+      - elu(f32[-1, 2]) -> f32[-0.63212056, 2]
+
+  - op: sigmoid_hard
+    doc: alpha * x + beta, held between 0 and 1.
+    sig: (T x; float alpha=0.2, float beta=0.5) -> T
+    types: {T: [float]}
+    like: onnx.HardSigmoid
+    body: return hard_sigmoid(x, alpha, beta)
+    examples:
+      - sigmoid_hard(f32[-3, 1, 3]) -> f32[0, 0.7, 1]
+
+  - op: silu
+    doc: x * sigmoid(x).
+    sig: (T x) -> T
+    types: {T: [float]}
+    body: return T.arithmetic(x) * sigmoid(T.arithmetic(x))
+    examples:
+      - silu(f32[0, 2]) -> f32[0, 1.7615942]
+
+  - op: gelu
+    doc: x times the normal distribution function of x, exact or approximated.
+    sig: (T x; str mode="EXACT") -> T
+    types: {T: [float]}
+    like: onnx.Gelu
+    body: |
+      if mode == "EXACT": return gelu(x)
+      if mode == "TANH_APPROXIMATION": return gelu_tanh(x)
+      check mode == "SIGMOID_APPROXIMATION", "unknown mode ", mode
+      V = T.arithmetic(x)
+      return V * sigmoid(1.702 * V)
+    examples:
+      - gelu(f32[-1, 2]) -> f32[-0.15865525, 1.9544997]
