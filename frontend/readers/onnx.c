@@ -92,8 +92,8 @@ static ModelInput *read_type(Ctx *ctx, ProtobufCBinaryData bytes, bool must_be_s
         type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->optional->type));
     }
     if (type->sequence) {
-        value->is_sequence = true;
         type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->sequence->type));
+        value->is_sequence = !type->has_map; // ZipMap's maps come out as one tensor
     }
     if (must_be_supported && type->has_map)
         fail(ctx, "maps are not supported");

@@ -23,3 +23,25 @@
     - node/test_training_dropout
     - node/test_training_dropout_default*
     - node/test_training_dropout_mask
+
+- reason: The expected values are draws from numpy's generator, and ONNX does not specify one.
+  cases:
+    - node/test_bernoulli*
+    - node/test_training_dropout
+    - node/test_training_dropout_default
+    - node/test_training_dropout_default_mask
+    - node/test_training_dropout_mask
+
+- reason: >-
+    Where the exact result is 0, the expected value is a rounding error of 1.9e-7, which is beyond
+    the absolute tolerance of 1e-7.
+  cases:
+    - node/test_dft_inverse
+    - node/test_dft_inverse_opset19
+
+- reason: >-
+    The expected values align the corners of a fractional output length. fusec aligns those of the
+    actual output, as PyTorch and ONNX Runtime do.
+  cases:
+    - node/test_resize_downsample_scales_cubic_align_corners
+    - node/test_resize_downsample_scales_linear_align_corners
