@@ -97,8 +97,11 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
         double cost = access_cost(ctx, read, tile);
         if (will_be_packed(search, read)) {
             Exprs own = {0};
-FOR_EACH (Expr, index, nest->outer) if (mentions(ctx, read, index)) PUSH(ctx, own, index);
-double elements = usual_rounds(&own, NULL, NULL) * usual_rounds(&nest->inner, NULL, NULL);
+            FOR_EACH (Expr, index, nest->outer)
+                if (mentions(ctx, read, index))
+                    PUSH(ctx, own, index);
+            double elements =
+                usual_rounds(&own, NULL, NULL) * usual_rounds(&nest->inner, NULL, NULL);
             if (!is_packed_now(search->step, read) && cost > 1)
                 costs->packing += elements * cost / tile->lanes / PER_CYCLE;
             cost = 1;
