@@ -32,10 +32,12 @@ static const char prelude[] =
     "  ret void\n"
     "}\n\n";
 
-// The widths keep LLVM from splitting 512-bit vectors in two.
+// The widths keep LLVM from splitting 512-bit vectors in two. Without a frame pointer it cannot
+// align the stack, and spilled vectors straddle cache lines.
 static const char attributes[] =
     "attributes #0 = { nounwind noinline \"no-builtins\" \"tune-cpu\"=\"generic\" "
-    "\"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" }\n";
+    "\"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" "
+    "\"frame-pointer\"=\"all\" }\n";
 
 static void set_operand(Writer *w, const void *subject, const char *name) {
     map_put(w->ctx, &w->operands, subject, (void *)name);
