@@ -15,11 +15,12 @@ ops:
         check axis == -1, "axis and axis_str are both given"
         check len(axis_str) == 1 and axis_str in order, "axis_str is not a letter of ", order
         axis = find(order, axis_str)
-      if known(B.size) and B.size == 1: return reshape(B, [])
       spare = len(shape) - B.rank
-      check spare >= 0, "B has shape ", B.shape, ", of a higher rank than ", shape
       if axis == -1: axis = spare
-      check 0 <= axis and axis <= spare, "axis ", axis, " is out of range for shapes ", shape, " and ", B.shape
+      if not 0 <= axis <= spare:  # only a B of one element needs no place
+        check spare >= 0 or B.size == 1, "B has shape ", B.shape, ", of a higher rank than ", shape
+        check B.size == 1, "axis ", axis, " is out of range for shapes ", shape, " and ", B.shape
+        return reshape(B, [])
       for a in B.rank:
         stretches = B.shape[:a+1] == ones(a + 1) or B.shape[a:] == ones(B.rank - a)
         check stretches or B.shape[a] == shape[axis + a], "shape ", B.shape, " does not fit ", shape, " from axis ", axis

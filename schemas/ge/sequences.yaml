@@ -46,7 +46,8 @@ ops:
         count = i64(ceil(abs((last - first) / step)))
       else:  # last - first may overflow
         count = last // step - first // step + i64(abs(last % step) > abs(first % step))
-      Y[i in count] = T(first + Wide(i) * step)
+      check count >= 0, "the range is too long"
+      Y[i in max(count, 0)] = T(first + Wide(i) * step)
       return Y
     examples:
       - Range(i32(3), i32(12), i32(4)) -> i32[3, 7, 11]

@@ -55,6 +55,7 @@ ops:
       if T.is_integer:
         check y != 0, "division by zero"
         return x // y
+      x, y = f32(x), f32(y)
       r = rem(x, y)
       q = (x - r) / y - where(r != 0 and (r < 0) != (y < 0), f32(1), 0)
       whole = floor(q) + where(q - floor(q) > 0.5, f32(1), 0)

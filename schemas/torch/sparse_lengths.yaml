@@ -13,12 +13,12 @@ ops:
       check Indices.rank == 1 and Lengths.rank == 1, "the indices and the lengths must have rank 1"
       count, bags = Indices.size, Lengths.size
       # With every check made first, the sums can run on threads.
+      check i64(Lengths) >= 0, "a length is out of range"
       Starts = buffer(i64, [bags])
       kernel:
         var start = 0
         for bag in bags:
           length = i64(Lengths[bag])
-          check length >= 0, "a length is out of range"
           check length <= count - start, "the lengths add up to more than the number of indices"
           Starts[bag] = start
           start += length
