@@ -18,12 +18,6 @@
   cases:
     - simple/test_gradient_*
 
-- reason: The expected masks come from numpy's generator, and ONNX does not specify one.
-  cases:
-    - node/test_training_dropout
-    - node/test_training_dropout_default*
-    - node/test_training_dropout_mask
-
 - reason: The expected values are draws from numpy's generator, and ONNX does not specify one.
   cases:
     - node/test_bernoulli*
