@@ -12,10 +12,11 @@ from pathlib import Path
 
 import onnx
 
-from bench import hub_models, models
+from bench import hub_models, models, quantised_models
 from bench.folders import Tensors, read_folder, run_unoptimised, write_data_set
 from bench.hub_models import HUB_MODELS
 from bench.models import MODELS
+from bench.quantised_models import QUANTISED_MODELS
 
 CACHE = Path(os.environ.get("FUSEC_DEV_CACHE", Path.home() / ".cache/fusec-dev")) / "models"
 
@@ -23,6 +24,8 @@ CACHE = Path(os.environ.get("FUSEC_DEV_CACHE", Path.home() / ".cache/fusec-dev")
 def write_model(name: str, path: Path) -> Tensors:
     if name in HUB_MODELS:
         return HUB_MODELS[name].write(path)
+    if name in QUANTISED_MODELS:
+        return QUANTISED_MODELS[name].write(path)
     case = MODELS[name]()
     onnx.save(case.model, path)
     return case.inputs
@@ -30,8 +33,10 @@ def write_model(name: str, path: Path) -> Tensors:
 
 def recipe_of(name: str) -> str:
     """A digest of the file that defines the model, which shows when a folder is out of date."""
-    source = hub_models.__file__ if name in HUB_MODELS else models.__file__
-    return hashlib.sha256(Path(source).read_bytes()).hexdigest()
+    sources = [hub_models] if name in HUB_MODELS else [models]
+    if name in QUANTISED_MODELS:
+        sources.append(quantised_models)
+    return hashlib.sha256(b"".join(Path(str(s.__file__)).read_bytes() for s in sources)).hexdigest()
 
 
 def cached_folder(name: str) -> Path:

@@ -363,7 +363,7 @@ static Code translate(CFunction *f, Expr *expr) {
         [OP_ADD] = "add",     [OP_SUB] = "sub",     [OP_MUL] = "mul",   [OP_MIN] = "min",
         [OP_MAX] = "max",     [OP_NEG] = "neg",     [OP_ABS] = "abs",   [OP_FMA] = "fma",
         [OP_SQRT] = "sqrt",   [OP_FLOOR] = "floor", [OP_CEIL] = "ceil", [OP_TRUNC] = "trunc",
-        [OP_ROUND] = "round", [OP_IOTA] = "iota"};
+        [OP_ROUND] = "round", [OP_IOTA] = "iota",   [OP_DOT] = "dot"};
     Expr **operands = expr->operands;
     switch (expr->op) {
     case OP_CONST:
@@ -427,6 +427,8 @@ static Code translate(CFunction *f, Expr *expr) {
     default:
         break;
     }
+    if (expr->op == OP_DOT && f->file->program->target->dot_cost == 1)
+        return call_helper(f, "vnni", expr);
     assert(helper_names[expr->op]);
     return call_helper(f, helper_names[expr->op], expr);
 }

@@ -22,6 +22,10 @@
 #define WRITE_EACH(offset)                                                                         \
     "for (int64_t i = 0; i < $N && i < count; i++)\n    p[" offset "] = a[i];"
 
+#define DOT                                                                                        \
+    "uint32_t sum = (uint32_t)c;\nfor (int i = 0; i < 32; i += 8)\n"                               \
+    "    sum += (uint32_t)((a >> i & 0xff) * (int8_t)(b >> i));\nreturn (int32_t)sum;"
+
 const Template helper_templates[] = {
     // Integers wrap, and every division has a result.
     {"add", FOR_INTEGERS, BINARY, "return ($V)(($W)a + ($W)b);", "return ($V)(($U)a + ($U)b);"},
@@ -51,6 +55,9 @@ const Template helper_templates[] = {
      "return a >> ((b | ($V)(($U)b >= $b)) & ($b - 1));"},
     {"shr", FOR_UNSIGNED, BINARY, "return b < $b ? ($V)(a >> b) : 0;",
      "return (a >> (b & ($b - 1))) & ($V)(b < $b);"},
+
+    {"dot", FOR_SIGNED, "$V($V a, $V b, $V c)", DOT, NULL},
+    {"vnni", FOR_SIGNED, "$V($V a, $V b, $V c)", DOT, NULL},
 
     {"min", FOR_ALL, BINARY, "return a < b ? a : b;", BLEND("($I)(a < b)", "a", "b")},
     {"max", FOR_ALL, BINARY, "return a > b ? a : b;", BLEND("($I)(a > b)", "a", "b")},
@@ -114,7 +121,25 @@ const Template helper_templates[] = {
 // The instruction gives INT32_MIN for all that is out of range.
 #define SATURATED(converted) "return (" converted " ^ (a >= 2147483648.0f)) & (a == a);"
 
+// The even and the odd bytes go through 16-bit lanes, since the 8-bit instruction saturates.
+#define DOT_BY_HALVES(even, odd)                                                                   \
+    "typedef short S __attribute__((vector_size(sizeof a)));\n"                                    \
+    "typedef unsigned short U __attribute__((vector_size(sizeof a)));\n"                           \
+    "S a0 = (S)a & 0xff, a1 = (S)((U)a >> 8), b0 = (S)((U)b << 8) >> 8, b1 = (S)b >> 8;\n"         \
+    "return ($V)(($U)c + (($U)" even " + ($U)" odd "));"
+#define INTEL_DOT DOT_BY_HALVES("$M_madd_epi16(($m)a0, ($m)b0)", "$M_madd_epi16(($m)a1, ($m)b1)")
+
 const X86Template x86_templates[] = {
+    {"vnni", FOR_SIGNED, ISA_AVX512, 4, 16 + 32 + 64,
+     "return __builtin_ia32_vpdpbusd_v$Nsi(c, a, b);",
+     "return ($V)$M_dpbusd_epi32(($m)c, ($m)a, ($m)b);"},
+    {"dot", FOR_SIGNED, ISA_AVX512, 4, 64,
+     DOT_BY_HALVES("__builtin_ia32_pmaddwd512_mask(a0, b0, c, -1)",
+                   "__builtin_ia32_pmaddwd512_mask(a1, b1, c, -1)"),
+     INTEL_DOT},
+    {"dot", FOR_SIGNED, ISA_AVX2, 4, 16 + 32,
+     DOT_BY_HALVES("__builtin_ia32_pmaddwd$z(a0, b0)", "__builtin_ia32_pmaddwd$z(a1, b1)"),
+     INTEL_DOT},
     {"fma", FOR_FLOATS, ISA_AVX512, 4, 64,
      "return __builtin_ia32_vfmadd$p512_mask(a, b, c, -1, 4);", "return _mm512_fmadd_$p(a, b, c);"},
     {"fma", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, "return __builtin_ia32_vfmadd$p$Z(a, b, c);",

@@ -270,6 +270,46 @@ static Operand shift(Writer *w, const Expr *expr, Operand a, Operand count) {
     return pick(w, fits, operate(w, instruction, a, count), like(w, a, 0));
 }
 
+// Part `n` of each lane, whose parts are bytes, extended to the lane's width.
+static Operand byte_of(Writer *w, Operand a, int n, bool is_signed) {
+    int spare = bit_width(a.type) - 8;
+    a = operate(w, "shl", a, like(w, a, spare - 8 * n));
+    return operate(w, is_signed ? "ashr" : "lshr", a, like(w, a, spare));
+}
+
+// The even or the odd bytes go through 16-bit lanes, since the 8-bit instruction saturates.
+static Operand dot_by_halves(Writer *w, Operand a, Operand b, int n) {
+    const char *halves = llvm_type(w, TYPE_I16, 2 * a.lanes), *pair[2];
+    const char *name = a.lanes == 16  ? "llvm.x86.avx512.pmaddw.d.512"
+                       : a.lanes == 8 ? "llvm.x86.avx2.pmadd.wd"
+                                      : "llvm.x86.sse2.pmadd.wd";
+    for (int i = 0; i < 2; i++) {
+        Operand cut = {TYPE_I16, 2 * a.lanes,
+                       llvm_emit(w, "bitcast %s to %s", llvm_typed(w, i ? b : a), halves)};
+        pair[i] = llvm_typed(w, byte_of(w, cut, n, i));
+    }
+    llvm_declare(w, type_of(w, a), name, format_string(w->ctx, "%s, %s", halves, halves));
+    a.name = llvm_emit(w, "call %s @%s(%s, %s)", type_of(w, a), name, pair[0], pair[1]);
+    return a;
+}
+
+static Operand dot(Writer *w, Operand a, Operand b, Operand sum) {
+    const Target *target = w->program->target;
+    bool has_instruction = a.lanes >= 4 && (target->isa == ISA_AVX2 || target->isa == ISA_AVX512);
+    if (has_instruction && target->dot_cost == 1)
+        return call(w, format_string(w->ctx, "llvm.x86.avx512.vpdpbusd.%d", 32 * a.lanes),
+                    (Operand[]){sum, a, b}, 3, "");
+    if (has_instruction) {
+        Operand even = dot_by_halves(w, a, b, 0);
+        return operate(w, "add", sum, operate(w, "add", even, dot_by_halves(w, a, b, 1)));
+    }
+    for (int n = 0; n < 4; n++) {
+        Operand left = byte_of(w, a, n, false);
+        sum = operate(w, "add", sum, operate(w, "mul", left, byte_of(w, b, n, true)));
+    }
+    return sum;
+}
+
 // Operations.
 
 // For floats, for signed integers, and for the rest.
@@ -326,6 +366,8 @@ static Operand apply(Writer *w, const Expr *expr, const Operand *operands) {
     case OP_SHL:
     case OP_SHR:
         return shift(w, expr, a, b);
+    case OP_DOT:
+        return dot(w, a, b, operands[2]);
     case OP_SELECT:
         return pick(w, a, b, operands[2]);
     case OP_CAST:

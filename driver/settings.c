@@ -107,9 +107,10 @@ static void set_engine(Ctx *ctx, Settings *settings, const char *value) {
 }
 
 static void set_target(Ctx *ctx, Settings *settings, const char *value) {
-    static const char *const names[] = {"native", "avx2", "avx512", "neon", "portable"};
+    static const char *const names[] = {"native",     "avx2", "avx512",
+                                        "avx512vnni", "neon", "portable"};
     settings->target =
-        find_target(names[choose_word(ctx, "native|avx2|avx512|neon|portable", value)]);
+        find_target(names[choose_word(ctx, "native|avx2|avx512|avx512vnni|neon|portable", value)]);
 }
 
 static void set_threads(Ctx *ctx, Settings *settings, const char *value) {

@@ -202,6 +202,13 @@ static void bitcast_lanes(Type from, Type to, const Scalar *a, Scalar *result, i
         EACH_LANE(i, a[l].i);
 }
 
+static int64_t dot_of_bytes(int64_t a, int64_t b) {
+    int64_t sum = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += (a >> shift & 0xff) * (((b >> shift & 0xff) ^ 0x80) - 0x80);
+    return sum;
+}
+
 void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *result, int lanes) {
     Op op = expr->op;
     Type type = expr->operands[0]->type;
@@ -212,6 +219,8 @@ void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *re
         cast_lanes(type, expr->type, a, result, lanes);
     else if (op == OP_BITCAST)
         bitcast_lanes(type, expr->type, a, result, lanes);
+    else if (op == OP_DOT)
+        EACH_LANE(i, c[l].i + dot_of_bytes(a[l].i, b[l].i));
     else if (op == OP_FMA && type == TYPE_F32)
         EACH_LANE(f, fmaf((float)a[l].f, (float)b[l].f, (float)c[l].f));
     else if (op == OP_FMA)

@@ -83,6 +83,7 @@ static int operand_count(const Expr *expr) {
     case OP_LIBM:
         return expr->function->arity;
     case OP_SELECT:
+    case OP_DOT:
     case OP_FMA:
         return 3;
     case OP_NEG:
@@ -97,6 +98,8 @@ static int operand_count(const Expr *expr) {
 static bool accepts_type(Op op, Type type) {
     if (op >= OP_FMA && op <= OP_LIBM)
         return is_float_type(type);
+    if (op == OP_DOT)
+        return type == TYPE_I32;
     if (op == OP_FLOORDIV || op == OP_MOD || op == OP_SHL || op == OP_SHR)
         return is_integer_type(type);
     return op < OP_AND || op > OP_NOT || !is_float_type(type);

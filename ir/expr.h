@@ -51,6 +51,9 @@ typedef enum {
     OP_CAST,
     OP_BITCAST, // between types of one size
 
+    // Of three i32: c plus the four products of the unsigned bytes of a and the signed bytes of b.
+    OP_DOT,
+
     // Floats only.
     OP_FMA, // a * b + c, rounded once
     OP_SQRT,
@@ -145,6 +148,7 @@ Expr *unary(Ctx *ctx, Op op, Expr *a);
 Expr *binary(Ctx *ctx, Op op, Expr *a, Expr *b);
 Expr *choose(Ctx *ctx, Expr *condition, Expr *then, Expr *otherwise);
 Expr *multiply_add(Ctx *ctx, Expr *a, Expr *b, Expr *c);
+Expr *dot_product(Ctx *ctx, Expr *a, Expr *b, Expr *c);
 Expr *cast(Ctx *ctx, Type type, Expr *a);
 Expr *bitcast(Ctx *ctx, Type type, Expr *a);
 const LibmFunction *find_libm_function(const char *name); // NULL if there is none

@@ -58,6 +58,7 @@ struct Node {
     Node *home;             // if set, element `axes` is kept in this tensor, at `home_index`
     Expr **home_index;
     bool has_guests; // it is the home of a tensor that it would otherwise copy
+    Node *alias_of;  // its elements are the bytes of this pinned tensor, so need no computing
     bool is_pinned;  // must run where it stands, and fill a buffer
 
     Nodes writers;       // NODE_BUFFER
@@ -92,8 +93,8 @@ typedef struct {
     const char *name;
     Ports inputs, outputs;
     Ports values; // the model's named tensors as they were expanded, for the `graph` dump
-    Exprs dims;  // the symbols that the caller sets
-    Nodes nodes; // the top region
+    Exprs dims;   // the symbols that the caller sets
+    Nodes nodes;  // the top region
 
     // While it is being built.
     const Origin *origin; // given to each new node

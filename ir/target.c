@@ -9,11 +9,13 @@ enum { KIB = 1024 };
 
 // Fastest first: "native" is the first that the host supports.
 static const Target targets[] = {
-    {"avx512", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB,
+    {"avx512vnni", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB, 1,
+     "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma"},
+    {"avx512", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB, 4,
      "avx512f,avx512bw,avx512dq,avx512vl,fma"},
-    {"avx2", ISA_AVX2, 32, 16, true, 32 * KIB, 512 * KIB, "avx2,fma"},
-    {"neon", ISA_NEON, 16, 32, true, 32 * KIB, 512 * KIB, ""},
-    {"portable", ISA_PORTABLE, 0, 16, false, 32 * KIB, 256 * KIB, ""},
+    {"avx2", ISA_AVX2, 32, 16, true, 32 * KIB, 512 * KIB, 4, "avx2,fma"},
+    {"neon", ISA_NEON, 16, 32, true, 32 * KIB, 512 * KIB, 0, ""},
+    {"portable", ISA_PORTABLE, 0, 16, false, 32 * KIB, 256 * KIB, 0, ""},
 };
 
 const Target *find_target(const char *name) {
@@ -32,6 +34,7 @@ bool host_supports(const Target *target) {
     case ISA_AVX512:
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+               (target->dot_cost > 1 || __builtin_cpu_supports("avx512vnni")) &&
                __builtin_cpu_supports("fma");
 #elif defined(__aarch64__)
     case ISA_NEON:
@@ -45,6 +48,7 @@ bool host_supports(const Target *target) {
 }
 
 const Target *evaluator_target(void) {
-    static const Target target = {"eval", ISA_EVALUATOR, 2048, 16, true, 32 * KIB, 512 * KIB, ""};
+    static const Target target = {"eval",   ISA_EVALUATOR, 2048, 16, true,
+                                  32 * KIB, 512 * KIB,     0,    ""};
     return &target;
 }

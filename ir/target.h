@@ -13,10 +13,11 @@ typedef struct {
     int registers;    // that hold a vector each
     bool has_fma;     // if not, the passes emit no OP_FMA
     int l1_bytes, l2_bytes;
+    int dot_cost;         // the instructions that an OP_DOT takes; if 0, the passes emit none
     const char *features; // as GCC's `target` attribute and __builtin_cpu_supports name them
 } Target;
 
-// "native", "avx2", "avx512", "neon" or "portable"; NULL for any other name.
+// "native", "avx2", "avx512vnni", "avx512", "neon" or "portable"; NULL for any other name.
 const Target *find_target(const char *name);
 bool host_supports(const Target *target);
 

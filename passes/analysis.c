@@ -15,6 +15,32 @@ void visit_regions(Graph *graph, RegionVisitor visit, void *state) {
     visit_within(graph, &graph->nodes, visit, state);
 }
 
+typedef struct {
+    NodeRewriter rewrite;
+    void *state;
+} Rewriting;
+
+static void rewrite_region(Graph *graph, Nodes *region, void *state) {
+    const Rewriting *rewriting = state;
+    Nodes old = *region;
+    *region = (Nodes){0};
+    graph->region = region;
+    graph->known = (Map){0};
+    FOR_EACH (Node, node, old) {
+        graph->parent = node->parent;
+        graph->origin = node->origins.count ? node->origins.items[node->origins.count - 1] : NULL;
+        rewriting->rewrite(graph, node, rewriting->state);
+        PUSH(graph->ctx, *region, node);
+    }
+}
+
+void rewrite_each_node(Graph *graph, NodeRewriter rewrite, void *state) {
+    visit_regions(graph, rewrite_region, &(Rewriting){rewrite, state});
+    graph->region = &graph->nodes;
+    graph->parent = NULL;
+    graph->origin = NULL;
+}
+
 Expr *expand_load(Ctx *ctx, const Expr *read) {
     return substitute(ctx, read->node->body, read->node->axes, read->operands, read->count);
 }
@@ -41,12 +67,14 @@ int count_operations(Ctx *ctx, Expr *expr) {
 }
 
 bool is_contraction(Reduction reduction, const Expr *term) {
-    return reduction == REDUCE_SUM && term->op == OP_MUL &&
+    return reduction == REDUCE_SUM && (term->op == OP_MUL || term->op == OP_DOT) &&
            term->operands[0] != term->operands[1] &&
            term->operands[0]->uses & term->operands[1]->uses & USES_MEMORY;
 }
 
 bool is_weights(const Expr *factor) {
+    while (factor->op == OP_CAST)
+        factor = factor->operands[0];
     return factor->op == OP_LOAD && factor->node->kind == NODE_CONST;
 }
 

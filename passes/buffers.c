@@ -50,6 +50,8 @@ Buffer *buffer_of(Lowering *lowering, Node *node) {
         new_buffer(lowering->ctx, node->kind == NODE_CONST ? BUFFER_CONSTANT : BUFFER_WORKSPACE,
                    node->type, count, node->name);
     buffer->data = node->data;
+    if (node->alias_of)
+        buffer->alias_of = buffer_of(lowering, node->alias_of);
     map_put(lowering->ctx, &lowering->buffers, node, buffer);
     return buffer;
 }
@@ -98,6 +100,8 @@ void list_buffer(Lowering *lowering, Buffer *buffer) {
     if (map_get(&lowering->listed, buffer))
         return;
     map_put(ctx, &lowering->listed, buffer, buffer);
+    if (buffer->alias_of)
+        list_buffer(lowering, buffer->alias_of);
     if (buffer->kind == BUFFER_WORKSPACE) {
         buffer->index = program->temporaries.count;
         PUSH(ctx, program->temporaries, buffer);

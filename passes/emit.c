@@ -66,12 +66,14 @@ static Expr *accumulate(const Emitter *emitter, Expr *total, Expr *row, int vect
     Ctx *ctx = emitter->ctx;
     const Nest *nest = emitter->nest;
     Strand strand = strand_at(emitter, vector);
-    Expr *next;
-    if (nest->reduction == REDUCE_SUM && nest->term->op == OP_MUL && is_float_type(total->type) &&
-        emitter->step->target->has_fma)
-        next = multiply_add(
-            ctx, vector_instance(emitter, nest->term->operands[0], row, vector, &strand),
-            vector_instance(emitter, nest->term->operands[1], row, vector, &strand), total);
+    Expr *next, *const *factors = nest->term->operands;
+    bool is_fused =
+        nest->term->op == OP_DOT ||
+        (nest->term->op == OP_MUL && is_float_type(total->type) && emitter->step->target->has_fma);
+    if (nest->reduction == REDUCE_SUM && is_fused)
+        next = (nest->term->op == OP_DOT ? dot_product : multiply_add)(
+            ctx, vector_instance(emitter, factors[0], row, vector, &strand),
+            vector_instance(emitter, factors[1], row, vector, &strand), total);
     else
         next = reduction_step(ctx, nest->reduction, total,
                               vector_instance(emitter, nest->term, row, vector, &strand));

@@ -93,7 +93,7 @@ static bool needs_own_loops(Ctx *ctx, const Node *node) {
 // Returns why `node` needs a buffer, or NULL if its reader can compute it in place.
 static const char *reason_to_store(const Fuser *fuser, const Node *node) {
     const Usage *usage = usage_of(fuser, node);
-    if (node->is_pinned)
+    if (node->is_pinned && !node->why_stored)
         return node->home     ? "it fills a buffer"
                : node->parent ? "a loop carries it"
                               : "it is a model output";

@@ -108,7 +108,7 @@ static bool emit_on_lanes(Step *step, const Stmt *loop, bool is_split, Block *bl
     Widener widener = {.ctx = ctx, .index = loop->target};
     PUSH(ctx, widener.varying, loop->target);
     int lanes = count_lanes(step, &widener, &loop->body);
-    if (lanes == 1 || extent_of(loop->target)->uses & USES_MEMORY)
+    if (lanes == 1 || loop->target->range.hi == 0 || extent_of(loop->target)->uses & USES_MEMORY)
         return false;
     int vectors = step->target->isa == ISA_EVALUATOR ? 1 : MOST_VECTORS;
     Segments segments = segments_of_lanes(ctx, extent_of(loop->target), lanes, vectors);

@@ -75,6 +75,7 @@ void choose_tile(const Step *step, const Nest *nest, Schedule *schedule);
 // pack.c
 bool is_packed_now(const Step *step, Expr *factor);                    // at compile time
 bool may_pack_later(const Step *step, const Nest *nest, Expr *factor); // by a kernel of its own
+bool is_in_factor(Ctx *ctx, const Nest *nest, const Expr *read);
 Exprs indices_of(Ctx *ctx, Expr *expr);
 void pack_operands(Step *step, Nest *nest, Schedule *schedule);
 

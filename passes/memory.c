@@ -20,10 +20,14 @@ typedef struct {
     LIST(const Stmt *) statements;
 } Planner;
 
+static Life *life_of(const Planner *planner, const Buffer *buffer) {
+    return &planner->lives[(buffer->alias_of ? buffer->alias_of : buffer)->index];
+}
+
 static void touch(Planner *planner, const Buffer *buffer, Lives *touched) {
     if (buffer->kind != BUFFER_WORKSPACE)
         return;
-    Life *life = &planner->lives[buffer->index];
+    Life *life = life_of(planner, buffer);
     life->first = life->is_seen ? life->first : planner->now;
     life->last = planner->now;
     life->is_seen = true;
@@ -130,7 +134,7 @@ void plan_memory(Lowering *lowering) {
             reuse_in_place(&planner, map_get(&lowering->reuses, stmt->addresses), stmt_at);
 
     for (int i = 0; i < program->temporaries.count; i++)
-        if (!planner.lives[i].host)
+        if (planner.lives[i].is_seen && !planner.lives[i].host)
             PUSH(ctx, hosts, &planner.lives[i]);
     if (hosts.count)
         qsort(hosts.items, (size_t)hosts.count, sizeof(Life *), largest_first);
@@ -141,5 +145,5 @@ void plan_memory(Lowering *lowering) {
             program->workspace_bytes = life->offset + life->bytes;
     }
     FOR_EACH (Buffer, buffer, program->temporaries)
-        buffer->offset = host_of(&planner.lives[buffer_at])->offset;
+        buffer->offset = host_of(life_of(&planner, buffer))->offset;
 }

@@ -14,6 +14,13 @@ Exprs indices_of(Ctx *ctx, Expr *expr) {
     return indices;
 }
 
+bool is_in_factor(Ctx *ctx, const Nest *nest, const Expr *read) {
+    Exprs reads = {0};
+    if (is_contraction(nest->reduction, nest->term))
+        collect(ctx, nest->term, OP_READ, &reads);
+    return position_in(reads.items, reads.count, read) >= 0;
+}
+
 // Windows that overlap would be copied many times over.
 static bool can_copy(const Step *step, Expr *factor, unsigned allowed_in_extents) {
     if (factor->op != OP_READ || step->target->isa == ISA_EVALUATOR ||
@@ -43,7 +50,7 @@ bool may_pack_later(const Step *step, const Nest *nest, Expr *factor) {
     if (!can_copy(step, factor, USES_SYMBOL) || !step->target->vector_bytes)
         return false;
     FOR_EACH (Buffer, buffer, step->written)
-        if (buffer == factor->buffer)
+        if (buffer == factor->buffer || buffer == factor->buffer->alias_of)
             return false;
     return count_reuses(step->lowering->ctx, nest, factor) >= FEWEST_REUSES;
 }
@@ -175,10 +182,21 @@ static Expr *pack_factor(Step *step, const Nest *nest, Schedule *schedule, Expr 
     return packed;
 }
 
+typedef struct {
+    Step *step;
+    const Nest *nest;
+    Schedule *schedule;
+} Packer;
+
+static Expr *pack_read(Ctx *ctx, Expr *expr, void *state) {
+    (void)ctx;
+    const Packer *packer = state;
+    return expr->op == OP_READ ? pack_factor(packer->step, packer->nest, packer->schedule, expr)
+                               : expr;
+}
+
 void pack_operands(Step *step, Nest *nest, Schedule *schedule) {
-    if (!is_contraction(nest->reduction, nest->term))
-        return;
-    Expr *left = pack_factor(step, nest, schedule, nest->term->operands[0]);
-    nest->term = multiply(step->lowering->ctx, left,
-                          pack_factor(step, nest, schedule, nest->term->operands[1]));
+    if (is_contraction(nest->reduction, nest->term))
+        nest->term = rewrite(step->lowering->ctx, nest->term, USES_MEMORY, pack_read,
+                             &(Packer){step, nest, schedule});
 }

@@ -8,6 +8,7 @@ enum { MOST_FORMULAS = 36 }; // that one nest computes side by side
 
 void prune_dead_nodes(Graph *graph, const PassOptions *options);
 void inline_views(Graph *graph, const PassOptions *options);
+void use_integers(Graph *graph, const PassOptions *options);
 void lift_operands(Graph *graph, const PassOptions *options);
 void fold_constants(Graph *graph, const PassOptions *options);
 void use_winograd(Graph *graph, const PassOptions *options);
@@ -19,6 +20,10 @@ void group_rows(Graph *graph, const PassOptions *options);
 // Calls `visit` for the top region and each one within it.
 typedef void (*RegionVisitor)(Graph *graph, Nodes *region, void *state);
 void visit_regions(Graph *graph, RegionVisitor visit, void *state);
+
+// Calls `rewrite` for each node, with the graph set to add new nodes just before it.
+typedef void (*NodeRewriter)(Graph *graph, Node *node, void *state);
+void rewrite_each_node(Graph *graph, NodeRewriter rewrite, void *state);
 
 // The body of the computation that `read` loads, at the load's indices.
 Expr *expand_load(Ctx *ctx, const Expr *read);

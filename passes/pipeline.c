@@ -10,6 +10,7 @@ typedef struct {
 static const Pass passes[] = {
     {"prune", prune_dead_nodes},
     {"views", inline_views},
+    {"integers", use_integers}, // before fold, which would dequantise the weights
     {"lift", lift_operands},
     {"prune", prune_dead_nodes}, // before fold, so that no view of the weights is copied
     {"fold", fold_constants},

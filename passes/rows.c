@@ -217,8 +217,8 @@ static void group_region(Graph *graph, Nodes *region, void *state) {
     FOR_EACH (Node, node, *region) {
         if (node->kind == NODE_CONST || node->kind == NODE_INPUT)
             continue;
-        bool may_join = node->kind == NODE_COMPUTE && !node->has_guests && most_elements(node) &&
-                        !(node->home && node->home->kind == NODE_BUFFER);
+        bool may_join = node->kind == NODE_COMPUTE && !node->has_guests && !node->alias_of &&
+                        most_elements(node) && !(node->home && node->home->kind == NODE_BUFFER);
         if (may_join)
             node->nest = nest_of(graph->ctx, node);
         if (may_join && try_to_join(grouper, node))

@@ -3,8 +3,7 @@
 #include "passes/lowering.h"
 
 static bool is_exempt(const Step *step, const Nest *nest, Expr *read) {
-    return is_contraction(nest->reduction, nest->term) &&
-           position_in(nest->term->operands, 2, read) >= 0 && is_packed_now(step, read);
+    return is_in_factor(step->lowering->ctx, nest, read) && is_packed_now(step, read);
 }
 
 typedef struct {

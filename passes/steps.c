@@ -59,7 +59,8 @@ static void offer_reuses(Step *step, const Nest *nest) {
     if (nest->term)
         collect(ctx, nest->term, OP_READ, &in_term);
     FOR_EACH (Expr, read, reads) {
-        bool is_safe = read->buffer->kind == BUFFER_WORKSPACE && read->type == nest->target->type &&
+        bool is_safe = read->buffer->kind == BUFFER_WORKSPACE && !read->buffer->alias_of &&
+                       read->type == nest->target->type &&
                        nest->target->buffer->kind == BUFFER_WORKSPACE &&
                        read->buffer != nest->target->buffer;
         FOR_EACH (Expr, other, reads)
@@ -75,7 +76,7 @@ static void offer_reuses(Step *step, const Nest *nest) {
 
 void lower_computation(Lowering *lowering, Node *node) {
     Ctx *ctx = lowering->ctx;
-    if (!most_elements(node))
+    if (!most_elements(node) || node->alias_of)
         return;
     const char *kind = is_contraction(node->reduction, node->body) ? "contract"
                        : node->reduction                           ? "reduce"

@@ -17,6 +17,7 @@ typedef struct {
     double finish;      // cycles for the epilogue and the store of one total
     double packing;     // cycles, once
     double steps;       // of the inner loops
+    bool is_split;      // each factor takes two registers
     bool has_far_rows;  // each row needs an address register, or a way of the cache
 } Costs;
 
@@ -49,13 +50,8 @@ static double access_cost(Ctx *ctx, const Expr *read, const Schedule *tile) {
     return (stride && is_constant(stride) ? 1.5 : 3) * tile->lanes;
 }
 
-static bool is_factor(const Nest *nest, const Expr *read) {
-    return is_contraction(nest->reduction, nest->term) &&
-           position_in(nest->term->operands, 2, read) >= 0;
-}
-
 static bool will_be_packed(const Search *search, Expr *read) {
-    return is_factor(search->nest, read) &&
+    return is_in_factor(search->step->lowering->ctx, search->nest, read) &&
            (is_packed_now(search->step, read) || may_pack_later(search->step, search->nest, read));
 }
 
@@ -112,9 +108,14 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
             moves_with_row ? stride_of(ctx, read->operands[0], tile->row) : integer(ctx, 1);
         costs->has_far_rows |= !stride || !is_constant(stride) || stride->value.i % 512 == 0;
     }
-    bool fuses = nest->reduction == REDUCE_SUM && nest->term->op == OP_MUL;
+    bool fuses =
+        nest->reduction == REDUCE_SUM && (nest->term->op == OP_MUL || nest->term->op == OP_DOT);
     bool tests_for_nan = nest->reduction >= REDUCE_MAX && is_float_type(nest->term->type);
     costs->operations = count_operations(ctx, nest->term) + (fuses ? 0 : tests_for_nan ? 3 : 1);
+    if (nest->term->op == OP_DOT && search->step->target->dot_cost > 1) {
+        costs->operations += search->step->target->dot_cost - 1;
+        costs->is_split = true;
+    }
     costs->steps = usual_rounds(&nest->inner, tile->lane, NULL);
 }
 
@@ -181,7 +182,8 @@ static bool fits(const Search *search, const Costs *costs, const Schedule *tile)
         return totals * costs->operations <= 24 && totals <= 8 &&
                (search->nest->term || totals == 1);
     bool is_open = tile->row && !is_constant(extent_of(tile->row));
-    return totals + held + 1 <= search->step->target->registers &&
+    return totals + (costs->is_split ? 2 * held + 4 : held + 1) <=
+               search->step->target->registers &&
            tile->rows <= (costs->has_far_rows || is_open ? 8 : MOST_ROWS);
 }
 
@@ -203,6 +205,8 @@ static void try_sizes(Search *search, Schedule tile) {
 
 static void try_lane(Search *search, Expr *lane, bool folds) {
     const Nest *nest = search->nest;
+    if (lane->range.hi == 0) // at most one round, so no address moves with it
+        return;
     Schedule tile = *search->best;
     tile.lane = lane;
     tile.folds = folds;

@@ -10,8 +10,10 @@ Strand new_strand(Ctx *ctx, int lanes, Expr *count) {
 }
 
 Strand probe_strand(Ctx *ctx, Expr *index) {
-    return (Strand){
-        .lane = index, .lanes = 2, .count = integer(ctx, 2), .var_bits = index->var_bits};
+    Strand strand = {.lane = index, .lanes = 2, .count = integer(ctx, 2)};
+    // Not 0 and 1, which would decide comparisons that more lanes leave open.
+    bind_vector(ctx, &strand, index, new_variable(ctx, "probe", TYPE_I64, strand.lanes));
+    return strand;
 }
 
 void bind_vector(Ctx *ctx, Strand *strand, Expr *var, Expr *vector) {

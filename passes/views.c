@@ -61,43 +61,30 @@ static Expr *swap_load(Ctx *ctx, Expr *expr, void *replacement) {
     return expr->op == OP_LOAD ? replacement : expr;
 }
 
-static Expr *lift(Graph *graph, const Node *contraction, Expr *factor, Nodes *result) {
+static Expr *lift(Graph *graph, Expr *factor) {
     Ctx *ctx = graph->ctx;
     Expr *read = sole_load(ctx, factor);
     if (!read || read == factor ||
         rewrite(ctx, factor, USES_MEMORY, swap_load, new_variable(ctx, "x", read->type, 1))->uses &
             USES_INDEX)
         return factor;
-    Node *lifted = new_copy(graph, read->node);
-    lifted->body = rewrite(ctx, factor, USES_MEMORY, swap_load, lifted->body);
-    lifted->type = factor->type;
-    lifted->range = factor->range;
-    lifted->parent = contraction->parent;
-    lifted->region = contraction->region;
-    lifted->origins = (Origins){0};
-    merge_origins(ctx, lifted, contraction);
-    update_varies(ctx, lifted);
-    PUSH(ctx, *result, lifted);
-    return load(ctx, lifted, read->operands);
+    const Node *copy = new_copy(graph, read->node);
+    Expr *decoded = rewrite(ctx, factor, USES_MEMORY, swap_load, copy->body);
+    return load(ctx, add_compute(graph, copy->rank, copy->axes, decoded), read->operands);
 }
 
-static void lift_in_region(Graph *graph, Nodes *region, void *state) {
+static void lift_factors(Graph *graph, Node *node, void *state) {
     (void)state;
-    Nodes result = {0};
-    FOR_EACH (Node, node, *region) {
-        if (node->kind == NODE_COMPUTE && is_contraction(node->reduction, node->body)) {
-            Expr *left = lift(graph, node, node->body->operands[0], &result);
-            node->body =
-                multiply(graph->ctx, left, lift(graph, node, node->body->operands[1], &result));
-        }
-        PUSH(graph->ctx, result, node);
+    if (node->kind == NODE_COMPUTE && is_float_type(node->type) &&
+        is_contraction(node->reduction, node->body)) {
+        Expr *left = lift(graph, node->body->operands[0]);
+        node->body = multiply(graph->ctx, left, lift(graph, node->body->operands[1]));
     }
-    *region = result;
 }
 
 // A contraction reads each element many times, so one that it decodes, such as an f16, is decoded
 // beforehand, by a node of its own.
 void lift_operands(Graph *graph, const PassOptions *options) {
     (void)options;
-    visit_regions(graph, lift_in_region, NULL);
+    rewrite_each_node(graph, lift_factors, NULL);
 }

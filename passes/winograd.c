@@ -307,29 +307,19 @@ static void rewrite_window(Graph *graph, Node *node, const Window *window, Node 
     node->inner.count = 0;
 }
 
-static void rewrite_region(Graph *graph, Nodes *region, void *target) {
-    Nodes old = *region;
-    *region = (Nodes){0};
-    graph->region = region;
-    graph->known = (Map){0};
-    FOR_EACH (Node, node, old) {
-        Window window;
-        graph->parent = node->parent;
-        if (match_window(graph->ctx, node, &window) && choose_methods(target, &window)) {
-            Node *weights = transform_weights(graph, &window);
-            if (weights)
-                rewrite_window(graph, node, &window, weights);
-        }
-        PUSH(graph->ctx, *region, node);
-    }
-    graph->parent = NULL;
-    graph->region = &graph->nodes;
+static void try_winograd(Graph *graph, Node *node, void *target) {
+    Window window;
+    if (!match_window(graph->ctx, node, &window) || !choose_methods(target, &window))
+        return;
+    Node *weights = transform_weights(graph, &window);
+    if (weights)
+        rewrite_window(graph, node, &window, weights);
 }
 
 // Without vectors the transforms cost too much, and a small device cannot spare the larger weights.
 void use_winograd(Graph *graph, const PassOptions *options) {
     const Target *target = options->target;
-    graph->origin = NULL;
+
     if (!options->exact && target->vector_bytes && target->isa != ISA_EVALUATOR)
-        visit_regions(graph, rewrite_region, (void *)target);
+        rewrite_each_node(graph, try_winograd, (void *)target);
 }

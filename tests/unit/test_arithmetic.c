@@ -61,6 +61,13 @@ static const Case cases[] = {
     {OP_BITCAST, TYPE_F32, TYPE_I32, .a.f = -0.0, .expected.i = INT32_MIN},
     {OP_BITCAST, TYPE_U32, TYPE_F32, .a.i = 0x3fc00000, .expected.f = 1.5},
     // a * b + b, whose last bit is lost if the product is rounded.
+    // 255 * -128 + 1 * 2 + 0 * 5 + 128 * 127, plus the second operand again
+    {OP_DOT,
+     TYPE_I32,
+     TYPE_I32,
+     {.i = (int32_t)0x800001ff},
+     {.i = 0x7f050280},
+     {.i = 0x7f050280 - 16382}},
     {OP_FMA, TYPE_F32, TYPE_F32, {.f = -0x1.fffffcp-1}, {.f = 0x1.000002p0}, {.f = 0x1.000002p-23}},
 };
 

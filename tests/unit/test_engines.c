@@ -19,6 +19,9 @@ enum { RANDOM_CASES = 150 };
     Test(suite, avx2) {                                                                            \
         try_on("avx2", false, fill_##suite);                                                       \
     }                                                                                              \
+    Test(suite, avx512vnni) {                                                                      \
+        try_on("avx512vnni", false, fill_##suite);                                                 \
+    }                                                                                              \
     Test(suite, avx512) {                                                                          \
         try_on("avx512", false, fill_##suite);                                                     \
     }
@@ -28,6 +31,8 @@ enum { RANDOM_CASES = 150 };
 static bool accepts(const Lab *lab, Op op, Type type) {
     if (op == OP_FMA && !lab->program->target->has_fma)
         return false;
+    if (op == OP_DOT)
+        return type == TYPE_I32;
     if (op >= OP_FMA)
         return is_float_type(type);
     if (op == OP_FLOORDIV || op == OP_MOD || op == OP_SHL || op == OP_SHR)
@@ -40,6 +45,8 @@ static bool accepts(const Lab *lab, Op op, Type type) {
 static Expr *apply(Ctx *ctx, Op op, Expr *a, Expr *b, Expr *c) {
     if (op == OP_SELECT)
         return choose(ctx, less(ctx, a, b), b, c);
+    if (op == OP_DOT)
+        return dot_product(ctx, a, b, c);
     if (op == OP_FMA)
         return multiply_add(ctx, a, b, c);
     if (op == OP_LIBM)
