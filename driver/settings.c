@@ -66,6 +66,8 @@ static const char *take_name(Ctx *ctx, const char **rest, const char *equals, co
 
 static void set_input(Ctx *ctx, Settings *settings, InputSetting input) {
     InputSetting *earlier = find_input_setting(&settings->expand, input.name);
+    if (earlier && earlier->is_bound)
+        release_data(ctx, (void *)earlier->array.data);
     if (earlier)
         *earlier = input;
     else
