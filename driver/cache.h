@@ -6,7 +6,7 @@
 #include "driver/pipeline.h"
 
 typedef struct {
-    Program *program; // when read back: its arguments, dimensions, constants and messages alone
+    Program *program; // when read back: its interface alone
     Bytes object;
 } CachedCode;
 

@@ -59,7 +59,8 @@ Records read_entry(Ctx *ctx, const CacheSlot *slot) {
         at += padded(size);
     }
     Digest digest = checksum(slot, &records);
-    if (at + sizeof digest != file.size || memcmp(&digest, file.data + at, sizeof digest) != 0)
+    if (!records.count || at + sizeof digest != file.size ||
+        memcmp(&digest, file.data + at, sizeof digest) != 0)
         fail(ctx, "the cache entry is damaged");
     utimensat(AT_FDCWD, path, NULL, 0);
     return records;

@@ -22,6 +22,7 @@ Job *begin_job(Ctx *ctx, const Source *source) {
     job->settings = settings;
     job->target = settings->target ? settings->target : find_target("native");
     job->schemas = load_schemas(ctx, settings);
+    job->is_read_again = source->read_again != NULL;
     job->model =
         source->read_again ? source->read_again(ctx, job->schemas, source->origin) : source->model;
     FOR_EACH (DimSetting, dim, settings->expand.dims)

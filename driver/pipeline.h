@@ -21,6 +21,7 @@ typedef struct {
     const Target *target;
     Schemas *schemas;
     const Model *model;
+    bool is_read_again;    // so the model ends with the job
     ExpandOptions options; // a copy of the settings', to add to
     Graph *graph;
     Program *program;

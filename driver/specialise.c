@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     Specialiser *specialiser;
     const Call *call;
-    bool is_general; // use the history
+    bool is_general;         // use the history
+    Ctx *home, *compilation; // for the variant, and for making it
     Variant *variant;
 } Request;
 
@@ -85,26 +86,33 @@ static void build_for_request(Ctx *ctx, void *argument) {
     Request *request = argument;
     Specialiser *specialiser = request->specialiser;
     Job *job = begin_job(ctx, specialiser->source);
-    const Digest *digest = visit_files(ctx, NULL, NULL) ? NULL : specialiser->digest;
     if (request->is_general)
         add_bounds(job, request);
     for (int i = 0; request->call && i < request->call->inputs.count; i++)
         add_input(job, request->call->inputs.items[i]);
-    request->variant = build_variant(job, &specialiser->variants, digest);
+    request->variant =
+        build_variant(request->home, job, &specialiser->variants, specialiser->digest);
+}
+
+static void build_at_home(Ctx *home, void *argument) {
+    Request *request = argument;
+    if (!protect(request->compilation, build_for_request, request))
+        fail(home, "%s", request->compilation->message);
 }
 
 // On failure the cause is in scratch->message.
 static Variant *try_building(Ctx *scratch, Specialiser *specialiser, const Call *call,
                              bool is_general) {
-    Request request = {specialiser, call, is_general, NULL};
-    Ctx *ctx = create_context();
-    if (!ctx)
-        fail(scratch, "out of memory");
-    if (protect(ctx, build_for_request, &request))
-        return request.variant;
-    memcpy(scratch->message, ctx->message, MESSAGE_SIZE);
-    destroy_context(ctx);
-    return NULL;
+    Request request = {specialiser, call, is_general, create_context(), create_context(), NULL};
+    if (!request.home || !request.compilation)
+        snprintf(scratch->message, MESSAGE_SIZE, "out of memory");
+    else if (!protect(request.home, build_at_home, &request))
+        memcpy(scratch->message, request.home->message, MESSAGE_SIZE);
+    if (!request.variant || !request.variant->compilation)
+        destroy_context(request.compilation);
+    if (!request.variant)
+        destroy_context(request.home);
+    return request.variant;
 }
 
 static Variant *build_for_call(Ctx *scratch, Specialiser *specialiser, const Call *call) {

@@ -3,25 +3,22 @@
 
 #include "codegen/llvm.h"
 #include "driver/cache.h"
+#include "driver/interface.h"
 #include "ir/evaluate.h"
 
 #include <string.h>
 
 enum { SMALLEST_SHARED_BYTES = 4096 };
 
-static size_t buffer_bytes(const Buffer *buffer) {
-    return (size_t)(buffer->count * type_size(buffer->type));
-}
-
 // Points the constant at an equal one of another variant, and returns the variant that holds it.
 static Variant *borrow_constant(Buffer *constant, const Variants *others) {
-    size_t bytes = buffer_bytes(constant);
+    size_t bytes = constant_bytes(constant);
     if (bytes < SMALLEST_SHARED_BYTES)
         return NULL;
     FOR_EACH (Variant, other, *others) {
         for (int i = 0; i < other->program->constants.count; i++) {
             const Buffer *twin = other->program->constants.items[i];
-            if (buffer_bytes(twin) != bytes ||
+            if (constant_bytes(twin) != bytes ||
                 (twin->data != constant->data && memcmp(twin->data, constant->data, bytes) != 0))
                 continue;
             constant->data = twin->data;
@@ -31,38 +28,36 @@ static Variant *borrow_constant(Buffer *constant, const Variants *others) {
     return NULL;
 }
 
-static Variant *new_variant(Ctx *ctx, Program *program, const Variants *others) {
+// Sees that the data of the constant outlasts the job, with no copy where that can be helped.
+static void keep_constant(Ctx *ctx, const Job *job, const Map *lasting, Buffer *constant) {
+    size_t bytes = constant_bytes(constant);
+    bool is_aligned = (uintptr_t)constant->data % DATA_ALIGNMENT == 0;
+    if (bytes >= SMALLEST_SHARED_BYTES && is_aligned &&
+        (map_get(lasting, constant->data) || move_data(job->ctx, ctx, constant->data)))
+        return;
+    void *copy = allocate_data(ctx, bytes);
+    constant->data = bytes ? memcpy(copy, constant->data, bytes) : copy;
+}
+
+// Without a job, the constants already last as long as `ctx`.
+static Variant *new_variant(Ctx *ctx, const Job *job, Program *program, const Variants *others) {
     Variant *variant = NEW(ctx, Variant);
     variant->ctx = ctx;
     variant->program = program;
     variant->constants = NEW_ARRAY(ctx, const void *, program->constants.count);
     variant->lenders = NEW_ARRAY(ctx, Variant *, program->constants.count);
     variant->required = NEW_ARRAY(ctx, const void *, program->inputs.count);
+    Map lasting = {0};
+    for (int i = 0; job && !job->is_read_again && i < job->model->graph->constants.count; i++)
+        map_put(job->ctx, &lasting, job->model->graph->constants.items[i]->array->data, variant);
     for (int i = 0; i < program->constants.count; i++) {
         Buffer *constant = program->constants.items[i];
-        size_t bytes = buffer_bytes(constant);
         variant->lenders[i] = borrow_constant(constant, others);
-        if (bytes && (uintptr_t)constant->data % DATA_ALIGNMENT)
-            constant->data = memcpy(allocate_data(ctx, bytes), constant->data, bytes);
+        if (job && !variant->lenders[i])
+            keep_constant(ctx, job, &lasting, constant);
         variant->constants[i] = constant->data;
     }
     return variant;
-}
-
-// Frees the folded tensors that no constant points to, such as those that have a twin.
-static void release_unused_data(Ctx *ctx, Graph *graph, const Program *program) {
-    Map used = {0};
-    FOR_EACH (Buffer, constant, program->constants)
-        if (constant->data)
-            map_put(ctx, &used, constant->data, constant);
-    Nodes nodes = {0};
-    flatten_region(ctx, &graph->nodes, &nodes);
-    FOR_EACH (Node, node, nodes) {
-        if (node->kind == NODE_CONST && node->owns_data && !map_get(&used, node->data)) {
-            release_data(ctx, (void *)node->data);
-            node->owns_data = false;
-        }
-    }
 }
 
 // Returns whether the code is right only for the values of some input.
@@ -71,52 +66,60 @@ static bool note_required_inputs(const Job *job, Variant *variant) {
     for (int i = 0; i < job->program->inputs.count; i++) {
         const char *name = job->program->inputs.items[i]->name;
         const InputSetting *input = find_input_setting(&job->options, name);
-        variant->required[i] = input && input->was_needed ? input->array.data : NULL;
+        if (input && input->was_needed)
+            variant->required[i] = copy_array(variant->ctx, &input->array)->data;
         has_any |= variant->required[i] != NULL;
     }
     return has_any;
 }
 
-static Variant *compile_variant(Job *job, const Variants *others, const CacheSlot *slot) {
-    Ctx *ctx = job->ctx;
-    int files = visit_files(ctx, NULL, NULL);
+static Variant *compile_variant(Ctx *ctx, Job *job, const Variants *others, const CacheSlot *slot) {
+    const Settings *settings = job->settings;
     advance_job(job, STAGE_LOOPS);
-    Variant *variant = new_variant(ctx, job->program, others);
-    release_unused_data(ctx, job->graph, job->program);
+    Variant *variant = new_variant(ctx, job, job->program, others);
     bool is_for_values = note_required_inputs(job, variant);
+    Bytes object = {0};
     announce(job, "generating code");
-    if (job->settings->engine == ENGINE_CC) {
-        variant->entry = build_with_cc(ctx, job->program, job->settings->profile);
-    } else if (job->settings->engine == ENGINE_JIT) {
-        Bytes object = compile_with_llvm(ctx, job->program, job->settings->profile);
+    if (settings->engine == ENGINE_CC) {
+        variant->entry = build_with_cc(job->ctx, job->program, settings->profile);
+    } else if (settings->engine == ENGINE_JIT) {
+        object = compile_with_llvm(job->ctx, job->program, settings->profile);
         variant->entry = load_llvm_object(ctx, object);
-        // The key covers neither the values of inputs nor files that were read on the way.
-        if (slot && !is_for_values && visit_files(ctx, NULL, NULL) == files)
-            store_cached_code(ctx, slot, (CachedCode){job->program, object});
+    }
+    // The key covers neither the values of inputs nor files that were read on the way.
+    if (slot && !is_for_values && !visit_files(job->ctx, NULL, NULL))
+        store_cached_code(job->ctx, slot, (CachedCode){job->program, object});
+    if (settings->engine == ENGINE_JIT &&
+        !settings->profile) { // the IR can be as large as the weights
+        Records records = flatten_interface(job->ctx, job->program);
+        variant->program = restore_interface(ctx, &records);
+    } else {
+        variant->compilation = job->ctx;
+        release_all_data(job->ctx);
     }
     return variant;
 }
 
-static Variant *load_variant(const Job *job, const Variants *others, const CacheSlot *slot) {
+static Variant *load_variant(Ctx *ctx, const Variants *others, const CacheSlot *slot) {
     CachedCode code;
-    if (!load_cached_code(job->ctx, slot, &code))
+    if (!load_cached_code(ctx, slot, &code))
         return NULL;
-    Variant *variant = new_variant(job->ctx, code.program, others);
-    variant->entry = load_llvm_object(job->ctx, code.object);
+    Variant *variant = new_variant(ctx, NULL, code.program, others);
+    variant->entry = load_llvm_object(ctx, code.object);
     return variant;
 }
 
-Variant *build_variant(Job *job, const Variants *others, const Digest *model) {
+Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest *model) {
     Engine engine = job->settings->engine;
     if (engine == ENGINE_EVAL && !job->settings->target)
         job->target = evaluator_target();
     if (engine == ENGINE_JIT && !host_supports(job->target))
-        fail(job->ctx, "this CPU cannot run code for the target %s", job->target->name);
+        fail(ctx, "this CPU cannot run code for the target %s", job->target->name);
     const CacheSlot *slot =
         model && engine == ENGINE_JIT && llvm_identity() ? find_cache_slot(job, *model) : NULL;
-    Variant *variant = slot ? load_variant(job, others, slot) : NULL;
+    Variant *variant = slot ? load_variant(ctx, others, slot) : NULL;
     if (!variant)
-        variant = compile_variant(job, others, slot);
+        variant = compile_variant(ctx, job, others, slot);
     variant->users = 1;
     for (int i = 0; i < variant->program->constants.count; i++)
         if (variant->lenders[i])
@@ -125,8 +128,10 @@ Variant *build_variant(Job *job, const Variants *others, const Digest *model) {
 }
 
 static void destroy_if_unused(Variant *variant) {
-    if (!variant->users && !variant->borrowers)
-        destroy_context(variant->ctx);
+    if (variant->users || variant->borrowers)
+        return;
+    destroy_context(variant->compilation);
+    destroy_context(variant->ctx);
 }
 
 void release_variant(Variant *variant) {

@@ -9,8 +9,9 @@
 typedef struct Variant Variant;
 
 struct Variant {
-    Ctx *ctx;         // holds all of it
-    Program *program; // from the cache: its arguments, dimensions, constants and messages alone
+    Ctx *ctx;         // holds it, and its constants
+    Ctx *compilation; // holds `program` if that is whole; otherwise NULL
+    Program *program; // from the JIT, its interface alone
     EntryPoint entry; // NULL if the evaluator runs it
     const void **constants;
     const void **required; // for each input, the data that it is compiled for, or NULL
@@ -21,9 +22,10 @@ struct Variant {
 
 typedef LIST(Variant *) Variants;
 
-// Gives a variant with one user, which now owns the job's context. It shares the weights that it
-// has in common with `others`. With the digest of the model, it may use the disk cache.
-Variant *build_variant(Job *job, const Variants *others, const Digest *model);
+// Gives a variant with one user, which now owns `ctx`, and the job's context if that is its
+// `compilation`. It shares the weights that it has in common with `others`. With the digest of the
+// model, it may use the disk cache. An error may leave through either context.
+Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest *model);
 void release_variant(Variant *variant);
 
 // Whether the variant takes these inputs. If so, `tensors` and `dims` are filled in for a run.

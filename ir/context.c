@@ -50,10 +50,7 @@ void destroy_context(Ctx *ctx) {
         return;
     run_cleanups(&ctx->cleanups, NULL);
     run_cleanups(&ctx->finalizers, NULL);
-    for (DataBlock *block = ctx->data_blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
+    release_all_data(ctx);
     for (Chunk *chunk = ctx->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
         free(chunk);
@@ -173,25 +170,52 @@ void *duplicate(Ctx *ctx, const void *items, size_t count, size_t size) {
     return count ? memcpy(copy, items, count * size) : copy;
 }
 
+static void link_block(Ctx *ctx, DataBlock *block) {
+    block->next = ctx->data_blocks;
+    block->link_to_this = &ctx->data_blocks;
+    if (block->next)
+        block->next->link_to_this = &block->next;
+    ctx->data_blocks = block;
+}
+
+static void unlink_block(DataBlock *block) {
+    *block->link_to_this = block->next;
+    if (block->next)
+        block->next->link_to_this = block->link_to_this;
+}
+
 void *allocate_data(Ctx *ctx, size_t bytes) {
     DataBlock *block = NULL;
     if (bytes < SIZE_MAX / 2)
         block = aligned_alloc(DATA_ALIGNMENT, sizeof *block + round_up(bytes, DATA_ALIGNMENT));
     if (!block)
         fail(ctx, "out of memory for a tensor of %zu bytes", bytes);
-    block->next = ctx->data_blocks;
-    block->link_to_this = &ctx->data_blocks;
-    if (block->next)
-        block->next->link_to_this = &block->next;
-    ctx->data_blocks = block;
+    link_block(ctx, block);
     return block->bytes;
 }
 
 void release_data(Ctx *ctx, void *data) {
     (void)ctx;
     DataBlock *block = (DataBlock *)((char *)data - offsetof(DataBlock, bytes));
-    *block->link_to_this = block->next;
-    if (block->next)
-        block->next->link_to_this = block->link_to_this;
+    unlink_block(block);
     free(block);
+}
+
+void release_all_data(Ctx *ctx) {
+    for (DataBlock *block = ctx->data_blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    ctx->data_blocks = NULL;
+}
+
+bool move_data(Ctx *ctx, Ctx *to, const void *data) {
+    DataBlock *block = ctx->data_blocks;
+    while (block && block->bytes != data)
+        block = block->next;
+    if (block) {
+        unlink_block(block);
+        link_block(to, block);
+    }
+    return block != NULL;
 }

@@ -58,5 +58,9 @@ void *duplicate(Ctx *ctx, const void *items, size_t count, size_t size);
 // Memory for tensors: aligned, not zeroed, and free to be released before the context is.
 void *allocate_data(Ctx *ctx, size_t bytes);
 void release_data(Ctx *ctx, void *data);
+void release_all_data(Ctx *ctx);
+
+// Gives `data` to another context. False unless it is what allocate_data returned for this one.
+bool move_data(Ctx *ctx, Ctx *to, const void *data);
 
 #endif
