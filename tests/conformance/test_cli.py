@@ -221,3 +221,22 @@ def test_ctrl_c_leaves_no_temporary_file(shell):
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(20) == -signal.SIGINT
     assert not any(temporary.iterdir())
+
+
+def test_ops_checks_a_users_examples(shell):
+    (shell.folder / "acme.yaml").write_text(
+        "version: 1\ndialect: acme\nops:\n"
+        "  - op: Twice\n    doc: 2 X.\n    sig: (T X) -> T\n    body: return X + X\n"
+        "    examples:\n"
+        "      - Twice(f32[1, 2]) -> f32[2, 4]\n"
+        "      - Twice(f32[1, 2]) -> f32[2, 5]\n"
+    )
+    for flags in [], ["--constant"]:
+        report = shell.run("ops", "--schema=acme.yaml", "--check", *flags, status=1).stdout
+        assert "PASS acme.Twice#1\nFAIL acme.Twice#2: acme.yaml:10" in report
+
+
+def test_verify_can_refuse_to_bind(shell):
+    model = one_node("Tile", [value("x", [2]), value("k", [1], TensorProto.INT64)])
+    shell.run("verify", shell.save(model))
+    assert "--bind k=" in shell.run("verify", "model.onnx", "--no-bind", status=1).stdout
