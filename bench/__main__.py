@@ -18,6 +18,7 @@ import onnx
 
 from bench.cache import cached_folder
 from bench.contenders import Contender, GeneratedC, OnnxRuntime, OpenVino
+from bench.converted_models import CONVERTED_MODELS, MOBILENETS
 from bench.folders import TOLERANCE, ModelFolder, read_folder
 from bench.generated import Cost, StepError
 from bench.hub_models import HUB_MODELS
@@ -35,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help=f"an ONNX test folder, or: {', '.join(names)}")
     add("--hub", action="store_true", help="with no NAME, time the trained models too")
+    add("--formats", action="store_true", help="time MobileNetV2 from each file format instead")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
@@ -62,9 +64,9 @@ def with_fixed_dims(folder: ModelFolder, scratch: Path) -> ModelFolder:
     return dataclasses.replace(folder, model=scratch / "fixed.onnx", dims={})
 
 
-def checked_error(contender: Contender, folder: ModelFolder) -> float:
+def checked_error(contender: Contender, folder: ModelFolder, tolerance: float = TOLERANCE) -> float:
     error = folder.error_of(contender.run())
-    if not error <= TOLERANCE:
+    if not error <= tolerance:
         raise StepError(f"the outputs of {contender.name} are off by {error:.1e} of the largest")
     return error
 
@@ -113,8 +115,36 @@ def benchmark(
     return [*cells, show_bytes(ours.workspace.size), show_bytes(ours.binary_bytes)]
 
 
+def compare_formats(options: argparse.Namespace) -> None:
+    """Time fusec's code for MobileNetV2 from Core ML and TensorFlow beside its code from ONNX."""
+    names = ["mobilenetv2", *MOBILENETS]
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        contenders: list[Contender] = []
+        errors = []
+        for name in names:
+            folder = read_folder(cached_folder(name))
+            (scratch / name).mkdir()
+            ours = GeneratedC(
+                folder, options.threads, options.fusec, options.cc, options.target, scratch / name
+            )
+            contenders.append(stack.enter_context(closing(ours)))
+            converted = CONVERTED_MODELS.get(name)
+            errors.append(
+                checked_error(ours, folder, converted.tolerance if converted else TOLERANCE)
+            )
+        rounds = time_rounds(contenders, options.seconds, options.threads, scratch)
+    print(f"{'model':22}  {'fusec':>9}  {'ONNX over this':>20}  error")
+    for name, times, error in zip(names, rounds, errors, strict=True):
+        time, ratio = show_time(statistics.median(times)), show_ratio(rounds[0], times)
+        print(f"{name:22}  {time:>9}  {ratio:>20}  {error:.0e}")
+
+
 def main() -> int:
     options = parse_arguments()
+    if options.formats:
+        compare_formats(options)
+        return 0
     peers: list[type[OnnxRuntime | OpenVino]] = [OnnxRuntime]
     if options.openvino:
         peers.append(OpenVino)

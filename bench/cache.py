@@ -12,7 +12,8 @@ from pathlib import Path
 
 import onnx
 
-from bench import hub_models, models, quantised_models
+from bench import converted_models, hub_models, models, quantised_models
+from bench.converted_models import CONVERTED_MODELS
 from bench.folders import Tensors, read_folder, run_unoptimised, write_data_set
 from bench.hub_models import HUB_MODELS
 from bench.models import MODELS
@@ -31,9 +32,20 @@ def write_model(name: str, path: Path) -> Tensors:
     return case.inputs
 
 
+def fill_folder(name: str, folder: Path) -> None:
+    if converted := CONVERTED_MODELS.get(name):
+        inputs, outputs = converted.write(folder / converted.file_name)
+    else:
+        inputs = write_model(name, folder / "model.onnx")
+        outputs = run_unoptimised(folder / "model.onnx", inputs)
+    write_data_set(folder, 0, inputs, outputs)
+
+
 def recipe_of(name: str) -> str:
     """A digest of the file that defines the model, which shows when a folder is out of date."""
     sources = [hub_models] if name in HUB_MODELS else [models]
+    if name in CONVERTED_MODELS:
+        sources = [converted_models]
     if name in QUANTISED_MODELS:
         sources.append(quantised_models)
     return hashlib.sha256(b"".join(Path(str(s.__file__)).read_bytes() for s in sources)).hexdigest()
@@ -48,8 +60,7 @@ def cached_folder(name: str) -> Path:
     with tempfile.TemporaryDirectory(dir=CACHE, prefix=".") as scratch:
         draft = Path(scratch, name)
         draft.mkdir()
-        inputs = write_model(name, draft / "model.onnx")
-        write_data_set(draft, 0, inputs, run_unoptimised(draft / "model.onnx", inputs))
+        fill_folder(name, draft)
         (draft / "recipe").write_text(recipe_of(name))
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)

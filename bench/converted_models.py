@@ -15,7 +15,7 @@ import numpy as np
 from bench.folders import TOLERANCE, Tensors
 
 # Every op of an f16 program rounds its result to 11 bits, and the original does not.
-F16_TOLERANCE = 2e-2
+F16_TOLERANCE = 5e-3
 
 Example = tuple[Tensors, Tensors]  # inputs and outputs
 
@@ -109,6 +109,9 @@ def package(write: Callable[..., Example], precision: str) -> ConvertedModel:
     tolerance = F16_TOLERANCE if precision == "FLOAT16" else TOLERANCE
     return ConvertedModel("model.mlpackage", partial(write, precision=precision), tolerance)
 
+
+# Those that have the architecture of the benchmark's `mobilenetv2`, and are timed beside it.
+MOBILENETS = ["coreml_mobilenetv2", "coreml_mobilenetv2_f16", "keras_mobilenetv2"]
 
 CONVERTED_MODELS = {
     "coreml_mobilenetv2": package(torch_mobilenet, "FLOAT32"),

@@ -1,6 +1,6 @@
 """Models with their data, in the folder layout of the ONNX backend tests.
 
-A folder holds model.onnx and test_data_set_N/{input_N.pb,output_N.pb}.
+A folder holds model.onnx (or .mlpackage or .pb) and test_data_set_N/{input_N.pb,output_N.pb}.
 """
 
 from collections.abc import Mapping
@@ -77,6 +77,8 @@ def named_dims(model: Path, inputs: Mapping[str, Array]) -> dict[str, int]:
 
 
 def read_folder(folder: Path) -> ModelFolder:
-    model, data = folder / "model.onnx", folder / "test_data_set_0"
+    others = [folder / name for name in ("model.mlpackage", "model.pb") if (folder / name).exists()]
+    model, data = [*others, folder / "model.onnx"][0], folder / "test_data_set_0"
     inputs = read_tensors(data, "input")
-    return ModelFolder(model, inputs, read_tensors(data, "output"), named_dims(model, inputs))
+    dims = {} if others else named_dims(model, inputs)
+    return ModelFolder(model, inputs, read_tensors(data, "output"), dims)

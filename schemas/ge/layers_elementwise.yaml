@@ -307,6 +307,14 @@ ops:
     examples:
       - Tanh(f32[0, 1]) -> f32[0, 0.76159416]
 
+  - op: IdentityN
+    doc: The inputs themselves.
+    sig: (tensor... x) -> tensor...
+    like: onnx.Identity
+    body: return x
+    examples:
+      - IdentityN(f32[1], i32[2]) -> f32[1], i32[2]
+
   - op: Erfc
     doc: 1 - erf(x), without losing the small values at large x.
     sig: (T x) -> T

@@ -194,6 +194,15 @@ ops:
     examples:
       - leaky_relu(f32[-2, 3], alpha=0.25) -> f32[-0.5, 3]
 
+  - op: thresholded_relu
+    doc: 0 where x is below alpha, otherwise x.
+    sig: (T x; float alpha=1.0) -> T
+    types: {T: [float]}
+    like: onnx.ThresholdedRelu
+    body: return where(x < alpha, 0, x)
+    examples:
+      - thresholded_relu(f32[0.5, 1, 2]) -> f32[0, 1, 2]
+
   - op: prelu
     doc: Like `leaky_relu`, with an alpha for each channel of an [N, C, ...] tensor.
     sig: (T x, tensor alpha) -> T
