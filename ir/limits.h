@@ -15,7 +15,7 @@ enum {
 // The language of bodies.
 enum {
     MAX_SCHEMA_BYTES = 1 << 22,     // of one file
-    MAX_GRAPH_TEXT_BYTES = 1 << 26, // of a .fuse file
+    MAX_GRAPH_TEXT_BYTES = 1 << 24, // of a .fuse file
     MAX_NESTING = 100,              // of brackets and blocks in the text
     MAX_CALL_DEPTH = 600,           // of calls, blocks and expressions, while a body runs
     MAX_STEPS = 10000000,           // expressions evaluated and list items made, for one node

@@ -22,7 +22,8 @@ void expect_positional(Interpreter *in, const char *callee, const Arguments *arg
 
 Value call_value(Interpreter *in, Value callee, const Arguments *arguments) {
     if (callee.kind == VALUE_TYPE) {
-        expect_positional(in, "a cast", arguments, 1, 1);
+        if (arguments->values.count != 1 || arguments->names.items[0])
+            reject(in, "a cast takes one argument, by position");
         return apply_cast(in, arguments->values.items[0], callee.type);
     }
     if (callee.kind != VALUE_FUNCTION)

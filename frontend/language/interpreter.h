@@ -98,6 +98,7 @@ struct Interpreter {
 
     ScalarPlace place;
 
+    Map finished;     // the buffers that have been read outside a kernel
     Map globals;      // builtins, types and ops that have been looked up
     Map symbols;      // the symbol that was made for a run-time expression
     Map symbol_names; // those that are taken

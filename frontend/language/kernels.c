@@ -72,6 +72,8 @@ void assign_in_kernel(Interpreter *in, const char *name, Value value) {
 }
 
 void store_element(Interpreter *in, Value buffer, Value indices, Value value) {
+    if (map_get(&in->finished, buffer.node))
+        reject(in, "this buffer has been read outside a kernel, so can no longer change");
     if (buffer.node->kind != NODE_BUFFER)
         reject(in, "only a buffer can be stored to");
     value = adopt_type(in, as_scalar(in, value), buffer.type);

@@ -145,7 +145,7 @@ Value conform_tensor(Interpreter *in, Value tensor, Exprs shape, const char *wha
 
 Expr *ravel_indices(Ctx *ctx, Exprs indices, Exprs shape) {
     Expr *offset = integer(ctx, 0);
-    for (int axis = 0; axis < shape.count; axis++)
+    for (int axis = 0; axis < shape.count && axis < indices.count; axis++)
         offset = add(ctx, multiply(ctx, offset, shape.items[axis]), indices.items[axis]);
     return offset;
 }
@@ -168,7 +168,7 @@ typedef struct {
 } Reshaping;
 
 static Exprs part_of(Exprs exprs, int first, int end) {
-    return (Exprs){exprs.count ? exprs.items + first : NULL, end - first, end - first};
+    return exprs.count ? (Exprs){exprs.items + first, end - first, end - first} : exprs;
 }
 
 // Finds the shortest runs of axes, from `from` and `to`, that have the same size.

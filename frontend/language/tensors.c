@@ -76,6 +76,8 @@ Value element_at(Interpreter *in, Value tensor, Expr *const *indices) {
     Node *node = tensor.node;
     if (most_elements(node) == 0) // so the element is never used
         return adopt_type(in, integer_value(in, 0), tensor.type);
+    if (node->kind == NODE_BUFFER && !in->place.block)
+        map_put(ctx, &in->finished, node, node);
     if (!is_complex_type(tensor.type))
         return from_bits(tensor.type, load(ctx, node, indices));
     Expr *parts[MAX_RANK + 1];
@@ -244,8 +246,8 @@ Value reduce_over(Interpreter *in, Reduction reduction, Exprs extents, ElementRu
         term.expr = reduce_term(in, &reducer, reduction, number_of(in, term));
         term.is_encoded = false;
     }
-    FOR_EACH (Stmt, statement, reducer.loops)
-        PUSH(in->ctx, *outer_block, statement);
+    for (int i = 0; outer_block && i < reducer.loops.count; i++)
+        PUSH(in->ctx, *outer_block, reducer.loops.items[i]);
     return term;
 }
 

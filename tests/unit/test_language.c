@@ -90,6 +90,10 @@ Test(language, a_name_in_a_kernel_keeps_the_value_that_it_was_given) {
     fails(RUN("graph g() -> (n):\n kernel:\n  n = 0\n  for i in 3: n += 1", "", NULL), "only 'var'");
 }
 
+Test(language, a_buffer_that_a_computation_has_read_cannot_change) {
+    fails(RUN("graph g() -> (y):\n b = buffer(f32, [1], 0)\n y = b + 1\n kernel: b[0] = 5", "", NULL), "can no longer change");
+}
+
 Test(language, a_while_checks_its_condition_on_every_round) {
     const char *graph = "graph g(i32[3] x) -> (y):\n y = buffer(i64, [])\n kernel:\n  var i = 0\n"
                         "  while x[i] > 0: i += 1\n  y[] = i";

@@ -6,6 +6,7 @@
 #include "ir/evaluate.h"
 #include "passes/pipeline.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static int64_t *given_dims(Ctx *ctx, const Program *program, Arrays inputs) {
     FOR_EACH (Argument, input, program->inputs)
         for (int axis = 0; axis < input->rank; axis++)
             FOR_EACH (Expr, dim, program->dims)
-                if (dim == input->shape[axis])
+                if (dim == input->shape[axis] && input_at < inputs.count)
                     dims[dim_at] = inputs.items[input_at]->shape[axis];
     return dims;
 }
@@ -75,8 +76,10 @@ static Model *read_text(Ctx *ctx, const char *text) {
 
 static Array *constant_from(Ctx *ctx, Schemas *schemas, const char *text) {
     Model *model = read_text(ctx, format_string(ctx, "graph g() -> (y): y = %s", text));
-    return run_graph(expand_model(ctx, schemas, model, NEW(ctx, ExpandOptions)), (Arrays){0})
-        .items[0];
+    Arrays outputs =
+        run_graph(expand_model(ctx, schemas, model, NEW(ctx, ExpandOptions)), (Arrays){0});
+    assert(outputs.count == 1);
+    return outputs.items[0];
 }
 
 static void read_dims(Ctx *ctx, const char *rest, ExpandOptions *options) {
