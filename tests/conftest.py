@@ -9,6 +9,9 @@ def pytest_addoption(parser):
     parser.addoption("--fusec", default="build/fusec", help="the binary under test")
     parser.addoption("--full", action="store_true", help="test trained models from the hub too")
     parser.addoption("--cases", default="*", metavar="GLOB", help="verify only these test folders")
+    parser.addoption(
+        "--graphs", default="0:300", metavar="FIRST:END", help="seeds of random graphs"
+    )
 
 
 def pytest_collection_modifyitems(config, items):

@@ -55,7 +55,11 @@ def range_(d, dtype):
 def one_hot(index_types, d, dtype):
     depth, x_type = d.size(), d.dtype(index_types)
     x = d.integers(d.shape(0, 4), 0 if x_type.kind == "u" else -2, depth + 1, x_type)
-    rest = {"depth": fixed(depth, "i4"), "on_value": d.data([], dtype), "off_value": d.data([], dtype)}
+    rest = {
+        "depth": fixed(depth, "i4"),
+        "on_value": d.data([], dtype),
+        "off_value": d.data([], dtype),
+    }
     attrs = {"axis": d.int(-1, x.ndim)}
     return {"x": x, **rest}, attrs, tensorflow("OneHot", indices=x, **rest, **attrs)
 
