@@ -2,6 +2,27 @@
 version: 1
 dialect: core
 ops:
+  - op: phases
+    internal: true
+    doc: >
+      Splits each axis in two: a position divided by the step, and the remainder, which is its phase.
+      Only every step-th tap reaches the outputs of one phase.
+    sig: (ints size, ints step) -> ints
+    body: return [[(size[d] + step[d] - 1) // step[d], step[d]] for d in len(size)]
+    examples:
+      - i64[phases([5, 6], [2, 3])] -> i64[3, 2, 2, 3]
+
+  - op: join_phases
+    internal: true
+    doc: Turns [batch, channel, phases...] into images of the given size.
+    sig: (T X; ints size) -> T
+    body: |
+      Whole = reshape(X, [X.shape[:2], X.shape[2::2] * X.shape[3::2]])
+      Y[i in [X.shape[:2], size]] = Whole.at(i)
+      return Y
+    examples:
+      - join_phases(f32[[[[1, 2], [3, 4]]]], [3]) -> f32[[[1, 2, 3]]]
+
   - op: overlap_add
     doc: >
       Adds patches into images of the given size. Patches is [batch, channel, taps..., positions...].
@@ -11,10 +32,9 @@ ops:
       rank = len(size)
       N, C, Taps = Patches.shape[0], Patches.shape[1], Patches.shape[2:2+rank]
       if gap == ones(rank):
-        # Only every step-th tap reaches an output.
-        Y[n in N, c in C, o in size] = sum(j in (Taps + step - 1) // step:
-            Patches.at([n, c, (o + before) % step + j*step, (o + before) // step - j], outside=0))
-        return Y
+        def tap(n, c, q, r, j): return Patches.at([n, c, (r + before) % step + j*step, q + (r + before) // step - j], outside=0)
+        Phases[n in N, c in C, o in phases(size, step)] = sum(j in (Taps + step - 1) // step: tap(n, c, o[0::2], o[1::2], j))
+        return join_phases(Phases, size)
       def term(n, c, k, landing): return Patches.at([n, c, k, landing // step], outside=0) if all(landing % step <= 0) else T(0)
       Y[n in N, c in C, o in size] = sum(k in Taps: term(n, c, k, o + before - k*gap))
       return Y
@@ -34,15 +54,19 @@ ops:
       check X.shape[1] == W.shape[0] and W.shape[0] == C * group, "the input's ", X.shape[1], " channels do not match the weights"
       rank = len(Space)
       if known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
-        # Each phase of the output, its position modulo the step, is a convolution with every step-th tap.
-        J, first = Taps // step, before // step
-        Phased[g in group, r in step, m in M, c in C, j in J] = W[g*C + c, m, (J - 1 - j)*step + r]
-        Phases[n in N, g in group, r in step, m in M, q in (size + before + step - 1) // step - first] = sum(c in C, j in J:
-            X.at([n, g*C + c, q + first + (j + 1 - J)*gap], outside=0) * Phased[g, r, m, c, j])
-        Y[n in N, g in group, m in M, o in size] = Phases[n, g, (o + before) % step, m, (o + before) // step - first]
-        Y = reshape(Y, [N, group * M, size])
+        # Each phase of the output is a convolution with its own taps.
+        J, Phases = Taps // step, phases(size, step)
+        left = max((J - 1) * gap - before // step, 0)
+        right = max(Phases[0::2] + (step - 1 + before) // step - Space, 0)
+        Padded = pad(X, [0, 0, left], [0, 0, right])
+        Phased[g in group, r in step, m in M, c in C, j in J] = W[g*C + c, m, (r + before) % step + j*step]
+        def term(n, g, m, q, r, c, j): return Padded[n, g*C + c, left + q + (r + before) // step - j*gap] * Phased[g, r, m, c, j]
+        Y[n in N, g in group, m in M, o in Phases] = sum(c in C, j in J: term(n, g, m, o[0::2], o[1::2], c, j))
+        Y = join_phases(reshape(Y, [N, group * M, Phases]), size)
       else:
-        Patches[n in N, g in group, m in M, k in Taps, i in Space] = sum(c in C: X[n, g*C + c, i] * W[g*C + c, m, k])
+        # The features come last, so that both steps can put them on vector lanes.
+        Products[n in N, g in group, i in Space, k in Taps, m in M] = sum(c in C: X[n, g*C + c, i] * W[g*C + c, m, k])
+        Patches[n in N, g in group, m in M, k in Taps, i in Space] = Products[n, g, i, k, m]
         Y = overlap_add(reshape(Patches, [N, group * M, Taps, Space]), size, step, gap, before)
       if B == none: return Y
       check B.shape == [group * M], "the bias needs one value for each output channel"

@@ -114,7 +114,10 @@ ops:
     body: |
       n, rows = X.shape[1], X.shape[2]
       angle = (1 if inverse else -1) * 6.283185307179586
-      Roots[part in 2, i in n] = T(libm("cos", angle * i / n) if part == 0 else libm("sin", angle * i / n))
+      Roots = buffer(T, [2, n])  # a kernel's results are folded, however large
+      kernel i in n:
+        Roots[0, i] = T(libm("cos", angle * i / n))
+        Roots[1, i] = T(libm("sin", angle * i / n))
       # A stage merges `radix` transforms of length `done`. This is the factor between a part of its
       # u-th input and a part of its k-th output.
       def twiddle(done, radix, u, k, source, target):
@@ -125,13 +128,15 @@ ops:
       for radix of [8, 4, range(2, 128)]:
         while known(n) and rest > 1 and rest % radix == 0: Radices, rest = [Radices, radix], rest // radix
       if known(n) and n > 1 and rest == 1:
-        # Each stage is a batch of small matrix products.
+        # Each stage rotates its inputs, and multiplies them by the matrix of one short transform.
         done = 1
         for radix of Radices:
           parts, run = X.shape[0], n // (done * radix) * rows
           X = reshape(X, [parts, done, radix, run])
-          Twiddles[k in done, t in 2, q in radix, s in parts, u in radix] = twiddle(done, radix, u, q*done + k, s, t)
-          Merged[t in 2, q in radix, k in done, j in run] = sum(s in parts, u in radix: Twiddles[k, t, q, s, u] * X[s, k, u, j])
+          def rotated(t, u, k, j): return sum([twiddle(done, radix, u, k, s, t) * X[s, k, u, j] for s in parts])
+          Turned[t in parts, u in radix, k in done, j in run] = X[t, k, u, j] if done == 1 else rotated(t, u, k, j)
+          Matrix[t in 2, q in radix, s in parts, u in radix] = twiddle(1, radix, u, q, s, t)
+          Merged[t in 2, q in radix, k in done, j in run] = sum(s in parts, u in radix: Matrix[t, q, s, u] * Turned[s, u, k, j])
           X, done = Merged, done * radix
         return reshape(X, [2, n, rows])
 

@@ -75,6 +75,7 @@ ops:
       rank = len(Space)
       check Points.shape[0] == batch and Points.shape[-1] == rank, "points of shape ", Points.shape, " do not fit images of shape ", X.shape
       check padding in ["zeros", "border", "reflect", "symmetric"], "unknown padding '", padding, "'"
+      check product(Space) <= i32.highest, "an image has too many elements"
       width = 1 if mode == "nearest" else (2 if mode == "linear" else 4)
       Taps = ones(rank) * width
       def source(x, tap): return round(x) if mode == "nearest" else floor(x) + C(tap + 1 - width // 2)
@@ -85,7 +86,7 @@ ops:
         return min(i % period, period - (padding == "symmetric") - i % period)
       def offset(n, tap, o):
         place = [folded(i64(source(Points[n, o, d], tap[d])), Space[d]) for d in rank]
-        return ravel(place, Space) if all(place >= 0) and all(place < Space) else -1
+        return i32(ravel(place, Space) if all(place >= 0) and all(place < Space) else -1)
       # What does not depend on the channel is worked out once.
       Offsets[n in batch, tap in Taps, o in Places] = offset(n, tap, o)
       Flat = reshape(X, [batch, channels, product(Space)])
@@ -96,7 +97,8 @@ ops:
       Wide = T.arithmetic if T.is_float else f64
       def weight(x, tap): return tap_weight(source(x, tap) - x, mode)
       Weights[n in batch, tap in Taps, o in Places] = Wide(product([weight(Points[n, o, d], tap[d]) for d in rank]))
-      Y[n in batch, c in channels, o in Places] = T(sum(tap in Taps: Wide(element(n, c, tap, o)) * Weights[n, tap, o]))
+      def term(n, c, tap, o): return Wide(element(n, c, tap, o)) * Weights[n, tap, o]
+      Y[n in batch, c in channels, o in Places] = T(sum([term(n, c, unravel(k, Taps), o) for k in product(Taps)]))
       return Y
     examples:
       - sample(f32[[[[1, 2], [3, 4]]]], f32[[[0.5, 0.5], [0, 1.5]]]) -> f32[[[2.5, 1]]]

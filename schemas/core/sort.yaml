@@ -38,8 +38,9 @@ ops:
             var a = start
             var b = middle
             for k in end - start:
-              left, right = Runs[r, side, a], Runs[r, side, min(b, end - 1)]
-              from_right = a == middle or (b < end and precedes(r, right, left))
+              # With no branch, as the outcome cannot be predicted.
+              left, right = Runs.at([r, side, a]), Runs.at([r, side, min(b, end - 1)])
+              from_right = (a == middle) | (b < end) & precedes(r, right, left)
               Runs[r, 1 - side, start + k] = right if from_right else left
               a += not from_right
               b += from_right
