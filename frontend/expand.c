@@ -2,6 +2,8 @@
 // needed. A graph in text is run as the script that it is.
 #include "frontend/expansion.h"
 
+#include <string.h>
+
 typedef LIST(const ModelNode *) ModelNodes;
 
 typedef struct {
@@ -165,6 +167,25 @@ static Value attribute_value(const Frame *frame, Scope *scope, const Attribute *
     return (Value){.kind = VALUE_LIST, .items = items, .count = attribute->count};
 }
 
+// A list that the op takes as a tensor goes there directly, as a forest's has millions of items.
+static Value node_attribute(const Frame *frame, Scope *scope, const ModelNode *node,
+                            const Attribute *attribute) {
+    Interpreter *in = frame->expander->in;
+    bool has_floats = attribute->kind == ATTRIBUTE_FLOATS;
+    Schema *schema = function_of(frame->expander, node) ? NULL : schema_of(frame->expander, node);
+    if (!schema || (!has_floats && attribute->kind != ATTRIBUTE_INTS))
+        return attribute_value(frame, scope, attribute);
+    prepare_schema(in->ctx, schema);
+    int64_t count = attribute->count;
+    Array array = has_floats ? (Array){TYPE_F64, 1, &count, attribute->floats}
+                             : (Array){TYPE_I64, 1, &count, attribute->ints};
+    FOR_EACH (Parameter, parameter, schema->signature->parameters)
+        if (strcmp(parameter->name, attribute->name) == 0 && parameter->kind == PARAMETER_TENSOR &&
+            parameter->type && is_float_type(parameter->type) == has_floats && count)
+            return apply_cast(in, array_value(in, &array), parameter->type);
+    return attribute_value(frame, scope, attribute);
+}
+
 typedef struct {
     Expander *expander;
     const ModelFunction *function;
@@ -221,7 +242,8 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
                      node->parameters.count ? node->parameters.items[input_at] : NULL,
                      model_value(in, scope, input));
     FOR_EACH (Attribute, attribute, node->attributes)
-        add_argument(in, &arguments, attribute->name, attribute_value(frame, scope, attribute));
+        add_argument(in, &arguments, attribute->name,
+                     node_attribute(frame, scope, node, attribute));
     Value results =
         spread_results(in, call_node(in, callee_of(frame->expander, node), &arguments, name));
     if (results.count < arguments.output_count)

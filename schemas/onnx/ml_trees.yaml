@@ -7,31 +7,36 @@ ops:
     internal: true
     doc: >
       The leaf that each row of X reaches in each tree, [tree, row]. A root or a child (false, then true) is a
-      node's position, or the complement of a leaf's. The modes are <=, <, >=, >, ==, != and membership of the
-      set in Members that starts at SetStarts and ends at a NaN. A NaN feature passes the test if NanPasses.
-    sig: (T X, i32 Roots, i32 Children, i32 Features, T Splits, i32 NanPasses, T? Members, i32? SetStarts; ints modes) -> i32
+      node's position, or the complement of a leaf's. The modes are <=, <, >=, >, ==, != and `is_member(node, x)`.
+      A NaN feature passes the test where NanPasses is not 0.
+    sig: (T X, i32 Roots, i32 Children, i32 Features, i32 Modes, T Splits, i32? NanPasses; any? is_member) -> i32
     body: |
-      Modes, used = u8[modes], [mode for mode in 7 if mode in modes]
-      Leaves = buffer(i32, [Roots.size, X.shape[0]])
-      kernel tree in Roots.size, n in X.shape[0]:
-        var node = Roots[tree]
+      nodes, trees = Splits.size, Roots.size
+      check [Children.shape, Features.shape, Modes.shape] == [nodes, 2, nodes, nodes], "the lists of the nodes differ in length"
+      check (Children < nodes) & (reduce_max(Roots) < nodes), "a node does not exist"
+      check (Modes < 0) | (Features >= 0) & (Features < X.shape[1]), "a node tests a feature that the input does not have"
+      used = [mode for mode in 7 if reduce_max(i32(Modes == mode))[] > 0]
+      minds_nan = NanPasses != none and reduce_max(abs(NanPasses))[] > 0
+      def passes(node, x):
+        split = Splits.at([node])
+        def test(mode): return is_member(node, x) if mode == 6 else [x <= split, x < split, x >= split, x > split, x == split, x != split][mode]
+        passed = any([false, [test(mode) & (len(used) == 1 or Modes.at([node]) == mode) for mode of used]])
+        return passed | (x != x) & (NanPasses.at([node]) != 0) if minds_nan else passed
+      def below(node, n): return where(node < 0, node, Children.at([node, i32(passes(node, X.at([n, Features.at([node])])))]))
+      # Several trees are walked side by side, with no branches, so that their loads overlap.
+      abreast = min(trees, 8)
+      Leaves = buffer(i32, [trees, X.shape[0]])
+      kernel block in (trees + abreast - 1) // abreast, n in X.shape[0]:
+        chosen = min(block * abreast + range(abreast), trees - 1)
+        var places = [Roots[tree] for tree of chosen]
         var depth = 0
-        while node >= 0 and depth < Splits.size:
-          x, split = X[n, Features[node]], Splits[node]
-          tests = [x <= split, x < split, x >= split, x > split, x == split, x != split, false]
-          var passes = any([false, [tests[mode] & (len(used) == 1 or Modes[node] == mode) for mode of used]])
-          if 6 in used and Modes[node] == 6:
-            var k = SetStarts[node]
-            while Members[k] == Members[k] and Members[k] != x: k += 1
-            passes = Members[k] == x
-          if x != x and NanPasses[node] != 0: passes = true
-          node = Children[node, i32(passes)]
+        while max(places) >= 0 and depth < nodes:  # a cycle ends in a leaf that does not exist
+          places = [below(node, n) for node of places]
           depth += 1
-        check node < 0, "a tree has a cycle"
-        Leaves[tree, n] = ~node
+        for k of range(abreast): Leaves[chosen[k], n] = ~places[k]
       return Leaves
     examples:
-      - walk_trees(f32[[1], [3]], i32[0], i32[[-1, -2]], i32[0], f32[2], i32[0], modes=[0]) -> i32[[1, 0]]
+      - walk_trees(f32[[1], [3]], i32[0], i32[[-1, -2]], i32[0], i32[0], f32[2]) -> i32[[1, 0]]
 
   - op: tally_leaves
     internal: true
@@ -58,7 +63,7 @@ ops:
 
   - op: TreeEnsemble
     doc: For each target, an aggregate of the leaves that a row reaches in each tree.
-    sig: (T X; i32 tree_roots, i32 nodes_featureids, ints nodes_modes, T nodes_splits, i32 nodes_truenodeids,
+    sig: (T X; i32 tree_roots, i32 nodes_featureids, Index nodes_modes, T nodes_splits, i32 nodes_truenodeids,
           i32 nodes_trueleafs, i32 nodes_falsenodeids, i32 nodes_falseleafs, i32? nodes_missing_value_tracks_true,
           tensor? nodes_hitrates, T? membership_values, i32 leaf_targetids, T leaf_weights, int n_targets,
           int aggregate_function=1, int post_transform=0) -> T
@@ -66,19 +71,22 @@ ops:
     body: |
       def side(Nodes, IsLeaf): return where(IsLeaf != 0, ~Nodes, Nodes)
       Children = stack(side(nodes_falsenodeids, nodes_falseleafs), side(nodes_truenodeids, nodes_trueleafs), axis=1)
-      NanPasses = nodes_featureids * 0 if nodes_missing_value_tracks_true == none else nodes_missing_value_tracks_true
-      SetStarts = none
-      if 6 in nodes_modes:
-        check membership_values != none, "a node tests membership, but there are no membership_values"
-        Starts = concat(i64[0], true_positions(membership_values != membership_values) + 1)
-        SetStarts = i32(gather(Starts, scan(i64(i64[nodes_modes] == 6), 0, exclusive=true)))
-      Leaves = onnx.walk_trees(onnx.as_rows(X), tree_roots, Children, nodes_featureids, nodes_splits, NanPasses,
-          membership_values, SetStarts, nodes_modes)
+      # The sets stand in the order of their nodes, and each ends with a NaN.
+      Members = T[nan] if membership_values == none else membership_values
+      Ends = true_positions(Members != Members)
+      Starts = narrow(concat(i64[0], Ends + 1), 0, 0, Ends.size)
+      Set, largest = scan(i64(nodes_modes == 6), 0, exclusive=true), reduce_max(Ends - Starts)[]
+      check reduce_sum(i64(nodes_modes == 6)) <= (0 if membership_values == none else Ends.size), "a node tests membership of a set that is not given"
+      def is_member(node, x):
+        set = Set.at([node])
+        return max(k in largest: i32(Members.at([min(Starts.at([set]) + k, Ends.at([set]))]) == x)) > 0
+      Leaves = onnx.walk_trees(onnx.as_rows(X), tree_roots, Children, nodes_featureids, i32(nodes_modes), nodes_splits,
+          nodes_missing_value_tracks_true, is_member)
       Scores = onnx.tally_leaves(Leaves, leaf_targetids, T.arithmetic(leaf_weights), none, n_targets,
           ["AVERAGE", "SUM", "MIN", "MAX"][aggregate_function])
       return T(onnx.post_transform(Scores, ["NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT"][post_transform]))
     examples:
-      - TreeEnsemble(f32[[1], [3]], tree_roots=[0], nodes_featureids=[0], nodes_modes=[0], nodes_splits=f32[2],
+      - TreeEnsemble(f32[[1], [3]], tree_roots=[0], nodes_featureids=[0], nodes_modes=u8[0], nodes_splits=f32[2],
           nodes_truenodeids=[0], nodes_trueleafs=[1], nodes_falsenodeids=[1], nodes_falseleafs=[1],
           leaf_targetids=[0, 0], leaf_weights=f32[10, 20], n_targets=1) -> f32[[10], [20]]
 
@@ -91,15 +99,14 @@ ops:
           i32? nodes_missing_value_tracks_true, i32 target_treeids, i32 target_nodeids, i32 target_ids,
           f32? target_weights, tensor? target_weights_as_tensor, int n_targets=1, f32? base_values,
           tensor? base_values_as_tensor, str aggregate_function="SUM", str post_transform="NONE",
-          any? nodes_hitrates, any? nodes_hitrates_as_tensor) -> f32
+          f32? nodes_hitrates, tensor? nodes_hitrates_as_tensor) -> f32
     types: &numbers {T: [number]}
     body: |
       Real = f64 if T == f64 else f32
       def either(List, Tensor): return Real(List if Tensor == none else Tensor)
       names = ["LEAF", "BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ"]
-      modes = [find(names, name) - 1 for name of nodes_modes]
-      check -2 not in modes, "a node has an unknown mode"
-      Modes, nodes, votes = i32[modes], nodes_nodeids.size, target_ids.size
+      Modes, nodes, votes = i32[[find(names, name) for name of nodes_modes][:]] - 1, nodes_nodeids.size, target_ids.size
+      check Modes >= -1, "a node has an unknown mode"
       trees, width = i64(reduce_max(nodes_treeids)[]) + 1, i64(reduce_max(nodes_nodeids)[]) + 1
 
       # These tables depend on the attributes alone, so they are made at compile time.
@@ -118,9 +125,8 @@ ops:
       Children[i in nodes, side in 2] = i32(0) if Modes[i] < 0 else child(i, side)
       Roots = map(link, gather(First, true_positions(First >= 0)))
 
-      NanPasses = Modes * 0 if nodes_missing_value_tracks_true == none else nodes_missing_value_tracks_true
-      Leaves = onnx.walk_trees(Real(onnx.as_rows(X)), Roots, Children, nodes_featureids,
-          either(nodes_values, nodes_values_as_tensor), NanPasses, modes=modes)
+      Leaves = onnx.walk_trees(Real(onnx.as_rows(X)), Roots, Children, nodes_featureids, Modes,
+          either(nodes_values, nodes_values_as_tensor), nodes_missing_value_tracks_true)
       Scores = onnx.tally_leaves(Leaves, target_ids, either(target_weights, target_weights_as_tensor), Next, n_targets, aggregate_function)
       if base_values != none or base_values_as_tensor != none: Scores = Scores + either(base_values, base_values_as_tensor)
       return f32(onnx.post_transform(Scores, post_transform))
@@ -139,8 +145,8 @@ ops:
           tensor? nodes_values_as_tensor, i32 nodes_truenodeids, i32 nodes_falsenodeids,
           i32? nodes_missing_value_tracks_true, i32 class_treeids, i32 class_nodeids, i32 class_ids,
           f32? class_weights, tensor? class_weights_as_tensor, i64? classlabels_int64s, strs? classlabels_strings,
-          f32? base_values, tensor? base_values_as_tensor, str post_transform="NONE", any? nodes_hitrates,
-          any? nodes_hitrates_as_tensor) -> (i64, f32)
+          f32? base_values, tensor? base_values_as_tensor, str post_transform="NONE", f32? nodes_hitrates,
+          tensor? nodes_hitrates_as_tensor) -> (i64, f32)
     types: *numbers
     body: |
       classes = len(classlabels_strings) if classlabels_int64s == none else classlabels_int64s.size
