@@ -115,7 +115,7 @@ static bool emit_on_lanes(Step *step, const Stmt *loop, bool is_split, Block *bl
     for (int i = 0; i < segments.count; i++) {
         Expr *round;
         Block *body = open_loop(step, block, segments.items[i].steps, is_split, i, &round);
-        if (body == block && i > 0) // its scalars need a scope of their own
+        if (body == block && segments.count > 1) // its scalars need a scope of their own
             body = &add_statement(ctx, block, STMT_IF, NULL, boolean(ctx, true))->body;
         widener.start =
             add(ctx, segments.items[i].start, scale_by(ctx, round, segments.items[i].width));
