@@ -2,6 +2,7 @@
 #include "driver/cli/cli.h"
 #include "frontend/readers/tensor_files.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { SHOWN_VALUES = 10 };
@@ -28,24 +29,34 @@ int dump_command(Ctx *ctx, Arguments *arguments) {
     return 0;
 }
 
-// The values of a small tensor; the extremes of a large one.
-static void print_result(Ctx *ctx, const Result *result) {
-    const Array *array = result->array;
-    int64_t count = count_numbers(array), least = 0, most = 0, nans = 0;
-    printf("%s: %s", result->name, describe_array(ctx, array));
-    for (int64_t i = 0; i < count; i++) {
+static void print_extremes(Ctx *ctx, const Array *array) {
+    int64_t least_at = 0, most_at = 0, nans = 0;
+    double least = INFINITY, most = -INFINITY;
+    for (int64_t i = 0, count = count_numbers(array); i < count; i++) {
         double value = number_at(array, i);
-        if (count <= SHOWN_VALUES)
-            printf("%s%s", i ? ", " : " = ", describe_number(ctx, array, i));
         nans += isnan(value) != 0;
-        least = value < number_at(array, least) || isnan(number_at(array, least)) ? i : least;
-        most = value > number_at(array, most) || isnan(number_at(array, most)) ? i : most;
+        if (value < least) {
+            least = value;
+            least_at = i;
+        }
+        if (value > most) {
+            most = value;
+            most_at = i;
+        }
     }
+    printf(", min %s, max %s at %" PRId64, describe_number(ctx, array, least_at),
+           describe_number(ctx, array, most_at), most_at);
+    if (nans)
+        printf(", %" PRId64 " NaN", nans);
+}
+
+static void print_result(Ctx *ctx, const Result *result) {
+    int64_t count = count_numbers(result->array);
+    printf("%s: %s", result->name, describe_array(ctx, result->array));
+    for (int64_t i = 0; i < count && count <= SHOWN_VALUES; i++)
+        printf("%s%s", i ? ", " : " = ", describe_number(ctx, result->array, i));
     if (count > SHOWN_VALUES)
-        printf(", min %s, max %s at %lld", describe_number(ctx, array, least),
-               describe_number(ctx, array, most), (long long)most);
-    if (count > SHOWN_VALUES && nans)
-        printf(", %lld NaN", (long long)nans);
+        print_extremes(ctx, result->array);
     printf("\n");
 }
 
