@@ -1,7 +1,7 @@
 """Random graphs against ONNX Runtime, on a random target, thread count and set of open dimensions.
 
-`--graphs 1000:6000` runs other seeds. A failure is shrunk to the first value that is wrong by itself,
-and kept as a `.fuse` file beside its inputs.
+`--graphs 1000:6000` runs other seeds. A failure is shrunk to the first value that is wrong by
+itself, and kept as a `.fuse` file beside its inputs.
 """
 
 import subprocess
