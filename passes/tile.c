@@ -47,7 +47,11 @@ static double access_cost(Ctx *ctx, const Expr *read, const Schedule *tile) {
     Expr *stride = stride_of(ctx, read->operands[0], tile->lane);
     if (tile->lanes == 1 || (stride && (is_integer(stride, 0) || is_integer(stride, 1))))
         return 1;
-    return (stride && is_constant(stride) ? 1.5 : 3) * tile->lanes;
+    if (!stride || !is_constant(stride))
+        return 3 * tile->lanes;
+    // Lanes a page apart share a set of the cache, and where data picks the place no order helps.
+    bool thrashes = stride->value.i % 1024 == 0 && read->operands[0]->uses & USES_MEMORY;
+    return (thrashes ? 6 : 1.5) * tile->lanes;
 }
 
 static bool will_be_packed(const Search *search, Expr *read) {
