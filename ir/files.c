@@ -201,7 +201,22 @@ FILE *create_file(Ctx *ctx, PendingFiles *pending, const char *path) {
     return file->stream;
 }
 
+// Whether a signal is held that will end the process once it is let through.
+static bool is_interrupted(void) {
+    sigset_t waiting;
+    sigpending(&waiting);
+    for (int i = 0; i < COUNT(interrupts); i++) {
+        struct sigaction action;
+        if (sigismember(&waiting, interrupts[i]) && sigaction(interrupts[i], NULL, &action) == 0 &&
+            action.sa_handler == SIG_DFL)
+            return true;
+    }
+    return false;
+}
+
 void commit_files(Ctx *ctx, PendingFiles *pending) {
+    if (pending->count && is_interrupted())
+        fail(ctx, "interrupted");
     FOR_EACH (PendingFile, file, *pending) {
         bool has_failed = ferror(file->stream);
         has_failed |= fclose(file->stream) != 0;
