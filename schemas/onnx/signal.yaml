@@ -101,4 +101,4 @@ ops:
       Y[i in dft_length // 2 + 1, m in num_mel_bins] = triangle(f64(i), Corners[m], Corners[m + 1], Corners[m + 2])
       return onnx.element_type(output_datatype)(Y)
     examples:
-      - MelWeightMatrix(1, 8, 8000, 0.0, 4000.0) -> f32[[1], [0], [0], [0], [0]]
+      - MelWeightMatrix(1, 8, 8000, 0.0, 4000.0) -> f32[[1], [0.5], [0], [0], [0]]
