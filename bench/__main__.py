@@ -16,25 +16,27 @@ from pathlib import Path
 
 import onnx
 
-from bench.cache import cached_folder
+from bench.cache import DOWNLOADED_MODELS, cached_folder
 from bench.contenders import Contender, GeneratedC, OnnxRuntime, OpenVino
 from bench.converted_models import CONVERTED_MODELS, MOBILENETS
 from bench.folders import TOLERANCE, ModelFolder, read_folder
 from bench.generated import Cost, StepError
-from bench.hub_models import HUB_MODELS
+from bench.packaged_models import PACKAGED_MODELS
 from bench.models import MODELS
 from bench.timing import time_rounds
 
 
+NAMES = [*MODELS, *PACKAGED_MODELS, *DOWNLOADED_MODELS]
+
+
 def parse_arguments() -> argparse.Namespace:
-    names = [*MODELS, *HUB_MODELS]
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=f"an ONNX test folder, or: {', '.join(names)}")
+    add("names", nargs="*", metavar="NAME", help=f"an ONNX test folder, or: {', '.join(NAMES)}")
     add("--hub", action="store_true", help="with no NAME, time the trained models too")
     add("--formats", action="store_true", help="time MobileNetV2 from each file format instead")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
@@ -45,9 +47,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--fusec", type=Path, default=Path("build/fusec"), help="default: build/fusec")
     options = parser.parse_args()
     for name in options.names:
-        if name not in names and not Path(name, "model.onnx").exists():
-            parser.error(f"{name} is neither an ONNX test folder nor one of: {', '.join(names)}")
-    options.names = options.names or (names if options.hub else list(MODELS))
+        if name not in NAMES and not Path(name, "model.onnx").exists():
+            parser.error(f"{name} is neither an ONNX test folder nor one of: {', '.join(NAMES)}")
+    options.names = options.names or (NAMES if options.hub else [*MODELS, "silero_vad"])
     return options
 
 
@@ -57,9 +59,8 @@ def with_fixed_dims(folder: ModelFolder, scratch: Path) -> ModelFolder:
         return folder
     model = onnx.load(folder.model)
     for value in model.graph.input:
-        for dim in value.type.tensor_type.shape.dim:
-            if dim.dim_param:
-                dim.dim_value = folder.dims[dim.dim_param]
+        for axis, dim in enumerate(value.type.tensor_type.shape.dim):
+            dim.dim_value = folder.inputs[value.name].shape[axis]
     onnx.save(model, scratch / "fixed.onnx")
     return dataclasses.replace(folder, model=scratch / "fixed.onnx", dims={})
 
@@ -154,7 +155,7 @@ def main() -> int:
     print_row("model", headings)
     status = 0
     for name in options.names:
-        path = cached_folder(name) if name in MODELS or name in HUB_MODELS else Path(name)
+        path = cached_folder(name) if name in NAMES else Path(name)
         try:
             print_row(path.name, benchmark(read_folder(path), peers, options))
         except StepError as error:

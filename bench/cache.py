@@ -12,19 +12,32 @@ from pathlib import Path
 
 import onnx
 
-from bench import converted_models, hub_models, models, quantised_models
+from bench import (
+    converted_models,
+    generative_models,
+    hub_models,
+    models,
+    packaged_models,
+    quantised_models,
+)
 from bench.converted_models import CONVERTED_MODELS
 from bench.folders import Tensors, read_folder, run_unoptimised, write_data_set
+from bench.generative_models import GENERATIVE_MODELS
 from bench.hub_models import HUB_MODELS
 from bench.models import MODELS
+from bench.packaged_models import PACKAGED_MODELS
 from bench.quantised_models import QUANTISED_MODELS
 
 CACHE = Path(os.environ.get("FUSEC_DEV_CACHE", Path.home() / ".cache/fusec-dev")) / "models"
 
+DOWNLOADED_MODELS = HUB_MODELS | GENERATIVE_MODELS
+
 
 def write_model(name: str, path: Path) -> Tensors:
-    if name in HUB_MODELS:
-        return HUB_MODELS[name].write(path)
+    if name in DOWNLOADED_MODELS:
+        return DOWNLOADED_MODELS[name].write(path)
+    if name in PACKAGED_MODELS:
+        return PACKAGED_MODELS[name](path)
     if name in QUANTISED_MODELS:
         return QUANTISED_MODELS[name].write(path)
     case = MODELS[name]()
@@ -44,6 +57,10 @@ def fill_folder(name: str, folder: Path) -> None:
 def recipe_of(name: str) -> str:
     """A digest of the file that defines the model, which shows when a folder is out of date."""
     sources = [hub_models] if name in HUB_MODELS else [models]
+    if name in GENERATIVE_MODELS:
+        sources = [generative_models]
+    if name in PACKAGED_MODELS:
+        sources = [packaged_models]
     if name in CONVERTED_MODELS:
         sources = [converted_models]
     if name in QUANTISED_MODELS:

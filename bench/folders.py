@@ -42,6 +42,13 @@ class ModelFolder:
         return float(np.max(errors))
 
 
+def as_tensor(value: Any) -> Array:
+    """ZipMap's dictionaries, one for each row, become the rows again."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return np.array([list(row.values()) for row in value], np.float32)
+    return np.asarray(value)
+
+
 def run_unoptimised(model: Path | bytes, inputs: Tensors) -> Tensors:
     """Run the graph as written in ONNX Runtime."""
     options = ort.SessionOptions()
@@ -50,7 +57,7 @@ def run_unoptimised(model: Path | bytes, inputs: Tensors) -> Tensors:
     options.log_severity_level = 3
     session = ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     values = zip(session.get_outputs(), session.run(None, inputs), strict=True)
-    return {output.name: np.asarray(value) for output, value in values}
+    return {output.name: as_tensor(value) for output, value in values}
 
 
 def write_data_set(folder: Path, number: int, inputs: Tensors, outputs: Tensors) -> None:
@@ -67,12 +74,16 @@ def read_tensors(data: Path, role: str) -> Tensors:
     return {tensor.name: numpy_helper.to_array(tensor) for tensor in tensors}
 
 
+def dim_name(value: onnx.ValueInfoProto, axis: int) -> str:
+    return value.type.tensor_type.shape.dim[axis].dim_param or f"{value.name}_{axis}"
+
+
 def named_dims(model: Path, inputs: Mapping[str, Array]) -> dict[str, int]:
     return {
-        dim.dim_param: inputs[value.name].shape[axis]
+        dim_name(value, axis): inputs[value.name].shape[axis]
         for value in onnx.load(model, load_external_data=False).graph.input
         for axis, dim in enumerate(value.type.tensor_type.shape.dim)
-        if dim.dim_param
+        if not dim.HasField("dim_value")
     }
 
 
