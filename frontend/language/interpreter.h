@@ -98,7 +98,11 @@ struct Interpreter {
 
     ScalarPlace place;
 
-    Map finished;     // the buffers that have been read outside a kernel
+    Map finished; // the buffers that have been read outside a kernel
+    // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes
+    // that nothing reads are pruned, and the bits remain only where the model needs them.
+    Map f16_numbers;  // by the expression of the bits
+    Map f16_nodes;    // by the node of the bits
     Map globals;      // builtins, types and ops that have been looked up
     Map symbols;      // the symbol that was made for a run-time expression
     Map symbol_names; // those that are taken

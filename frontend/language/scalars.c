@@ -14,22 +14,37 @@ static bool is_storage_type(Type type) {
     return !is_machine_type(type) && !is_complex_type(type);
 }
 
-// Runs `encode` or `decode`, of schemas/core/formats.yaml.
+// Runs an op of schemas/core/formats.yaml.
 static Expr *convert_format(Interpreter *in, const char *name, Expr *expr, Type type) {
     Value arguments[] = {typed(expr), type_value(type)};
     return as_scalar(in, call_with(in, find_global(in, name), arguments, 2)).expr;
 }
 
+static Expr *encode(Interpreter *in, Expr *real, Type type) {
+    Expr *bits = convert_format(in, "encode", real, type);
+    if (type == TYPE_F16 && real->type == TYPE_F32 && !is_constant(bits))
+        map_put(in->ctx, &in->f16_numbers, bits, convert_format(in, "round_to", real, type));
+    return bits;
+}
+
+// NULL unless it is the bits of an f16 that need not be decoded.
+static Expr *kept_number(Interpreter *in, Value scalar) {
+    bool is_f16 = scalar.is_encoded && scalar.type == TYPE_F16;
+    return is_f16 ? map_get(&in->f16_numbers, scalar.expr) : NULL;
+}
+
 Expr *number_of(Interpreter *in, Value scalar) {
     if (scalar.imaginary)
         reject(in, "expected a real number, but found a %s", type_name(scalar.type));
+    if (kept_number(in, scalar))
+        return kept_number(in, scalar);
     return scalar.is_encoded ? convert_format(in, "decode", scalar.expr, scalar.type) : scalar.expr;
 }
 
 Expr *bits_of(Interpreter *in, Value scalar) {
     if (scalar.is_encoded || !is_storage_type(scalar.type))
         return scalar.expr;
-    return convert_format(in, "encode", scalar.expr, scalar.type);
+    return encode(in, scalar.expr, scalar.type);
 }
 
 Value from_bits(Type type, Expr *bits) {
@@ -65,7 +80,7 @@ Value cast_scalar(Interpreter *in, Value scalar, Type type) {
                             scalar.imaginary ? cast(ctx, part, scalar.imaginary)
                                              : number(ctx, part, 0));
     if (is_storage_type(type))
-        return from_bits(type, convert_format(in, "encode", real, type));
+        return from_bits(type, encode(in, real, type));
     if (scalar.imaginary && type == TYPE_BOOL)
         return typed(binary(ctx, OP_OR, cast(ctx, type, real), cast(ctx, type, scalar.imaginary)));
     return typed(cast(ctx, type, real));
@@ -271,7 +286,13 @@ Value scalar_select(Interpreter *in, Expr *condition, Value then, Value otherwis
     if ((then.is_encoded || otherwise.is_encoded) && has_free_bits(then) &&
         has_free_bits(otherwise)) {
         Expr *bits = bits_of(in, then);
-        return from_bits(then.type, choose(ctx, condition, bits, bits_of(in, otherwise)));
+        bits = choose(ctx, condition, bits, bits_of(in, otherwise));
+        if (kept_number(in, then) || kept_number(in, otherwise)) {
+            Expr *first = number_of(in, then);
+            map_put(ctx, &in->f16_numbers, bits,
+                    choose(ctx, condition, first, number_of(in, otherwise)));
+        }
+        return from_bits(then.type, bits);
     }
     Expr *first = number_of(in, then);
     return with_number(then, choose(ctx, condition, first, number_of(in, otherwise)));

@@ -78,6 +78,9 @@ Value element_at(Interpreter *in, Value tensor, Expr *const *indices) {
         return adopt_type(in, integer_value(in, 0), tensor.type);
     if (node->kind == NODE_BUFFER && !in->place.block)
         map_put(ctx, &in->finished, node, node);
+    Node *numbers = map_get(&in->f16_nodes, node);
+    if (numbers)
+        map_put(ctx, &in->f16_numbers, load(ctx, node, indices), load(ctx, numbers, indices));
     if (!is_complex_type(tensor.type))
         return from_bits(tensor.type, load(ctx, node, indices));
     Expr *parts[MAX_RANK + 1];
@@ -127,7 +130,11 @@ static Value store_elements(Interpreter *in, Exprs axes, Value element, bool is_
     }
     if (is_nested)
         check_independent(in, body, &axes);
-    return tensor_value(element.type, add_compute(in->graph, axes.count, axes.items, body));
+    Node *node = add_compute(in->graph, axes.count, axes.items, body);
+    Expr *number = element.type == TYPE_F16 ? map_get(&in->f16_numbers, body) : NULL;
+    if (number && !map_get(&in->f16_nodes, node))
+        map_put(ctx, &in->f16_nodes, node, add_compute(in->graph, axes.count, axes.items, number));
+    return tensor_value(element.type, node);
 }
 
 static Exprs push_indices(Interpreter *in, Exprs extents) {

@@ -98,3 +98,18 @@ ops:
       - encode(f32[1.00390625, 1.01171875], bf16) -> u16[0x3f80, 0x3f82]
       - encode(f32[1000, -1000], f8e4m3fn) -> u8[0x7e, 0xfe]
       - encode(f32[1000, -0.0], f8e4m3fnuz, saturate=false) -> u8[0x80, 0]
+
+  - op: round_to
+    doc: What `encode` and then `decode` give for f16, in far fewer steps.
+    internal: true
+    sig: (f32 X, type format) -> f32
+    elementwise: true
+    body: |
+      check format == f16, "only f16 is supported"
+      bits, size = bitcast(X, i32), abs(X)
+      # Beside this power of two, an f32 has the steps that an f16 has beside X.
+      magic = bitcast(max(bits & 0x7f800000, 113 << 23) + (13 << 23), f32)
+      rounded = inf if size >= 65520 else size + magic - magic
+      return bitcast(bitcast(rounded, i32) | (bits & (-1 << 31)), f32)
+    examples:
+      - round_to(f32[2049, -2051, 65519, 65520, -3e38, nan], f16) -> f32[2048, -2052, 65504, inf, -inf, nan]
