@@ -181,9 +181,15 @@ ops:
     sig: (T x, T alpha, T beta) -> T
     types: {T: [float]}
     like: onnx.Clip
-    body: return min(max(x, alpha), beta)
+    elementwise: true
+    body: |
+      if T != f16: return min(max(x, alpha), beta)
+      # An element that is only selected needs no rounding.
+      above = where(x < alpha, alpha, x)
+      return where(above > beta, beta, above)
     examples:
       - clip(f32[-2, 1, 7], f32(0), f32(6)) -> f32[0, 1, 6]
+      - clip(f16[-2, 1, 7, nan], f16(0), f16(6)) -> f16[0, 1, 6, nan]
 
   - op: leaky_relu
     doc: x, times alpha where x is negative.
@@ -251,3 +257,4 @@ ops:
       return V * sigmoid(1.702 * V)
     examples:
       - gelu(f32[-1, 2]) -> f32[-0.15865525, 1.9544997]
+      - gelu(f32[-1, -3], mode="TANH_APPROXIMATION") -> f32[-0.15880801, -0.0036373921]

@@ -50,7 +50,7 @@ class Layers(nn.Module):
                 nn.ReplicationPad2d((1, 2, 0, 1)),
                 nn.ConstantPad2d((1, 2, 0, 1), 3.0),
                 *(nn.ReLU(), nn.ReLU6(), nn.LeakyReLU(0.1), nn.ELU(0.5), nn.SiLU(), nn.Tanh()),
-                *(nn.GELU(), nn.GELU("tanh"), nn.Hardswish(), nn.Softplus(), nn.Softmax(1)),
+                *(nn.GELU(), nn.Hardswish(), nn.Softplus(), nn.Softmax(1)),
             ]
         )
         self.embedding = nn.Embedding(7, 3)
