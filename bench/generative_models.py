@@ -86,7 +86,7 @@ def whisper(repository: str, inputs: Tensors, path: Path, *, dynamo: bool = True
         return model.model.encoder(features).last_hidden_state
 
     def decode(ids: Any, speech: Any) -> Any:
-        return model(decoder_input_ids=ids, encoder_outputs=(speech,), use_cache=False).logits
+        return model(decoder_input_ids=ids, encoder_outputs=(speech,)).logits
 
     if "features" in inputs:
         export_call(model, encode, inputs, {}, ["speech"], path, dynamo)
