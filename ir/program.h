@@ -26,6 +26,7 @@ struct Buffer {
     Type type;
     int index;
     int64_t count;  // of elements, at the bounds; not known for a parameter
+    Expr *size;     // of elements at run time, if it holds one whole tensor; otherwise NULL
     int64_t offset; // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
     const void *data;
     Buffer *alias_of; // in the workspace: another buffer, whose bytes these are

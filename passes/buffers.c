@@ -50,6 +50,7 @@ Buffer *buffer_of(Lowering *lowering, Node *node) {
         new_buffer(lowering->ctx, node->kind == NODE_CONST ? BUFFER_CONSTANT : BUFFER_WORKSPACE,
                    node->type, count, node->name);
     buffer->data = node->data;
+    buffer->size = is_scratch(node) ? NULL : product(lowering->ctx, node->shape, node->rank);
     if (node->alias_of)
         buffer->alias_of = buffer_of(lowering, node->alias_of);
     map_put(lowering->ctx, &lowering->buffers, node, buffer);

@@ -95,6 +95,8 @@ void finish_step(Step *step) {
     Ctx *ctx = lowering->ctx;
     if (!step->body.count)
         return;
+    if (step->target->isa != ISA_EVALUATOR)
+        prefetch_indexed_rows(step, &step->body);
     Function *function = NEW(ctx, Function);
     Signature signature = {.function = function};
     function->body = rewrite_block(ctx, &step->body, USES_MEMORY, read_parameter, &signature);

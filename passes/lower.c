@@ -15,6 +15,7 @@ Lowering *begin_lowering(Ctx *ctx, const char *name, const PassOptions *options)
 static Argument *new_argument(Lowering *lowering, const Port *port, BufferKind kind, int index) {
     Ctx *ctx = lowering->ctx;
     Buffer *buffer = new_buffer(ctx, kind, port->node->type, most_elements(port->node), port->name);
+    buffer->size = product(ctx, port->node->shape, port->node->rank);
     buffer->index = index;
     map_put(ctx, &lowering->buffers, port->node, buffer);
     Argument argument = {port->name, port->type, port->rank, port->shape, buffer};

@@ -91,6 +91,9 @@ Block *open_loop(Step *step, Block *block, Expr *steps, bool is_split, int turn,
 // kernels.c
 void emit_statements(Step *step, const Block *statements, Block *block);
 
+// prefetch.c
+void prefetch_indexed_rows(const Step *step, const Block *block);
+
 // function.c
 Step begin_step(Lowering *lowering, const char *kind, const char *label);
 void finish_step(Step *step);
