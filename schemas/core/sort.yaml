@@ -54,6 +54,52 @@ ops:
         def precedes(row, i, j): return i % 2 > j % 2
         merge_sort(rows=1, count=5, precedes=precedes) -> i64[[1, 3, 0, 2, 4]], i64[5]
 
+  - op: sort_key
+    internal: true
+    doc: An unsigned integer as wide as x that rises along the order of `outranks`.
+    sig: (T x; bool descending) -> tensor
+    types: {T: [number]}
+    elementwise: true
+    body: |
+      Key = u64 if T.bits == 64 else u32 if T.bits == 32 else u16 if T.bits == 16 else u8
+      top = Key(1) << (T.bits - 1)
+      key = bitcast(x, Key)
+      if T.is_float: key = where(x != x, Key.highest, where(x < 0, ~key, key | top))
+      elif T.is_signed: key = key ^ top
+      return ~key if descending else key
+    examples:
+      - sort_key(f16[-1, -0.0, 0, nan], false) -> u16[0x43ff, 0x8000, 0x8000, 0xffff]
+
+  - op: radix_sort
+    internal: true
+    doc: The positions that sort each row of unsigned keys, keeping ties in order.
+    sig: (K Keys) -> i64
+    body: |
+      rows, n = Keys.shape
+      digits = K.bits // 8
+      Starts = buffer(i64, [rows, digits, 256], 0)
+      Moved, Places = buffer(K, [rows, 2, n]), buffer(i64, [rows, 2, n])
+      def digit(key, d): return i64(key >> (8 * d)) & 255
+      kernel r in rows:
+        for i in n:
+          for d of range(digits): Starts[r, d, digit(Keys[r, i], d)] += 1
+        for d of range(digits):  # each pass moves the keys from one side to the other
+          var total = 0
+          for value in 256:
+            count = Starts[r, d, value]
+            Starts[r, d, value] = total
+            total += count
+          for i in n:
+            key = Moved[r, 1 - d % 2, i] if d else Keys[r, i]
+            to = min(max(Starts[r, d, digit(key, d)], 0), n - 1)
+            Starts[r, d, digit(key, d)] = to + 1
+            if d < digits - 1: Moved[r, d % 2, to] = key
+            Places[r, d % 2, to] = Places[r, 1 - d % 2, i] if d else i
+      Order[r in rows, i in n] = Places[r, (digits - 1) % 2, i]
+      return Order
+    examples:
+      - radix_sort(u16[[0x201, 0x102, 7, 0x102]]) -> i64[[2, 1, 3, 0]]
+
   - op: argsort
     doc: The positions that sort X along an axis. Ties keep their order, and NaN is the largest number.
     sig: (T X; int axis=-1, bool descending=false) -> i64
@@ -64,7 +110,9 @@ ops:
       Moved[o in Others, i in n] = X[o[:a], i, o[a:]]
       Rows = reshape(Moved, [product(Others), n])
       def precedes(r, i, j): return outranks(Rows[r, i], Rows[r, j], descending)
-      Order = reshape(merge_sort(product(Others), n, precedes), [Others, n])
+      is_long = known(n) and n >= 256 and T != bool
+      Order = radix_sort(sort_key(Rows, descending)) if is_long else merge_sort(product(Others), n, precedes)
+      Order = reshape(Order, [Others, n])
       Y[p in X.shape[:a], i in n, s in X.shape[a+1:]] = Order[p, s, i]
       return Y
     examples:
@@ -81,6 +129,10 @@ ops:
       a = resolve_axis(axis, X.rank)
       n = X.shape[a]
       check 0 <= k and k <= n, "k is ", k, " but the axis has ", n, " elements"
+      if known([k, n]) and n >= 256 and (k >= n // 32 or (k == 1 and largest)):
+        Best = arg_max(X, a, keep=true) if k == 1 else narrow(argsort(X, a, largest), a, 0, k)
+        Picked[i in Best.shape] = X.at([i[:a], Best[i], i[a+1:]])
+        return Picked, Best
       Shape = [X.shape[:a], k, X.shape[a+1:]]
       # Each row is a heap with its worst element on top, so one comparison rejects most of X.
       Values, Places = buffer(T, Shape), buffer(i64, Shape)

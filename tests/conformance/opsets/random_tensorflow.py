@@ -222,8 +222,8 @@ def scan(op, d, dtype):
 
 
 def top_k(d, dtype):
-    x = d.data(d.shape(1), dtype)
-    k = fixed(d.int(0, x.shape[-1]), "i4")
+    x = d.data(d.shape(1) if d.chance() else [d.int(1, 3), d.int(250, 700)], dtype)
+    k = fixed(min(d.pick([1, 5, d.int(0, x.shape[-1])]), x.shape[-1]), "i4")
     return {"x": x, "k": k}, {}, tensorflow("TopKV2", input=x, k=k)
 
 

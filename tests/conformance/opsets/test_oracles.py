@@ -1,5 +1,6 @@
 """Each op of the caffe2, torch, mil and ge dialects against an outside oracle, on random cases."""
 
+import itertools
 import os
 
 import numpy as np
@@ -8,7 +9,7 @@ import random_ascend
 import random_caffe2
 import random_mil
 import random_tensorflow
-from op_cases import Case, Draw, Fixed, write_case
+from op_cases import DTYPES, REAL, Case, Draw, Fixed, write_case
 from test_worked_examples import EXAMPLES
 
 LIGHT = random_caffe2.GENERATORS | random_ascend.GENERATORS
@@ -56,3 +57,39 @@ def test_oracle(verify, native_engine, cases):
     step = 4 if native_engine.name == "cc" else 1
     for flags, folders in cases.items():
         verify(native_engine, folders[::step], *flags)
+
+
+def stable_order(row, largest):
+    """Python's sort is stable in both directions. NaN is above every number."""
+    keys = [(x != x, 0 if x != x else x) for x in row.tolist()]
+    return sorted(range(len(row)), key=keys.__getitem__, reverse=largest)
+
+
+def test_top_k_of_long_rows(verify, native_engine, tmp_path):
+    """Such rows are searched, kept in a heap or sorted by digits, depending on k."""
+    folders = []
+    for number, (name, k) in enumerate(itertools.product(REAL.split(), (1, 5, 40, 300))):
+        draw = Draw("long rows", number)
+        x, largest = draw.data([300, 2], DTYPES[name], specials=draw.chance()), draw.chance(0.7)
+        places = np.array([stable_order(column, largest)[:k] for column in x.T], np.int32).T
+        attrs = {"k": k, "dim": 0, "largest": largest}
+        outputs = [np.take_along_axis(x, places, 0), places]
+        case = Case("ge.TopKD", [x, np.zeros(600, np.float16)], attrs, outputs)
+        folders.append(write_case(case, tmp_path / f"{name}_{k}"))
+    verify(native_engine, folders, "--rtol=0", "--atol=0")
+
+
+@pytest.mark.parametrize("flags", [[], ["--threads=2"], ["--dim=n=0..2000"]], ids=str)
+def test_large_tables(verify, native_engine, flags, tmp_path):
+    """Rows of a table that is larger than the cache are fetched ahead of their use."""
+    draw = Draw("large tables", 0)
+    table, lengths = draw.data([20_000, 70], DTYPES["f32"]), draw.integers([50], 0, 40, np.int32)
+    indices = draw.integers([lengths.sum()], 0, len(table) - 1, np.int32)
+    sums = random_caffe2.sum_bags(table[indices], lengths, table.dtype)
+    cases = [
+        Case("ge.Gather", [table, indices], {}, [table[indices]]),
+        Case("torch.SparseLengthsSum", [table, indices, lengths], {}, [sums]),
+    ]
+    size = indices.size if "--dim" in str(flags) else None
+    folders = [write_case(case, tmp_path / case.op, open_size=size) for case in cases]
+    verify(native_engine, folders, "--rtol=0", "--atol=0", *flags)
