@@ -50,6 +50,7 @@ static void put_interface(Writer *writer, const Program *program) {
     put(writer, program->weight_bytes);
     put(writer, program->call_count);
     put(writer, program->given_dims);
+    put(writer, program->takes_seed);
     put(writer, program->dims.count);
     FOR_EACH (Expr, dim, program->dims) {
         put_string(writer, dim->var->name);
@@ -137,6 +138,7 @@ static void take_interface(Reader *reader, Program *program) {
     program->weight_bytes = take(reader);
     program->call_count = (int)take(reader);
     program->given_dims = (int)take(reader);
+    program->takes_seed = take(reader);
     for (int64_t left = take(reader); left; left--) {
         int64_t lo = take(reader), hi = take(reader);
         PUSH(ctx, program->dims, new_symbol(ctx, take_string(reader), (Range){lo, hi}));

@@ -37,6 +37,7 @@ struct fusec_model {
     Frame *frame; // NULL until something is compiled
     Invocation invocation;
     size_t workspace_bytes;
+    uint64_t runs;        // so far, which is the seed of the next
     fusec_parallel *pool; // its own, if it has made one
     char *text;           // of the last summary or dump
     char message[MESSAGE_SIZE];

@@ -222,9 +222,12 @@ fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input
     Frame *frame = model->frame;
     const Variant *variant = frame->variant;
     const Program *program = variant->program;
+    if (program->takes_seed)
+        frame->tensors[program->inputs.count - 1] = &model->runs;
     int outcome = variant->entry ? variant->entry(&model->invocation)
                                  : evaluate_program(program, model->invocation.workspace,
                                                     frame->tensors, frame->dims);
+    model->runs++;
     if (outcome < 0)
         return refuse(model, FUSEC_FAILED, "out of memory");
     if (outcome)

@@ -155,7 +155,7 @@ int64_t size_at(const Program *program, const Expr *size, const int64_t *dims) {
 static int find_slot(const Program *program, const fusec_tensor *tensor, int position) {
     if (!tensor->name || strcmp(tensor->name, program->inputs.items[position]->name) == 0)
         return position;
-    for (int slot = 0; slot < program->inputs.count; slot++)
+    for (int slot = 0; slot < program->inputs.count - program->takes_seed; slot++)
         if (strcmp(tensor->name, program->inputs.items[slot]->name) == 0)
             return slot;
     return -1;
@@ -189,7 +189,7 @@ static bool has_expected_size(const Variant *variant, int slot, const fusec_tens
 bool accepts_inputs(const Variant *variant, const fusec_tensor *inputs, int count, void **tensors,
                     int64_t *dims) {
     const Program *program = variant->program;
-    if (count != program->inputs.count)
+    if (count != program->inputs.count - program->takes_seed)
         return false;
     for (int i = 0; i < count; i++)
         tensors[i] = NULL;

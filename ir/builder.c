@@ -51,6 +51,30 @@ Node *add_input(Graph *graph, const char *name, Type type, int rank, Expr *const
     return append(graph, node);
 }
 
+Expr *random_seed(Graph *graph) {
+    Ctx *ctx = graph->ctx;
+    if (!graph->seed) { // it stands first, outside any region
+        Nodes first = {0}, *region = graph->region;
+        Node *parent = graph->parent;
+        graph->region = &first;
+        graph->parent = NULL;
+        graph->seed = add_input(graph, "random_seed", TYPE_U64, 0, NULL);
+        graph->seed->region = &graph->nodes;
+        FOR_EACH (Node, node, graph->nodes)
+            PUSH(ctx, first, node);
+        graph->nodes = first;
+        graph->region = region;
+        graph->parent = parent;
+    }
+    Expr *seed = load(ctx, graph->seed, NULL);
+    Expr *odd = constant(ctx, TYPE_U64, (Scalar){.i = 0x2545f4914f6cdd1d});
+    for (const Node *outer = graph->parent; outer; outer = outer->parent)
+        if (outer->kind == NODE_LOOP)
+            seed = binary(ctx, OP_ADD, binary(ctx, OP_MUL, seed, odd),
+                          cast(ctx, TYPE_U64, outer->symbol));
+    return seed;
+}
+
 Expr *add_input_dim(Graph *graph, const char *name, Range range) {
     Expr *symbol = new_symbol(graph->ctx, name, range);
     PUSH(graph->ctx, graph->dims, symbol);

@@ -92,6 +92,7 @@ typedef struct {
     Ctx *ctx;
     const char *name;
     Ports inputs, outputs;
+    Node *seed;   // if it draws random numbers: a last input, which the model does not declare
     Ports values; // the model's named tensors as they were expanded, for the `graph` dump
     Exprs dims;   // the symbols that the caller sets
     Nodes nodes;  // the top region

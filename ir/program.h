@@ -67,6 +67,7 @@ typedef struct {
     // their ranges. It assigns the others, which start at 0, and the caller reads them back.
     Exprs dims;
     int given_dims;
+    bool takes_seed;       // as its last input, which the model does not declare
     Exprs private_symbols; // also start at 0 and are assigned by the entry function
     Buffers constants;
     Buffers temporaries; // in the workspace

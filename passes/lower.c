@@ -38,6 +38,7 @@ static void declare_arguments(Lowering *lowering, const Graph *graph) {
     Ctx *ctx = lowering->ctx;
     Program *program = lowering->program;
     Exprs extents = {0}, symbols = {0};
+    program->takes_seed = graph->seed != NULL;
     FOR_EACH (Port, port, graph->inputs)
         PUSH(ctx, program->inputs, new_argument(lowering, port, BUFFER_INPUT, port_at));
     FOR_EACH (Port, port, graph->outputs) {

@@ -19,16 +19,23 @@ ops:
 
   - op: random_uniform
     doc: >
-      Numbers spread evenly from 0 up to but not including 1, which the seed decides. Without one, each
-      node of a model has its own.
+      Numbers spread evenly from 0 up to but not including 1, which this seed and the run's decide.
+      Without one, each node of a model has its own.
     sig: (ints shape; type Of, float? seed) -> tensor
     body: |
       key = split_mix(u64(node_number), u64(0)) if seed == none else bitcast(f64(seed), u64)
+      key += random_seed * 0x5851f42d4c957f2d
       bits = 53 if Of == f64 else (24 if Of == f32 else (11 if Of == f16 else 8))
       Y[i in shape] = Of(Of.arithmetic(split_mix(key, u64(ravel(i, shape))) >> (64 - bits)) * (1 / (1 << bits)))
       return Y
     examples:
       - random_uniform([2], f32, 0.0) -> f32[0.883311, 0.431528]
+      - |
+        def draws():
+          Y = loop step in 2:
+            yield random_uniform([], f32, 0.0)
+          return Y
+        draws() -> f32[0.883311, 0.728647]
 
   - op: random_normal
     doc: Normally distributed numbers with mean 0 and variance 1, seeded as in `random_uniform`.

@@ -1,4 +1,4 @@
-# Random tensors. The numbers follow from the seed alone, and are not those of any other runtime.
+# Random tensors. The numbers follow from the seeds alone, and are not those of any other runtime.
 version: 1
 dialect: onnx
 opset: 27

@@ -34,7 +34,8 @@ ops:
       else: scales = f64(sizes) / f64(Lengths)
       if by_size and policy != "stretch":
         scale = min(scales) if policy == "not_larger" else max(scales)
-        scales, sizes = [scale for j in count], i64(f64(Lengths) * scale + 0.5)
+        most = sizes if policy == "not_larger" else Lengths * max(sizes)
+        scales, sizes = [scale for j in count], [dim(i64(f64(Lengths[j]) * scale + 0.5), 0, most[j]) for j in count]
 
       Real = f32 if mode == "nearest" else f64
       def coordinate(j, o):

@@ -108,7 +108,7 @@ class Graph:
 def make_model(g: Graph, outputs: Sequence[onnx.ValueInfoProto]) -> onnx.ModelProto:
     """Wrap the graph in a model."""
     opsets = [helper.make_opsetid("", g.opset)]
-    opsets += [helper.make_opsetid(d, 1) for d in sorted({f.domain for f in g.functions})]
+    opsets += [helper.make_opsetid(d, 1) for d in sorted({n.domain for n in g.nodes} - {""})]
     return helper.make_model(
         g.proto(outputs), opset_imports=opsets, functions=g.functions, ir_version=g.ir_version
     )

@@ -145,6 +145,74 @@ def loops(g):
     emit(g, "Loop", [trips, np.array(True), g.rand(3)], [1, 2], body=proto)
 
 
+def quantised(g):
+    def levels(dtype):
+        limits = np.iinfo(dtype)
+        return lambda *shape: g.rng.integers(limits.min, limits.max + 1, shape, dtype=dtype)
+
+    # Without VNNI, ONNX Runtime saturates sums of two products unless the weights are small.
+    weights, filters = levels(np.int8)(20, 17) // 2, levels(np.int8)(6, 2, 3, 3) // 2
+    x, a = varying(g, 1, 4, "length", 5, make=levels(np.uint8)), np.uint8(g.rng.integers(256))
+    rows, none = varying(g, "length", 20, make=levels(np.uint8)), np.array(0, np.int8)
+    emit(g, "MatMulInteger", [rows, weights, np.array(a), levels(np.int8)(17) // 2], [2])
+    left, result = [f32(0.125), np.array(a)], [f32(16), np.array(128, np.uint8)]
+    emit(g, "QLinearMatMul", [rows, *left, weights, f32(0.25), none, *result], [2])
+    right = [filters, f32(2.0 ** g.rng.integers(-3, 0, 6)), none]
+    inputs = [x, *left, *right, *result, np.int32(draw(g, -999, 999, 6))]
+    emit(g, "QLinearConv", inputs, [4], group=2, pads=[1, 1, 1, 1], strides=draw(g, 1, 2, 2))
+    emit(g, "DynamicQuantizeLinear", [varying(g, "length", 33)], [2, 0, 0])
+
+
+def forest(g, prefix, targets):
+    """Make the attributes of full trees of depth 3, whose nodes but the root are shuffled."""
+    modes = ["BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ"]
+    nodes = [(t, n) for t in range(11) for n in [0, *g.rng.permutation(range(1, 15)).tolist()]]
+    votes = [(t, n, k) for t, n in nodes for k in range(targets) if n >= 7]
+    return {
+        "domain": "ai.onnx.ml",
+        "nodes_treeids": [t for t, _ in nodes],
+        "nodes_nodeids": [n for _, n in nodes],
+        "nodes_modes": [pick(g, modes) if n < 7 else "LEAF" for _, n in nodes],
+        "nodes_truenodeids": [2 * n + 1 if n < 7 else 0 for _, n in nodes],
+        "nodes_falsenodeids": [2 * n + 2 if n < 7 else 0 for _, n in nodes],
+        "nodes_featureids": draw(g, 0, 3, len(nodes)),
+        "nodes_values": g.rand(len(nodes)).tolist(),
+        "nodes_missing_value_tracks_true": draw(g, 0, 1, len(nodes)),
+        f"{prefix}_treeids": [t for t, _, _ in votes],
+        f"{prefix}_nodeids": [n for _, n, _ in votes],
+        f"{prefix}_ids": [k for _, _, k in votes],
+        f"{prefix}_weights": g.rng.normal(size=len(votes)).tolist(),
+    }
+
+
+def classical_models(g):
+    def with_gaps(*shape):
+        return np.where(g.rng.random(shape) < 0.2, f32(np.nan), g.rand(*shape))
+
+    x, gappy = varying(g, "length", 4), varying(g, "length", 4, make=with_gaps)
+    flags = {"n_targets": 2, "aggregate_function": pick(g, ["SUM", "AVERAGE", "MIN", "MAX"])}
+    emit(g, "TreeEnsembleRegressor", [gappy], [2], **forest(g, "target", 2), **flags)
+    flags = {"classlabels_int64s": [4, 5, 7], "post_transform": pick(g, ["SOFTMAX", "LOGISTIC"])}
+    emit(g, "TreeEnsembleClassifier", [gappy], [1, 2], **forest(g, "class", 3), **flags)
+    flags = {"classlabels_int64s": [0, 1], "post_transform": "LOGISTIC", "base_values": [0.25]}
+    emit(g, "TreeEnsembleClassifier", [gappy], [1, 2], **forest(g, "class", 1), **flags)
+    sizes = {"coefficients": 12, "rho": 3, "support_vectors": 24}
+    sizes |= pick(g, [{}, {"prob_a": 3, "prob_b": 3}])
+    flags = {name: g.rng.normal(size=size).tolist() for name, size in sizes.items()}
+    flags |= {"kernel_type": pick(g, ["RBF", "POLY", "SIGMOID"]), "kernel_params": [0.2, 0.5, 3.0]}
+    flags |= {"vectors_per_class": [1, 3, 2], "classlabels_ints": [4, 5, 7]}
+    emit(g, "SVMClassifier", [x], [1, 2], domain="ai.onnx.ml", **flags)
+
+
+def fused_transformer_ops(g):
+    x, skip, domain = varying(g, 2, "length", 24), varying(g, 2, "length", 24), "com.microsoft"
+    for op, inputs in (("Gelu", [x]), ("BiasGelu", [x, g.rand(24)]), ("FastGelu", [x, g.rand(24)])):
+        emit(g, op, inputs, [3], domain=domain)
+    for op, count in (("SkipLayerNormalization", 3), ("SkipSimplifiedLayerNormalization", 2)):
+        inputs = [x, skip, *(g.rand(24) for _ in range(count))]
+        emit(g, op, inputs, [3], domain=domain, epsilon=1e-5)
+
+
 # How many cases to draw from each family.
 FAMILIES = {
     selections: 3,
@@ -157,6 +225,9 @@ FAMILIES = {
     linear_algebra: 1,
     transforms: 4,
     loops: 2,
+    quantised: 2,
+    classical_models: 6,
+    fused_transformer_ops: 1,
 }
 
 
