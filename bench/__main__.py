@@ -8,6 +8,7 @@ above 1 fusec is faster: it is given as the median, with the quartiles in bracke
 
 import argparse
 import dataclasses
+import json
 import statistics
 import sys
 import tempfile
@@ -17,16 +18,20 @@ from pathlib import Path
 import onnx
 
 from bench.cache import DOWNLOADED_MODELS, cached_folder
-from bench.contenders import Contender, GeneratedC, OnnxRuntime, OpenVino
+from bench.contenders import Contender, EmxCgen, GeneratedC, Jit, OnnxRuntime, OpenVino
 from bench.converted_models import CONVERTED_MODELS, MOBILENETS
 from bench.folders import TOLERANCE, ModelFolder, read_folder
 from bench.generated import Cost, StepError
-from bench.packaged_models import PACKAGED_MODELS
 from bench.models import MODELS
+from bench.packaged_models import PACKAGED_MODELS
+from bench.quantised_models import QUANTISED_MODELS
 from bench.timing import time_rounds
 
+EMX_MODELS = ["mlp_tiny", "mlp", "chain_small", "kws"]  # it takes minutes over larger ones
+QUANTISED_ALLOWANCE = 1.5  # times ONNX Runtime's error from the f32 original
 
-NAMES = [*MODELS, *PACKAGED_MODELS, *DOWNLOADED_MODELS]
+
+NAMES = [*MODELS, *PACKAGED_MODELS, *QUANTISED_MODELS, *DOWNLOADED_MODELS]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -42,7 +47,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
-    add("--openvino", action="store_true", help="time OpenVINO too")
+    add("--jit", action="store_true", help="time fusec's JIT too")
+    add("--peers", action="store_true", help="time OpenVINO and emx-onnx-cgen too")
+    add("--json", type=Path, metavar="FILE", help="add the results to a file, for bench.report")
     add("--seconds", type=float, default=2, help="time spent on each model (default: 2)")
     add("--fusec", type=Path, default=Path("build/fusec"), help="default: build/fusec")
     options = parser.parse_args()
@@ -96,22 +103,63 @@ def print_row(name: str, cells: list[str]) -> None:
     print(name.ljust(19), *padded, sep="  ", flush=True)
 
 
-def benchmark(
-    folder: ModelFolder, peers: list[type[OnnxRuntime | OpenVino]], options: argparse.Namespace
-) -> list[str]:
+def peer_names(options: argparse.Namespace) -> list[str]:
+    others = [OpenVino.name, EmxCgen.name] if options.peers else []
+    return [*[Jit.name] * options.jit, OnnxRuntime.name, *others]
+
+
+def start_peer(
+    peer: str, name: str, folder: ModelFolder, options: argparse.Namespace, scratch: Path
+) -> Contender | None:
+    if peer == Jit.name:
+        return Jit(folder, options.threads, options.fusec, options.target)
+    if peer == EmxCgen.name:
+        is_timed = name in EMX_MODELS and options.threads == 1
+        return EmxCgen(folder, options.cc, scratch) if is_timed else None
+    if peer == OpenVino.name:
+        return None if name in QUANTISED_MODELS else OpenVino(folder, options.threads)
+    return OnnxRuntime(folder, options.threads)
+
+
+def with_original_outputs(name: str, folder: ModelFolder) -> tuple[ModelFolder, float]:
+    """A quantised model is held to its f32 original, since one step's rounding spreads."""
+    original = read_folder(cached_folder(QUANTISED_MODELS[name].original))
+    tolerance = QUANTISED_ALLOWANCE * original.error_of(OnnxRuntime(folder, 1).run())
+    return dataclasses.replace(folder, outputs=original.outputs), tolerance
+
+
+def benchmark(name: str, folder: ModelFolder, options: argparse.Namespace) -> list[str]:
+    tolerance = TOLERANCE
+    if name in QUANTISED_MODELS:
+        folder, tolerance = with_original_outputs(name, folder)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         threads = options.threads
         ours = GeneratedC(folder, threads, options.fusec, options.cc, options.target, scratch)
         contenders: list[Contender] = [stack.enter_context(closing(ours))]
         fixed = with_fixed_dims(folder, scratch)
-        contenders += [stack.enter_context(closing(peer(fixed, threads))) for peer in peers]
-        errors = [checked_error(contender, folder) for contender in contenders]
-        our_times, *peer_times = time_rounds(contenders, options.seconds, threads, scratch)
+        for peer in peer_names(options):
+            if contender := start_peer(peer, name, fixed, options, scratch):
+                contenders.append(stack.enter_context(closing(contender)))
+        errors = [checked_error(contender, folder, tolerance) for contender in contenders]
+        rounds = time_rounds(contenders, options.seconds, threads, scratch)
 
-    cells = [show_time(statistics.median(our_times))]
-    for times in peer_times:
-        cells += [show_time(statistics.median(times)), show_ratio(times, our_times)]
+    times = {contender.name: each for contender, each in zip(contenders, rounds, strict=True)}
+    if options.json:
+        record = {"model": name, "threads": threads, "times": times, "error": errors[0]}
+        record |= {"workspace": ours.workspace.size, "binary": ours.binary_bytes}
+        record |= {
+            "fusec_seconds": ours.compile_cost.seconds,
+            "cc_seconds": ours.build_cost.seconds,
+        }
+        with options.json.open("a") as results:
+            print(json.dumps(record), file=results)
+    cells = [show_time(statistics.median(rounds[0]))]
+    for peer in peer_names(options):
+        each = times.get(peer)
+        cells += (
+            [show_time(statistics.median(each)), show_ratio(each, rounds[0])] if each else ["", ""]
+        )
     cells += [f"{errors[0]:.0e}", show_cost(ours.compile_cost), show_cost(ours.build_cost)]
     return [*cells, show_bytes(ours.workspace.size), show_bytes(ours.binary_bytes)]
 
@@ -146,18 +194,15 @@ def main() -> int:
     if options.formats:
         compare_formats(options)
         return 0
-    peers: list[type[OnnxRuntime | OpenVino]] = [OnnxRuntime]
-    if options.openvino:
-        peers.append(OpenVino)
     print(f"target {options.target}, threads {options.threads}")
-    headings = ["fusec", *(heading for peer in peers for heading in (peer.name, "ratio"))]
+    headings = ["fusec", *(heading for peer in peer_names(options) for heading in (peer, "ratio"))]
     headings += ["error", "fusec compile", f"{options.cc} -O2", "workspace", "binary"]
     print_row("model", headings)
     status = 0
     for name in options.names:
         path = cached_folder(name) if name in NAMES else Path(name)
         try:
-            print_row(path.name, benchmark(read_folder(path), peers, options))
+            print_row(path.name, benchmark(name, read_folder(path), options))
         except StepError as error:
             print(f"{path.name}: {error}", file=sys.stderr)
             status = 1

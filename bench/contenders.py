@@ -6,8 +6,9 @@ Python. To add one, derive a class from Contender and construct it in __main__.p
 
 import ctypes
 import importlib.metadata
+import sys
 from collections.abc import Collection
-from ctypes import byref, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,7 +16,7 @@ import numpy as np
 from onnx import helper
 
 from bench.folders import Array, ModelFolder
-from bench.generated import StepError, build_c, generate_c, workspace_bytes
+from bench.generated import StepError, build_c, generate_c, measure, workspace_bytes
 
 
 def aligned_zeros(size: int) -> Array:
@@ -92,6 +93,81 @@ class GeneratedC(Contender):
     def close(self) -> None:
         if self.pool:
             self.library.fusec_pool_destroy(self.pool)
+
+
+class Tensor(ctypes.Structure):
+    """fusec_tensor."""
+
+    _fields_ = (
+        *(("name", c_char_p), ("type", c_int), ("rank", c_int)),
+        *(("shape", ctypes.POINTER(c_int64)), ("data", c_void_p), ("bytes", c_size_t)),
+    )
+
+
+class Jit(Contender):
+    """libfusec's own compiler, with the checks of each call that `fusec_run` makes."""
+
+    name = "jit"
+
+    def __init__(self, folder: ModelFolder, threads: int, fusec: Path, target: str) -> None:
+        super().__init__(folder)
+        self.library = ctypes.CDLL(str(fusec.absolute().with_name("libfusec.so")))
+        self.library.fusec_create.restype = c_void_p
+        self.library.fusec_error.restype = c_char_p
+        self.model = c_void_p(self.library.fusec_create())
+        for option, value in (("target", target), ("threads", str(threads)), ("cache", "off")):
+            self.check(self.library.fusec_set(self.model, option.encode(), value.encode()))
+        self.check(self.library.fusec_load_file(self.model, bytes(folder.model)))
+        inputs = [
+            Tensor(
+                *(name.encode(), self.library_type(name), a.ndim),
+                *((c_int64 * a.ndim)(*a.shape), address(a), a.nbytes),
+            )
+            for name, a in zip(folder.inputs, self.inputs, strict=True)
+        ]
+        buffers = [word for a in self.outputs for word in (a.ctypes.data, a.nbytes)]
+        self.function = self.library.fusec_run
+        self.arguments = [
+            *(self.model, (Tensor * len(inputs))(*inputs), c_void_p(len(inputs))),
+            *((c_size_t * len(buffers))(*buffers), c_void_p(len(self.outputs))),
+        ]
+
+    def library_type(self, name: str) -> int:
+        self.library.fusec_input.restype = ctypes.POINTER(Tensor)  # a port starts alike
+        count = self.library.fusec_input_count(self.model)
+        ports = (self.library.fusec_input(self.model, index)[0] for index in range(count))
+        return int(next(port.type for port in ports if port.name == name.encode()))
+
+    def check(self, status: int) -> None:
+        if status:
+            raise StepError(self.library.fusec_error(self.model).decode())
+
+    def run(self) -> list[Array]:
+        self.check(self.function(*self.arguments))
+        return self.outputs
+
+    def close(self) -> None:
+        self.library.fusec_destroy(self.model)
+
+
+class EmxCgen(Contender):
+    """The C of emx-onnx-cgen, with every optimisation that keeps its results."""
+
+    name = "emx-onnx-cgen"
+
+    def __init__(self, folder: ModelFolder, cc: str, scratch: Path) -> None:
+        super().__init__(folder)
+        source = scratch / "emx" / "model.c"
+        source.parent.mkdir()
+        tool = Path(sys.executable).with_name("emx-onnx-cgen")
+        measure([tool, "compile", folder.model, source, "--large-weight-threshold", "0"])
+        build_c(cc, source.with_suffix(".so"), "-O3", "-march=native", "-shared", "-fPIC")
+        self.function = ctypes.CDLL(str(source.with_suffix(".so"))).model
+        self.arguments = [address(array) for array in (*self.inputs, *self.outputs)]
+
+    def run(self) -> list[Array]:
+        self.function(*self.arguments)
+        return self.outputs
 
 
 class OnnxRuntime(Contender):

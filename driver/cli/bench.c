@@ -20,6 +20,7 @@ typedef struct {
     int64_t runs;
 
     // With --profile.
+    Peaks peaks;
     Calls calls;
     double *call_seconds;       // of each, in the current sample
     double *least_call_seconds; // in one run, in the sample that was best for it
@@ -104,6 +105,9 @@ static void print_profile(const Bench *bench, bool is_json) {
     double total = 0;
     for (int i = 0; i < bench->calls.count; i++)
         total += bench->least_call_seconds[i];
+    printf(is_json ? ", \"peak_gflops\": %.4g, \"peak_gbytes\": %.4g"
+                   : "peaks      %.1f GFLOP/s, %.1f GB/s from memory\n",
+           bench->peaks.gflops, bench->peaks.gbytes);
     fputs(is_json ? ",\n \"profile\": [" : "\n       ms   share  GFLOP/s     GB/s  kernel\n",
           stdout);
     for (int i = 0; i < bench->calls.count; i++) {
@@ -162,6 +166,8 @@ int bench_command(Ctx *ctx, Arguments *arguments) {
     if (settings->profile)
         start_profile(&bench);
     measure(&bench, seconds);
+    if (settings->profile)
+        bench.peaks = measure_peaks(ctx, arguments);
     print_report(&bench, flag_value(arguments, "json", NULL));
     return 0;
 }

@@ -75,6 +75,13 @@ double number_at(const Array *array, int64_t index);
 const char *describe_number(Ctx *ctx, const Array *array, int64_t index);
 void require_close(Ctx *ctx, const Array *actual, const Array *expected, Tolerance tolerance);
 
+// peaks.c
+typedef struct {
+    double gflops, gbytes; // a second: in f32, and read from main memory
+} Peaks;
+
+Peaks measure_peaks(Ctx *ctx, Arguments *arguments);
+
 // verify.c
 typedef struct {
     int passed, failed;
