@@ -124,9 +124,10 @@ ops:
         root = Roots[(source + target) % 2, u*k % (done * radix) * (n // (done * radix))]
         return -root if source > target else root
 
+      # Even factors come last, so that the middle frequency is a plain alternating sum.
       Radices, rest = [], n
       for radix of [8, 4, range(2, 128)]:
-        while known(n) and rest > 1 and rest % radix == 0: Radices, rest = [Radices, radix], rest // radix
+        while known(n) and rest > 1 and rest % radix == 0: Radices, rest = [radix, Radices], rest // radix
       if known(n) and n > 1 and rest == 1:
         # Each stage rotates its inputs, and multiplies them by the matrix of one short transform.
         done = 1
