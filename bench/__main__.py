@@ -20,8 +20,9 @@ import onnx
 from bench.cache import DOWNLOADED_MODELS, cached_folder
 from bench.contenders import Contender, EmxCgen, GeneratedC, Jit, OnnxRuntime, OpenVino
 from bench.converted_models import CONVERTED_MODELS, MOBILENETS
-from bench.folders import TOLERANCE, ModelFolder, read_folder
+from bench.folders import TOLERANCE, ModelFolder, named_dims, read_folder, run_unoptimised
 from bench.generated import Cost, StepError
+from bench.hub_models import sentence
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
 from bench.quantised_models import QUANTISED_MODELS
@@ -44,6 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     add("names", nargs="*", metavar="NAME", help=f"an ONNX test folder, or: {', '.join(NAMES)}")
     add("--hub", action="store_true", help="with no NAME, time the trained models too")
     add("--formats", action="store_true", help="time MobileNetV2 from each file format instead")
+    add("--lengths", action="store_true", help="time MiniLM with a run-time length instead")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
@@ -164,15 +166,15 @@ def benchmark(name: str, folder: ModelFolder, options: argparse.Namespace) -> li
     return [*cells, show_bytes(ours.workspace.size), show_bytes(ours.binary_bytes)]
 
 
-def compare_formats(options: argparse.Namespace) -> None:
-    """Time fusec's code for MobileNetV2 from Core ML and TensorFlow beside its code from ONNX."""
-    names = ["mobilenetv2", *MOBILENETS]
+def compare_folders(
+    folders: dict[str, ModelFolder], heading: str, ratio_heading: str, options: argparse.Namespace
+) -> None:
+    """Time fusec's code for each folder beside its code for the first."""
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         contenders: list[Contender] = []
         errors = []
-        for name in names:
-            folder = read_folder(cached_folder(name))
+        for name, folder in folders.items():
             (scratch / name).mkdir()
             ours = GeneratedC(
                 folder, options.threads, options.fusec, options.cc, options.target, scratch / name
@@ -183,16 +185,37 @@ def compare_formats(options: argparse.Namespace) -> None:
                 checked_error(ours, folder, converted.tolerance if converted else TOLERANCE)
             )
         rounds = time_rounds(contenders, options.seconds, options.threads, scratch)
-    print(f"{'model':22}  {'fusec':>9}  {'ONNX over this':>20}  error")
-    for name, times, error in zip(names, rounds, errors, strict=True):
+    print(f"{heading:22}  {'fusec':>9}  {ratio_heading:>20}  error")
+    for name, times, error in zip(folders, rounds, errors, strict=True):
         time, ratio = show_time(statistics.median(times)), show_ratio(rounds[0], times)
         print(f"{name:22}  {time:>9}  {ratio:>20}  {error:.0e}")
+
+
+def compare_formats(options: argparse.Namespace) -> None:
+    """Time MobileNetV2 from Core ML and TensorFlow beside MobileNetV2 from ONNX."""
+    folders = {name: read_folder(cached_folder(name)) for name in ["mobilenetv2", *MOBILENETS]}
+    compare_folders(folders, "model", "ONNX over this", options)
+
+
+def compare_lengths(options: argparse.Namespace) -> None:
+    """Time MiniLM compiled for any length up to 512, beside MiniLM compiled for 128 tokens."""
+    fixed = read_folder(cached_folder("hub_minilm"))
+    folders = {"128, fixed": fixed}
+    for length in (8, 16, 32, 64, 100, 128, 256, 512):
+        inputs = sentence(length, length)
+        outputs = run_unoptimised(fixed.model, inputs)
+        dims, bounds = named_dims(fixed.model, inputs), {"sequence_length": "1..512"}
+        folders[str(length)] = ModelFolder(fixed.model, inputs, outputs, dims, bounds)
+    compare_folders(folders, "tokens", "fixed over this", options)
 
 
 def main() -> int:
     options = parse_arguments()
     if options.formats:
         compare_formats(options)
+        return 0
+    if options.lengths:
+        compare_lengths(options)
         return 0
     print(f"target {options.target}, threads {options.threads}")
     headings = ["fusec", *(heading for peer in peer_names(options) for heading in (peer, "ratio"))]

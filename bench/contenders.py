@@ -16,7 +16,7 @@ import numpy as np
 from onnx import helper
 
 from bench.folders import Array, ModelFolder
-from bench.generated import StepError, build_c, generate_c, measure, workspace_bytes
+from bench.generated import StepError, build_c, dim_members, generate_c, measure, workspace_bytes
 
 
 def aligned_zeros(size: int) -> Array:
@@ -79,6 +79,9 @@ class GeneratedC(Contender):
             raise StepError(f"this CPU cannot run the {target} target")
         self.function = self.library.model_run
         self.arguments = [address(a) for a in (self.workspace, *self.inputs, *self.outputs)]
+        self.dims = np.array([folder.dims.get(name, 0) for name in dim_members(directory)])
+        if self.dims.size:
+            self.arguments.insert(1, address(self.dims))
         self.pool = None
         if threads > 1:
             self.library.fusec_pool_create.restype = c_void_p

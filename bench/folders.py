@@ -1,8 +1,10 @@
 """Models with their data, in the folder layout of the ONNX backend tests.
 
 A folder holds model.onnx (or .mlpackage or .pb) and test_data_set_N/{input_N.pb,output_N.pb}.
+If the model has sizes that come from its data, bounds.json bounds them.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +23,10 @@ Tensors = dict[str, Array]
 TOLERANCE = 1e-4
 
 
+def dim_flags(dims: Mapping[str, int | str]) -> list[str]:
+    return [word for name, size in dims.items() for word in ("--dim", f"{name}={size}")]
+
+
 @dataclass(frozen=True)
 class ModelFolder:
     """A folder's first data set. `dims` gives that data's size for each named dimension."""
@@ -29,9 +35,10 @@ class ModelFolder:
     inputs: Tensors
     outputs: Tensors
     dims: dict[str, int]
+    bounds: dict[str, str]  # LO..HI, for each dimension that is left to run time
 
     def dim_flags(self) -> list[str]:
-        return [word for name, size in self.dims.items() for word in ("--dim", f"{name}={size}")]
+        return dim_flags(self.dims | self.bounds)
 
     def error_of(self, outputs: list[Array]) -> float:
         """The worst error in `outputs`, each relative to its largest expected value, or NaN."""
@@ -74,17 +81,18 @@ def read_tensors(data: Path, role: str) -> Tensors:
     return {tensor.name: numpy_helper.to_array(tensor) for tensor in tensors}
 
 
-def dim_name(value: onnx.ValueInfoProto, axis: int) -> str:
-    return value.type.tensor_type.shape.dim[axis].dim_param or f"{value.name}_{axis}"
-
-
-def named_dims(model: Path, inputs: Mapping[str, Array]) -> dict[str, int]:
+def named_axes(model: Path) -> dict[str, tuple[str, int]]:
+    """An input and an axis for each open dimension, by the name that fusec gives it."""
     return {
-        dim_name(value, axis): inputs[value.name].shape[axis]
+        dim.dim_param or f"{value.name}_{axis}": (value.name, axis)
         for value in onnx.load(model, load_external_data=False).graph.input
         for axis, dim in enumerate(value.type.tensor_type.shape.dim)
         if not dim.HasField("dim_value")
     }
+
+
+def named_dims(model: Path, inputs: Mapping[str, Array]) -> dict[str, int]:
+    return {dim: inputs[name].shape[axis] for dim, (name, axis) in named_axes(model).items()}
 
 
 def read_folder(folder: Path) -> ModelFolder:
@@ -92,4 +100,6 @@ def read_folder(folder: Path) -> ModelFolder:
     model, data = [*others, folder / "model.onnx"][0], folder / "test_data_set_0"
     inputs = read_tensors(data, "input")
     dims = {} if others else named_dims(model, inputs)
-    return ModelFolder(model, inputs, read_tensors(data, "output"), dims)
+    listed = folder / "bounds.json"
+    bounds = json.loads(listed.read_text()) if listed.exists() else {}
+    return ModelFolder(model, inputs, read_tensors(data, "output"), dims, bounds)

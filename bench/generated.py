@@ -41,6 +41,11 @@ def build_c(cc: str, output: Path, *flags: str) -> Cost:
     return measure([cc, "-O2", *flags, *sorted(output.parent.glob("*.c")), "-lm", "-o", output])
 
 
+def dim_members(directory: Path) -> list[str]:
+    """The members of the header's structure of run-time dimensions."""
+    return re.findall(r"^ +int64_t (\w+);", (directory / "model.h").read_text(), re.M)
+
+
 def workspace_bytes(directory: Path) -> int:
     header = (directory / "model.h").read_text()
     return int(re.findall(r"#define MODEL_WORKSPACE_BYTES (\d+)", header)[0])

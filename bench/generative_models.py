@@ -107,6 +107,8 @@ def piper(repository: str, _inputs: Tensors, path: Path) -> None:
 
     voice = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
     shutil.copyfile(hf_hub_download(repository, voice), path)
+    # The frames of 256 samples: about 11 seconds at most.
+    path.with_name("bounds.json").write_text('{"/Range_output_0": "1..1000"}')
 
 
 whisper_tiny = partial(HubModel, "openai/whisper-tiny")

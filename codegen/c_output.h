@@ -7,7 +7,7 @@
 #include "ir/text.h"
 
 typedef enum {
-    WEIGHTS_DEFAULT, // in the source up to 16 MB, and always for `portable`; otherwise incbin
+    WEIGHTS_DEFAULT, // source; incbin above 16 MB, but not for `portable`; a file above 2 GB
     WEIGHTS_SOURCE,  // in NAME.c
     WEIGHTS_INCBIN,  // in NAME.c.bin, which the assembler includes
     WEIGHTS_FILE     // in NAME.weights, which the caller loads

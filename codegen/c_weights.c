@@ -2,6 +2,8 @@
 // portable source, where each is a typed array and so needs no particular byte order.
 #include "codegen/c_weights.h"
 
+#include "ir/limits.h"
+
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
@@ -40,12 +42,22 @@ static void fill_header(Weights *weights) {
     memcpy(weights->header + sizeof magic, words, sizeof words);
 }
 
+static WeightStorage default_storage(const Program *program) {
+    if (program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
+        return WEIGHTS_FILE;
+    bool is_large = program->weight_bytes > LARGEST_IN_SOURCE;
+    return is_large && program->target->isa != ISA_PORTABLE ? WEIGHTS_INCBIN : WEIGHTS_SOURCE;
+}
+
 Weights plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
                      WeightStorage storage) {
-    bool is_large = program->weight_bytes > LARGEST_IN_SOURCE;
     if (storage == WEIGHTS_DEFAULT)
-        storage =
-            is_large && program->target->isa != ISA_PORTABLE ? WEIGHTS_INCBIN : WEIGHTS_SOURCE;
+        storage = default_storage(program);
+    if (storage != WEIGHTS_FILE && program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
+        fail(ctx,
+             "the weights take %" PRId64
+             " bytes, and over 2 GB cannot be linked into a program; use --weights file",
+             program->weight_bytes);
     Weights weights = {.ctx = ctx, .program = program, .prefix = prefix, .storage = storage};
     FOR_EACH (Buffer, buffer, *used)
         if (buffer->kind == BUFFER_CONSTANT)

@@ -22,6 +22,15 @@ static void release_locked(Shared *shared, Variant *variant) {
     pthread_mutex_unlock(&shared->lock);
 }
 
+int fusec_compile_count(fusec_model *model) {
+    if (!model)
+        return 0;
+    pthread_mutex_lock(&model->shared->lock);
+    int count = model->shared->specialiser.compilations;
+    pthread_mutex_unlock(&model->shared->lock);
+    return count;
+}
+
 void drop_frame(fusec_model *model) {
     Frame *frame = model->frame;
     if (!frame)

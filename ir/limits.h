@@ -23,6 +23,7 @@ enum {
 };
 
 #define MAX_TENSOR_BYTES (INT64_C(1) << 40)
+#define MAX_LINKED_WEIGHT_BYTES 2000000000  // code reaches linked data only within 2 GiB
 #define MAX_FOLDED_BYTES (INT64_C(1) << 32) // of one constant computed at compile time
 
 #endif

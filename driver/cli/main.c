@@ -36,7 +36,7 @@ static const Command commands[] = {
 
 static const FlagForm forms[] = {
     {"output", 'o', "DIR/NAME", COMPILE, false, "where to write; NAME begins each C name"},
-    {"weights", 0, "source|incbin|file", COMPILE, true, "where the weights go (source; incbin above 16 MB)"},
+    {"weights", 0, "source|incbin|file", COMPILE, true, "where the weights go (source; incbin above 16 MB; file above 2 GB)"},
     {"main", 0, NULL, COMPILE, true, "add a program that runs the model on files"},
     {"input", 'i', "[INPUT=]FILE...", RUN | BENCH, false, "the inputs, by name or in order"},
     {"output", 'o', "DIR", RUN, false, "write output_0.npy and so on there"},

@@ -1,10 +1,14 @@
 """Model and data files in each form that numpy and onnx write, and damaged ones."""
 
+import subprocess
+
 import numpy as np
 import onnx
 import pytest
 from commands import model_of, one_node, value
 from onnx import TensorProto, helper, numpy_helper
+
+from bench.generated import build_c
 
 ELEMENTS = [name for name in TensorProto.DataType.keys() if name not in ("UNDEFINED", "STRING")]  # noqa: SIM118
 X = np.arange(24).reshape(2, 3, 4)
@@ -77,12 +81,48 @@ def test_a_sequence_in_and_out(shell):
     assert onnx.SequenceProto.FromString((shell.folder / "output_0.pb").read_bytes()) == sequence
 
 
-def external_model(location, offset=1):
-    tensor = TensorProto(name="y", data_type=TensorProto.FLOAT, dims=[2])
+def external_tensor(name, shape, location, offset):
+    tensor = TensorProto(name=name, data_type=TensorProto.FLOAT, dims=shape)
     tensor.data_location = TensorProto.EXTERNAL
     tensor.external_data.add(key="location", value=location)
     tensor.external_data.add(key="offset", value=str(offset))
+    return tensor
+
+
+def external_model(location, offset=1):
+    tensor = external_tensor("y", [2], location, offset)
     return model_of([], [], constants={"y": tensor}).SerializeToString()
+
+
+@pytest.mark.full
+def test_weights_over_2_gb(shell, native_engine):
+    """The file is sparse. Its last row, and the matrix after it, lie past 2 GiB."""
+    rows, width = 2**19 + 9, 1024
+    random = np.random.default_rng(0)
+    last, matrix = (random.integers(-9, 9, (n, width)).astype(np.float32) for n in (1, width))
+    with (shell.folder / "weights").open("wb") as file:
+        file.seek((rows - 1) * last.nbytes)
+        file.write(last.tobytes() + matrix.tobytes())
+    constants = {
+        "table": external_tensor("table", [rows, width], "weights", 0),
+        "matrix": external_tensor("matrix", matrix.shape, "weights", rows * last.nbytes),
+    }
+    nodes = [
+        helper.make_node("Gather", ["table", "i"], ["row"]),
+        helper.make_node("MatMul", ["row", "matrix"], ["y"]),
+    ]
+    model = shell.save(model_of(nodes, [value("i", [1], TensorProto.INT64)], constants=constants))
+    np.save(shell.folder / "i.npy", np.int64([rows - 1]))
+    flags = ["--engine", native_engine.name, "--cache", "off", "-o", "."]
+    shell.run("run", model, "-i", "i.npy", *flags)
+    np.testing.assert_array_equal(np.load(shell.folder / "output_0.npy"), last @ matrix)
+    if native_engine.name == "cc":
+        refusal = shell.run("compile", model, "--weights", "incbin", "-o", "net", status=1)
+        assert "--weights file" in refusal.stderr
+        shell.run("compile", model, "--main", "-o", "net")
+        build_c("cc", shell.folder / "net")
+        subprocess.run([shell.folder / "net", "i.npy", "y.npy"], cwd=shell.folder, check=True)
+        np.testing.assert_array_equal(np.load(shell.folder / "y.npy"), last @ matrix)
 
 
 def test_external_data_in_a_hub_cache(shell):

@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 from engines import Engine, native_engines
 
-from bench.cache import cached_folder
-from bench.folders import TOLERANCE, read_folder
+from bench.cache import DOWNLOADED_MODELS, cached_folder
+from bench.folders import TOLERANCE, dim_flags, read_folder
 from bench.generated import build_c, generate_c, workspace_bytes
-from bench.hub_models import HUB_MODELS
 from bench.models import MODELS
+from bench.packaged_models import PACKAGED_MODELS
 
-NAMES = [*MODELS, *(pytest.param(name, marks=pytest.mark.full) for name in HUB_MODELS)]
+NAMES = [
+    *MODELS,
+    *PACKAGED_MODELS,
+    *(pytest.param(name, marks=pytest.mark.full) for name in DOWNLOADED_MODELS),
+]
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 DIGITS = Path(__file__).parents[2] / "examples/digits"
 
@@ -33,7 +37,9 @@ def run_engine(fusec, engine, folder, directory):
     data = folder.model.parent / "test_data_set_0"
     inputs = [word for i in range(len(folder.inputs)) for word in ("-i", data / f"input_{i}.pb")]
     directory.mkdir()
-    process = engine.run(fusec, "run", folder.model, *inputs, "-o", directory)
+    process = engine.run(
+        fusec, "run", folder.model, *inputs, *dim_flags(folder.bounds), "-o", directory
+    )
     assert process.returncode == 0, process.stderr
     return [np.load(directory / f"output_{index}.npy") for index in range(len(folder.outputs))]
 

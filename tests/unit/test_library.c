@@ -37,7 +37,7 @@ static void load_graph(const char *graph) {
 }
 
 static int compilations(void) {
-    return model->shared->specialiser.compilations;
+    return fusec_compile_count(model);
 }
 
 static void load_difference(void) {
