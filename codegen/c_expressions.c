@@ -99,8 +99,18 @@ static Code convert_lanes(CFunction *f, Code a, Type to, int lanes) {
     return CODE(f, ATOM, "__builtin_convertvector(%s, %s)", a.text, c_type(f, to, lanes));
 }
 
-// Between integer vectors. GCC goes lane by lane unless each step doubles or halves the width.
+// Between integer vectors. GCC goes lane by lane unless each step doubles or halves the width,
+// or it is given the instruction.
 static Code resize(CFunction *f, Code a, Type from, Type to, int lanes) {
+    Isa isa = f->file->program->target->isa;
+    bool widens = type_size(from) == 1 && type_size(to) == 4,
+         narrows = type_size(from) == 4 && type_size(to) == 1;
+    if ((isa == ISA_AVX512 && lanes == 16 && narrows) ||
+        ((isa == ISA_AVX512 || isa == ISA_AVX2) && lanes >= 8 && widens))
+        return CODE(
+            f, ATOM, "%s(%s)",
+            use_conversion(&f->file->helpers, "resize", (Form){from, lanes}, (Form){to, lanes}),
+            a.text);
     while (type_size(from) != type_size(to)) {
         int size = type_size(from) < type_size(to) ? 2 * type_size(from) : type_size(from) / 2;
         from = sized_integer(size, is_signed_type(from));

@@ -160,7 +160,8 @@ static const Template *find_template(const Instance *instance) {
 
 static const X86Template *find_x86_template(Isa isa, const Instance *instance) {
     Form form = instance->form;
-    if (instance->result.type != form.type && instance->result.type != TYPE_I32)
+    if (is_float_type(form.type) && instance->result.type != form.type &&
+        instance->result.type != TYPE_I32)
         return NULL;
     for (const X86Template *row = x86_templates; row->name; row++)
         if (strcmp(row->name, instance->name) == 0 && (row->types & type_flag(form.type)) &&

@@ -62,6 +62,7 @@ const Template helper_templates[] = {
     {"min", FOR_ALL, BINARY, "return a < b ? a : b;", BLEND("($I)(a < b)", "a", "b")},
     {"max", FOR_ALL, BINARY, "return a > b ? a : b;", BLEND("($I)(a > b)", "a", "b")},
     {"select", FOR_ALL, "$V($I mask, $V a, $V b)", NULL, BLEND("mask", "a", "b")},
+    {"resize", FOR_INTEGERS, UNARY, NULL, "return __builtin_convertvector(a, $R);"},
     {"bitcast", FOR_ALL, UNARY, "union {\n    $V from;\n    $R to;\n} bits = {a};\nreturn bits.to;",
      NULL},
 
@@ -121,6 +122,14 @@ const Template helper_templates[] = {
 // The instruction gives INT32_MIN for all that is out of range.
 #define SATURATED(converted) "return (" converted " ^ (a >= 2147483648.0f)) & (a == a);"
 
+// Between bytes and 32-bit lanes.
+#define CONVERTED "return __builtin_convertvector(a, $R);"
+#define WIDEN_16(sign)                                                                             \
+    "return ($R)__builtin_ia32_pmov" sign                                                          \
+    "xbd512_mask(($G)a, (int __attribute__((vector_size(64)))){0}, -1);"
+#define WIDEN_8(sign)                                                                              \
+    "long long __attribute__((vector_size(16))) low = {(long long)a, 0};\n"                        \
+    "return ($R)__builtin_ia32_pmov" sign "xbd256((char __attribute__((vector_size(16))))low);"
 // The even and the odd bytes go through 16-bit lanes, since the 8-bit instruction saturates.
 #define DOT_BY_HALVES(even, odd)                                                                   \
     "typedef short S __attribute__((vector_size(sizeof a)));\n"                                    \
@@ -152,6 +161,20 @@ const X86Template x86_templates[] = {
      "return _mm512_max_$p(a, b);"},
     {"max", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, "return __builtin_ia32_max$p$Z(a, b);",
      "return $M_max_$p(a, b);"},
+    {"min", FOR_SIGNED, ISA_AVX512, 4, 64,
+     "return ($V)__builtin_ia32_pmins$d512_mask(($G)a, ($G)b, ($G)a, -1);",
+     "return ($V)_mm512_min_epi$b(($m)a, ($m)b);"},
+    {"max", FOR_SIGNED, ISA_AVX512, 4, 64,
+     "return ($V)__builtin_ia32_pmaxs$d512_mask(($G)a, ($G)b, ($G)a, -1);",
+     "return ($V)_mm512_max_epi$b(($m)a, ($m)b);"},
+    {"resize", FOR_INTEGERS, ISA_AVX512, 4, 64,
+     "return ($R)__builtin_ia32_pmovdb512_mask(($G)a, (char __attribute__((vector_size(16)))){0}, "
+     "-1);",
+     CONVERTED},
+    {"resize", FOR_UNSIGNED, ISA_AVX512, 1, 16, WIDEN_16("z"), CONVERTED},
+    {"resize", FOR_SIGNED, ISA_AVX512, 1, 16, WIDEN_16("s"), CONVERTED},
+    {"resize", FOR_UNSIGNED, ISA_AVX2, 1, 8, WIDEN_8("z"), CONVERTED},
+    {"resize", FOR_SIGNED, ISA_AVX2, 1, 8, WIDEN_8("s"), CONVERTED},
     {"sqrt", FOR_FLOATS, ISA_AVX512, 4, 64, "return __builtin_ia32_sqrt$p512_mask(a, a, -1, 4);",
      "return _mm512_sqrt_$p(a);"},
     {"sqrt", FOR_FLOATS, ISA_AVX2, 4, 16 + 32, "return __builtin_ia32_sqrt$p$Z(a);",

@@ -84,14 +84,38 @@ static Expr *accumulate(const Emitter *emitter, Expr *total, Expr *row, int vect
 }
 
 // The totals of a tile are in rows of the schedule's full width.
-static void emit_step(const Emitter *emitter, Expr **totals, Block *block) {
-    for (int row = 0; row < emitter->rows.size; row++) {
-        for (int vector = 0; vector < emitter->vectors.size; vector++) {
-            Expr *total = totals[row * emitter->schedule->vectors + vector];
-            add_statement(emitter->ctx, block, STMT_ASSIGN, total,
-                          accumulate(emitter, total, integer(emitter->ctx, row), vector));
+static void emit_row_step(const Emitter *emitter, Expr **totals, int row, Block *block) {
+    for (int vector = 0; vector < emitter->vectors.size; vector++) {
+        Expr *total = totals[row * emitter->schedule->vectors + vector];
+        add_statement(emitter->ctx, block, STMT_ASSIGN, total,
+                      accumulate(emitter, total, integer(emitter->ctx, row), vector));
+    }
+}
+
+// Each read of the data is followed by all its uses, so that it needs a register only briefly.
+static void emit_sliding_steps(const Emitter *emitter, Expr **totals, Block *block) {
+    Ctx *ctx = emitter->ctx;
+    Expr *tap = emitter->nest->inner.items[emitter->nest->inner.count - 1];
+    int slide = emitter->schedule->slide, taps = (int)tap->range.hi + 1;
+    Nest fixed = *emitter->nest;
+    Emitter at_tap = *emitter;
+    at_tap.nest = &fixed;
+    for (int place = 0; place < (emitter->rows.size - 1) * slide + taps; place++) {
+        for (int row = 0; row < emitter->rows.size; row++) {
+            Expr *value = integer(ctx, place - row * slide);
+            if (value->value.i < 0 || value->value.i >= taps)
+                continue;
+            fixed.term = substitute(ctx, emitter->nest->term, &tap, &value, 1);
+            emit_row_step(&at_tap, totals, row, block);
         }
     }
+}
+
+static void emit_step(const Emitter *emitter, Expr **totals, Block *block) {
+    if (emitter->schedule->slide)
+        emit_sliding_steps(emitter, totals, block);
+    for (int row = 0; !emitter->schedule->slide && row < emitter->rows.size; row++)
+        emit_row_step(emitter, totals, row, block);
 }
 
 // The first tiles that meet a panel each fetch their share of the next one. Weights that are used
@@ -138,7 +162,8 @@ static Expr **start_totals(const Emitter *emitter, int vectors, Block *block) {
 
 static Block *open_inner_loops(const Emitter *emitter, Block *block) {
     FOR_EACH (Expr, index, emitter->nest->inner)
-        if (index != emitter->schedule->lane)
+        if (index != emitter->schedule->lane &&
+            !(emitter->schedule->slide && index_at == emitter->nest->inner.count - 1))
             block = add_loop(emitter->ctx, block, index, false);
     return block;
 }
@@ -197,7 +222,7 @@ static void emit_tile(const Emitter *emitter, Block *block) {
     if (emitter->nest->reduction) {
         totals = start_totals(emitter, emitter->vectors.size, block);
         Block *body = open_inner_loops(emitter, block);
-        if (emitter->schedule->weights)
+        if (emitter->schedule->weights && !emitter->schedule->slide)
             emit_prefetch(emitter, body);
         emit_step(emitter, totals, body);
         int work = count_operations(ctx, emitter->nest->value) * emitter->rows.size *

@@ -45,7 +45,10 @@ typedef struct {
     Expr *lane;   // the index that runs across lanes: an outer one, the last inner one, or NULL
     Expr *row;    // an outer index, or NULL
     int lanes, vectors, rows;
-    bool folds;    // `lane` is an inner index
+    bool folds; // `lane` is an inner index
+    // If not 0, a step down the rows moves the data as far as this many steps of the last inner
+    // index, as in a depthwise convolution. That index is unrolled, so that rows share their reads.
+    int slide;
     Expr *weights; // a read of packed weights, whose next panel is worth fetching ahead
 } Schedule;
 

@@ -8,7 +8,7 @@
 
 // A core of this century starts two loads and two vector operations a cycle.
 static const double PER_CYCLE = 2, LATENCY = 4, L2_BYTES_PER_CYCLE = 24;
-enum { MOST_ROWS = 14, MOST_VECTORS = 8, USUAL_EXTENT = 128 };
+enum { MOST_ROWS = 14, MOST_VECTORS = 8, MOST_TAPS = 7, USUAL_EXTENT = 128 };
 
 // What a choice of lane and row means for the nest's work, whatever the size of the tile.
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     double finish;      // cycles for the epilogue and the store of one total
     double packing;     // cycles, once
     double steps;       // of the inner loops
+    int taps;           // the extent of an unrolled inner index, or 1
     bool is_split;      // each factor takes two registers
     bool has_far_rows;  // each row needs an address register, or a way of the cache
 } Costs;
@@ -112,10 +113,16 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
             moves_with_row ? stride_of(ctx, read->operands[0], tile->row) : integer(ctx, 1);
         costs->has_far_rows |= !stride || !is_constant(stride) || stride->value.i % 512 == 0;
     }
+    Exprs casts = {0}; // which go with their loads, and are shared as those are
+    collect(ctx, nest->term, OP_CAST, &casts);
+    int conversions = is_contraction(nest->reduction, nest->term) ? casts.count : 0;
     bool fuses =
         nest->reduction == REDUCE_SUM && (nest->term->op == OP_MUL || nest->term->op == OP_DOT);
     bool tests_for_nan = nest->reduction >= REDUCE_MAX && is_float_type(nest->term->type);
-    costs->operations = count_operations(ctx, nest->term) + (fuses ? 0 : tests_for_nan ? 3 : 1);
+    costs->operations = count_operations(ctx, nest->term) - conversions +
+                        (fuses           ? 0
+                         : tests_for_nan ? 3
+                                         : 1);
     if (nest->term->op == OP_DOT && search->step->target->dot_cost > 1) {
         costs->operations += search->step->target->dot_cost - 1;
         costs->is_split = true;
@@ -123,10 +130,30 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
     costs->steps = usual_rounds(&nest->inner, tile->lane, NULL);
 }
 
+static int find_slide(Ctx *ctx, const Nest *nest, const Schedule *tile) {
+    Expr *tap = nest->inner.count ? nest->inner.items[nest->inner.count - 1] : NULL;
+    if (!tap || !tile->row || tile->folds || !is_constant(extent_of(tap)) ||
+        tap->range.hi >= MOST_TAPS)
+        return 0;
+    Exprs reads = {0};
+    collect(ctx, nest->term, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads) {
+        Expr *down = stride_of(ctx, read->operands[0], tile->row),
+             *along = stride_of(ctx, read->operands[0], tap);
+        if (!down || !along || is_integer(along, 0) || !mentions(ctx, read, tile->lane))
+            continue;
+        for (int slide = 1; slide <= tap->range.hi; slide++)
+            if (down == scale_by(ctx, along, slide))
+                return slide;
+    }
+    return 0;
+}
+
 static Costs measure(const Search *search, const Schedule *tile) {
     Ctx *ctx = search->step->lowering->ctx;
     const Nest *nest = search->nest;
-    Costs costs = {.steps = 0};
+    Costs costs = {.taps = tile->slide ? (int)usual_extent(nest->inner.items[nest->inner.count - 1])
+                                       : 1};
     if (nest->term)
         measure_term(search, tile, &costs);
     Exprs reads = {0};
@@ -141,8 +168,9 @@ static Costs measure(const Search *search, const Schedule *tile) {
 // The cycles for one step of `rows` by `vectors` totals.
 static double step_cycles(const Target *target, const Costs *costs, const Schedule *tile, int rows,
                           int vectors) {
+    double distinct = tile->slide ? ((rows - 1.0) * tile->slide + costs->taps) / costs->taps : rows;
     double loads = costs->loads[0][0] + costs->loads[0][1] * vectors + costs->loads[1][0] * rows +
-                   costs->loads[1][1] * rows * vectors;
+                   costs->loads[1][1] * distinct * vectors;
     double cycles = fmax(LATENCY, fmax(loads, costs->operations * rows * vectors) / PER_CYCLE);
     double streamed = costs->loads[0][1] ? 4.0 * vectors * tile->lanes : 0;
     if (!tile->folds && streamed * costs->steps > target->l1_bytes)
@@ -176,7 +204,7 @@ static double estimate(const Search *search, const Costs *costs, const Schedule 
 
 static bool fits(const Search *search, const Costs *costs, const Schedule *tile) {
     int totals = tile->rows * tile->vectors;
-    int held = tile->rows > 1 && costs->loads[0][1] ? tile->vectors : 1;
+    int held = tile->rows > 1 && costs->loads[0][1] ? tile->vectors * costs->taps : 1;
     if (tile->vectors > 1 && (int64_t)(tile->vectors - 1) * tile->lanes > tile->lane->range.hi)
         return false;
     if (tile->rows > 1 && (!tile->row || tile->rows > tile->row->range.hi + 1))
@@ -192,6 +220,7 @@ static bool fits(const Search *search, const Costs *costs, const Schedule *tile)
 }
 
 static void try_sizes(Search *search, Schedule tile) {
+    tile.slide = find_slide(search->step->lowering->ctx, search->nest, &tile);
     Costs costs = measure(search, &tile);
     bool is_interpreted = search->step->target->isa == ISA_EVALUATOR;
     for (tile.vectors = 1; tile.vectors <= (is_interpreted ? 1 : MOST_VECTORS); tile.vectors++) {
@@ -231,6 +260,8 @@ void choose_tile(const Step *step, const Nest *nest, Schedule *schedule) {
             try_lane(&search, nest->outer.items[i], false);
     if (nest->inner.count && step->target->vector_bytes)
         try_lane(&search, nest->inner.items[nest->inner.count - 1], true);
-    if (schedule->rows == 1)
+    if (schedule->rows == 1) {
         schedule->row = NULL;
+        schedule->slide = 0;
+    }
 }
