@@ -96,6 +96,8 @@ Expr *simplify_quotient(Ctx *ctx, Expr *a, Expr *divisor) {
     Parts parts = take_multiples(ctx, a, divisor);
     if (is_remainder(ctx, parts.rest, divisor))
         return parts.quotient;
+    if (is_integer(parts.rest, 0)) // exact, unless the divisor is 0
+        return multiply(ctx, parts.quotient, minimum(ctx, divisor, integer(ctx, 1)));
     if (!is_integer(parts.quotient, 0) && is_constant(divisor))
         return add(ctx, parts.quotient, binary(ctx, OP_FLOORDIV, parts.rest, divisor));
     Expr *other;
@@ -117,7 +119,7 @@ Expr *simplify_remainder(Ctx *ctx, Expr *a, Expr *divisor) {
     if (!can_simplify(a, divisor) || divisor->range.hi == 0)
         return NULL;
     Parts parts = take_multiples(ctx, a, divisor);
-    if (is_remainder(ctx, parts.rest, divisor))
+    if (is_integer(parts.rest, 0) || is_remainder(ctx, parts.rest, divisor))
         return parts.rest;
     if (is_constant(divisor)) {
         if (!is_integer(parts.quotient, 0))

@@ -72,10 +72,13 @@ bool is_contraction(Reduction reduction, const Expr *term) {
            term->operands[0]->uses & term->operands[1]->uses & USES_MEMORY;
 }
 
-bool is_weights(const Expr *factor) {
-    while (factor->op == OP_CAST)
-        factor = factor->operands[0];
-    return factor->op == OP_LOAD && factor->node->kind == NODE_CONST;
+bool is_weights(Ctx *ctx, Expr *factor) {
+    Exprs loads = {0};
+    collect(ctx, factor, OP_LOAD, &loads);
+    FOR_EACH (Expr, read, loads)
+        if (read->node->kind != NODE_CONST)
+            return false;
+    return true;
 }
 
 Exprs find_pickers(Ctx *ctx, Expr *expr) {

@@ -51,7 +51,7 @@ static Expr *main_source(Ctx *ctx, const Node *node, const Exprs *axes) {
 
 static Exprs choose_order(Ctx *ctx, Node *node) {
     for (int side = 0; is_contraction(node->reduction, node->body) && side < 2; side++)
-        if (is_weights(node->body->operands[side]) && mixes_channels(ctx, node, side))
+        if (is_weights(ctx, node->body->operands[side]) && mixes_channels(ctx, node, side))
             return weights_last(ctx, node, node->body->operands[side]);
     Exprs axes = open_axes(ctx, node);
     Expr *source = main_source(ctx, node, &axes);

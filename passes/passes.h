@@ -9,7 +9,7 @@ enum { MOST_FORMULAS = 36 }; // that one nest computes side by side
 void prune_dead_nodes(Graph *graph, const PassOptions *options);
 void inline_views(Graph *graph, const PassOptions *options);
 void use_integers(Graph *graph, const PassOptions *options);
-void lift_operands(Graph *graph, const PassOptions *options);
+void place_decodings(Graph *graph, const PassOptions *options);
 void fold_constants(Graph *graph, const PassOptions *options);
 void use_winograd(Graph *graph, const PassOptions *options);
 void fuse_nodes(Graph *graph, const PassOptions *options);
@@ -36,7 +36,7 @@ int count_operations(Ctx *ctx, Expr *expr);
 
 // A sum of products of two different factors: a matmul or a convolution, say.
 bool is_contraction(Reduction reduction, const Expr *term);
-bool is_weights(const Expr *factor);
+bool is_weights(Ctx *ctx, Expr *factor); // it loads constants alone
 
 // The index expressions on which `expr` picks one formula among several, by their equality to
 // constants.

@@ -11,7 +11,7 @@ static const Pass passes[] = {
     {"prune", prune_dead_nodes},
     {"views", inline_views},
     {"integers", use_integers}, // before fold, which would dequantise the weights
-    {"lift", lift_operands},
+    {"decode", place_decodings},
     {"prune", prune_dead_nodes}, // before fold, so that no view of the weights is copied
     {"fold", fold_constants},
     {"winograd", use_winograd},

@@ -147,7 +147,7 @@ static Blocking choose_blocking(const Grouper *grouper, int depth) {
 static bool reads_weights(const Grouper *grouper) {
     FOR_EACH (Node, member, grouper->members)
         for (int side = 0; has_contraction(member->nest) && side < 2; side++)
-            if (is_weights(member->nest->term->operands[side]))
+            if (is_weights(grouper->ctx, member->nest->term->operands[side]))
                 return true;
     return false;
 }

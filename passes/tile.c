@@ -12,14 +12,15 @@ enum { MOST_ROWS = 14, MOST_VECTORS = 8, MOST_TAPS = 7, USUAL_EXTENT = 128 };
 
 // What a choice of lane and row means for the nest's work, whatever the size of the tile.
 typedef struct {
-    double loads[2][2]; // in one step of one total, by whether they move with [row][lane]
-    double operations;  // likewise
-    double finish;      // cycles for the epilogue and the store of one total
-    double packing;     // cycles, once
-    double steps;       // of the inner loops
-    int taps;           // the extent of an unrolled inner index, or 1
-    bool is_split;      // each factor takes two registers
-    bool has_far_rows;  // each row needs an address register, or a way of the cache
+    double loads[2][2];    // in one step of one total, by whether they move with [row][lane]
+    double decoding[2][2]; // likewise, the operations within a factor
+    double operations;     // the rest of them
+    double finish;         // cycles for the epilogue and the store of one total
+    double packing;        // cycles, once
+    double steps;          // of the inner loops
+    int taps;              // the extent of an unrolled inner index, or 1
+    bool is_split;         // each factor takes two registers
+    bool has_far_rows;     // each row needs an address register, or a way of the cache
 } Costs;
 
 typedef struct {
@@ -113,16 +114,18 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
             moves_with_row ? stride_of(ctx, read->operands[0], tile->row) : integer(ctx, 1);
         costs->has_far_rows |= !stride || !is_constant(stride) || stride->value.i % 512 == 0;
     }
-    Exprs casts = {0}; // which go with their loads, and are shared as those are
-    collect(ctx, nest->term, OP_CAST, &casts);
-    int conversions = is_contraction(nest->reduction, nest->term) ? casts.count : 0;
     bool fuses =
         nest->reduction == REDUCE_SUM && (nest->term->op == OP_MUL || nest->term->op == OP_DOT);
     bool tests_for_nan = nest->reduction >= REDUCE_MAX && is_float_type(nest->term->type);
-    costs->operations = count_operations(ctx, nest->term) - conversions +
-                        (fuses           ? 0
-                         : tests_for_nan ? 3
-                                         : 1);
+    costs->operations = count_operations(ctx, nest->term);
+    for (int side = 0; is_contraction(nest->reduction, nest->term) && side < 2; side++) {
+        Expr *factor = nest->term->operands[side];
+        int decoding = count_operations(ctx, factor);
+        costs->operations -= decoding;
+        costs->decoding[tile->row && mentions(ctx, factor, tile->row)]
+                       [mentions(ctx, factor, tile->lane)] += decoding;
+    }
+    costs->operations += (fuses ? 0 : tests_for_nan ? 3 : 1);
     if (nest->term->op == OP_DOT && search->step->target->dot_cost > 1) {
         costs->operations += search->step->target->dot_cost - 1;
         costs->is_split = true;
@@ -165,13 +168,20 @@ static Costs measure(const Search *search, const Schedule *tile) {
     return costs;
 }
 
+// What does not move with the rows, or with the lanes, is done once for them all.
+static double over_tile(const double each[2][2], int rows, double distinct_rows, int vectors) {
+    return each[0][0] + each[0][1] * vectors + each[1][0] * rows +
+           each[1][1] * distinct_rows * vectors;
+}
+
 // The cycles for one step of `rows` by `vectors` totals.
 static double step_cycles(const Target *target, const Costs *costs, const Schedule *tile, int rows,
                           int vectors) {
     double distinct = tile->slide ? ((rows - 1.0) * tile->slide + costs->taps) / costs->taps : rows;
-    double loads = costs->loads[0][0] + costs->loads[0][1] * vectors + costs->loads[1][0] * rows +
-                   costs->loads[1][1] * distinct * vectors;
-    double cycles = fmax(LATENCY, fmax(loads, costs->operations * rows * vectors) / PER_CYCLE);
+    double loads = over_tile(costs->loads, rows, distinct, vectors);
+    double operations =
+        costs->operations * rows * vectors + over_tile(costs->decoding, rows, distinct, vectors);
+    double cycles = fmax(LATENCY, fmax(loads, operations) / PER_CYCLE);
     double streamed = costs->loads[0][1] ? 4.0 * vectors * tile->lanes : 0;
     if (!tile->folds && streamed * costs->steps > target->l1_bytes)
         cycles = fmax(cycles, streamed / L2_BYTES_PER_CYCLE);
@@ -205,6 +215,7 @@ static double estimate(const Search *search, const Costs *costs, const Schedule 
 static bool fits(const Search *search, const Costs *costs, const Schedule *tile) {
     int totals = tile->rows * tile->vectors;
     int held = tile->rows > 1 && costs->loads[0][1] ? tile->vectors * costs->taps : 1;
+    held += costs->decoding[0][1] > 1 ? tile->vectors + 1 : 0; // for scales and masks
     if (tile->vectors > 1 && (int64_t)(tile->vectors - 1) * tile->lanes > tile->lane->range.hi)
         return false;
     if (tile->rows > 1 && (!tile->row || tile->rows > tile->row->range.hi + 1))

@@ -185,6 +185,9 @@ static void check_views(Ctx *ctx, void *argument) {
     cr_assert_eq(binary(ctx, OP_MOD, add(ctx, multiply(ctx, head, total), key), total), key);
     cr_assert_eq(clamp_index(ctx, add(ctx, past, row), total), add(ctx, past, row));
 
+    cr_assert_eq(
+        binary(ctx, OP_FLOORDIV, scale_by(ctx, past, 30), scale_by(ctx, past, 10))->range.hi, 3);
+
     Expr *any = new_index(ctx, "i", integer(ctx, 1000)), *digits = divide_by(ctx, any, 35);
     digits = add(ctx, scale_by(ctx, digits, 5),
                  binary(ctx, OP_MOD, divide_by(ctx, any, 7), integer(ctx, 5)));
