@@ -179,6 +179,7 @@ def compare_folders(
             ours = GeneratedC(
                 folder, options.threads, options.fusec, options.cc, options.target, scratch / name
             )
+            ours.name = name
             contenders.append(stack.enter_context(closing(ours)))
             converted = CONVERTED_MODELS.get(name)
             errors.append(
