@@ -39,6 +39,26 @@ ops:
     examples:
       - swap_last_axes(f32[[[1, 2]]]) -> f32[[[1], [2]]]
 
+  - op: resize_linearly
+    doc: >-
+      Gives these axes these sizes. Either the corners, the centres or the origins of the two grids
+      agree.
+    internal: true
+    sig: (T X, ints axes, ints sizes, bool align_corners, bool is_centred) -> T
+    types: {T: [float]}
+    body: |
+      check len(sizes) == len(axes), "expected ", len(axes), " sizes, not ", len(sizes)
+      check not (align_corners and is_centred), "align_corners and half_pixel_centers exclude each other"
+      Y, half = T.arithmetic(X), 0.5 if is_centred else 0.0
+      for j in len(axes):
+        old, new = X.shape[axes[j]], sizes[j]
+        spacing = (old - 1) / max(new - 1, 1) if align_corners else old / new
+        Places[o in new] = f32((o + half) * spacing - half)
+        Y = interpolate(Y, Places, axes[j])
+      return Y
+    examples:
+      - resize_linearly(f32[0, 4], [0], [3], true, false) -> f32[0, 2, 4]
+
   - op: split_exactly
     doc: Like `split_evenly`, but all the parts must have one size.
     internal: true

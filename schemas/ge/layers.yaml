@@ -107,6 +107,35 @@ ops:
     examples:
       - DepthwiseConv2dNative(f32[[[[1, 2]]]], f32[[[[1, 10], [3, 30]]]], strides=[1, 1, 1, 1], padding="VALID") -> f32[[[[1, 10, 6, 60]]]]
 
+  - op: Conv2DBackpropInput
+    doc: >-
+      The adjoint of `Conv2D` on images of these sizes: a transposed convolution.
+    sig: >-
+      (ints sizes, T filter, T x; ints strides, str padding, ints? explicit_paddings, ints?
+      dilations, str data_format="NHWC") -> T
+    types: {T: [number]}
+    like: onnx.ConvTranspose
+    body: |
+      check filter.rank == 4 and filter.shape[2] > 0, "the filter must have rank 4 and some channels"
+      is_last, K = is_channels_last(data_format), filter.shape[:2]
+      Images, step, gap, pads = ge.image_window(expand(T(0), sizes), K, strides, dilations, padding, explicit_paddings, is_last)
+      X, size = channels_first(x, is_last), Images.shape[2:]
+      step, gap, before, after, O = window(size, K, step, gap, pads)
+      check X.shape[2:] == O, "the input has the spatial sizes ", X.shape[2:], ", not ", O
+      groups = max(Images.shape[1] // filter.shape[2], 1)
+      return channels_last(conv_transpose(X, transpose(filter, [3, 2, 0, 1]), none, size, step, gap, before, groups), is_last)
+    examples:
+      - Conv2DBackpropInput(i32[1, 1, 4, 1], f32[[[[1]], [[10]]]], f32[[[[1], [2]]]], strides=[1, 1, 2, 1], padding="VALID") -> f32[[[[1], [10], [2], [20]]]]
+
+  - op: ResizeBilinear
+    doc: Gives NHWC images this height and width by linear interpolation.
+    sig: (T x, ints size; bool align_corners=false, bool half_pixel_centers=false) -> f32
+    types: {T: [number]}
+    like: onnx.Resize
+    body: return resize_linearly(f32(x), [1, 2], size, align_corners, half_pixel_centers)
+    examples:
+      - ResizeBilinear(f32[[[[0], [4]]]], i32[1, 4]) -> f32[[[[0], [2], [4], [4]]]]
+
   - op: MaxPool
     doc: The largest element of each window, laid out as for `Conv2D`.
     sig: >-

@@ -120,6 +120,34 @@ ops:
     examples:
       - Pad(f32[1, 2], i32[[1, 2]]) -> f32[0, 1, 2, 0, 0]
 
+  - op: SpaceToBatchND
+    doc: Pads the spatial axes, then moves each place within a block to a batch of its own.
+    sig: (T x, ints block, ints paddings) -> T
+    body: |
+      rank = len(block)
+      P = ge.Pad(x, [0, 0, paddings, zeros(2 * max(x.rank - rank - 1, 0))])
+      sizes = P.shape[1:1 + rank]
+      check min(block) > 0 and sizes % block == zeros(rank), "blocks of ", block, " do not tile ", sizes
+      Y[k in block, n in x.shape[0], o in sizes // block, s in x.shape[1 + rank:]] = P[n, o * block + k, s]
+      return reshape(Y, [product(block) * x.shape[0], Y.shape[1 + rank:]])
+    examples:
+      - SpaceToBatchND(f32[[1, 2, 3]], i32[2], i32[[1, 0]]) -> f32[[0, 2], [1, 3]]
+
+  - op: BatchToSpaceND
+    doc: The inverse of `SpaceToBatchND`, which crops where that pads.
+    sig: (T x, ints block, ints crops) -> T
+    body: |
+      rank = len(block)
+      check x.rank > rank and len(crops) == 2 * rank and min(crops) >= 0, "the block and the crops do not fit shape ", x.shape
+      check min(block) > 0 and x.shape[0] % product(block) == 0, "the batch does not fill blocks of ", block
+      N, first = x.shape[0] // product(block), crops[::2]
+      X = reshape(x, [block, N, x.shape[1:]])
+      Y[n in N, i in x.shape[1:1 + rank] * block - first - crops[1::2], s in x.shape[1 + rank:]] = X[
+          (i + first) % block, n, (i + first) // block, s]
+      return Y
+    examples:
+      - BatchToSpaceND(f32[[0, 2], [1, 3]], i32[2], i32[[1, 0]]) -> f32[[1, 2, 3]]
+
   - op: MirrorPad
     doc: Like `Pad`, with a mirror image. "SYMMETRIC" repeats the edge and "REFLECT" does not.
     sig: (T x, ints paddings; str mode) -> T

@@ -159,6 +159,28 @@ ops:
     examples:
       - gather(f32[5, 6, 7], i32[2, 0]) -> f32[7, 5]
 
+  - op: pixel_shuffle
+    doc: Moves channels into square blocks, as PyTorch does.
+    sig: (T x; int upscale_factor) -> T
+    like: onnx.DepthToSpace
+    body: return depth_to_space(x, upscale_factor, true)
+    examples:
+      - pixel_shuffle(f32[[[[1]], [[2]], [[3]], [[4]]]], upscale_factor=2) -> f32[[[[1, 2], [3, 4]]]]
+
+  - op: upsample_bilinear
+    doc: Scales the last two axes by linear interpolation.
+    sig: >-
+      (T x; float scale_factor_height=1.0, float scale_factor_width=1.0, bool align_corners=true,
+      bool? half_pixel_centers) -> T
+    types: {T: [float]}
+    like: onnx.Resize
+    body: |
+      sizes = i64(floor(f32(x.shape[-2:]) * f32([scale_factor_height, scale_factor_width])))
+      is_centred = not align_corners if half_pixel_centers == none else half_pixel_centers
+      return resize_linearly(x, [-2, -1], sizes, align_corners, is_centred)
+    examples:
+      - upsample_bilinear(f32[[[0, 4]]], scale_factor_width=2, align_corners=false) -> f32[[[0, 1, 3, 4]]]
+
   - op: upsample_nearest_neighbor
     doc: Repeats each element along the last two axes, a whole number of times.
     sig: (T x; float scale_factor_height=1.0, float scale_factor_width=1.0) -> T
