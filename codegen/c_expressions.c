@@ -368,7 +368,29 @@ const char *c_address(CFunction *f, const Buffer *buffer, Expr *offset) {
     return format_string(f->ctx, "&%s[%s]", spelling(f, buffer), operand(f, offset).text);
 }
 
+// Which bytes of a little-endian word `expr` puts in their places, as bits; all are set if it does
+// anything else. `*word` becomes the read of all four.
+static int placed_bytes(Ctx *ctx, Expr *expr, Expr **word) {
+    if (expr->op == OP_OR)
+        return placed_bytes(ctx, expr->operands[0], word) |
+               placed_bytes(ctx, expr->operands[1], word);
+    bool is_shifted = expr->op == OP_SHL && is_constant(expr->operands[1]);
+    int64_t shift = is_shifted ? expr->operands[1]->value.i : 0;
+    expr = is_shifted ? expr->operands[0] : expr;
+    Expr *byte = expr->op == OP_CAST ? expr->operands[0] : expr;
+    if (byte->op != OP_READ || byte->type != TYPE_U8 || !is_whole(byte) || shift & ~24)
+        return -1;
+    Expr *first = offset_by(ctx, byte->operands[0], -shift / 8);
+    Expr *whole = read_lanes(ctx, byte->buffer, first, 1, integer(ctx, 4), 4);
+    *word = *word ? *word : whole;
+    return *word == whole ? 1 << (shift / 8) : -1;
+}
+
 static Code translate(CFunction *f, Expr *expr) {
+    Expr *word = NULL; // GCC would load its bytes one by one
+    if (expr->op == OP_OR && expr->type == TYPE_U32 && expr->lanes == 1 &&
+        f->file->program->target->isa != ISA_PORTABLE && placed_bytes(f->ctx, expr, &word) == 15)
+        return c_cast(f, TYPE_U32, 1, read_memory(f, word));
     static const char *const helper_names[OP_COUNT] = {
         [OP_ADD] = "add",     [OP_SUB] = "sub",     [OP_MUL] = "mul",   [OP_MIN] = "min",
         [OP_MAX] = "max",     [OP_NEG] = "neg",     [OP_ABS] = "abs",   [OP_FMA] = "fma",
