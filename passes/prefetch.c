@@ -3,7 +3,7 @@
 #include "ir/affine.h"
 #include "passes/lowering.h"
 
-enum { LINE_BYTES = 64, ROUNDS_AHEAD = 16, MOST_LINES = 8 };
+enum { LINE_BYTES = 64, ROUNDS_AHEAD = 48, MOST_LINES = 8 };
 
 // The elements from base + first to base + last, which each round of a loop reads.
 typedef struct {
@@ -99,10 +99,22 @@ static Expr *keep_inside(Ctx *ctx, Expr *expr, void *state) {
                       minimum(ctx, size, integer(ctx, 1)), 1);
 }
 
+// A hint may name any address, so it need not wait for its index to be clamped.
+static Expr *unclamped(Expr *expr) {
+    for (int side = 0; side < 2 && (expr->op == OP_MIN || expr->op == OP_MAX); side++)
+        if (!(expr->operands[side]->uses & USES_MEMORY))
+            return unclamped(expr->operands[1 - side]);
+    return expr;
+}
+
 static void fetch_row(Ctx *ctx, const Row *row, Expr *index, Block *block) {
     Expr *ahead = offset_by(ctx, index, ROUNDS_AHEAD);
-    Expr *base = substitute(ctx, row->base, &index, &ahead, 1);
-    base = rewrite(ctx, base, USES_MEMORY, keep_inside, NULL);
+    Sum sum = terms_of(row->base);
+    Expr *base = integer(ctx, 0);
+    for (int i = 0; i < sum.count; i++)
+        base = add(ctx, base,
+                   scale_by(ctx, unclamped(sum.terms[i].product), sum.terms[i].coefficient));
+    base = rewrite(ctx, substitute(ctx, base, &index, &ahead, 1), USES_MEMORY, keep_inside, NULL);
     int64_t line = LINE_BYTES / type_size(row->buffer->type);
     // A row need not start on a line, so its last element may lie in one more.
     for (int64_t n = 0; n < MOST_LINES && row->first + (n - 1) * line < row->last; n++) {

@@ -14,14 +14,20 @@ ops:
       check x.shape[:1] == Ids.shape, "x has shape ", x.shape, ", but there are ", Ids.size, " ids"
       def before(i): return i64(Ids.at([i - 1], outside=-1))
       count = before(Ids.size) + 1
-      Y = buffer(T, [max(count, 0), x.shape[1:]], 0)
+      rows = max(count, 0)
+      Starts, Lengths = buffer(i64, [rows], 0), buffer(i64, [rows], 0)
       kernel:
         for i in Ids.size:
-          id, previous = i64(Ids[i]), before(i)
+          id = i64(Ids[i])
           check id >= 0, "a segment id is negative"
-          check previous <= id and id < count, "the segment ids decrease"
-          kernel s in x.shape[1:]:
-            Y[id, s] = where(id == previous, max(Y[id, s], x[i, s]), x[i, s])
+          check before(i) <= id and id < count, "the segment ids decrease"
+          if id != before(i): Starts[id] = i
+          Lengths[id] = i + 1 - Starts[id]
+      Y = buffer(T, [rows, x.shape[1:]])
+      kernel id in rows, s in x.shape[1:]:
+        var peak = least(T) if Lengths[id] > 0 else T(0)
+        for j in Lengths[id]: peak = max(peak, x.at([Starts[id] + j, s]))
+        Y[id, s] = peak
       return Y
     examples:
       - SegmentMax(f32[-1, -3, 4], i32[1, 1, 3]) -> f32[0, -1, 0, 4]

@@ -59,7 +59,7 @@ ops:
       check DATA.rank >= 1, "DATA has rank 0"
       check WEIGHTS.shape == INDICES.shape, "the weights have shape ", WEIGHTS.shape, " and the indices ", INDICES.shape
       def add(total, position, row, column):
-        return total + T.arithmetic(WEIGHTS.at([position])) * T.arithmetic(DATA.at([row, column]))
+        return fma(T.arithmetic(WEIGHTS.at([position])), T.arithmetic(DATA.at([row, column])), total)
       return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], add)
     examples:
       - SparseLengthsWeightedSum(f32[[1, 2], [3, 4]], f32[2, -1], i64[1, 0], i32[2]) -> f32[[5, 6]]
@@ -78,7 +78,7 @@ ops:
         b = [u32(DATA.at([row, start + k])) for k in 4]
         return bitcast(b[0] | b[1] << 8 | b[2] << 16 | b[3] << 24, f32)
       def add(total, position, row, column):
-        return total + (float_at(row, width) * f32(DATA.at([row, column])) + float_at(row, width + 4))
+        return total + fma(float_at(row, width), f32(DATA.at([row, column])), float_at(row, width + 4))
       return torch.sum_bags(INDICES, LENGTHS, f32, DATA.shape[0], [width], add)
     examples:
       - SparseLengthsSumFused8BitRowwise(u8[[0, 10, 0, 0, 0, 63, 0, 0, 128, 191]], i64[0, 0], i32[2]) -> f32[[-2, 8]]
