@@ -17,6 +17,7 @@ from pathlib import Path
 
 import onnx
 
+from bench import ops
 from bench.cache import DOWNLOADED_MODELS, cached_folder
 from bench.contenders import Contender, EmxCgen, GeneratedC, Jit, OnnxRuntime, OpenVino
 from bench.converted_models import CONVERTED_MODELS, MOBILENETS
@@ -26,7 +27,7 @@ from bench.hub_models import sentence
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
 from bench.quantised_models import QUANTISED_MODELS
-from bench.timing import time_rounds
+from bench.timing import show_time, time_rounds
 
 EMX_MODELS = ["mlp_tiny", "mlp", "chain_small", "kws"]  # it takes minutes over larger ones
 QUANTISED_ALLOWANCE = 1.5  # times ONNX Runtime's error from the f32 original
@@ -46,6 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--hub", action="store_true", help="with no NAME, time the trained models too")
     add("--formats", action="store_true", help="time MobileNetV2 from each file format instead")
     add("--lengths", action="store_true", help="time MiniLM with a run-time length instead")
+    add("--ops", action="store_true", help="given first, time single ops instead; see --ops --help")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
@@ -55,6 +57,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--seconds", type=float, default=2, help="time spent on each model (default: 2)")
     add("--fusec", type=Path, default=Path("build/fusec"), help="default: build/fusec")
     options = parser.parse_args()
+    if options.ops:
+        parser.error("--ops must come first")
     for name in options.names:
         if name not in NAMES and not Path(name, "model.onnx").exists():
             parser.error(f"{name} is neither an ONNX test folder nor one of: {', '.join(NAMES)}")
@@ -79,10 +83,6 @@ def checked_error(contender: Contender, folder: ModelFolder, tolerance: float = 
     if not error <= tolerance:
         raise StepError(f"the outputs of {contender.name} are off by {error:.1e} of the largest")
     return error
-
-
-def show_time(seconds: float) -> str:
-    return f"{seconds * 1e3:.2f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.2f} us"
 
 
 def show_bytes(size: int) -> str:
@@ -211,6 +211,8 @@ def compare_lengths(options: argparse.Namespace) -> None:
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["--ops"]:
+        return ops.main(sys.argv[2:])
     options = parse_arguments()
     if options.formats:
         compare_formats(options)

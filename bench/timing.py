@@ -22,6 +22,10 @@ void repeat(int count, void (*function)({types}), void **arguments) {{
 """
 
 
+def show_time(seconds: float) -> str:
+    return f"{seconds * 1e3:.2f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.2f} us"
+
+
 class Stopwatch:
     def __init__(self, contender: Contender, scratch: Path) -> None:
         arity = len(contender.arguments)

@@ -253,7 +253,7 @@ def as_case(generate, types, moved, d):
 
 
 BOUNDS = "begin end strides"
-# For each op: its generator and types; then those of its D variant, and what that takes as attributes.
+# An op's generator and types; then its D variant's types, and the inputs that become attributes.
 TABLE = {
     "Range": (range_, "f32 f64 i32 i64"),
     "OneHot": (partial(one_hot, "u8 i32 i64"), BASIC),
