@@ -57,6 +57,9 @@ ops:
       check mode in ["avg", "max"], "unknown mode '", mode, "'"
       regions, channels, Space = Images.size, X.shape[1], X.shape[2:]
       Wide = T.arithmetic
+      check (Images >= 0) & (i64(Images) < X.shape[0]), "a region's image index is out of range"
+      if min(samples) <= 0:  # the time follows the regions' sizes
+        check ~(abs(f64(Regions)) > 1024 + 16 * max(Space)), "a region lies far outside its image"
       Pooled = buffer(Wide, [regions, bins, channels], 0)
       kernel r in regions, bin in bins:
         start = [Wide(Regions[r, 1]), Wide(Regions[r, 0])]
@@ -71,7 +74,6 @@ ops:
           low, y, x = i64(clamped), clamped[0] - floor(clamped[0]), clamped[1] - floor(clamped[1])
           weights = [(1 - y) * (1 - x), (1 - y) * x, y * (1 - x), y * x]
           image = Images[r]
-          check image >= 0 and i64(image) < X.shape[0], "a region's image index is out of range"
           kernel c in channels:
             corners = weights * [Wide(X.at([image, c, low + [k // 2, k % 2]])) for k in 4]
             if mode == "avg":

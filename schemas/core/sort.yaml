@@ -133,39 +133,43 @@ ops:
         Best = arg_max(X, a, keep=true) if k == 1 else narrow(argsort(X, a, largest), a, 0, k)
         Picked[i in Best.shape] = X.at([i[:a], Best[i], i[a+1:]])
         return Picked, Best
+      k = min(max(k, 0), n)  # which bounds one that is found at run time
       Shape = [X.shape[:a], k, X.shape[a+1:]]
       # Each row is a heap with its worst element on top, so one comparison rejects most of X.
       Values, Places = buffer(T, Shape), buffer(i64, Shape)
       kernel p in X.shape[:a], s in X.shape[a+1:]:
+        # Slots are clamped, not checked, since a kernel with checks cannot run on threads.
+        def at(slot): return [p, min(max(slot, 0), k - 1), s]
         def is_worse(value, place, slot):
-          other = Values[p, slot, s]
-          return outranks(other, value, largest) or (not outranks(value, other, largest) and place > Places[p, slot, s])
+          other, is_later = Values[at(slot)], place > Places[at(slot)]
+          return outranks(other, value, largest) | is_later & ~outranks(value, other, largest)
         def put(slot, value, place):
-          Values[p, slot, s] = value
-          Places[p, slot, s] = place
+          Values[at(slot)] = value
+          Places[at(slot)] = place
         def sink(slot, value, place, size):
           var hole = slot
           var child = 2*slot + 1
           while child < size:
-            if child + 1 < size and is_worse(Values[p, child + 1, s], Places[p, child + 1, s], child): child += 1
+            child += (child + 1 < size) & is_worse(Values[at(child + 1)], Places[at(child + 1)], child)
             if is_worse(value, place, child):
               child = size
             else:
-              put(hole, Values[p, child, s], Places[p, child, s])
+              put(hole, Values[at(child)], Places[at(child)])
               hole = child
               child = 2*child + 1
           put(hole, value, place)
         if k > 0:
-          for i in k: sink(k - 1 - i, X[p, k - 1 - i, s], k - 1 - i, k)
-          var worst = Values[p, 0, s]
+          for i in k: sink(k - 1 - i, X.at([p, k - 1 - i, s]), k - 1 - i, k)
+          var worst = Values[at(0)]
           for i in n - k:
-            if outranks(X[p, k + i, s], worst, largest):
-              sink(0, X[p, k + i, s], k + i, k)
-              worst = Values[p, 0, s]
+            x = X.at([p, k + i, s])
+            if outranks(x, worst, largest):
+              sink(0, x, k + i, k)
+              worst = Values[at(0)]
           for i in k - 1:
             last = k - 1 - i
-            value, place = Values[p, last, s], Places[p, last, s]
-            put(last, Values[p, 0, s], Places[p, 0, s])
+            value, place = Values[at(last)], Places[at(last)]
+            put(last, Values[at(0)], Places[at(0)])
             sink(0, value, place, last)
       return Values, Places
     examples:

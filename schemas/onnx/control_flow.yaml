@@ -39,7 +39,7 @@ ops:
       if not unroll and count > 0 and M != none and known(M) and M > 0 and known(Going[]) and Going[]:
         # A trial of the first step shows whether shapes change. Nothing reads it, so it is pruned.
         Next = step(0, Going, state)[1:]
-        def grows(Old, New): return Old.rank != New.rank or (known(New.shape - Old.shape) and New.shape != Old.shape)
+        def grows(Old, New): return Old.rank != New.rank or not known(New.shape - Old.shape) or New.shape != Old.shape
         unroll = any([grows(state[i], Next[i]) for i in count])
       if not unroll:
         Stacked = loop t in trips carry Going, state while Going:
@@ -48,6 +48,7 @@ ops:
           yield Results[1 + count:]
         return [state, Stacked]
 
+      check trips == none or known(trips), "a sequence whose length is found at run time is not supported; fix the loop's trip count with --bind or --dim"
       steps, Yielded = 0, []
       while (trips == none or steps < trips) and Going[]:
         Results = step(steps, Going, state)
