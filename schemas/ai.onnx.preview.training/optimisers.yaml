@@ -19,7 +19,8 @@ ops:
       Results = [step(inputs[i], inputs[n + i], inputs[2*n + i]) for i in n]
       return [Results[0::2], Results[1::2]]
     examples:
-      - Momentum(f32(0.1), i64(1), f32[1], f32[4], f32[2], alpha=0.5, beta=0.25, norm_coefficient=0.0, mode="standard") -> f32[0.8], f32[2]
+      - Momentum(f32(0.1), i64(1), f32[1], f32[4], f32[2], alpha=0.5, beta=0.25, norm_coefficient=0.0, mode="standard")
+        -> f32[0.8], f32[2]
 
   - op: Adagrad
     doc: Gradient descent scaled by the root of the sum of the squared gradients so far.

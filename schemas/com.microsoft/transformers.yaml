@@ -69,7 +69,8 @@ ops:
     types: *floats
     body: |
       check input_ids.rank == 2, "input_ids must have shape [batch, position]"
-      Positions = narrow(position_embedding, 0, 0, input_ids.shape[1]) if position_ids == none else gather(position_embedding, position_ids)
+      Positions = narrow(position_embedding, 0, 0,
+          input_ids.shape[1]) if position_ids == none else gather(position_embedding, position_ids)
       Sum = gather(word_embedding, input_ids) + Positions
       if segment_ids != none: Sum = Sum + gather(segment_embedding, segment_ids)
       Lengths = expand(i32(0), input_ids.shape[:1]) if mask == none else reduce_sum(mask, [1])

@@ -32,10 +32,13 @@ ops:
       rank = len(size)
       N, C, Taps = Patches.shape[0], Patches.shape[1], Patches.shape[2:2+rank]
       if gap == ones(rank):
-        def tap(n, c, q, r, j): return Patches.at([n, c, (r + before) % step + j*step, q + (r + before) // step - j], outside=0)
-        Phases[n in N, c in C, o in phases(size, step)] = sum(j in (Taps + step - 1) // step: tap(n, c, o[0::2], o[1::2], j))
+        def tap(n, c, q, r, j):
+          return Patches.at([n, c, (r + before) % step + j*step, q + (r + before) // step - j], outside=0)
+        Phases[n in N, c in C, o in phases(size, step)] = sum(j in (Taps + step - 1) // step:
+            tap(n, c, o[0::2], o[1::2], j))
         return join_phases(Phases, size)
-      def term(n, c, k, landing): return Patches.at([n, c, k, landing // step], outside=0) if all(landing % step <= 0) else T(0)
+      def term(n, c, k, landing):
+        return Patches.at([n, c, k, landing // step], outside=0) if all(landing % step <= 0) else T(0)
       Y[n in N, c in C, o in size] = sum(k in Taps: term(n, c, k, o + before - k*gap))
       return Y
     examples:
@@ -60,7 +63,8 @@ ops:
         right = max(Phases[0::2] + (step - 1 + before) // step - Space, 0)
         Padded = pad(X, [0, 0, left], [0, 0, right])
         Phased[g in group, r in step, m in M, c in C, j in J] = W[g*C + c, m, (r + before) % step + j*step]
-        def term(n, g, m, q, r, c, j): return Padded[n, g*C + c, left + q + (r + before) // step - j*gap] * Phased[g, r, m, c, j]
+        def term(n, g, m, q, r, c, j):
+          return Padded[n, g*C + c, left + q + (r + before) // step - j*gap] * Phased[g, r, m, c, j]
         Y[n in N, g in group, m in M, o in Phases] = sum(c in C, j in J: term(n, g, m, o[0::2], o[1::2], c, j))
         Y = join_phases(reshape(Y, [N, group * M, Phases]), size)
       else:
@@ -72,5 +76,7 @@ ops:
       check B.shape == [group * M], "the bias needs one value for each output channel"
       return Y + reshape(B, [group * M, ones(rank)])
     examples:
-      - conv_transpose(f32[[[1, 2]]], f32[[[1, 10, 100]]], size=[5], step=[2], gap=[1], before=[0]) -> f32[[[1, 10, 102, 20, 200]]]
-      - conv_transpose(f32[[[1, 2]]], f32[[[1, 3, 5, 7]]], f32[100], size=[4], step=[2], gap=[1], before=[1]) -> f32[[[103, 107, 113, 110]]]
+      - conv_transpose(f32[[[1, 2]]], f32[[[1, 10, 100]]], size=[5], step=[2], gap=[1], before=[0])
+        -> f32[[[1, 10, 102, 20, 200]]]
+      - conv_transpose(f32[[[1, 2]]], f32[[[1, 3, 5, 7]]], f32[100], size=[4], step=[2], gap=[1], before=[1])
+        -> f32[[[103, 107, 113, 110]]]

@@ -13,7 +13,8 @@ ops:
     body: |
       check Scores.rank == 3, "the scores need three axes"
       batch, classes, count = Scores.shape
-      check Boxes.shape == [batch, count, 4], "boxes of shape ", Boxes.shape, " do not fit scores of shape ", Scores.shape
+      check Boxes.shape == [batch, count,
+          4], "boxes of shape ", Boxes.shape, " do not fit scores of shape ", Scores.shape
       rows, most = batch * classes, min(max(limit, 0), count)
       Rows, Overlap = reshape(Scores, [rows, count]), reshape(Overlap, [])
       if Floor != none: Floor = reshape(Floor, [])
@@ -84,7 +85,8 @@ ops:
       Y[r in regions, c in channels, bin in bins] = T(Pooled[r, bin, c])
       return Y
     examples:
-      - roi_align(f32[[[[1, 2], [3, 4]]]], f32[[0, 0, 1, 1]], i64[0], bins=[1, 2], samples=[0, 0]) -> f32[[[[2.25, 2.75]]]]
+      - roi_align(f32[[[[1, 2], [3, 4]]]], f32[[0, 0, 1, 1]], i64[0], bins=[1, 2], samples=[0, 0])
+        -> f32[[[[2.25, 2.75]]]]
 
   - op: roi_pool
     doc: >

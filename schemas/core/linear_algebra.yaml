@@ -137,7 +137,8 @@ ops:
           def rotated(t, u, k, j): return sum([twiddle(done, radix, u, k, s, t) * X[s, k, u, j] for s in parts])
           Turned[t in parts, u in radix, k in done, j in run] = X[t, k, u, j] if done == 1 else rotated(t, u, k, j)
           Matrix[t in 2, q in radix, s in parts, u in radix] = twiddle(1, radix, u, q, s, t)
-          Merged[t in 2, q in radix, k in done, j in run] = sum(s in parts, u in radix: Matrix[t, q, s, u] * Turned[s, u, k, j])
+          Merged[t in 2, q in radix, k in done, j in run] = sum(s in parts, u in radix:
+              Matrix[t, q, s, u] * Turned[s, u, k, j])
           X, done = Merged, done * radix
         return reshape(X, [2, n, rows])
 

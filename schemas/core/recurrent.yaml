@@ -66,7 +66,8 @@ ops:
       hidden = R.shape[1]
       check W.shape[0] == gates * hidden and R.shape[0] == gates * hidden, "the weights do not hold ", gates, " gates of size ", hidden
       if State == none: return expand(T(0), [X.shape[1], hidden])
-      check State.shape == [X.shape[1], hidden], "an initial state has shape ", State.shape, ", not ", [X.shape[1], hidden]
+      check State.shape == [X.shape[1], hidden], "an initial state has shape ", State.shape, ", not ", [X.shape[1],
+          hidden]
       return State
     examples:
       - first_state(f32[[[1], [2]]], f32[[1]], f32[[1]], gates=1) -> f32[[0], [0]]
@@ -144,4 +145,5 @@ ops:
       Results = recur(project(X, W, B), Lengths, H, C, step=step, reverse=reverse)
       return Results[0], Results[1], Results[2]
     examples:
-      - lstm(f32[[[1]]], f32[[0], [0], [0], [1]], f32[[0], [0], [0], [0]]) -> f32[[[0.1817]]], f32[[0.1817]], f32[[0.380797]]
+      - lstm(f32[[[1]]], f32[[0], [0], [0], [1]], f32[[0], [0], [0], [0]])
+        -> f32[[[0.1817]]], f32[[0.1817]], f32[[0.380797]]

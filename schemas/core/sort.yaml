@@ -210,7 +210,7 @@ ops:
       def first_lead(i, j): return min(c in width: c if outranks(Rows[i, c], Rows[j, c], false) else width)
       def precedes(row, i, j):
         return outranks(Rows[i, 0], Rows[j, 0], false) if X.rank == 1 else first_lead(i, j) < first_lead(j, i)
-      Order = merge_sort(1, n, precedes)
+      Order = reshape(argsort(X), [1, n]) if X.rank == 1 else merge_sort(1, n, precedes)
 
       Leader = buffer(i64, [n])  # for each slice, the first that equals it
       First, Inverse, Counts, Count = buffer(i64, [n]), buffer(i64, [n]), buffer(i64, [n], 0), buffer(i64, [])

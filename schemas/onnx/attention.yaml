@@ -33,7 +33,8 @@ ops:
       groups, columns = B.shape[1], B.shape[3]
       check B.shape[0] == N and B.shape[2] == depth and heads % groups == 0, "the queries, keys and values do not fit together"
       share = heads // groups
-      Y[n in N, g in groups, h in share, i in rows, j in columns] = sum(k in depth: A[n, g*share + h, i, k] * B[n, g, k, j])
+      Y[n in N, g in groups, h in share, i in rows, j in columns] = sum(k in depth:
+          A[n, g*share + h, i, k] * B[n, g, k, j])
       return reshape(Y, [N, heads, rows, columns])
     examples:
       - grouped_matmul(f32[[[[1]], [[2]]]], f32[[[[5]]]]) -> f32[[[[5]], [[10]]]]
@@ -82,7 +83,8 @@ ops:
       Precision = T if softmax_precision == none else onnx.element_type(softmax_precision)
       Weights = T(softmax(Precision(Masked), [3]))
       Y = onnx.grouped_matmul(Weights, T(Values))
-      return onnx.merge_heads(Y) if Q.rank == 3 else Y, Keys, Values, [Scaled, Capped, Masked, Weights][qk_matmul_output_mode]
+      return onnx.merge_heads(Y) if Q.rank == 3 else Y, Keys, Values, [Scaled, Capped, Masked,
+          Weights][qk_matmul_output_mode]
     examples:
       - Attention(f32[[[[1], [1]]]], f32[[[[0], [1.098612]]]], f32[[[[4], [8]]]], is_causal=1) -> f32[[[[4], [7]]]]
 
@@ -98,7 +100,8 @@ ops:
       N, H, length, size = Heads.shape
       half = (rotary_embedding_dim if rotary_embedding_dim > 0 else size) // 2
       check 2 * half <= size and cos_cache.shape[-1] == half and sin_cache.shape == cos_cache.shape, "the caches must hold ", half, " angles for each position"
-      Cos, Sin = [expand(C if position_ids == none else gather(C, position_ids, 0), [N, length, half]) for C of [cos_cache, sin_cache]]
+      Cos, Sin = [expand(C if position_ids == none else gather(C, position_ids, 0),
+          [N, length, half]) for C of [cos_cache, sin_cache]]
       def rotated(n, h, t, side, k):
         first, second = [Heads[n, h, t, 2*k + s if interleaved else s*half + k] for s in 2]
         c, s = Cos[n, t, k], Sin[n, t, k]
@@ -108,7 +111,8 @@ ops:
       Y = concat(reshape(Pairs, [N, H, length, 2 * half]), slice(Heads, 3, 2 * half), axis=3)
       return onnx.merge_heads(Y) if X.rank == 3 else Y
     examples:
-      - RotaryEmbedding(f32[[[[1, 2, 9]]]], f32[[1], [0]], f32[[0], [1]], i64[[1]], rotary_embedding_dim=2) -> f32[[[[-2, 1, 9]]]]
+      - RotaryEmbedding(f32[[[[1, 2, 9]]]], f32[[1], [0]], f32[[0], [1]], i64[[1]], rotary_embedding_dim=2)
+        -> f32[[[[-2, 1, 9]]]]
 
   - op: LinearAttention
     doc: >
@@ -123,10 +127,12 @@ ops:
       check ("gated" in update_rule) == (decay != none), "decay goes with the gated rules, and only those"
       check ("delta" in update_rule) == (beta != none), "beta goes with the delta rules, and only those"
       Real = T.arithmetic
-      Q, K, V = onnx.split_heads(Real(query), q_num_heads), onnx.split_heads(Real(key), kv_num_heads), onnx.split_heads(Real(value), kv_num_heads)
+      Q, K, V = onnx.split_heads(Real(query), q_num_heads), onnx.split_heads(Real(key),
+          kv_num_heads), onnx.split_heads(Real(value), kv_num_heads)
       N, H, steps, depth = K.shape
       width, share = V.shape[3], q_num_heads // H
-      check Q.shape == [N, H * share, steps, depth] and V.shape[:3] == K.shape[:3], "the queries, keys and values do not fit together"
+      check Q.shape == [N, H * share, steps,
+          depth] and V.shape[:3] == K.shape[:3], "the queries, keys and values do not fit together"
       if decay != none: Decay = expand(onnx.split_heads(exp(Real(decay)), H), K.shape)
       if beta != none: Beta = expand(Real(beta), [N, steps, H])
       State = expand(Real(0) if past_state == none else Real(past_state), [N, H, depth, width])
@@ -140,8 +146,10 @@ ops:
         State[n in N, h in H, d in depth, m in width] = Old[n, h, d, m] + K[n, h, t, d] * New[n, h, m]
         Read[n in N, h in H, g in share, m in width] = sum(d in depth: Q[n, h*share + g, t, d] * State[n, h, d, m])
         yield Read
-      Y = transpose(reshape(Y, [steps, N, H * share * width]), [1, 0, 2]) * (1 / sqrt(1.0 * depth) if scale == 0 else scale)
+      Y = transpose(reshape(Y, [steps, N, H * share * width]),
+          [1, 0, 2]) * (1 / sqrt(1.0 * depth) if scale == 0 else scale)
       return T(Y), T(State) if past_state == none else past_state.type(State)
     examples:
-      - LinearAttention(f32[[[1], [2]]], f32[[[1], [3]]], f32[[[5], [1]]], q_num_heads=1, kv_num_heads=1, update_rule="linear")
+      - LinearAttention(f32[[[1], [2]]], f32[[[1], [3]]], f32[[[5], [1]]], q_num_heads=1, kv_num_heads=1,
+          update_rule="linear")
         -> f32[[[5], [16]]], f32[[[[8]]]]

@@ -55,7 +55,8 @@ ops:
         Going, state, Yielded = Results[0], Results[1:1 + count], [Yielded, Results[1 + count:]]
         steps += 1
       width = output_count - count
-      if steps == 0 and width > 0: return [state, [expand(Y, [0, ones(Y.rank)]) for Y of step(0, Going, state)[1 + count:]]]
+      if steps == 0 and width > 0:
+        return [state, [expand(Y, [0, ones(Y.rank)]) for Y of step(0, Going, state)[1 + count:]]]
       return [state, [stack(Yielded[j::len(Yielded) // steps]) for j in max(width, 0)]]
     examples:
       - |
@@ -86,7 +87,8 @@ ops:
         Y[p in X.shape[:a], s in X.shape[a+1:]] = X.at([p, t, s])
         return Y
       Stacked = loop t in steps carry State:
-        Results = body(State, [item(Scanned[j], axes[j], steps - 1 - t if backwards[j] else t) for j in num_scan_inputs])
+        Results = body(State, [item(Scanned[j], axes[j],
+            steps - 1 - t if backwards[j] else t) for j in num_scan_inputs])
         State = Results[:count]
         yield Results[count:]
       axes = per_axis(scan_output_axes, len(Stacked), 0, "scan_output_axes")

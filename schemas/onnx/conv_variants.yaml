@@ -28,7 +28,8 @@ ops:
       check size >= 0, "the pads are larger than the output"
       return conv_transpose(X, W, B, size, step, gap, before, group)
     examples:
-      - ConvTranspose(f32[[[1, 2]]], f32[[[1, 10, 100]]], strides=[2], pads=[1, 0], output_padding=[1]) -> f32[[[10, 102, 20, 200, 0]]]
+      - ConvTranspose(f32[[[1, 2]]], f32[[[1, 10, 100]]], strides=[2], pads=[1, 0], output_padding=[1])
+        -> f32[[[10, 102, 20, 200, 0]]]
 
   - op: Col2Im
     doc: Adds the blocks in the columns of the input, [batch, channel * block, position], into images.

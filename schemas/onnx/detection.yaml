@@ -56,4 +56,5 @@ ops:
     types: *floats
     body: return roi_pool(X, rois, pooled_shape, spatial_scale)
     examples:
-      - MaxRoiPool(f32[[[[1, 2], [3, 4]]]], f32[[0, 0, 0, 2, 2]], pooled_shape=[2, 1], spatial_scale=0.5) -> f32[[[[2], [4]]]]
+      - MaxRoiPool(f32[[[[1, 2], [3, 4]]]], f32[[0, 0, 0, 2, 2]], pooled_shape=[2, 1], spatial_scale=0.5)
+        -> f32[[[[2], [4]]]]

@@ -10,7 +10,8 @@ ops:
     sig: (T input, Index target, T? weight; str reduction="mean", int? ignore_index) -> T
     types: &floats {T: [float]}
     body: |
-      check input.rank >= 2 and target.shape == [input.shape[0], input.shape[2:]], "targets of shape ", target.shape, " do not fit an input of shape ", input.shape
+      check input.rank >= 2 and target.shape == [input.shape[0],
+          input.shape[2:]], "targets of shape ", target.shape, " do not fit an input of shape ", input.shape
       check weight == none or weight.shape == [input.shape[1]], "there must be one weight for each class"
       check reduction in ["none", "sum", "mean"], "unknown reduction '", reduction, "'"
       def counts(i): return ignore_index == none or i64(target[i]) != ignore_index
@@ -20,7 +21,8 @@ ops:
       Total = reduce_sum(T.arithmetic(Losses))
       return T(Total if reduction == "sum" else Total / reduce_sum(T.arithmetic(Weights)))
     examples:
-      - NegativeLogLikelihoodLoss(f32[[-1, -2], [-3, -4], [-5, -6]], i64[1, 0, 7], f32[1, 3], ignore_index=7) -> f32(2.25)
+      - NegativeLogLikelihoodLoss(f32[[-1, -2], [-3, -4], [-5, -6]], i64[1, 0, 7], f32[1, 3], ignore_index=7)
+        -> f32(2.25)
 
   - op: SoftmaxCrossEntropyLoss
     doc: NegativeLogLikelihoodLoss of the logarithm of the softmax of the scores, which is the second output.

@@ -54,7 +54,8 @@ ops:
       missing = T(replaced_value_float if T.is_float else replaced_value_int64)
       return where(X == missing if missing == missing else X != X, T(Imputed), X)
     examples:
-      - Imputer(f32[[nan, 1], [2, nan]], imputed_value_floats=[8.0, 9.0], replaced_value_float=nan) -> f32[[8, 1], [2, 9]]
+      - Imputer(f32[[nan, 1], [2, nan]], imputed_value_floats=[8.0, 9.0], replaced_value_float=nan)
+        -> f32[[8, 1], [2, 9]]
 
   - op: ArrayFeatureExtractor
     doc: The elements at the given positions of the last axis. A vector gives a matrix of one row.
@@ -94,7 +95,8 @@ ops:
           strs? keys_strings, strs? values_strings, strs? classes_strings, str? default_string) -> tensor
     types: *numbers
     body: |
-      Given = [V for V of [keys_int64s, keys_floats, keys_tensor, values_int64s, values_floats, values_tensor] if V != none]
+      Given = [V for V of [keys_int64s, keys_floats, keys_tensor, values_int64s, values_floats,
+          values_tensor] if V != none]
       check len(Given) == 2, "the keys and the values must be numbers: there are no string tensors"
       Keys, Values = Given
       check Keys.shape == Values.shape, "there must be a value for each key"

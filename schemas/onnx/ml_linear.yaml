@@ -51,7 +51,8 @@ ops:
           int multi_class=0, str post_transform="NONE") -> (i64, f32)
     types: *numbers
     body: |
-      Scores = onnx.LinearRegressor(X, coefficients, intercepts, coefficients.size // X.shape[-1] if intercepts == none else intercepts.size)
+      Scores = onnx.LinearRegressor(X, coefficients, intercepts,
+          coefficients.size // X.shape[-1] if intercepts == none else intercepts.size)
       if Scores.shape[1] == 1: Scores = concat(-Scores, Scores, axis=1)
       return onnx.class_labels(arg_max(Scores, 1), classlabels_ints), onnx.post_transform(Scores, post_transform)
     examples:
@@ -150,5 +151,6 @@ ops:
       elif classes == 2: Scores = concat(-Scores, Scores, axis=1)
       return onnx.class_labels(arg_max(Votes, 1), classlabels_ints), onnx.post_transform(Scores, post_transform)
     examples:
-      - SVMClassifier(f32[[2]], coefficients=[1.0, -1.0], rho=[0.5], support_vectors=[1.0, 3.0], vectors_per_class=[1, 1],
+      - SVMClassifier(f32[[2]], coefficients=[1.0, -1.0], rho=[0.5], support_vectors=[1.0, 3.0],
+          vectors_per_class=[1, 1],
           classlabels_ints=[5, 7]) -> i64[7], f32[[3.5, -3.5]]

@@ -12,17 +12,20 @@ ops:
     sig: (T X, i32 Roots, i32 Children, i32 Features, i32 Modes, T Splits, i32? NanPasses; any? is_member) -> i32
     body: |
       nodes, trees = Splits.size, Roots.size
-      check [Children.shape, Features.shape, Modes.shape] == [nodes, 2, nodes, nodes], "the lists of the nodes differ in length"
+      check [Children.shape[0], Features.size, Modes.size] == ones(3) * nodes, "the lists of the nodes differ in length"
       check (Children < nodes) & (reduce_max(Roots) < nodes), "a node does not exist"
       check (Modes < 0) | (Features >= 0) & (Features < X.shape[1]), "a node tests a feature that the input does not have"
       used = [mode for mode in 7 if reduce_max(i32(Modes == mode))[] > 0]
       minds_nan = NanPasses != none and reduce_max(abs(NanPasses))[] > 0
       def passes(node, x):
         split = Splits.at([node])
-        def test(mode): return is_member(node, x) if mode == 6 else [x <= split, x < split, x >= split, x > split, x == split, x != split][mode]
+        def test(mode):
+          if mode == 6: return is_member(node, x)
+          return [x <= split, x < split, x >= split, x > split, x == split, x != split][mode]
         passed = any([false, [test(mode) & (len(used) == 1 or Modes.at([node]) == mode) for mode of used]])
         return passed | (x != x) & (NanPasses.at([node]) != 0) if minds_nan else passed
-      def below(node, n): return where(node < 0, node, Children.at([node, i32(passes(node, X.at([n, Features.at([node])])))]))
+      def below(node, n):
+        return where(node < 0, node, Children.at([node, i32(passes(node, X.at([n, Features.at([node])])))]))
       # Several trees are walked side by side, with no branches, so that their loads overlap.
       abreast = min(trees, 8)
       Leaves = buffer(i32, [trees, X.shape[0]])
@@ -121,19 +124,22 @@ ops:
           Next[v] = Head[leaf]
           Head[leaf] = i32(v)
       def link(i): return ~Head[i] if Modes[i] < 0 else i
-      def child(i, side): return link(Position[nodes_treeids[i], nodes_truenodeids[i] if side == 1 else nodes_falsenodeids[i]])
+      def child(i, side):
+        return link(Position[nodes_treeids[i], nodes_truenodeids[i] if side == 1 else nodes_falsenodeids[i]])
       Children[i in nodes, side in 2] = i32(0) if Modes[i] < 0 else child(i, side)
       Roots = map(link, gather(First, true_positions(First >= 0)))
 
       Leaves = onnx.walk_trees(Real(onnx.as_rows(X)), Roots, Children, nodes_featureids, Modes,
           either(nodes_values, nodes_values_as_tensor), nodes_missing_value_tracks_true)
-      Scores = onnx.tally_leaves(Leaves, target_ids, either(target_weights, target_weights_as_tensor), Next, n_targets, aggregate_function)
-      if base_values != none or base_values_as_tensor != none: Scores = Scores + either(base_values, base_values_as_tensor)
+      Scores = onnx.tally_leaves(Leaves, target_ids, either(target_weights, target_weights_as_tensor), Next, n_targets,
+          aggregate_function)
+      if base_values != none or base_values_as_tensor != none:
+        Scores = Scores + either(base_values, base_values_as_tensor)
       return f32(onnx.post_transform(Scores, post_transform))
     examples:
-      - TreeEnsembleRegressor(f32[[1], [3]], nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2], nodes_featureids=[0, 0, 0],
-          nodes_modes=["BRANCH_LEQ", "LEAF", "LEAF"], nodes_values=[2.0, 0.0, 0.0], nodes_truenodeids=[1, 0, 0],
-          nodes_falsenodeids=[2, 0, 0], target_treeids=[0, 0], target_nodeids=[1, 2], target_ids=[0, 0],
+      - TreeEnsembleRegressor(f32[[1], [3]], nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2],
+          nodes_featureids=[0, 0, 0], nodes_modes=["BRANCH_LEQ", "LEAF", "LEAF"], nodes_values=[2.0, 0.0, 0.0],
+          nodes_truenodeids=[1, 0, 0], nodes_falsenodeids=[2, 0, 0], target_treeids=[0, 0], target_nodeids=[1, 2], target_ids=[0, 0],
           target_weights=[10.0, 20.0], base_values=[0.5]) -> f32[[10.5], [20.5]]
 
   - op: TreeEnsembleClassifier
@@ -160,7 +166,7 @@ ops:
       if single: Scores = concat(f32(post_transform == "NONE" and reduce_min(Weights)[] >= 0) - Scores, Scores, axis=1)
       return onnx.class_labels(arg_max(Scores, 1), classlabels_int64s), onnx.post_transform(Scores, post_transform)
     examples:
-      - TreeEnsembleClassifier(f32[[1], [3]], nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2], nodes_featureids=[0, 0, 0],
-          nodes_modes=["BRANCH_LEQ", "LEAF", "LEAF"], nodes_values=[2.0, 0.0, 0.0], nodes_truenodeids=[1, 0, 0],
-          nodes_falsenodeids=[2, 0, 0], class_treeids=[0, 0], class_nodeids=[1, 2], class_ids=[0, 0],
+      - TreeEnsembleClassifier(f32[[1], [3]], nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2],
+          nodes_featureids=[0, 0, 0], nodes_modes=["BRANCH_LEQ", "LEAF", "LEAF"], nodes_values=[2.0, 0.0, 0.0],
+          nodes_truenodeids=[1, 0, 0], nodes_falsenodeids=[2, 0, 0], class_treeids=[0, 0], class_nodeids=[1, 2], class_ids=[0, 0],
           class_weights=[0.25, 1.0], classlabels_int64s=[5, 7]) -> i64[5, 7], f32[[0.75, 0.25], [0, 1]]

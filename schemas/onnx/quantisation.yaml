@@ -55,7 +55,8 @@ ops:
     types: {Q: [i8, u8, i16, u16, i32, narrow], S: [float, f8e8m0]}
     body: |
       Exact = f32 if Q.is_float else i32
-      Centred = Exact(x) if x_zero_point == none else Exact(x) - Exact(onnx.spread(x_zero_point, x.shape, axis, block_size))
+      Centred = Exact(x) if x_zero_point == none else Exact(x) - Exact(onnx.spread(x_zero_point, x.shape, axis,
+          block_size))
       Result = onnx.element_type(output_dtype) if output_dtype else S
       return Result(f32(Centred) * f32(onnx.spread(x_scale, x.shape, axis, block_size)))
     examples:
@@ -76,7 +77,9 @@ ops:
     internal: true
     doc: A scale or a zero point of a left matrix, made to broadcast with it. A vector has a value for each row.
     sig: (T Given) -> T
-    body: return Given if Given.rank != 1 else reshape(Given, [] if known(Given.size) and Given.size == 1 else [Given.size, 1])
+    body: |
+      return Given if Given.rank != 1 else reshape(Given,
+          [] if known(Given.size) and Given.size == 1 else [Given.size, 1])
     examples:
       - per_row(f32[1, 2]) -> f32[[1], [2]]
 
@@ -93,7 +96,8 @@ ops:
   - op: QLinearMatMul
     doc: The matrix product of two quantised tensors, quantised.
     sig: (T a, S a_scale, T a_zero_point, U b, S b_scale, U b_zero_point, S y_scale, Q y_zero_point) -> Q
-    types: {T: &eight_bits [i8, u8, f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz], U: *eight_bits, Q: *eight_bits, S: [float]}
+    types: {T: &eight_bits [i8, u8, f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz], U: *eight_bits, Q: *eight_bits, S:
+        [float]}
     body: |
       if T.is_float or U.is_float: Sums = matmul(f32(a) - f32(onnx.per_row(a_zero_point)), f32(b) - f32(b_zero_point))
       else: Sums = onnx.MatMulInteger(a, b, a_zero_point, b_zero_point)
@@ -111,7 +115,8 @@ ops:
       X = i32(x) if x_zero_point == none else i32(x) - i32(reshape(x_zero_point, []))
       W = i32(w) if w_zero_point == none else i32(w) - i32(onnx.spread(w_zero_point, w.shape, 0))
       check kernel_shape == none or kernel_shape == w.shape[2:], "kernel_shape does not match the weights"
-      return conv(X, W, none, strides, dilations, onnx.resolve_pads(x.shape[2:], w.shape[2:], strides, dilations, pads, auto_pad), group)
+      return conv(X, W, none, strides, dilations,
+          onnx.resolve_pads(x.shape[2:], w.shape[2:], strides, dilations, pads, auto_pad), group)
     examples:
       - ConvInteger(u8[[[2, 3]]], u8[[[1, 10]]], u8(1), pads=[1, 0]) -> i32[[[10, 21]]]
 

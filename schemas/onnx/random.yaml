@@ -13,7 +13,8 @@ ops:
   - op: RandomUniformLike
     doc: RandomUniform with the shape, and by default the type, of the input.
     sig: (T input; int? dtype, float low=0.0, float high=1.0, float? seed) -> tensor
-    body: return random_uniform(input.shape, T if dtype == none else onnx.element_type(dtype), seed) * (high - low) + low
+    body: |
+      return random_uniform(input.shape, T if dtype == none else onnx.element_type(dtype), seed) * (high - low) + low
     examples:
       - RandomUniformLike(f64[5, 5], seed=0.0) -> f64[0.883311, 0.431528]
 

@@ -61,11 +61,13 @@ ops:
         Results = [Results, layer(time_first(X), pick, [pick(time_first(V)) for V of States], reverse, activate)]
       count = 1 + len(States)
       Y = stack(Results[::count], axis=1)
-      return [transpose(Y, [2, 0, 1, 3]) if layout else Y, [stack(Results[1 + s::count], axis=layout) for s in len(States)]]
+      return [transpose(Y, [2, 0, 1, 3]) if layout else Y,
+          [stack(Results[1 + s::count], axis=layout) for s in len(States)]]
     examples:
       - |
         def layer(X, pick, States, reverse, activate): return [map(activate(0, none), X)]
-        each_direction(f32[[[-2, 2]]], f32[[[0]]], layer=layer, direction="forward", layout=0, defaults=["Relu"]) -> f32[[[[0, 2]]]]
+        each_direction(f32[[[-2, 2]]], f32[[[0]]], layer=layer, direction="forward", layout=0,
+            defaults=["Relu"]) -> f32[[[[0, 2]]]]
 
   - op: RNN
     doc: A simple recurrent layer. Gives the state at every step, and the last state.
@@ -78,15 +80,18 @@ ops:
       def layer(X, pick, States, reverse, activate):
         Y, H = rnn(X, pick(W), pick(R), pick(Bias), States[0], sequence_lens, reverse, activate(0, clip))
         return [Y, H]
-      Y, H = onnx.each_direction(X, R, [initial_h], layer=layer, direction=direction, layout=layout, hidden_size=hidden_size,
-          defaults=["Tanh"], activations=activations, alphas=activation_alpha, betas=activation_beta)
+      Y, H = onnx.each_direction(X, R, [initial_h], layer=layer, direction=direction, layout=layout,
+          hidden_size=hidden_size, defaults=["Tanh"], activations=activations,
+          alphas=activation_alpha, betas=activation_beta)
       return Y, H
     examples:
       - RNN(f32[[[1]], [[2]]], f32[[[1]]], f32[[[3]]], f32[[1, 1]], direction="reverse", activations=["Relu"])
         -> f32[[[[15]]], [[[4]]]], f32[[[15]]]
 
   - op: GRU
-    doc: A gated recurrent layer, with gates in the order update, reset, candidate. Gives the state at every step, and the last state.
+    doc: >
+      A gated recurrent layer, with gates in the order update, reset, candidate. Gives the state at
+      every step, and the last state.
     sig: (T X, T W, T R, T? B, i32? sequence_lens, T? initial_h; int? hidden_size, str direction="forward",
           int layout=0, strs? activations, floats? activation_alpha, floats? activation_beta, float? clip,
           int linear_before_reset=0, int output_sequence=0) -> (T, T)
@@ -95,10 +100,12 @@ ops:
       InputBias, StateBias = [none, none] if B == none else split_evenly(B, 2, 1)
       def layer(X, pick, States, reverse, activate):
         Y, H = gru(X, pick(W), pick(R), pick(InputBias), pick(StateBias), States[0], sequence_lens, reverse=reverse,
-            linear_before_reset=linear_before_reset != 0, gate_activation=activate(0, clip), activation=activate(1, clip))
+            linear_before_reset=linear_before_reset != 0, gate_activation=activate(0, clip),
+            activation=activate(1, clip))
         return [Y, H]
-      Y, H = onnx.each_direction(X, R, [initial_h], layer=layer, direction=direction, layout=layout, hidden_size=hidden_size,
-          defaults=["Sigmoid", "Tanh"], activations=activations, alphas=activation_alpha, betas=activation_beta)
+      Y, H = onnx.each_direction(X, R, [initial_h], layer=layer, direction=direction, layout=layout,
+          hidden_size=hidden_size, defaults=["Sigmoid", "Tanh"], activations=activations,
+          alphas=activation_alpha, betas=activation_beta)
       return Y, H
     examples:
       - GRU(f32[[[1]]], f32[[[0], [0], [1]]], f32[[[0], [0], [0]]]) -> f32[[[[0.380797]]]], f32[[[0.380797]]]

@@ -14,9 +14,12 @@ ops:
           str keep_aspect_ratio_policy="stretch") -> T
     body: |
       how, policy = coordinate_transformation_mode, keep_aspect_ratio_policy
-      cropping, centred = how == "tf_crop_and_resize", how in ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel"]
-      check cropping or centred or how in ["asymmetric", "align_corners", "tf_half_pixel_for_nn"], "unknown coordinate transformation '", how, "'"
-      check nearest_mode in ["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"], "unknown nearest_mode '", nearest_mode, "'"
+      cropping = how == "tf_crop_and_resize"
+      centred = how in ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel"]
+      plain = how in ["asymmetric", "align_corners", "tf_half_pixel_for_nn"]
+      check cropping or centred or plain, "unknown coordinate transformation '", how, "'"
+      roundings = ["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"]
+      check nearest_mode in roundings, "unknown nearest_mode '", nearest_mode, "'"
       check policy in ["stretch", "not_larger", "not_smaller"], "unknown aspect ratio policy '", policy, "'"
       axes = range(X.rank) if axes == none else resolve_axes(axes, X.rank)
       count, Lengths = len(axes), X.shape[axes]
@@ -93,7 +96,8 @@ ops:
     body: |
       for a in len(scales):
         rounding = "ceil" if known(scales[a]) and scales[a] < 1 else "floor"
-        X = onnx.Resize@11(X, none, [scales[a]], axes=[a], mode=mode, nearest_mode=rounding, coordinate_transformation_mode="asymmetric")
+        X = onnx.Resize@11(X, none, [scales[a]], axes=[a], mode=mode, nearest_mode=rounding,
+            coordinate_transformation_mode="asymmetric")
       return X
     examples:
       - Resize(f32[0, 4], [2.0], mode="linear") -> f32[0, 2, 4, 4]

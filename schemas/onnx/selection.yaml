@@ -4,7 +4,9 @@ dialect: onnx
 opset: 27
 ops:
   - op: TopK
-    doc: The k largest or smallest elements along an axis, in order, and their positions. Of equal ones the earlier wins.
+    doc: >
+      The k largest or smallest elements along an axis, in order, and their positions. Of equal ones the
+      earlier wins.
     sig: (T X, int k; int axis=-1, int largest=1, int sorted=1) -> (T, i64)
     types: {T: [number]}
     body: return top_k(X, k, axis, largest != 0)
@@ -89,7 +91,8 @@ ops:
             Keys = Entry * grams + lookup(Items, Items)
             Item = lookup(Items, i64(X))
             def key(prefix, item): return -1 if prefix < 0 or item < 0 else prefix * grams + item
-            Wanted[r in Rows, skip in Found.shape[-2], i in length] = key(Found[r, skip, i], Item.at([r, i + part * (skip + 1)], outside=-1))
+            Wanted[r in Rows, skip in Found.shape[-2], i in length] = key(Found[r, skip, i],
+                Item.at([r, i + part * (skip + 1)], outside=-1))
             Entry, Found = lookup(Keys, Keys), lookup(Keys, Wanted)
           kernel r in Rows:
             for e in Found.shape[-2:]:

@@ -56,7 +56,9 @@ ops:
       - onnx.ConcatFromSequence(SequenceErase(sequence([f32[1], f32[2], f32[3]]), 1), axis=0) -> f32[1, 3]
 
   - op: SequenceMap
-    doc: Runs a subgraph on each tensor of a sequence. A further input is read in step if it is a sequence, and otherwise whole.
+    doc: >
+      Runs a subgraph on each tensor of a sequence. A further input is read in step if it is a sequence,
+      and otherwise whole.
     sig: (seq input_sequence, any... additional_inputs; graph body) -> seq...
     body: |
       Inputs, count = [input_sequence, additional_inputs], len(input_sequence)
@@ -66,7 +68,8 @@ ops:
     examples:
       - |
         def body(x, y): return [x + y]
-        onnx.ConcatFromSequence(SequenceMap(sequence([f32[1], f32[2, 3]]), f32[10], body=body)[0], axis=0) -> f32[11, 12, 13]
+        onnx.ConcatFromSequence(SequenceMap(sequence([f32[1], f32[2, 3]]), f32[10], body=body)[0], axis=0) -> f32[11,
+            12, 13]
 
   - op: SplitToSequence
     doc: >

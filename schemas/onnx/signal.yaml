@@ -22,7 +22,8 @@ ops:
         x = T.arithmetic(input.at([p, min(i, n - i) if mirrored else i, s, part], outside=0))
         return -x if mirrored and part == 1 and 2 * i > n else x
       Signal[part in parts, i in n, p in Before, s in After] = element(part, i, p, s)
-      Spectrum = reshape(fourier(reshape(Signal, [parts, n, product([Before, After])]), inverse != 0), [2, n, Before, After])
+      Spectrum = reshape(fourier(reshape(Signal, [parts, n, product([Before, After])]), inverse != 0),
+          [2, n, Before, After])
       length = n // 2 + 1 if onesided and not inverse else n
       Y[p in Before, k in length, s in After, part in 1 if mirrored else 2] = Spectrum[part, k, p, s]
       return T(Y / T.arithmetic(n) if inverse else Y)
@@ -50,18 +51,22 @@ ops:
       length = window.size if window != none else (time if frame_length == none else frame_length)
       check frame_length == none or frame_length == length, "frame_length is not the size of the window"
       check frame_step > 0 and length <= time, "the step must be positive, and a frame no longer than the signal"
-      Frames[n in N, f in (time - length) // frame_step + 1, i in length, part in parts] = signal[n, f*frame_step + i, part]
+      Frames[n in N, f in (time - length) // frame_step + 1, i in length, part in parts] = signal[n, f*frame_step + i,
+          part]
       return onnx.DFT@20(Frames if window == none else Frames * reshape(window, [length, 1]), onesided=onesided)
     examples:
       - STFT(f32[[[1], [2], [4]]], 1, f32[1, 10]) -> f32[[[[21, 0], [-19, 0]], [[42, 0], [-38, 0]]]]
 
   - op: cosine_window
     internal: true
-    doc: The sum of cosines of 0, 1, 2... cycles with these weights. A symmetric window ends as it starts; a periodic one a step before.
+    doc: >
+      The sum of cosines of 0, 1, 2... cycles with these weights. A symmetric window ends as it starts;
+      a periodic one a step before.
     sig: (int size; floats weights, int periodic, int output_datatype) -> tensor
     body: |
       angle = 6.283185307179586 / (size if periodic else max(size - 1, 1))
-      Y[i in size] = onnx.element_type(output_datatype)(sum([weights[k] * libm("cos", angle * k * i) for k in len(weights)]))
+      Y[i in size] = onnx.element_type(output_datatype)(sum([weights[k] * libm("cos",
+          angle * k * i) for k in len(weights)]))
       return Y
     examples:
       - cosine_window(2, [3.0, 1.0], 1, 1) -> f32[4, 2]
