@@ -18,9 +18,9 @@ from pathlib import Path
 import onnx
 
 from bench import ops
-from bench.cache import DOWNLOADED_MODELS, cached_folder
+from bench.cache import DOWNLOADED_MODELS, cached_folder, tolerance_of
 from bench.contenders import Contender, EmxCgen, GeneratedC, Jit, OnnxRuntime, OpenVino
-from bench.converted_models import CONVERTED_MODELS, MOBILENETS
+from bench.converted_models import MOBILENETS
 from bench.folders import TOLERANCE, ModelFolder, named_dims, read_folder, run_unoptimised
 from bench.generated import Cost, StepError
 from bench.hub_models import sentence
@@ -74,6 +74,11 @@ def with_fixed_dims(folder: ModelFolder, scratch: Path) -> ModelFolder:
     for value in model.graph.input:
         for axis, dim in enumerate(value.type.tensor_type.shape.dim):
             dim.dim_value = folder.inputs[value.name].shape[axis]
+    for node in model.graph.node:
+        if node.op_type == "ZipMap":  # fusec gives a plain tensor, so spare the peers their maps
+            node.CopyFrom(onnx.helper.make_node("Identity", node.input, node.output))
+            output = next(value for value in model.graph.output if value.name in node.output)
+            output.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
     onnx.save(model, scratch / "fixed.onnx")
     return dataclasses.replace(folder, model=scratch / "fixed.onnx", dims={})
 
@@ -131,7 +136,7 @@ def with_original_outputs(name: str, folder: ModelFolder) -> tuple[ModelFolder, 
 
 
 def benchmark(name: str, folder: ModelFolder, options: argparse.Namespace) -> list[str]:
-    tolerance = TOLERANCE
+    tolerance = tolerance_of(name)
     if name in QUANTISED_MODELS:
         folder, tolerance = with_original_outputs(name, folder)
     with ExitStack() as stack:
@@ -181,10 +186,7 @@ def compare_folders(
             )
             ours.name = name
             contenders.append(stack.enter_context(closing(ours)))
-            converted = CONVERTED_MODELS.get(name)
-            errors.append(
-                checked_error(ours, folder, converted.tolerance if converted else TOLERANCE)
-            )
+            errors.append(checked_error(ours, folder, tolerance_of(name)))
         rounds = time_rounds(contenders, options.seconds, options.threads, scratch)
     print(f"{heading:22}  {'fusec':>9}  {ratio_heading:>20}  error")
     for name, times, error in zip(folders, rounds, errors, strict=True):

@@ -21,7 +21,7 @@ from bench import (
     quantised_models,
 )
 from bench.converted_models import CONVERTED_MODELS
-from bench.folders import Tensors, read_folder, run_unoptimised, write_data_set
+from bench.folders import TOLERANCE, Tensors, read_folder, run_unoptimised, write_data_set
 from bench.generative_models import GENERATIVE_MODELS
 from bench.hub_models import HUB_MODELS
 from bench.models import MODELS
@@ -31,6 +31,13 @@ from bench.quantised_models import QUANTISED_MODELS
 CACHE = Path(os.environ.get("FUSEC_DEV_CACHE", Path.home() / ".cache/fusec-dev")) / "models"
 
 DOWNLOADED_MODELS = HUB_MODELS | GENERATIVE_MODELS
+
+
+def tolerance_of(name: str) -> float:
+    if name == "hub_piper":
+        # It magnifies rounding: ONNX Runtime's own optimisations move its output by 4e-4.
+        return 1e-3
+    return CONVERTED_MODELS[name].tolerance if name in CONVERTED_MODELS else TOLERANCE
 
 
 def write_model(name: str, path: Path) -> Tensors:

@@ -8,20 +8,16 @@ import ctypes
 import importlib.metadata
 import sys
 from collections.abc import Collection
-from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 from onnx import helper
 
-from bench.folders import Array, ModelFolder
+from bench.folders import Array, ModelFolder, aligned_zeros
 from bench.generated import StepError, build_c, dim_members, generate_c, measure, workspace_bytes
-
-
-def aligned_zeros(size: int) -> Array:
-    padded = np.zeros(size + 64, np.uint8)
-    return padded[-padded.ctypes.data % 64 :][:size]
+from bench.library import LoadedModel
 
 
 def aligned_like(array: Array) -> Array:
@@ -98,15 +94,6 @@ class GeneratedC(Contender):
             self.library.fusec_pool_destroy(self.pool)
 
 
-class Tensor(ctypes.Structure):
-    """fusec_tensor."""
-
-    _fields_ = (
-        *(("name", c_char_p), ("type", c_int), ("rank", c_int)),
-        *(("shape", ctypes.POINTER(c_int64)), ("data", c_void_p), ("bytes", c_size_t)),
-    )
-
-
 class Jit(Contender):
     """libfusec's own compiler, with the checks of each call that `fusec_run` makes."""
 
@@ -114,43 +101,16 @@ class Jit(Contender):
 
     def __init__(self, folder: ModelFolder, threads: int, fusec: Path, target: str) -> None:
         super().__init__(folder)
-        self.library = ctypes.CDLL(str(fusec.absolute().with_name("libfusec.so")))
-        self.library.fusec_create.restype = c_void_p
-        self.library.fusec_error.restype = c_char_p
-        self.model = c_void_p(self.library.fusec_create())
-        for option, value in (("target", target), ("threads", str(threads)), ("cache", "off")):
-            self.check(self.library.fusec_set(self.model, option.encode(), value.encode()))
-        self.check(self.library.fusec_load_file(self.model, bytes(folder.model)))
-        inputs = [
-            Tensor(
-                *(name.encode(), self.library_type(name), a.ndim),
-                *((c_int64 * a.ndim)(*a.shape), address(a), a.nbytes),
-            )
-            for name, a in zip(folder.inputs, self.inputs, strict=True)
-        ]
-        buffers = [word for a in self.outputs for word in (a.ctypes.data, a.nbytes)]
-        self.function = self.library.fusec_run
-        self.arguments = [
-            *(self.model, (Tensor * len(inputs))(*inputs), c_void_p(len(inputs))),
-            *((c_size_t * len(buffers))(*buffers), c_void_p(len(self.outputs))),
-        ]
-
-    def library_type(self, name: str) -> int:
-        self.library.fusec_input.restype = ctypes.POINTER(Tensor)  # a port starts alike
-        count = self.library.fusec_input_count(self.model)
-        ports = (self.library.fusec_input(self.model, index)[0] for index in range(count))
-        return int(next(port.type for port in ports if port.name == name.encode()))
-
-    def check(self, status: int) -> None:
-        if status:
-            raise StepError(self.library.fusec_error(self.model).decode())
+        self.model = LoadedModel(fusec, folder.model, folder.bounds, target=target, threads=threads)
+        self.function = self.model.library.fusec_run
+        inputs = dict(zip(folder.inputs, self.inputs, strict=True))
+        self.arguments = [self.model.handle, *self.model.prepare(inputs)]
 
     def run(self) -> list[Array]:
-        self.check(self.function(*self.arguments))
-        return self.outputs
+        return self.model.run(self.arguments[1:])
 
     def close(self) -> None:
-        self.library.fusec_destroy(self.model)
+        self.model.close()
 
 
 class EmxCgen(Contender):

@@ -23,6 +23,11 @@ Tensors = dict[str, Array]
 TOLERANCE = 1e-4
 
 
+def aligned_zeros(size: int) -> Array:
+    padded = np.zeros(size + 64, np.uint8)
+    return padded[-padded.ctypes.data % 64 :][:size]
+
+
 def dim_flags(dims: Mapping[str, int | str]) -> list[str]:
     return [word for name, size in dims.items() for word in ("--dim", f"{name}={size}")]
 
@@ -43,7 +48,7 @@ class ModelFolder:
     def error_of(self, outputs: list[Array]) -> float:
         """The worst error in `outputs`, each relative to its largest expected value, or NaN."""
         errors = [
-            np.abs(actual.astype(np.float64) - expected).max() / np.abs(expected).max()
+            np.abs(actual.astype(np.float64) - expected).max() / (np.abs(expected).max() or 1)
             for actual, expected in zip(outputs, self.outputs.values(), strict=True)
         ]
         return float(np.max(errors))

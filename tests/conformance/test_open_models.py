@@ -7,13 +7,13 @@ from contextlib import closing
 import numpy as np
 import onnxruntime as ort
 import pytest
-from library import LoadedModel
 
-from bench.cache import cached_folder
-from bench.folders import TOLERANCE, as_tensor, named_axes, read_folder
+from bench.cache import cached_folder, tolerance_of
+from bench.folders import as_tensor, named_axes, read_folder
 from bench.generated import build_c, generate_c
 from bench.generative_models import tokens_and_cache
 from bench.hub_models import sentence
+from bench.library import LoadedModel
 from bench.packaged_models import vowel
 
 EXPORTERS = pytest.mark.parametrize("exporter", ["", "_traced"], ids=["dynamo", "traced"])
@@ -37,7 +37,8 @@ class Reference:
         actual, expected = model(inputs), self(inputs)
         assert [a.shape for a in actual] == [e.shape for e in expected]
         outputs = dict(zip(self.folder.outputs, expected, strict=True))
-        assert dataclasses.replace(self.folder, outputs=outputs).error_of(actual) <= TOLERANCE
+        error = dataclasses.replace(self.folder, outputs=outputs).error_of(actual)
+        assert error <= tolerance_of(self.folder.model.parent.name)
         return actual
 
 
@@ -107,7 +108,7 @@ def test_distilgpt2_within_bounds(compile_once, exporter):
 @EXPORTERS
 def test_distilgpt2_with_no_bounds_needs_few_compilations(fusec, exporter):
     folder = read_folder(cached_folder(f"hub_distilgpt2{exporter}"))
-    with closing(LoadedModel(fusec, folder.model)) as model:
+    with closing(LoadedModel(fusec, folder.model, {})) as model:
         assert generate(model) == generate(Reference(folder))
         assert model.compile_count() <= 4
 

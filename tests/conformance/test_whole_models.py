@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from engines import Engine, native_engines
 
-from bench.cache import DOWNLOADED_MODELS, cached_folder
-from bench.folders import TOLERANCE, dim_flags, read_folder
+from bench.cache import DOWNLOADED_MODELS, cached_folder, tolerance_of
+from bench.folders import dim_flags, read_folder
 from bench.generated import build_c, generate_c, workspace_bytes
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
@@ -50,7 +50,7 @@ def test_generated_c(fusec, name, tmp_path):
     generate_c(fusec, folder, tmp_path, "--main")
     for cc in ("gcc", "clang"):
         build_c(cc, tmp_path / cc, *STRICT)
-        assert folder.error_of(run_program(tmp_path / cc, folder)) <= TOLERANCE, cc
+        assert folder.error_of(run_program(tmp_path / cc, folder)) <= tolerance_of(name), cc
 
 
 @pytest.mark.parametrize("name", ["mlp", "chain_small", "kws", "lstm", "dlrm"])
@@ -59,7 +59,7 @@ def test_portable_c_is_iso_c99(fusec, name, tmp_path):
     generate_c(fusec, folder, tmp_path, "--main", "--target", "portable")
     for cc in ("gcc", "clang"):
         build_c(cc, tmp_path / cc, *STRICT, "-std=c99", "-pedantic")
-        assert folder.error_of(run_program(tmp_path / cc, folder)) <= TOLERANCE, cc
+        assert folder.error_of(run_program(tmp_path / cc, folder)) <= tolerance_of(name), cc
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -68,7 +68,7 @@ def test_engines_and_threads_give_the_same_bits(fusec, name, tmp_path):
     compiled = [engine.name for engine in native_engines(fusec) if engine.name != "eval"]
     engines = [Engine(engine, threads=threads) for engine in compiled for threads in (1, 2)]
     first, *others = (run_engine(fusec, e, folder, tmp_path / str(e)) for e in engines)
-    assert folder.error_of(first) <= TOLERANCE
+    assert folder.error_of(first) <= tolerance_of(name)
     for engine, outputs in zip(engines[1:], others, strict=True):
         for actual, expected in zip(outputs, first, strict=True):
             bits = f"u{expected.itemsize}"
