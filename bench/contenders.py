@@ -16,7 +16,15 @@ import numpy as np
 from onnx import helper
 
 from bench.folders import Array, ModelFolder, aligned_zeros
-from bench.generated import StepError, build_c, dim_members, generate_c, measure, workspace_bytes
+from bench.generated import (
+    StepError,
+    build_c,
+    dim_members,
+    generate_c,
+    measure,
+    with_seed,
+    workspace_bytes,
+)
 from bench.library import LoadedModel
 
 
@@ -74,6 +82,7 @@ class GeneratedC(Contender):
         if not self.library.model_supported():
             raise StepError(f"this CPU cannot run the {target} target")
         self.function = self.library.model_run
+        self.inputs = with_seed(directory, self.inputs)
         self.arguments = [address(a) for a in (self.workspace, *self.inputs, *self.outputs)]
         self.dims = np.array([folder.dims.get(name, 0) for name in dim_members(directory)])
         if self.dims.size:

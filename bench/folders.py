@@ -6,7 +6,7 @@ If the model has sizes that come from its data, bounds.json bounds them.
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ class ModelFolder:
     inputs: Tensors
     outputs: Tensors
     dims: dict[str, int]
-    bounds: dict[str, str]  # LO..HI, for each dimension that is left to run time
+    bounds: dict[str, str] = field(default_factory=dict)  # LO..HI, for those left to run time
 
     def dim_flags(self) -> list[str]:
         return dim_flags(self.dims | self.bounds)

@@ -2,11 +2,13 @@
 
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.folders import ModelFolder
+import numpy as np
+
+from bench.folders import Array, ModelFolder
 
 
 class StepError(Exception):
@@ -44,6 +46,12 @@ def build_c(cc: str, output: Path, *flags: str) -> Cost:
 def dim_members(directory: Path) -> list[str]:
     """The members of the header's structure of run-time dimensions."""
     return re.findall(r"^ +int64_t (\w+);", (directory / "model.h").read_text(), re.M)
+
+
+def with_seed(directory: Path, inputs: Iterable[Array]) -> list[Array]:
+    """The inputs of the generated function, which end in a seed if the model has random ops."""
+    takes_seed = "*random_seed" in (directory / "model.h").read_text()
+    return [*inputs, np.zeros((), np.uint64)] if takes_seed else list(inputs)
 
 
 def workspace_bytes(directory: Path) -> int:

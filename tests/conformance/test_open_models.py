@@ -10,7 +10,7 @@ import pytest
 
 from bench.cache import cached_folder, tolerance_of
 from bench.folders import as_tensor, named_axes, read_folder
-from bench.generated import build_c, generate_c
+from bench.generated import build_c, generate_c, with_seed
 from bench.generative_models import tokens_and_cache
 from bench.hub_models import sentence
 from bench.library import LoadedModel
@@ -52,9 +52,10 @@ class Program:
         build_c("cc", self.program, "-Wall", "-Wextra", "-Werror")
 
     def __call__(self, inputs):
-        files = [self.program.with_name(f"in{i}.npy") for i in range(len(inputs))]
+        values = with_seed(self.program.parent, inputs.values())
+        files = [self.program.with_name(f"in{i}.npy") for i in range(len(values))]
         results = [self.program.with_name(f"out{i}.npy") for i in range(len(self.folder.outputs))]
-        for path, value in zip(files, inputs.values(), strict=True):
+        for path, value in zip(files, values, strict=True):
             np.save(path, value)
         sizes = [
             f"{dim}={inputs[name].shape[axis]}"

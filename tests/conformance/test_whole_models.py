@@ -9,7 +9,7 @@ from engines import Engine, native_engines
 
 from bench.cache import DOWNLOADED_MODELS, cached_folder, tolerance_of
 from bench.folders import dim_flags, read_folder
-from bench.generated import build_c, generate_c, workspace_bytes
+from bench.generated import build_c, generate_c, with_seed, workspace_bytes
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
 
@@ -24,9 +24,10 @@ DIGITS = Path(__file__).parents[2] / "examples/digits"
 
 def run_program(program, folder):
     """Run the program of `compile --main` on raw files, and return its outputs."""
-    inputs = [program.with_name(f"in{index}.bin") for index in range(len(folder.inputs))]
+    values = with_seed(program.parent, folder.inputs.values())
+    inputs = [program.with_name(f"in{index}.bin") for index in range(len(values))]
     outputs = [program.with_name(f"{program.name}{i}.bin") for i in range(len(folder.outputs))]
-    for path, value in zip(inputs, folder.inputs.values(), strict=True):
+    for path, value in zip(inputs, values, strict=True):
         value.tofile(path)
     subprocess.run([program, *inputs, *outputs], check=True)
     expected = zip(outputs, folder.outputs.values(), strict=True)
