@@ -72,9 +72,10 @@ typedef struct {
     Buffers constants;
     Buffers temporaries; // in the workspace
     int64_t weight_bytes, workspace_bytes;
-    LIST(Function *) kernels;    // each distinct one, once
-    Block entry;                 // calls, and the scalar control flow and checks around them
-    int call_count;              // of STMT_CALL in `entry`
+    int64_t live_bytes;       // the most that the temporaries need at one time: the best workspace
+    LIST(Function *) kernels; // each distinct one, once
+    Block entry;              // calls, and the scalar control flow and checks around them
+    int call_count;           // of STMT_CALL in `entry`
     LIST(const char *) messages; // of status n + 1; status 0 is success
 } Program;
 

@@ -161,6 +161,9 @@ Expr *choose(Ctx *ctx, Expr *condition, Expr *then, Expr *otherwise) {
         return is_false(condition) ? otherwise : then;
     if (condition->op == OP_NOT)
         return choose(ctx, condition->operands[0], otherwise, then);
+    if (condition->op == OP_LT && position_in(condition->operands, 2, then) >= 0 &&
+        position_in(condition->operands, 2, otherwise) >= 0)
+        return binary(ctx, then == condition->operands[0] ? OP_MIN : OP_MAX, then, otherwise);
     if (then->type == TYPE_BOOL && is_false(otherwise))
         return binary(ctx, OP_AND, condition, then);
     if (then->type == TYPE_BOOL && is_true(then))

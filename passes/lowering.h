@@ -86,6 +86,7 @@ void pack_operands(Step *step, Nest *nest, Schedule *schedule);
 void emit_nest(Step *step, const Nest *nest, const Schedule *schedule, Block *block);
 
 // threads.c
+enum { MOVE_OPERATIONS = 16 }; // that take as long as storing an element, or streaming a weight
 bool is_worth_threads(const Step *step, double operations);
 int level_to_split(const Step *step, Expr *const *steps, int count); // -1 for none
 // Opens a loop of `steps` rounds, or this thread's share of them, and gives the round's number.

@@ -118,6 +118,19 @@ static void find_room(Life *const *lives, int count, Life **rivals) {
             life->offset = rivals[i]->offset + rivals[i]->bytes;
 }
 
+static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps) {
+    int64_t *change = NEW_ARRAY(ctx, int64_t, steps + 1), live = 0, most = 0;
+    FOR_EACH (Life, life, *lives) {
+        change[life->first] += life->bytes;
+        change[life->last + 1] -= life->bytes;
+    }
+    for (int step = 0; step < steps; step++) {
+        live += change[step];
+        most = live > most ? live : most;
+    }
+    return most;
+}
+
 void plan_memory(Lowering *lowering) {
     Ctx *ctx = lowering->ctx;
     Program *program = lowering->program;
@@ -138,6 +151,7 @@ void plan_memory(Lowering *lowering) {
             PUSH(ctx, hosts, &planner.lives[i]);
     if (hosts.count)
         qsort(hosts.items, (size_t)hosts.count, sizeof(Life *), largest_first);
+    program->live_bytes = most_live_bytes(ctx, &hosts, planner.statements.count);
     Life **rivals = NEW_ARRAY(ctx, Life *, hosts.count);
     FOR_EACH (Life, life, hosts) {
         find_room(hosts.items, life_at + 1, rivals);

@@ -109,7 +109,7 @@ static void emit_copy(Lowering *lowering, const Step *reader, const Packing *pac
     Step step = begin_step(lowering, "pack", reader->label);
     Nest *nest =
         copy_nest(ctx, &(Nest){.outer = packing->levels, .target = target, .value = source});
-    step.may_split = is_worth_threads(&step, 8.0 * (double)packing->count);
+    step.may_split = is_worth_threads(&step, 2.0 * MOVE_OPERATIONS * (double)packing->count);
     Schedule schedule = {.levels = packing->levels, .lane = packing->lane, .rows = 1};
     if (packing->lane) {
         Strand probe = probe_strand(ctx, packing->lane);

@@ -111,13 +111,16 @@ static void mark_scratch(const Grouper *grouper) {
     }
 }
 
-// The largest block within `most` rows, or one not much smaller that divides them evenly.
+// The largest block within `most` rows, or one not much smaller that divides them evenly. An even
+// number of blocks is better still, since threads will share them.
 static int64_t even_block(const Expr *index, int64_t most) {
     int64_t rows = index->range.hi + 1;
-    for (int64_t block = most; is_constant(extent_of(index)) && 2 * block > most; block--)
-        if (rows % block == 0)
-            return block;
-    return most < rows ? most : rows;
+    most = most < rows ? most : rows;
+    for (int parts = 2; parts > 0 && is_constant(extent_of(index)) && most < rows; parts--)
+        for (int64_t block = most; 2 * block >= most; block--)
+            if (rows % (parts * block) == 0)
+                return block;
+    return most;
 }
 
 // Shares only as many of the first `depth` loops as it takes for a block's values to fit the cache.

@@ -28,7 +28,6 @@ static double count_work(Ctx *ctx, const Nest *nest) {
     return each * (double)most_rounds(&nest->outer);
 }
 
-// Moving an element takes about as long as several operations on it.
 static void weigh(Step *step, Node *const *nodes, int count) {
     Ctx *ctx = step->lowering->ctx;
     double work = 0, moved = 0;
@@ -36,10 +35,17 @@ static void weigh(Step *step, Node *const *nodes, int count) {
         const Nest *nest = nest_of(ctx, nodes[i]);
         work += count_work(ctx, nest);
         moved += (double)most_elements(nodes[i]);
+        if (is_contraction(nest->reduction, nest->term)) {
+            for (int side = 0; side < 2; side++) {
+                Exprs own = indices_of(ctx, nest->term->operands[side]);
+                moved +=
+                    is_weights(ctx, nest->term->operands[side]) ? (double)most_rounds(&own) : 0;
+            }
+        }
         PUSH(ctx, step->written, buffer_of(step->lowering, resolve_home(ctx, nest->target)->node));
     }
     step->operations = work < 1e18 ? (int64_t)work : INT64_MAX;
-    step->may_split = is_worth_threads(step, work + 4 * moved);
+    step->may_split = is_worth_threads(step, work + MOVE_OPERATIONS * moved);
 }
 
 // The flat pieces of a nest, but for those whose source is in its place already.
@@ -154,7 +160,7 @@ void lower_kernel(Lowering *lowering, Node *node) {
     FOR_EACH (Expr, read, loads)
         if (step.operations < most_elements(read->node))
             step.operations = most_elements(read->node);
-    step.may_split = is_worth_threads(&step, 8.0 * (double)step.operations);
+    step.may_split = is_worth_threads(&step, 4.0 * MOVE_OPERATIONS * (double)step.operations);
     Block statements = flatten_block(lowering, &node->statements);
     emit_statements(&step, &statements, &step.body);
     finish_step(&step);

@@ -2,7 +2,7 @@
 // at the number of threads, so the results do not depend on it.
 #include "passes/lowering.h"
 
-enum { LEAST_OPERATIONS = 100000, SURELY_LARGE = 32 };
+enum { LEAST_OPERATIONS = 1500000, SURELY_LARGE = 32 };
 
 bool is_worth_threads(const Step *step, double operations) {
     return step->lowering->options->threads > 1 && operations >= LEAST_OPERATIONS;

@@ -105,6 +105,8 @@ static void print_profile(const Bench *bench, bool is_json) {
     double total = 0;
     for (int i = 0; i < bench->calls.count; i++)
         total += bench->least_call_seconds[i];
+    printf(is_json ? ", \"live_bytes\": %" PRId64 : "live       %" PRId64 " bytes at most\n",
+           program_of(bench)->live_bytes);
     printf(is_json ? ", \"peak_gflops\": %.4g, \"peak_gbytes\": %.4g"
                    : "peaks      %.1f GFLOP/s, %.1f GB/s from memory\n",
            bench->peaks.gflops, bench->peaks.gbytes);
