@@ -30,7 +30,8 @@ find_program(PROTOC_C protoc-c REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 file(GLOB sources CONFIGURE_DEPENDS
-  ir/*.c passes/*.c frontend/*.c frontend/*/*.c codegen/*.c runtime/*.c driver/*.c)
+  ir/*.c passes/*.c frontend/*.c frontend/*/*.c codegen/*.c runtime/*.c driver/*.c
+  driver/inspect/*.c)
 
 function(embed_files table)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
@@ -43,6 +44,7 @@ function(embed_files table)
 endfunction()
 embed_files(schema_files schemas/*/*.yaml)
 embed_files(support_files runtime/* codegen/support/*)
+embed_files(page_files driver/inspect/page/*)
 
 file(GLOB protos CONFIGURE_DEPENDS frontend/readers/*.proto)
 foreach(proto IN LISTS protos)

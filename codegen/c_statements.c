@@ -203,7 +203,9 @@ static void print_statement(CFunction *f, Stmt *stmt) {
         print_prefetch(f, stmt->target);
         break;
     case STMT_CALL:
+        mark_text(f->out, stmt);
         print_call(f, stmt);
+        mark_text(f->out, NULL);
         break;
     }
 }
@@ -304,12 +306,14 @@ static void print_kernel(CFile *file, const Function *function, const Kernel *ke
     if (!parameters.count)
         PUSH(ctx, parameters, "void");
 
+    mark_text(f->out, function);
     print_labels(file, kernel);
     print(f->out, "KERNEL %s %s", function->can_fail ? "int" : "void", kernel->name);
     print_list(f->out, &parameters, " {");
     print_kernel_body(f, function);
     if (kernel->task)
         print_task(f, function, kernel, &shared);
+    mark_text(f->out, NULL);
 }
 
 // The C library has no name that ends in an underscore and a number.
@@ -406,5 +410,5 @@ void finish_c_file(CFile *file, Text *text) {
     if (file->helpers.types.length)
         print(text, "\n%s", file->helpers.types.chars);
     print_bytes(text, file->helpers.functions.chars, file->helpers.functions.length);
-    print_bytes(text, file->code.chars, file->code.length);
+    print_text(text, &file->code);
 }

@@ -48,7 +48,8 @@ const CacheSlot *find_cache_slot(const Job *job, Digest model) {
     if (!slot.folder)
         return NULL;
     const int64_t choices[] = {job->target->l1_bytes, job->target->l2_bytes, settings->threads,
-                               settings->exact,       settings->unoptimised, settings->profile};
+                               settings->exact,       settings->unoptimised, settings->profile,
+                               settings->disabled};
     digest_bytes(&slot.key, choices, sizeof choices);
     digest_string(&slot.key, source_digest);
     digest_string(&slot.key, llvm_identity());

@@ -143,8 +143,9 @@ fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input
 /* Writes PATH.c, PATH.h and what goes with them, as `fusec compile` does. */
 fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **summary);
 
-/* Prints a stage as `fusec dump` does, to the file `path` unless that is NULL. In both functions
- * the last argument may be NULL; the text lasts until the next call of either. */
+/* Prints a stage as `fusec dump` does, to the file `path` unless that is NULL. The stage
+ * "after:fuse" is `--after fuse`, and the format is "text", "dot" or "html". In both functions the
+ * last argument may be NULL; the text lasts until the next call of either. */
 fusec_status fusec_dump(fusec_model *model, const char *stage, const char *format, const char *path,
                         const char **text);
 

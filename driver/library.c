@@ -1,6 +1,7 @@
 // The public library: handles, options, loading, and the ways out that do not run the model.
 #include "driver/library.h"
 
+#include "driver/inspect/dump.h"
 #include "frontend/graph_text.h"
 #include "frontend/readers/readers.h"
 
@@ -283,8 +284,8 @@ const fusec_port *fusec_output(fusec_model *model, int index) {
 }
 
 typedef struct {
-    const char *stage_name, *format, *path;
-    Stage stage;
+    const char *stage, *format, *path;
+    Dump dump;
 } Writing;
 
 static void keep_text(Ctx *ctx, fusec_model *model, const char *text) {
@@ -307,25 +308,24 @@ fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **sum
     return status;
 }
 
-static void choose_dump(Ctx *ctx, fusec_model *model, void *argument) {
+static void check_dump(Ctx *ctx, fusec_model *model, void *argument) {
     (void)model;
     Writing *writing = argument;
-    writing->stage = (Stage)choose_word(ctx, STAGE_NAMES, writing->stage_name);
-    choose_word(ctx, DUMP_FORMATS, writing->format);
+    writing->dump = choose_dump(ctx, writing->stage, writing->format);
 }
 
 static void write_dump(Ctx *ctx, fusec_model *model, void *argument) {
     const Writing *writing = argument;
     Job *job = begin_job(ctx, &model->shared->source);
-    keep_text(ctx, model, dump_stage(job, writing->stage, writing->path));
+    keep_text(ctx, model, dump_job(job, writing->dump, writing->path));
 }
 
 fusec_status fusec_dump(fusec_model *model, const char *stage, const char *format, const char *path,
                         const char **text) {
-    Writing writing = {.stage_name = stage, .format = format, .path = path};
+    Writing writing = {.stage = stage, .format = format, .path = path};
     fusec_status status = stage && format ? require_model(model) : refuse_null(model, __func__);
     if (status == FUSEC_OK)
-        status = attempt(model, choose_dump, &writing, FUSEC_BAD_CALL);
+        status = attempt(model, check_dump, &writing, FUSEC_BAD_CALL);
     if (status == FUSEC_OK)
         status = attempt(model, write_dump, &writing, FUSEC_FAILED);
     if (text)

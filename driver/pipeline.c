@@ -1,8 +1,6 @@
 // Takes a model through the stages of the compiler.
 #include "driver/pipeline.h"
 
-#include "codegen/llvm.h"
-#include "frontend/graph_text.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
 
@@ -21,6 +19,7 @@ Job *begin_job(Ctx *ctx, const Source *source) {
     job->ctx = ctx;
     job->settings = settings;
     job->target = settings->target ? settings->target : find_target("native");
+    job->disabled = settings->disabled;
     job->schemas = load_schemas(ctx, settings);
     job->is_read_again = source->read_again != NULL;
     job->model =
@@ -43,9 +42,12 @@ void advance_job(Job *job, Stage stage) {
     PassOptions options = {.target = job->target,
                            .threads = settings->threads,
                            .exact = settings->exact,
-                           .unoptimised = settings->unoptimised};
-    announce(job, "expanding");
-    job->graph = expand_model(job->ctx, job->schemas, job->model, &job->options);
+                           .unoptimised = settings->unoptimised,
+                           .disabled = job->disabled};
+    if (!job->graph) {
+        announce(job, "expanding");
+        job->graph = expand_model(job->ctx, job->schemas, job->model, &job->options);
+    }
     enter_place(job->ctx, job->model->path);
     if (stage >= STAGE_FUSED) {
         announce(job, "optimising");
@@ -58,7 +60,7 @@ void advance_job(Job *job, Stage stage) {
     leave_place(job->ctx);
 }
 
-static COptions c_options(const Job *job, const char *path) {
+COptions c_options(const Job *job, const char *path) {
     const Settings *settings = job->settings;
     return (COptions){path, settings->weights, settings->with_main, settings->flags.chars};
 }
@@ -86,47 +88,6 @@ const char *emit_c(Job *job, const char *path) {
     print(&text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);
     FOR_EACH (const char, written, paths)
         print(&text, "wrote      %s\n", written);
-    commit_files(ctx, &pending);
-    return text_string(&text);
-}
-
-static void expand_job(Ctx *ctx, void *job) {
-    (void)ctx;
-    advance_job(job, STAGE_CORE);
-}
-
-const char *dump_stage(Job *job, Stage stage, const char *path) {
-    Ctx *ctx = job->ctx;
-    Text text = {.ctx = ctx};
-    PendingFiles pending = {0};
-    ConstantFile constants = {&pending, path ? format_string(ctx, "%s.data", path) : NULL};
-    COptions options = c_options(job, "model");
-    if (stage == STAGE_GRAPH)
-        protect(ctx, expand_job, job); // a model that does not expand is shown without its types
-    else
-        advance_job(job, stage);
-    switch (stage) {
-    case STAGE_GRAPH:
-        print_model_text(&text, job->model, job->graph, path ? &constants : NULL);
-        break;
-    case STAGE_CORE:
-        print_core_text(&text, job->graph, path ? &constants : NULL);
-        break;
-    case STAGE_FUSED:
-        print_graph(&text, job->graph);
-        break;
-    case STAGE_LOOPS:
-        print_program(&text, job->program);
-        break;
-    case STAGE_C:
-        print_c_source(&text, job->program, &options);
-        break;
-    case STAGE_LLVM:
-        print_llvm_module(&text, job->program);
-        break;
-    }
-    if (path)
-        fputs(text_string(&text), create_file(ctx, &pending, path));
     commit_files(ctx, &pending);
     return text_string(&text);
 }

@@ -23,24 +23,21 @@ typedef struct {
     const Model *model;
     bool is_read_again;    // so the model ends with the job
     ExpandOptions options; // a copy of the settings', to add to
+    uint32_t disabled;     // likewise
     Graph *graph;
     Program *program;
 } Job;
 
 typedef enum { STAGE_GRAPH, STAGE_CORE, STAGE_FUSED, STAGE_LOOPS, STAGE_C, STAGE_LLVM } Stage;
 
-#define STAGE_NAMES "graph|core|fused|loops|c|llvm"
-#define DUMP_FORMATS "text"
-
 Schemas *load_schemas(Ctx *ctx, const Settings *settings);
 Job *begin_job(Ctx *ctx, const Source *source);
-void advance_job(Job *job, Stage stage);
+void advance_job(Job *job, Stage stage); // from the start, or from STAGE_CORE
 void announce(const Job *job, const char *stage);
+
+COptions c_options(const Job *job, const char *path);
 
 // Writes the files, and returns a summary of them.
 const char *emit_c(Job *job, const char *path);
-
-// Returns the text, and writes it too if there is a path.
-const char *dump_stage(Job *job, Stage stage, const char *path);
 
 #endif

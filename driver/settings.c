@@ -4,6 +4,7 @@
 #include "frontend/readers/tensor_files.h"
 #include "frontend/schemas.h"
 #include "ir/limits.h"
+#include "passes/pipeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -180,6 +181,13 @@ static void set_exact(Ctx *ctx, Settings *settings, const char *value) {
     settings->exact = choose_word(ctx, "off|on", value);
 }
 
+static void set_disable(Ctx *ctx, Settings *settings, const char *value) {
+    uint32_t disabled = settings->disabled;
+    while (*value)
+        disabled |= UINT32_C(1) << find_pass(ctx, take_item(ctx, &value, ","));
+    settings->disabled = disabled;
+}
+
 static void set_main(Ctx *ctx, Settings *settings, const char *value) {
     settings->with_main = choose_word(ctx, "off|on", value);
 }
@@ -197,21 +205,14 @@ static const struct {
     void (*set)(Ctx *, Settings *, const char *);
     bool shapes_code;
 } options[] = {
-    {"engine", set_engine, false},
-    {"target", set_target, true},
-    {"threads", set_threads, true},
-    {"dim", set_dim, true},
-    {"shape", set_shape, true},
-    {"bind", set_bind, true},
-    {"outputs", set_outputs, true},
-    {"schema", set_schema, true},
-    {"from", set_from, true},
-    {"init", set_init, true},
-    {"weights", set_weights, true},
-    {"exact", set_exact, true},
-    {"main", set_main, false},
-    {"cache", set_cache, false},
-    {"cache-size", set_cache_size, false},
+    {"engine", set_engine, false},  {"target", set_target, true},
+    {"threads", set_threads, true}, {"dim", set_dim, true},
+    {"shape", set_shape, true},     {"bind", set_bind, true},
+    {"outputs", set_outputs, true}, {"schema", set_schema, true},
+    {"from", set_from, true},       {"init", set_init, true},
+    {"weights", set_weights, true}, {"exact", set_exact, true},
+    {"disable", set_disable, true}, {"main", set_main, false},
+    {"cache", set_cache, false},    {"cache-size", set_cache_size, false},
 };
 
 bool names_a_file(const char *option, const char *value) {

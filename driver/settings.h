@@ -17,6 +17,7 @@ typedef struct {
     const Target *target; // NULL unless one is chosen
     int threads;
     bool exact;
+    uint32_t disabled;   // as in PassOptions
     ReadOptions reading; // for the next model that is loaded
     ExpandOptions expand;
     LIST(SourceText *) schemas;
@@ -27,8 +28,10 @@ typedef struct {
     Text flags; // those that shape generated code, as they would be typed
 
     // For the command line alone.
-    bool unoptimised;                    // builds the reference
-    bool profile;                        // builds code that calls Invocation.mark
+    bool unoptimised;           // builds the reference
+    bool profile;               // builds code that calls Invocation.mark
+    const double *call_seconds; // for the page: the time of each of `timed_calls`
+    int timed_calls;
     bool never_binds;                    // an input that decides a shape is then an error
     void (*on_stage)(const char *stage); // told as each one begins
 } Settings;

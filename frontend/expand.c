@@ -216,13 +216,17 @@ static Value callee_of(Expander *expander, const ModelNode *node) {
                                          COPY_ARRAY(in->ctx, LocalOp, &op, 1), NULL});
 }
 
-// Lends a value's name to its node, and notes its type and shape for the dumps.
-static void note_value(Interpreter *in, const char *name, Value value) {
+// Lends a value's name to its node, and notes its type and shape for the dumps. `first` is
+// the number of origins before the statement that gives it, which may run several nodes.
+static void note_value(Interpreter *in, const char *name, Value value, int first) {
     if (value.kind != VALUE_TENSOR)
         return;
     if (!value.node->name)
         value.node->name = name;
-    Port port = {name, value.type, rank_of(value), value.node->shape, value.node};
+    const Origin *maker = value.node->origins.count ? value.node->origins.items[0] : NULL;
+    if (!maker || maker->index < first)
+        maker = in->graph->origins.items[first];
+    Port port = {name, value.type, rank_of(value), value.node->shape, value.node, maker};
     PUSH(in->ctx, in->graph->values, COPY_ARRAY(in->ctx, Port, &port, 1));
 }
 
@@ -244,6 +248,7 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
     FOR_EACH (Attribute, attribute, node->attributes)
         add_argument(in, &arguments, attribute->name,
                      node_attribute(frame, scope, node, attribute));
+    int first = in->graph->origins.count;
     Value results =
         spread_results(in, call_node(in, callee_of(frame->expander, node), &arguments, name));
     if (results.count < arguments.output_count)
@@ -254,7 +259,7 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
         value = value.kind == VALUE_SCALAR ? as_tensor(in, value, TYPE_NONE) : value;
         bind_name(in, scope, node->outputs.items[i], value);
         if (*node->outputs.items[i])
-            note_value(in, node->outputs.items[i], value);
+            note_value(in, node->outputs.items[i], value, first);
     }
     leave_place(in->ctx);
     in->value_name = outer_name;
@@ -297,16 +302,17 @@ static void run_script_statement(Interpreter *in, Syntax *statement) {
     const Syntax *target = statement->targets.count ? statement->targets.items[0] : statement;
     const char *line = format_string(in->ctx, "line %d", statement->position.line);
     in->value_name = target->text ? target->text : "size";
+    int first = in->graph->origins.count;
     in->graph->origin = new_origin(in, target->text ? target->text : "", line);
     in->steps = 0;
     enter_place(in->ctx, line);
     run_statements(in, &(Syntaxes){&statement, 1, 1});
     leave_place(in->ctx);
     if (statement->kind == SYNTAX_DEFINE)
-        note_value(in, statement->text, value_of_name(in, statement->text));
+        note_value(in, statement->text, value_of_name(in, statement->text), first);
     FOR_EACH (Syntax, name, statement->targets)
         if (name->kind == SYNTAX_NAME)
-            note_value(in, name->text, find_binding(in->scope, name->text)->value);
+            note_value(in, name->text, find_binding(in->scope, name->text)->value, first);
 }
 
 static void expand_script(Interpreter *in, Scope *scope) {

@@ -111,5 +111,5 @@ void print_script(Text *text, const ConstantPrinter *printer) {
     print(text, "fusec 1\n");
     if (printer->stream)
         print(text, "constants %s\n", quote_string(text->ctx, base_name(printer->file->path)));
-    print_bytes(text, text_string(printer->text), printer->text->length);
+    print_text(text, printer->text);
 }

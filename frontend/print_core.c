@@ -307,6 +307,7 @@ static void print_nodes(Printer *printer, const Nodes *region) {
         if (!map_get(&printer->live, node) || map_get(&printer->names, node))
             continue;
         const Origin *origin = node->origins.count ? node->origins.items[0] : NULL;
+        mark_text(printer->text, origin);
         if (origin && origin != printer->origin)
             print(printer->text, "# %s %s\n", name_as_text(printer->ctx, origin->name),
                   quote_string(printer->ctx, origin->op));
@@ -421,6 +422,7 @@ void print_core_text(Text *text, const Graph *graph, const ConstantFile *file) {
         if (port->node->kind == NODE_INPUT)
             print_input(&printer, port);
     print_nodes(&printer, &graph->nodes);
+    mark_text(&body, NULL);
     print_outputs(&printer, &graph->outputs);
     print_script(text, &printer.constants);
 }

@@ -142,6 +142,7 @@ static void print_node(Printer *printer, const ModelNode *node) {
     else
         print_op_call(printer, node, &subgraphs);
     const char *separator = "  # ";
+    const Origin *origin = NULL;
     for (int i = 0; i < count; i++) {
         const Port *port = map_get_name(&printer->values, node->outputs.items[i]);
         if (!port)
@@ -151,7 +152,11 @@ static void print_node(Printer *printer, const ModelNode *node) {
         type[strcspn(type, "\r\n")] = '\0'; // a dimension's name must not end the comment
         print(printer->text, "%s%s", separator, type);
         separator = ", ";
+        origin = port->origin;
     }
+    if (origin && origin->bytes)
+        print(printer->text, "; %" PRId64 " operations, %" PRId64 " bytes", origin->operations,
+              origin->bytes);
     print(printer->text, "\n");
 }
 

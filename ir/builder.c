@@ -36,7 +36,7 @@ static Node *append(Graph *graph, Node *node) {
 }
 
 static Port *new_port(Ctx *ctx, const char *name, Type type, Node *node) {
-    Port port = {name, type, node->rank - is_complex_type(type), node->shape, node};
+    Port port = {name, type, node->rank - is_complex_type(type), node->shape, node, NULL};
     return COPY_ARRAY(ctx, Port, &port, 1);
 }
 

@@ -12,5 +12,6 @@ typedef struct {
 
 extern const EmbeddedFile schema_files[];  // schemas/*/*.yaml, sorted
 extern const EmbeddedFile support_files[]; // runtime/* and codegen/support/*
+extern const EmbeddedFile page_files[];    // driver/inspect/page/*
 
 #endif

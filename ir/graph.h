@@ -9,9 +9,10 @@ typedef LIST(Node *) Nodes;
 
 // The node of the model that a core node came from.
 typedef struct {
-    const char *name; // may be empty
-    const char *op;   // "onnx.Conv"
-    int index;        // in order of expansion
+    const char *name;          // may be empty
+    const char *op;            // "onnx.Conv"
+    int index;                 // in order of expansion
+    int64_t operations, bytes; // if it ran alone, as expanded; counted for the dumps only
 } Origin;
 
 typedef LIST(const Origin *) Origins;
@@ -75,6 +76,8 @@ struct Node {
     int *order;             // its axes in memory, outermost first; NULL means row-major
     struct Nest *nest;      // its loops; see passes/nest.h
     int group;              // nodes that share one loop over rows have the same number; 0 for none
+    int first_call,
+        call_count; // from 1, in the entry function; those before the last pack operands
 };
 
 // An input or output of the model.
@@ -84,6 +87,7 @@ typedef struct {
     int rank;
     Expr **shape;
     Node *node;
+    const Origin *origin; // of one of the graph's `values`: the node that gives it
 } Port;
 
 typedef LIST(Port *) Ports;
@@ -94,8 +98,9 @@ typedef struct {
     Ports inputs, outputs;
     Node *seed;   // if it draws random numbers: a last input, which the model does not declare
     Ports values; // the model's named tensors as they were expanded, for the `graph` dump
-    Exprs dims;   // the symbols that the caller sets
-    Nodes nodes;  // the top region
+    LIST(Origin *) origins; // by index
+    Exprs dims;             // the symbols that the caller sets
+    Nodes nodes;            // the top region
 
     // While it is being built.
     const Origin *origin; // given to each new node

@@ -10,6 +10,9 @@
 const char *describe_expr(Ctx *ctx, Expr *expr);
 const char *describe_tensor(Ctx *ctx, Type type, int rank, Expr *const *shape);
 
+// The calls that compute a node of a lowered graph: "kernel 3", "kernels 3-4" or "no kernel".
+const char *describe_calls(Ctx *ctx, const Node *node);
+
 // The graph after any pass: what each kernel computes, from which of the model's nodes, and why
 // its value is stored.
 void print_graph(Text *text, const Graph *graph);

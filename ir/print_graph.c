@@ -9,7 +9,7 @@ typedef struct {
     Text *text;
     Ctx *ctx;
     Map described; // the constants that have had their line
-    int kernels;
+    int nests;
 } GraphPrinter;
 
 static bool is_kernel(const Node *node) {
@@ -108,6 +108,12 @@ static void print_computation(GraphPrinter *g, const Node *node) {
         print(g->text, "stored because %s\n", node->why_stored);
 }
 
+static void print_buffer(GraphPrinter *g, const char *role, const Node *node) {
+    print_tensor(g, role, node);
+    if (node->why_stored)
+        print(g->text, "stored because %s\n", node->why_stored);
+}
+
 static void print_origins(GraphPrinter *g, Node *const *nodes, int count) {
     Map seen = {0};
     for (int n = 0; n < count; n++) {
@@ -122,19 +128,32 @@ static void print_origins(GraphPrinter *g, Node *const *nodes, int count) {
     }
 }
 
+const char *describe_calls(Ctx *ctx, const Node *node) {
+    int first = node->first_call, last = first + node->call_count - 1;
+    if (last > first)
+        return format_string(ctx, "kernels %d-%d", first, last);
+    return last < first ? "no kernel" : format_string(ctx, "kernel %d", first);
+}
+
 static void print_kernel(GraphPrinter *g, Node *const *nodes, int count) {
-    print(g->text, "\nkernel %d:", ++g->kernels);
+    mark_text(g->text, nodes[0]);
+    if (nodes[0]->first_call)
+        print(g->text, "\n%s:", describe_calls(g->ctx, nodes[0]));
+    else
+        print(g->text, "\nnest %d:", ++g->nests);
     print_origins(g, nodes, count);
     print(g->text, "\n");
     g->printer.temporaries = g->printer.indices = g->printer.locals = 0;
     for (int n = 0; n < count; n++) {
+        if (n)
+            mark_text(g->text, nodes[n]);
         g->text->indent++;
         if (is_kernel(nodes[n]))
             print_constants_of(g, nodes[n]);
         if (nodes[n]->kind == NODE_COMPUTE)
             print_computation(g, nodes[n]);
         else if (nodes[n]->kind == NODE_BUFFER)
-            print_tensor(g, "buffer", nodes[n]);
+            print_buffer(g, "buffer", nodes[n]);
         g->text->indent--;
         print_block(&g->printer, &nodes[n]->statements);
     }
@@ -150,6 +169,7 @@ static void print_indented_region(GraphPrinter *g, const Nodes *region) {
 }
 
 static void print_action(GraphPrinter *g, const Node *node) {
+    mark_text(g->text, node);
     const char *symbol = node->symbol ? describe_expr(g->ctx, node->symbol) : "";
     const char *start = node->kind == NODE_IF ? "if " : "check ";
     if (node->kind == NODE_LOOP || node->kind == NODE_DIM)
@@ -178,30 +198,16 @@ static void print_region(GraphPrinter *g, const Nodes *region) {
         if (is_kernel(node))
             print_kernel(g, &region->items[first], end - first);
         else if (node->kind == NODE_BUFFER)
-            print_tensor(g, "\nbuffer", node);
+            print_buffer(g, "\nbuffer", node);
         else if (node->kind != NODE_INPUT && node->kind != NODE_CONST)
             print_action(g, node);
+        mark_text(g->text, NULL);
     }
-}
-
-static void print_summary(GraphPrinter *g, const Graph *graph) {
-    Nodes all = {0};
-    flatten_region(g->ctx, &graph->nodes, &all);
-    int kernels = 0;
-    int64_t bytes = 0;
-    for (int n = 0; n < all.count; n = is_kernel(all.items[n]) ? end_of_kernel(&all, n) : n + 1)
-        kernels += is_kernel(all.items[n]);
-    FOR_EACH (Node, node, all)
-        if (node->kind == NODE_CONST)
-            bytes += most_elements(node) * type_size(node->type);
-    print(g->text, "graph %s: %d kernel%s, %" PRId64 " bytes of constants\n",
-          quote_string(g->ctx, graph->name ? graph->name : ""), kernels, kernels == 1 ? "" : "s",
-          bytes);
 }
 
 void print_graph(Text *text, const Graph *graph) {
     GraphPrinter g = {{.text = text, .is_graph = true}, .text = text, .ctx = text->ctx};
-    print_summary(&g, graph);
+
     FOR_EACH (Expr, dim, graph->dims)
         print(text, "dim %s in %" PRId64 "..%" PRId64 "\n", describe_expr(g.ctx, dim),
               dim->range.lo, dim->range.hi);

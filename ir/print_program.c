@@ -77,7 +77,9 @@ static void print_statement(Printer *printer, const Stmt *stmt) {
         print_line(printer, "prefetch ", stmt->target, "");
         break;
     case STMT_CALL:
+        mark_text(text, stmt);
         print_call(printer, stmt);
+        mark_text(text, NULL);
         break;
     }
     print_block(printer, &stmt->body);
@@ -168,9 +170,11 @@ void print_program(Text *text, const Program *program) {
     declare_buffers(&printer, &program->constants, "const");
     declare_buffers(&printer, &program->temporaries, "work");
     FOR_EACH (Function, kernel, program->kernels) {
+        mark_text(text, kernel);
         print(text, "\nkernel %s", kernel->name);
         print_function_body(text, kernel);
     }
+    mark_text(text, NULL);
     print(text, "\nentry:\n");
     FOR_EACH (Expr, symbol, program->private_symbols)
         map_put(ctx, &printer.names, symbol, format_string(ctx, "s%d", symbol_at));

@@ -91,3 +91,12 @@ static Expr *replace_var(Ctx *ctx, Expr *expr, void *state) {
 Block substitute_in_block(Ctx *ctx, const Block *block, Expr *var, Expr *value) {
     return rewrite_block(ctx, block, var->uses, replace_var, (Expr *[]){var, value});
 }
+
+void collect_calls(Ctx *ctx, const Block *block, Block *calls) {
+    FOR_EACH (Stmt, stmt, *block) {
+        if (stmt->kind == STMT_CALL)
+            PUSH(ctx, *calls, stmt);
+        collect_calls(ctx, &stmt->body, calls);
+        collect_calls(ctx, &stmt->otherwise, calls);
+    }
+}

@@ -53,6 +53,8 @@ Block *add_loop(Ctx *ctx, Block *block, Expr *index, bool is_independent);
 // Appends the expressions that the statements evaluate or store to, loop extents included.
 void collect_roots(Ctx *ctx, const Block *block, Exprs *roots);
 
+void collect_calls(Ctx *ctx, const Block *block, Block *calls); // in the order of the text
+
 // A copy of `block` with every such expression rewritten as by `rewrite`. Where an extent changes,
 // the loop gets a new index.
 Block rewrite_block(Ctx *ctx, const Block *block, unsigned uses, RewriteRule rule, void *state);

@@ -51,6 +51,18 @@ void print(Text *text, const char *format, ...) {
     }
 }
 
+void print_text(Text *text, const Text *other) {
+    for (int i = 0; i < other->marks.count; i++) {
+        Mark mark = other->marks.items[i];
+        PUSH(text->ctx, text->marks, ((Mark){text->length + mark.offset, mark.subject}));
+    }
+    print_bytes(text, other->chars, other->length);
+}
+
+void mark_text(Text *text, const void *subject) {
+    PUSH(text->ctx, text->marks, ((Mark){text->length, subject}));
+}
+
 const char *text_string(const Text *text) {
     return text->chars ? text->chars : "";
 }

@@ -2,17 +2,26 @@
 #ifndef FUSEC_IR_TEXT_H
 #define FUSEC_IR_TEXT_H
 
-#include "ir/context.h"
+#include "ir/collections.h"
+
+// From `offset` to the next mark, a text is about `subject`, or about nothing if that is NULL.
+typedef struct {
+    size_t offset;
+    const void *subject;
+} Mark;
 
 typedef struct {
     Ctx *ctx;
     char *chars; // terminated; NULL until something is printed
     size_t length, capacity;
     int indent; // in levels of four spaces, put before each line that `print` starts
+    LIST(Mark) marks;
 } Text;
 
 void print(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void print_bytes(Text *text, const char *bytes, size_t length); // as they are, with no indent
+void print_text(Text *text, const Text *other);                 // likewise, with its marks
+void mark_text(Text *text, const void *subject);
 const char *text_string(const Text *text);
 
 char *format_string(Ctx *ctx, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -109,6 +109,11 @@ static void lower_node(Lowering *lowering, Node *node) {
     }
 }
 
+static void note_calls(const Lowering *lowering, Node *node, int earlier) {
+    node->first_call = earlier + 1;
+    node->call_count = lowering->program->call_count - earlier;
+}
+
 // A group runs where its last member stands.
 static void lower_region(Lowering *lowering, const Nodes *region, Block *block) {
     Block *outside = lowering->entry;
@@ -119,13 +124,19 @@ static void lower_region(Lowering *lowering, const Nodes *region, Block *block) 
         if (node && (node->kind == NODE_CONST || node->kind == NODE_INPUT))
             continue;
         if (group.count && (!node || node->group != group.items[0]->group)) {
+            int earlier = lowering->program->call_count;
             lower_group(lowering, &group);
+            FOR_EACH (Node, member, group)
+                note_calls(lowering, member, earlier);
             group = (Nodes){0};
         }
-        if (node && node->group)
+        if (node && node->group) {
             PUSH(lowering->ctx, group, node);
-        else if (node)
+        } else if (node) {
+            int earlier = lowering->program->call_count;
             lower_node(lowering, node);
+            note_calls(lowering, node, earlier);
+        }
     }
     lowering->entry = outside;
 }

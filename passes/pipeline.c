@@ -1,6 +1,9 @@
 // The order of the passes over the core graph.
 #include "ir/check.h"
+#include "ir/text.h"
 #include "passes/passes.h"
+
+#include <strings.h>
 
 typedef struct {
     const char *name;
@@ -23,10 +26,30 @@ static const Pass passes[] = {
     {"rows", group_rows},
 };
 
+int find_pass(Ctx *ctx, const char *name) {
+    Text names = {.ctx = ctx};
+    for (int i = 0; i < COUNT(passes); i++) {
+        if (passes[i].run == prune_dead_nodes)
+            continue;
+        if (strcasecmp(passes[i].name, name) == 0)
+            return i;
+        print(&names, "%s%s", names.length ? "|" : "", passes[i].name);
+    }
+    fail(ctx, "'%s' is not one of %s", name, names.chars);
+}
+
+uint32_t passes_after(int position) {
+    uint32_t later = 0;
+    for (int i = position + 1; i < COUNT(passes); i++)
+        later |= (uint32_t)(passes[i].run != prune_dead_nodes) << i;
+    return later;
+}
+
 void optimise_graph(Graph *graph, const PassOptions *options) {
     check_graph(graph, "expansion");
     for (int i = 0; i < (options->unoptimised ? 1 : COUNT(passes)); i++) {
-        passes[i].run(graph, options);
+        if (!(options->disabled >> i & 1))
+            passes[i].run(graph, options);
         if (passes[i].run == prune_dead_nodes || i == COUNT(passes) - 1)
             check_graph(graph, passes[i ? i - 1 : 0].name);
     }

@@ -8,9 +8,14 @@
 typedef struct {
     const Target *target;
     int threads;
-    bool exact;       // --exact: no rewrite that changes more than the order of a sum
-    bool unoptimised; // every node gets a buffer and a plain loop nest: the reference
+    bool exact;        // --exact: no rewrite that changes more than the order of a sum
+    bool unoptimised;  // every node gets a buffer and a plain loop nest: the reference
+    uint32_t disabled; // --disable: a bit for each pass that is off, at its position
 } PassOptions;
+
+// The position of a pass, or a failure that lists them. Pruning always runs, so it is not one.
+int find_pass(Ctx *ctx, const char *name);
+uint32_t passes_after(int position); // their bits
 
 // Rewrites `graph` in place until each computation that is left is one kernel, or part of one.
 void optimise_graph(Graph *graph, const PassOptions *options);

@@ -9,8 +9,6 @@ enum { LEAST_SAMPLES = 5, MOST_SAMPLES = 100000 };
 // A sample is of enough runs to be long beside the clock's own cost.
 #define SAMPLE_SECONDS 1e-4
 
-typedef LIST(const Stmt *) Calls;
-
 typedef struct {
     Ctx *ctx;
     fusec_model *model;
@@ -21,21 +19,12 @@ typedef struct {
 
     // With --profile.
     Peaks peaks;
-    Calls calls;
+    Block calls;
     double *call_seconds;       // of each, in the current sample
     double *least_call_seconds; // in one run, in the sample that was best for it
     int running;                // the call that began at `began`
     double began;
 } Bench;
-
-static void collect_calls(Ctx *ctx, const Block *block, Calls *calls) {
-    FOR_EACH (Stmt, statement, *block) {
-        if (statement->kind == STMT_CALL)
-            PUSH(ctx, *calls, statement);
-        collect_calls(ctx, &statement->body, calls);
-        collect_calls(ctx, &statement->otherwise, calls);
-    }
-}
 
 static void mark(void *observer, int call) {
     Bench *bench = observer;
@@ -147,10 +136,9 @@ static void print_report(const Bench *bench, bool is_json) {
     fputs(is_json ? "}\n" : "", stdout);
 }
 
-int bench_command(Ctx *ctx, Arguments *arguments) {
-    double seconds = flag_number(ctx, arguments, "seconds", 1), start = seconds_now();
-    fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
-    Bench bench = {.ctx = ctx, .model = model, .compile_seconds = seconds_now() - start};
+static void compile_and_measure(Bench *bench, Arguments *arguments, double seconds) {
+    Ctx *ctx = bench->ctx;
+    fusec_model *model = bench->model;
     Settings *settings = &model->shared->source.settings;
     avoid_cache(ctx, model, arguments);
     settings->profile = flag_value(arguments, "profile", NULL);
@@ -160,15 +148,30 @@ int bench_command(Ctx *ctx, Arguments *arguments) {
     }
     if (settings->profile)
         settings->cache = "off"; // an entry has no labels
-    bench.inputs = read_inputs(ctx, model, arguments);
-    add_random_inputs(ctx, model, &bench.inputs);
-    start = seconds_now();
-    bench.outputs = prepare_outputs(ctx, model, &bench.inputs);
-    bench.compile_seconds += seconds_now() - start;
+    bench->inputs = read_inputs(ctx, model, arguments);
+    add_random_inputs(ctx, model, &bench->inputs);
+    double start = seconds_now();
+    bench->outputs = prepare_outputs(ctx, model, &bench->inputs);
+    bench->compile_seconds += seconds_now() - start;
     if (settings->profile)
-        start_profile(&bench);
-    measure(&bench, seconds);
-    if (settings->profile)
+        start_profile(bench);
+    measure(bench, seconds);
+}
+
+void time_kernels(Ctx *ctx, Arguments *arguments, fusec_model *model) {
+    Bench bench = {.ctx = ctx, .model = model};
+    compile_and_measure(&bench, arguments, 1);
+    model->invocation.observer = NULL;
+    model->shared->source.settings.call_seconds = bench.least_call_seconds;
+    model->shared->source.settings.timed_calls = bench.calls.count;
+}
+
+int bench_command(Ctx *ctx, Arguments *arguments) {
+    double seconds = flag_number(ctx, arguments, "seconds", 1), start = seconds_now();
+    fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
+    Bench bench = {.ctx = ctx, .model = model, .compile_seconds = seconds_now() - start};
+    compile_and_measure(&bench, arguments, seconds);
+    if (bench.call_seconds)
         bench.peaks = measure_peaks(ctx, arguments);
     print_report(&bench, flag_value(arguments, "json", NULL));
     return 0;

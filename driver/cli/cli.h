@@ -75,6 +75,9 @@ double number_at(const Array *array, int64_t index);
 const char *describe_number(Ctx *ctx, const Array *array, int64_t index);
 void require_close(Ctx *ctx, const Array *actual, const Array *expected, Tolerance tolerance);
 
+// bench.c: runs the model, and notes each kernel's time in its settings.
+void time_kernels(Ctx *ctx, Arguments *arguments, fusec_model *model);
+
 // peaks.c
 typedef struct {
     double gflops, gbytes; // a second: in f32, and read from main memory
@@ -91,5 +94,13 @@ typedef struct {
 void run_case(Tally *tally, const char *name, void (*work)(Ctx *, void *), void *argument);
 int report_tally(Tally tally);
 Tolerance read_tolerance(Ctx *ctx, Arguments *arguments);
+
+// Fails unless `actual` is as close to the evaluator's result as the flags ask.
+void require_like_reference(Ctx *ctx, Arguments *arguments, const Array *actual,
+                            const Array *expected);
+
+// locate.c: says at which value `model` first departs from `reference`. It changes their outputs.
+const char *locate_departure(Ctx *ctx, Arguments *arguments, fusec_model *model,
+                             fusec_model *reference, const Tensors *inputs);
 
 #endif

@@ -1,5 +1,6 @@
 // The commands that are little more than a call of the library: compile, dump and run.
 #include "driver/cli/cli.h"
+#include "driver/inspect/dump.h"
 #include "frontend/readers/tensor_files.h"
 
 #include <inttypes.h>
@@ -17,13 +18,23 @@ int compile_command(Ctx *ctx, Arguments *arguments) {
 }
 
 int dump_command(Ctx *ctx, Arguments *arguments) {
-    flag_choice(ctx, arguments, "stage", STAGE_NAMES, 0);
-    flag_choice(ctx, arguments, "format", DUMP_FORMATS, 0);
+    const char *after = flag_value(arguments, "after", NULL);
+    const char *stage = after ? format_string(ctx, AFTER_PREFIX "%s", after)
+                              : flag_value(arguments, "stage", "fused");
+    const char *format = flag_value(arguments, "format", "text");
     const char *path = flag_value(arguments, "output", NULL), *text;
+    bool is_timed = flag_value(arguments, "profile", NULL);
+    arguments->failure = EXIT_USAGE;
+    if (after && flag_value(arguments, "stage", NULL))
+        fail(ctx, "give --stage or --after, not both");
+    if (choose_dump(ctx, stage, format).format != DUMP_HTML && is_timed)
+        fail(ctx,
+             "--profile needs --format html; `fusec bench --profile` prints the times as text");
+    arguments->failure = EXIT_FAILED;
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
-    require(ctx, model,
-            fusec_dump(model, flag_value(arguments, "stage", "fused"),
-                       flag_value(arguments, "format", "text"), path, &text));
+    if (is_timed)
+        time_kernels(ctx, arguments, model);
+    require(ctx, model, fusec_dump(model, stage, format, path, &text));
     if (!path)
         fputs(text, stdout);
     return 0;

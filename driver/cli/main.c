@@ -1,6 +1,7 @@
 // The `fusec` command: its table of commands and flags, from which it parses and prints help.
 #include "codegen/llvm.h"
 #include "driver/cli/cli.h"
+#include "driver/inspect/dump.h"
 
 #include <signal.h>
 #include <string.h>
@@ -46,10 +47,13 @@ static const FlagForm forms[] = {
     {"rtol", 0, "X", VERIFY | OPS, false, "relative tolerance (1e-3)"},
     {"atol", 0, "X", VERIFY | OPS, false, "absolute tolerance (1e-7)"},
     {"no-bind", 0, NULL, VERIFY, false, "fail where the values of an input decide a shape"},
+    {"locate", 0, NULL, VERIFY, false, "name the first value that departs from the evaluator"},
     {"seconds", 0, "X", BENCH, false, "how long to keep running (1)"},
     {"profile", 0, NULL, BENCH, false, "add a row for each kernel"},
     {"json", 0, NULL, BENCH, false, "print JSON"},
     {"stage", 0, STAGE_NAMES, DUMP, false, "what to print (fused)"},
+    {"after", 0, "PASS", DUMP, false, "print the graph as this pass leaves it"},
+    {"profile", 0, NULL, DUMP, false, "with --format html: time each kernel"},
     {"format", 0, DUMP_FORMATS, DUMP, false, "how to print it (text)"},
     {"output", 'o', "FILE", DUMP, false, "write it there, with large constants beside it"},
     {"engine", 0, "jit|cc|eval", ALL, true, "LLVM, the C compiler $CC, or the evaluator"},
@@ -63,6 +67,7 @@ static const FlagForm forms[] = {
     {"init", 0, "FILE", MODELS, true, "the init net of a Caffe2 model"},
     {"schema", 0, "FILE", ALL, true, "load ops of your own"},
     {"exact", 0, NULL, ALL, true, "no folded scales, Winograd or integer rewrite"},
+    {"disable", 0, "PASS,...", ALL, true, "turn off passes, such as winograd or fuse"},
     {"cache", 0, "DIR|off", RUN | VERIFY | BENCH, true, "where the JIT keeps compiled models"},
     {"cache-size", 0, "MB", RUN | VERIFY | BENCH, true, "the most that it keeps (2048)"},
 };

@@ -16,6 +16,10 @@ typedef struct {
     Arguments *arguments;
     const char *path;
     Tolerance tolerance;
+    // The run whose outputs are being compared, for --locate.
+    bool has_run;
+    const char *model_path;
+    Tensors inputs;
 } Case;
 
 void run_case(Tally *tally, const char *name, void (*work)(Ctx *, void *), void *argument) {
@@ -44,11 +48,22 @@ Tolerance read_tolerance(Ctx *ctx, Arguments *arguments) {
                        flag_number(ctx, arguments, "atol", 1e-7)};
 }
 
-static fusec_model *open_case(Ctx *ctx, const Case *test, const char *path) {
+static fusec_model *open_case(Ctx *ctx, Case *test, const char *path) {
+    test->model_path = path;
     fusec_model *model = open_model(ctx, test->arguments, path);
     model->shared->source.settings.never_binds = flag_value(test->arguments, "no-bind", NULL);
     avoid_cache(ctx, model, test->arguments);
     return model;
+}
+
+static fusec_model *open_reference(Ctx *ctx, Case *test) {
+    fusec_model *reference = open_case(ctx, test, test->model_path);
+    Settings *settings = &reference->shared->source.settings;
+    settings->engine = ENGINE_EVAL;
+    settings->target = NULL;
+    settings->threads = 1;
+    settings->unoptimised = true;
+    return reference;
 }
 
 static const char *data_file(Ctx *ctx, const char *set, const char *kind, int number) {
@@ -72,10 +87,12 @@ static Tensors read_set_inputs(Ctx *ctx, fusec_model *model, const char *set) {
     return inputs;
 }
 
-static void verify_set(Ctx *ctx, const Case *test, fusec_model *model, const char *name) {
+static void verify_set(Ctx *ctx, Case *test, fusec_model *model, const char *name) {
     const char *set = format_string(ctx, "%s/%s", test->path, name);
-    Tensors inputs = read_set_inputs(ctx, model, set);
-    Results results = run_once(ctx, model, &inputs);
+    test->has_run = false;
+    test->inputs = read_set_inputs(ctx, model, set);
+    Results results = run_once(ctx, model, &test->inputs);
+    test->has_run = true;
     int count = model->shared->outputs.count;
     for (int i = 0; i < count; i++) {
         ModelInput declared = declared_output(model, i);
@@ -97,7 +114,7 @@ static int is_data_set(const struct dirent *entry) {
 }
 
 static void verify_folder(Ctx *ctx, void *argument) {
-    const Case *test = argument;
+    Case *test = argument;
     const char *text = format_string(ctx, "%s/model.fuse", test->path);
     fusec_model *model =
         open_case(ctx, test,
@@ -122,25 +139,24 @@ static double largest_magnitude(const Array *array) {
     return largest;
 }
 
+void require_like_reference(Ctx *ctx, Arguments *arguments, const Array *actual,
+                            const Array *expected) {
+    Tolerance tolerance = read_tolerance(ctx, arguments);
+    if (!flag_value(arguments, "atol", NULL))
+        tolerance.absolute += SHARE_OF_LARGEST * largest_magnitude(expected);
+    require_close(ctx, actual, expected, tolerance);
+}
+
 static void verify_model(Ctx *ctx, void *argument) {
-    const Case *test = argument;
+    Case *test = argument;
     fusec_model *model = open_case(ctx, test, test->path);
-    fusec_model *reference = open_case(ctx, test, test->path);
-    Settings *settings = &reference->shared->source.settings;
-    settings->engine = ENGINE_EVAL;
-    settings->target = NULL;
-    settings->threads = 1;
-    settings->unoptimised = true;
-    Tensors inputs = {0};
-    add_random_inputs(ctx, model, &inputs);
-    Results actual = run_once(ctx, model, &inputs), expected = run_once(ctx, reference, &inputs);
-    for (int i = 0; i < expected.count; i++) {
-        const Array *wanted = expected.items[i]->array;
-        Tolerance tolerance = test->tolerance;
-        if (!flag_value(test->arguments, "atol", NULL))
-            tolerance.absolute += SHARE_OF_LARGEST * largest_magnitude(wanted);
-        enter_place(ctx, format_string(ctx, "output '%s'", expected.items[i]->name));
-        require_close(ctx, actual.items[i]->array, wanted, tolerance);
+    add_random_inputs(ctx, model, &test->inputs);
+    Results actual = run_once(ctx, model, &test->inputs);
+    Results expected = run_once(ctx, open_reference(ctx, test), &test->inputs);
+    test->has_run = true;
+    FOR_EACH (Result, wanted, expected) {
+        enter_place(ctx, format_string(ctx, "output '%s'", wanted->name));
+        require_like_reference(ctx, test->arguments, actual.items[wanted_at]->array, wanted->array);
         leave_place(ctx);
     }
 }
@@ -150,13 +166,25 @@ static bool is_test_folder(Ctx *ctx, const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode) && !is_model_package(ctx, path);
 }
 
+static void verify_case(Ctx *ctx, void *argument) {
+    Case test = *(const Case *)argument;
+    if (protect(ctx, is_test_folder(ctx, test.path) ? verify_folder : verify_model, &test))
+        return;
+    if (!test.has_run || !flag_value(test.arguments, "locate", NULL))
+        fail_again(ctx);
+    const char *cause = format_string(ctx, "%s", ctx->message);
+    fail(ctx, "%s; %s", cause,
+         locate_departure(ctx, test.arguments, open_case(ctx, &test, test.model_path),
+                          open_reference(ctx, &test), &test.inputs));
+}
+
 int verify_command(Ctx *ctx, Arguments *arguments) {
     Case test = {.arguments = arguments, .tolerance = read_tolerance(ctx, arguments)};
     create_model(ctx, arguments); // a wrong flag is one error, not one for each case
     Tally tally = {0};
     FOR_EACH (const char, path, arguments->operands) {
         test.path = path;
-        run_case(&tally, path, is_test_folder(ctx, path) ? verify_folder : verify_model, &test);
+        run_case(&tally, path, verify_case, &test);
     }
     return report_tally(tally);
 }

@@ -35,10 +35,12 @@ Value call_value(Interpreter *in, Value callee, const Arguments *arguments) {
 }
 
 const Origin *new_origin(Interpreter *in, const char *name, const char *op) {
-    if (in->origin_count == MAX_NODES)
+    if (in->graph->origins.count == MAX_NODES)
         fail(in->ctx, "the model has more than %d nodes", MAX_NODES);
-    Origin origin = {name, op, in->origin_count++};
-    return COPY_ARRAY(in->ctx, Origin, &origin, 1);
+    Origin *origin = NEW(in->ctx, Origin);
+    *origin = (Origin){name, op, .index = in->graph->origins.count};
+    PUSH(in->ctx, in->graph->origins, origin);
+    return origin;
 }
 
 // Calls the op of one node of a model, which errors and the nodes that it adds will name.

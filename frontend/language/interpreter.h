@@ -94,7 +94,7 @@ struct Interpreter {
     Position position;
     int output_count;
     const char *value_name; // of the model's value that is being made
-    int depth, steps, origin_count, node_number;
+    int depth, steps, node_number;
 
     ScalarPlace place;
 

@@ -35,7 +35,7 @@ static Graph *new_sample(Ctx *ctx) {
     Graph *graph = new_graph(ctx, "sample");
     Expr *size = integer(ctx, 8), *k = new_index(ctx, "k", size);
     Node *x = add_input(graph, "x", TYPE_F32, 1, &size);
-    graph->origin = COPY_ARRAY(ctx, Origin, (&(Origin){"line\nbreak", "test.Sum", 0}), 1);
+    graph->origin = COPY_ARRAY(ctx, Origin, (&(Origin){"line\nbreak", "test.Sum", .index = 0}), 1);
     Node *sum = add_reduction(graph, 0, NULL, REDUCE_SUM, 1, &k, load(ctx, x, &k));
     sum->name = "sum";
     sum->why_stored = "it is a reduction";
@@ -51,9 +51,9 @@ static void print_sample(Ctx *ctx, void *unused) {
     check_graph(graph, "building");
     Text text = {.ctx = ctx};
     print_graph(&text, graph);
-    const char *const parts[] = {"3 kernels",
+    const char *const parts[] = {"nest 3:",
                                  "input %x: f32[8]\n",
-                                 "kernel 1: test.Sum \"line\\u000abreak\"\n",
+                                 "nest 1: test.Sum \"line\\u000abreak\"\n",
                                  "total = sum over i0 in 8 of:\n        %x[i0]\n",
                                  "stored because it is a reduction\n",
                                  "t0 = sqrt(%sum[])\n",
