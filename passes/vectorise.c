@@ -10,7 +10,7 @@ Strand new_strand(Ctx *ctx, int lanes, Expr *count) {
 }
 
 Strand probe_strand(Ctx *ctx, Expr *index) {
-    Strand strand = {.lane = index, .lanes = 2, .count = integer(ctx, 2)};
+    Strand strand = {.lane = index, .lanes = 2, .count = integer(ctx, 2), .is_probe = true};
     // Not 0 and 1, which would decide comparisons that more lanes leave open.
     bind_vector(ctx, &strand, index, new_variable(ctx, "probe", TYPE_I64, strand.lanes));
     return strand;
@@ -49,6 +49,19 @@ static Expr *widen_operation(Ctx *ctx, Strand *strand, Expr *expr) {
     return rebuild(ctx, expr, operands);
 }
 
+// A position that is wanted as an i32 is counted in i32 lanes, of which twice as many fit.
+static Expr *widen_cast(Ctx *ctx, Strand *strand, Expr *expr) {
+    Expr *position = expr->operands[0];
+    bool narrows = position->type == TYPE_I64 && expr->type == TYPE_I32;
+    Expr *stride = narrows ? stride_of(ctx, position, strand->lane) : NULL;
+    if (!stride || !is_integer(stride, 1))
+        return widen_operation(ctx, strand, expr);
+    Expr *first = cast(ctx, TYPE_I32, widen(ctx, strand, subtract(ctx, position, strand->lane)));
+    return add(ctx, splat(ctx, first, strand->lanes),
+               strand->is_probe ? new_variable(ctx, "probe", TYPE_I32, strand->lanes)
+                                : iota(ctx, TYPE_I32, strand->lanes));
+}
+
 Expr *widen(Ctx *ctx, Strand *strand, Expr *expr) {
     if (!(expr->var_bits & strand->var_bits))
         return expr;
@@ -57,6 +70,7 @@ Expr *widen(Ctx *ctx, Strand *strand, Expr *expr) {
         return vector;
     vector = expr == strand->lane  ? iota(ctx, TYPE_I64, strand->lanes)
              : expr->op == OP_READ ? widen_read(ctx, strand, expr)
+             : expr->op == OP_CAST ? widen_cast(ctx, strand, expr)
                                    : widen_operation(ctx, strand, expr);
     map_put(ctx, &strand->vectors, expr, vector);
     return vector;

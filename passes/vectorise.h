@@ -11,6 +11,7 @@ typedef struct {
     Expr *count; // of the lanes that are in use, at least 1
     Map vectors; // for each expression, its vector form
     uint64_t var_bits;
+    bool is_probe;
 } Strand;
 
 Strand new_strand(Ctx *ctx, int lanes, Expr *count);

@@ -119,9 +119,10 @@ ops:
       def found(i, r):
         x = X[i[:a], r, i[a+1:]]
         return (x == Wanted[i]) | (x != x)
-      if last: Y[i in Wanted.shape] = max(r in n: where(found(i, r), r, 0))
-      else: Y[i in Wanted.shape] = min(r in n: where(found(i, r), r, n - 1))
-      return drop_reduced(Y, [a], keep)
+      Place = i32 if known(n < 1 << 31) and n < 1 << 31 else i64
+      if last: Y[i in Wanted.shape] = max(r in n: where(found(i, r), Place(r), 0))
+      else: Y[i in Wanted.shape] = min(r in n: where(found(i, r), Place(r), Place(n - 1)))
+      return drop_reduced(i64(Y), [a], keep)
     examples:
       - position_of(f32[1, 2, 2], f32[2], 0, false, true) -> i64(2)
 
