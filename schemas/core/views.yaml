@@ -170,10 +170,12 @@ ops:
     body: |
       check len(repeats) == X.rank, "the repeats ", repeats, " do not fit rank ", X.rank
       check repeats >= 0, "the repeats ", repeats, " include a negative one"
+      check repeats <= (1 << 62) // max(X.shape, 1), "the repeats ", repeats, " are too many"
       Y[i in X.shape * repeats] = X[i % X.shape]
       return Y
     examples:
       - tile(f32[[1, 2]], [2, 2]) -> f32[[1, 2, 1, 2], [1, 2, 1, 2]]
+      - tile(f32[1, 2, 3, 4], [0x4000000000000001]) -> error "too many"
 
   - op: depth_to_space
     doc: >-

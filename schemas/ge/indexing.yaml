@@ -56,8 +56,11 @@ ops:
     inplace: &inplace [[x, the result]]
     like: &scatter_like onnx.ScatterND, with the reduction "add"
     body: |
-      check indices.shape[-1:] != [0], "an index has no coordinates"
-      check indices >= 0, "a negative index is out of range"
+      check indices.rank >= 1, "the indices need at least one axis"
+      depth = indices.shape[-1]
+      check 1 <= depth and depth <= x.rank, "an index has ", depth, " coordinates for a tensor of rank ", x.rank
+      Inside[u in indices.shape[:-1]] = all([0 <= i64(indices[u, d]) < x.shape[d] for d in depth])
+      check Inside, "an index is out of range"
       return T(scatter_nd(T.arithmetic(x), indices, T.arithmetic(updates), "add"))
     examples:
       - ScatterNonAliasingAdd(f32[1, 2], i32[[1], [1]], f32[10, 20]) -> f32[1, 32]
@@ -78,6 +81,7 @@ ops:
     body: &scatter return ge.ScatterNonAliasingAdd(ge.blank(T, ge.vector(shape)), indices, x)
     examples:
       - ScatterNd(i32[[1], [3], [1]], f32[5, 6, 7], i32[4]) -> f32[0, 12, 0, 6]
+      - ScatterNd(i32[[0]], f32[5], i32[0]) -> error "out of range"
 
   - op: ScatterNdD
     doc: "`ScatterNd`, with `shape` as an attribute."

@@ -14,13 +14,14 @@ ops:
       check x.shape[:1] == Ids.shape, "x has shape ", x.shape, ", but there are ", Ids.size, " ids"
       def before(i): return i64(Ids.at([i - 1], outside=-1))
       count = before(Ids.size) + 1
+      Rises[i in Ids.size] = before(i) <= i64(Ids[i]) and i64(Ids[i]) < count
+      check Ids >= 0, "a segment id is negative"
+      check Rises, "the segment ids decrease, or are too large"
       rows = max(count, 0)
       Starts, Lengths = buffer(i64, [rows], 0), buffer(i64, [rows], 0)
       kernel:
         for i in Ids.size:
           id = i64(Ids[i])
-          check id >= 0, "a segment id is negative"
-          check before(i) <= id and id < count, "the segment ids decrease"
           if id != before(i): Starts[id] = i
           Lengths[id] = i + 1 - Starts[id]
       Y = buffer(T, [rows, x.shape[1:]])
@@ -31,7 +32,7 @@ ops:
       return Y
     examples:
       - SegmentMax(f32[-1, -3, 4], i32[1, 1, 3]) -> f32[0, -1, 0, 4]
-      - SegmentMax(f32[1, 2], i32[1, 0]) -> error "decrease"
+      - SegmentMax(f32[1, 2], i32[5, -3]) -> error "negative"
 
   - op: SegmentMaxD
     doc: "`SegmentMax`, with `segment_ids` as an attribute."
@@ -49,12 +50,12 @@ ops:
     body: |
       check x.shape[:Ids.rank] == Ids.shape, "the ids have shape ", Ids.shape, ", which does not begin ", x.shape
       check count >= 0, "num_segments is negative"
+      check i64(Ids) < count, "a segment id is out of range"
       Wide, row = T.arithmetic, x.shape[Ids.rank:]
       Y = buffer(Wide, [count, row], Wide(start))
       kernel:
         for i in Ids.shape:
           id = i64(Ids[i])
-          check id < count, "a segment id is out of range"
           if id >= 0:
             kernel s in row:
               Y[id, s] = combine(Y[id, s], Wide(x[i, s]), how)
@@ -70,6 +71,7 @@ ops:
     body: &sum return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "add", 0)
     examples:
       - UnsortedSegmentSum(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 0, 7]
+      - UnsortedSegmentSum(f32[1], i32[0], i32(0)) -> error "out of range"
 
   - op: UnsortedSegmentSumD
     doc: "`UnsortedSegmentSum`, with `num_segments` as an attribute."

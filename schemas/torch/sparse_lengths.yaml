@@ -13,22 +13,16 @@ ops:
       check Indices.rank == 1 and Lengths.rank == 1, "the indices and the lengths must have rank 1"
       count, bags = Indices.size, Lengths.size
       # With every check made first, the sums can run on threads.
-      check i64(Lengths) >= 0, "a length is out of range"
-      Starts = buffer(i64, [bags])
-      kernel:
-        var start = 0
-        for bag in bags:
-          length = i64(Lengths[bag])
-          check length <= count - start, "the lengths add up to more than the number of indices"
-          Starts[bag] = start
-          start += length
-        check start == count, "the lengths add up to less than the number of indices"
+      Sizes = i64(Lengths)
+      check (Sizes >= 0) & (Sizes <= 1 << 32), "a length is out of range"
+      check reduce_sum(Sizes) == count, "the lengths do not add up to the number of indices"
       check (i64(Indices) >= 0) & (i64(Indices) < rows), "an index is out of range"
+      Starts = scan(Sizes, 0, exclusive=true)
       Y = buffer(Result, [bags, shape])
       kernel bag in bags, column in shape:
         var total = Result.arithmetic(0)
         first = Starts[bag]
-        for j in i64(Lengths[bag]):
+        for j in Sizes[bag]:
           total = add(total, first + j, i64(Indices.at([first + j])), column)
         Y[bag, column] = Result(total)
       return Y
@@ -48,7 +42,8 @@ ops:
     examples:
       - SparseLengthsSum(f32[[1, 2], [3, 4]], i64[1, 1, 0], i32[2, 0, 1]) -> f32[[6, 8], [0, 0], [1, 2]]
       - SparseLengthsSum(f32[1, 2], i64[2], i32[1]) -> error "out of range"
-      - SparseLengthsSum(f32[1, 2], i64[0, 1], i32[1]) -> error "lengths add up"
+      - SparseLengthsSum(f32[1, 2], i64[0, 1], i32[1]) -> error "do not add up"
+      - SparseLengthsSum(f32[1, 2], i64[0], i32[]) -> error "do not add up"
 
   - op: SparseLengthsWeightedSum
     doc: Like `SparseLengthsSum`, with a weight for each index.

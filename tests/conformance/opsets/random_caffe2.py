@@ -169,9 +169,8 @@ def batch_mat_mul(d):
         x = d.data([k] if d.chance(0.2) else shape, dtype)
         operands.append(x.astype(float))
         inputs.append(x.swapaxes(-1, -2) if attrs[flag] and x.ndim > 1 else x)
-    # ONNX Runtime leaves some products of empty operands unwritten.
-    has_empty = not all(x.size for x in operands)
-    z = np.matmul(*operands) if has_empty else runtime("MatMul", *operands)
+    # Where k is 0, ONNX Runtime may leave its result unwritten.
+    z = runtime("MatMul", *operands) if k else np.matmul(*operands)
     return inputs, attrs, [np.atleast_1d(z).astype(dtype)]
 
 

@@ -9,34 +9,18 @@ import numpy as np
 from op_cases import BASIC, FLOAT, INDEX, NUMBER, REAL, SMALL, fixed
 
 
-def tensorflow(op, *, wide=None, **arguments):
-    """Run an op. Arguments of the type `wide` are widened for it, and its first result narrowed.
-
-    That is for sums of f16, which fusec rounds once, and for types that the op has no kernel for.
-    """
+def tensorflow(op, *, in_f32=False, **arguments):
+    """Run an op. With `in_f32`, f16 is computed in f32 and rounded once, which is fusec's rule."""
     import tensorflow as tf
 
-    def converted(value):
-        if not isinstance(value, np.ndarray):
-            return value
-        if wide is not None and value.dtype == wide:
-            return tf.constant(value.astype("f4" if wide.kind == "f" else "i8"))
-        return tf.constant(np.asarray(value))
-
-    results = getattr(tf.raw_ops, op)(**{name: converted(v) for name, v in arguments.items()})
-    first, *rest = map(np.asarray, results if isinstance(results, tuple) else [results])
-    return [first if wide is None else first.astype(wide), *rest]
-
-
-def if_half(dtype):
-    return dtype if dtype == np.float16 else None
-
-
-def if_narrow(dtype):
-    return dtype if dtype == np.float16 or dtype.name in NARROW_INTEGERS else None
-
-
-NARROW_INTEGERS = ("int8", "int16", "uint8", "uint16", "uint32", "uint64")
+    halves = [name for name, v in arguments.items() if in_f32 and getattr(v, "dtype", 0) == "f2"]
+    arguments |= {name: arguments[name].astype("f4") for name in halves}
+    for name, value in arguments.items():
+        if isinstance(value, np.ndarray):
+            arguments[name] = tf.constant(np.asarray(value))
+    results = getattr(tf.raw_ops, op)(**arguments)
+    arrays = [np.asarray(y) for y in (results if isinstance(results, tuple) else [results])]
+    return [y.astype("f2") for y in arrays] if halves else arrays
 
 
 def index(d, values):
@@ -173,10 +157,10 @@ def scatter(has_base, d, dtype):
     common = {"indices": indices, "updates": d.data(updates_shape, dtype)}
     if has_base:
         x = d.data(shape, dtype)
-        y = tensorflow("ScatterNdNonAliasingAdd", wide=if_half(dtype), input=x, **common)
+        y = tensorflow("ScatterNdNonAliasingAdd", in_f32=True, input=x, **common)
         return {"x": x, **common}, {}, y
     inputs = common | {"shape": fixed(shape, indices.dtype)}
-    return inputs, {}, tensorflow("ScatterNd", wide=if_half(dtype), **inputs)
+    return inputs, {}, tensorflow("ScatterNd", in_f32=True, **inputs)
 
 
 def select(d, dtype):
@@ -196,7 +180,7 @@ def inplace(op, d, dtype):
     x = d.data(d.shape(1), dtype)
     i = d.integers([d.size()], -2 * len(x), 2 * len(x), np.int32)
     v = d.data([len(i), *x.shape[1:]], dtype)
-    y = tensorflow(op, wide=if_half(dtype), x=x.copy(), i=i, v=v)
+    y = tensorflow(op, in_f32=True, x=x.copy(), i=i, v=v)
     return {"x": x, "indices": i, "v": v}, {}, y
 
 
@@ -210,15 +194,15 @@ def unsorted_segments(op, id_types, d, dtype):
     x, count = (d.factors if op.endswith("Prod") else d.data)(d.shape(), dtype), d.size()
     ids = d.integers(x.shape[: d.int(0, x.ndim)], -2, count - 1, d.dtype(id_types))
     rest = {"segment_ids": ids, "num_segments": index(d, count)}
-    wide = if_half(dtype) if op.endswith(("Sum", "Prod")) else None
-    return {"x": x, **rest}, {}, tensorflow(op, wide=wide, data=x, **rest)
+    in_f32 = op.endswith(("Sum", "Prod"))
+    return {"x": x, **rest}, {}, tensorflow(op, in_f32=in_f32, data=x, **rest)
 
 
 def scan(op, d, dtype):
     x = (d.factors if op == "Cumprod" else d.data)(d.shape(1), dtype)
     inputs = {"x": x, "axis": fixed(d.axis(x.ndim), "i4" if "Log" in op else d.dtype(INDEX))}
     attrs = {"exclusive": d.chance(), "reverse": d.chance()}
-    return inputs, attrs, tensorflow(op, wide=if_half(dtype), **inputs, **attrs)
+    return inputs, attrs, tensorflow(op, in_f32=True, **inputs, **attrs)
 
 
 def top_k(d, dtype):
