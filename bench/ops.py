@@ -67,7 +67,7 @@ def compile_checked(workload: Workload, options: argparse.Namespace, scratch: Pa
     model.write_text(
         f"fusec 1\ngraph op({inputs}) -> ({results}):\n  {results} = {workload.call}\n"
     )
-    folder = ModelFolder(model, workload.inputs, outputs, {})
+    folder = ModelFolder(model, workload.inputs, outputs, {}, {})
     ours = GeneratedC(folder, 1, options.fusec, options.cc, options.target, scratch)
     actual = ours.run()
     if workload.peer and not (error := folder.error_of(actual)) <= TOLERANCE:

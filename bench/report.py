@@ -11,7 +11,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bench.__main__ import show_bytes, show_time
+from bench.__main__ import show_bytes
+from bench.timing import show_time
 
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
 COLUMNS = {  # a heading, for the contender and the number of threads
