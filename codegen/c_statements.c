@@ -306,8 +306,8 @@ static void print_kernel(CFile *file, const Function *function, const Kernel *ke
     if (!parameters.count)
         PUSH(ctx, parameters, "void");
 
-    mark_text(f->out, function);
     print_labels(file, kernel);
+    mark_text(f->out, function);
     print(f->out, "KERNEL %s %s", function->can_fail ? "int" : "void", kernel->name);
     print_list(f->out, &parameters, " {");
     print_kernel_body(f, function);

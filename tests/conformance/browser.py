@@ -84,7 +84,10 @@ class Browser:
             return element.getBoundingClientRect().toJSON();
         }})([...document.querySelectorAll({json.dumps(selector)})]
             .find(element => element.textContent.includes({json.dumps(text)})))""")
-        place = {"x": box["x"] + min(box["width"] / 2, 99), "y": box["y"] + min(box["height"] / 2, 9)}
+        place = {
+            "x": box["x"] + min(box["width"] / 2, 99),
+            "y": box["y"] + min(box["height"] / 2, 9),
+        }
         for kind in ("mousePressed", "mouseReleased"):
             self.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
 

@@ -44,7 +44,8 @@ def test_the_key_covers_weights_and_options(shell):
     for count, scale in enumerate([2, 3], 1):
         save(shell, scale, save_as_external_data=True)
         assert len(check(shell, scale)) == count
-    for count, flag in enumerate(["--exact", "--threads=2", "--target=portable"], 3):
+    flags = ["--exact", "--threads=2", "--target=portable", "--disable=fuse", "--disable=winograd"]
+    for count, flag in enumerate(flags, 3):
         assert len(check(shell, 3, flag)) == count
 
 

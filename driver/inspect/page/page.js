@@ -52,6 +52,8 @@ function linkData() {
   }
   for (const group of groups) {
     group.calls = calls.slice(group.firstCall, group.firstCall + group.callCount);
+    group.functions = group.calls.map((call) => call.name).join(", ");
+    group.shapes = [];
     for (const call of group.calls) call.group = group;
   }
 }
@@ -85,7 +87,9 @@ function select(chosen, from) {
   for (const name of PANES) {
     const own = data[name].filter((piece) => piece.rows.some((row) => isChosen.has(row)));
     lit.push(...own.map((piece) => piece.element));
-    reveals.push([own[0]?.element, 0.02]);
+    // Of several functions, the longest does the work, and the others pad or pack for it.
+    if (name === "loops" || name === "c") own.sort((a, b) => b.text.length - a.text.length);
+    reveals.push([own[0]?.element, 0.05]);
     for (const piece of data[name])
       if (piece.rows.some((row) => row.group.callCount && inGroups.includes(row.group)))
         near.push(piece.element);
@@ -125,15 +129,15 @@ function showItem(details, item) {
 function showGroup(details, group) {
   const line = add(details, "p");
   selectOnClick(add(line, "a", "", group.title), group.rows);
-  for (const call of group.calls) {
-    add(line, "code", "", call.name);
-    add(line, "span", "", asCost(call));
-    if (call.seconds)
-      add(line, "b", "", `${asShare(call.seconds)} · ${round(call.operations / call.seconds / 1e9)} GFLOP/s`);
+  const [operations, bytes, seconds] = ["operations", "bytes", "seconds"].map((key) => total(group.calls, key));
+  if (group.callCount) {
+    add(line, "code", "", group.functions);
+    add(line, "span", "", asCost({ operations, bytes }));
   }
+  if (seconds) add(line, "b", "", `${asShare(seconds)} · ${round(operations / seconds / 1e9)} GFLOP/s`);
   for (const value of group.stored) {
-    const reason = add(details, "p");
-    add(reason, "code", "", `  ${value.name} ${value.type}`).style.whiteSpace = "pre-wrap";
+    const reason = add(details, "p", "stored");
+    add(reason, "code", "", `${value.name} ${value.type}`);
     add(reason, "i", "comment", `stored because ${value.why}`);
   }
 }
@@ -157,7 +161,7 @@ function drawGroup(group) {
   const card = group.element = add(byId("graph"), "div", "group");
   const heading = group.heading = add(card, "h3");
   add(heading, "span", "", group.title);
-  add(heading, "span", "name", group.calls.map((call) => call.name).join(", "));
+  add(heading, "span", "name", group.functions);
   if (isTimed && group.callCount) add(heading, "span", "", asShare(total(group.calls, "seconds")));
   selectOnClick(card, group.rows);
   for (const row of group.rows) {
@@ -165,7 +169,7 @@ function drawGroup(group) {
     row.element = add(card, "div", "row");
     row.element.title = `${op} ${name} ${type}`;
     add(row.element, "span", "", op.replace(/^onnx\./, ""));
-    add(row.element, "span", "name", name);
+    add(add(row.element, "span", "name"), "bdi", "", name);
     add(row.element, "small", "", type.replaceAll(" ", ""));
     selectOnClick(row.element, row.item.rows);
   }
@@ -202,7 +206,7 @@ function drawEdges() {
 
 const TOKENS = new RegExp([
   /(\/\*[^]*?\*\/|# .*|stored because .*|"(?:[^"\\\n]|\\.)*")/,
-  /\b(for|in|if|else|while|let|var|return|const|static|void|kernel|kernels|KERNEL|tensor|buffer|check|loop|sum|over)\b/,
+  /\b(for|in(?= )|if|else|while|let|var|return|const|static|void|kernel|kernels|KERNEL|tensor|buffer|check|loop|sum|over)\b/,
   /(?<![\w%])(\d[\w.]*)/,
 ].map((pattern) => pattern.source).join("|"));
 
@@ -226,11 +230,15 @@ function drawPane(name) {
     const own = ofItems.length
       ? ofItems.flatMap((index) => items[index].rows).filter((row) => !inGroups.length || inGroups.includes(row.group))
       : inGroups.flatMap((group) => group.rows);
-    const piece = { text: text.replace(/^\n/, ""), rows: own, element: add(pane, "pre", own.length ? "linked" : "") };
+    const piece = {
+      text: text.replace(/^\n/, "").replace(/^( +)\1/gm, "$1"), // half the indent, for narrow panes
+      rows: own,
+      element: add(pane, "pre", own.length ? "linked" : ""),
+    };
     const lines = piece.text.split("\n");
     piece.element.style.height = `calc(${lines.length - 1} * var(--line))`;
     piece.element.style.width = `${lines.reduce((most, line) => Math.max(most, line.length), 0) + 4}ch`;
-    if (piece.text !== text) piece.element.style.marginTop = "var(--line)";
+    if (text.startsWith("\n")) piece.element.style.marginTop = "var(--line)";
     if (own.length) selectOnClick(piece.element, own);
     pieceOf.set(piece.element, piece);
     watcher.observe(piece.element);
@@ -287,7 +295,7 @@ function search() {
   const query = byId("search").value.trim().toLowerCase();
   const has = (...texts) => query && texts.join(" ").toLowerCase().includes(query);
   const found = items.filter((item) => has(item.op, item.name, item.type));
-  const kernels = groups.filter((group) => has(group.title, ...group.calls.map((call) => call.name),
+  const kernels = groups.filter((group) => has(group.title, group.functions,
                                                ...group.stored.flatMap((value) => [value.name, value.why])));
   const order = (entry) => entry.rows[0]?.y ?? 0;
   matches = [...found.sort((a, b) => order(a) - order(b)), ...kernels];
@@ -332,7 +340,6 @@ function drawSummary() {
 }
 
 linkData();
-for (const group of groups) group.shapes = [];
 drawSummary();
 groups.forEach(drawGroup);
 drawEdges();
@@ -343,4 +350,8 @@ document.querySelector("footer").classList.toggle("dense", calls.length > 300);
 select([]);
 byId("search").addEventListener("input", search);
 document.addEventListener("keydown", onKey);
+for (const heading of document.querySelectorAll("main h2")) {
+  const button = Object.assign(add(heading, "button", "", "↔"), { title: "Widen this pane" });
+  button.addEventListener("click", () => mark(heading.closest(".wide") ? [] : [heading.parentNode], "wide"));
+}
 for (const choice of document.getElementsByName("core")) choice.addEventListener("change", chooseCore);

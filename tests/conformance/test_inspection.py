@@ -1,0 +1,269 @@
+"""The dumps, the page in a real browser, passes that are turned off, and `verify --locate`."""
+
+import itertools
+import json
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import numpy as np
+import onnx
+import pytest
+from browser import Browser
+from commands import model_of, value
+from onnx import helper
+from test_random_graphs import Trial
+
+from bench.cache import cached_folder
+from bench.folders import run_unoptimised
+
+NAMES = ["</script><script>alert(1)</script>", '"]; x -> y [a="', "*/ <!-- &lt; \\N {{data}} \\"]
+
+
+def node(op, inputs, name, **attributes):
+    return helper.make_node(op, inputs, [name], name=name, **attributes)
+
+
+def weights(*shape):
+    return np.random.default_rng(len(shape)).standard_normal(shape, np.float32) / shape[-1]
+
+
+def dense():
+    nodes = [
+        node("Identity", ["x"], "same"),
+        node("Relu", ["same"], "positive"),
+        node("Neg", ["w"], "negated"),
+        node("MatMul", ["positive", "negated"], "product"),
+        node("Abs", ["product"], "y"),
+    ]
+    return model_of(nodes, [value("x", [4, 256])], constants={"w": weights(256, 8)})
+
+
+def with_odd_names():
+    nodes = [node("Softmax", [source], name) for source, name in itertools.pairwise(NAMES)]
+    return model_of(nodes, [value(NAMES[0], [NAMES[0], 8])], NAMES[-1:])
+
+
+def with_work_for_each_pass():
+    nodes = [
+        node("Neg", ["w"], "negated"),
+        node("Conv", ["x", "negated"], "conv", pads=[1] * 4),
+        node("Relu", ["conv"], "relu"),
+        node("Concat", ["relu", "x"], "both", axis=1),
+        node("Reshape", ["both", "shape"], "rows"),
+        node("Softmax", ["rows"], "y"),
+        node("DequantizeLinear", ["bytes", "scale"], "data"),
+        node("DequantizeLinear", ["table", "scale"], "factors"),
+        node("MatMul", ["data", "factors"], "z"),
+        node("MatMul", ["half", "halves"], "h"),
+    ]
+    random = np.random.default_rng(0)
+    feeds = {
+        "x": weights(1, 32, 16, 16),
+        "bytes": random.integers(0, 256, (4, 16), np.uint8),
+        "half": random.integers(0, 4, (16, 16)).astype(np.float16),
+    }
+    constants = {
+        "w": weights(32, 32, 3, 3),
+        "shape": np.int64([64, 256]),
+        "scale": np.array(0.01, np.float32),
+        "table": random.integers(-128, 128, (16, 16), np.int8),
+        "halves": feeds["half"].T.copy(),
+    }
+    inputs = [value(k, v.shape, helper.np_dtype_to_tensor_dtype(v.dtype)) for k, v in feeds.items()]
+    model = model_of(nodes, inputs, ["y", "z", "h"], constants)
+    model.ir_version = 10
+    return model, feeds
+
+
+def list_passes(shell):
+    error = shell.fails("dump", "model.onnx", "--disable", "none", status=2)
+    return re.search(r"one of (\S+)", error)[1].split("|")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+def open_page(browser, shell, *arguments):
+    shell.run("dump", *arguments, "--format", "html", "-o", "page.html")
+    browser.open(shell.folder / "page.html")
+
+
+def test_the_page_links_a_node_to_its_code_and_back(browser, shell):
+    model = cached_folder("resnet18") / "model.onnx"
+    nodes = onnx.load(model).graph.node
+    (pool,) = (each.name for each in nodes if each.op_type == "MaxPool")
+    open_page(browser, shell, model, "--profile")
+    assert {each.name for each in nodes} <= set(browser.texts(".row .name"))
+
+    browser.click(".row", pool)
+    assert set(browser.texts(".row.lit .name")) == {pool}
+    (details,) = browser.texts("#details")
+    assert re.search(r"f32\[1, 64, 56, 56\].*GFLOP/s.*stored because", details)
+    function = browser.texts(".group.lit h3 .name")[-1]
+    assert "total = max over" in "".join(browser.texts("#fused .lit"))
+    assert f"kernel {function}(" in "".join(browser.texts("#loops .lit"))
+    assert f"void {function}(" in "".join(browser.texts("#c .lit"))
+    assert browser.texts("#memory .lit") and browser.texts("#costs .lit")
+
+    for pane in ("fused", "loops", "c"):
+        browser.click(".row", pool)
+        browser.evaluate(f"document.querySelector('#{pane} .lit').id = 'in-{pane}'")
+        browser.click(".row", "Gemm")
+        assert pool not in browser.texts(".row.lit .name")
+        browser.click(f"#in-{pane}")
+        assert pool in browser.texts(".row.lit .name")
+
+    browser.press("/")
+    browser.type("onnx.add")
+    sums = [each.name for each in nodes if each.op_type == "Add"]
+    assert browser.texts(".row.match .name") == sums
+    browser.press("Enter")
+    assert browser.texts("#matches") == [f"2 of {len(sums)}"]
+    assert browser.texts(".row.lit .name") == [sums[1]]
+    browser.click("input[value=core]")
+    assert sums[1] in "".join(browser.texts("#core .lit"))
+    assert not browser.problems()
+
+
+def test_the_page_shows_names_as_text(browser, shell):
+    model = shell.save(with_odd_names(), "<img src=x>.onnx")
+    open_page(browser, shell, model, "--dim", f"{NAMES[0]}=1..4")
+    assert set(browser.texts(".row .name")) == set(NAMES)
+    assert browser.texts("h1") == [model]
+    browser.click(".row", NAMES[1])
+    assert NAMES[0] in browser.texts("#details a")
+    assert len(browser.texts("script")) == 2
+    assert not browser.problems()
+
+
+@pytest.mark.parametrize("stage", ["graph", "fused"])
+def test_graphviz_shows_names_as_text(shell, stage):
+    flags = ["--format=dot", "--stage", stage, "--dim", f"{NAMES[0]}=1..4"]
+    dot = shell.run("dump", shell.save(with_odd_names()), *flags).stdout
+    svg = subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, text=True, check=True)
+    parts = list(ElementTree.fromstring(svg.stdout).iter())
+    assert set(NAMES) <= {part.text for part in parts}
+    kinds = [part.get("class") for part in parts]
+    assert kinds.count("edge") == kinds.count("node") - 1 >= 3
+    assert ("cluster" in kinds) == (stage == "fused")
+
+
+def test_each_node_has_its_type_cost_and_fate(shell):
+    model = shell.save(dense())
+    cost = f"f32[4, 8]; {2 * 4 * 256 * 8} operations, {4 * (4 * 256 + 256 * 8 + 4 * 8)} bytes"
+    assert f"# {cost}\n" in shell.run("dump", model, "--stage", "graph").stdout
+    text = shell.run("dump", model).stdout
+    assert text.startswith("nodes      5\n")
+    assert f'node "product" onnx.MatMul: {cost}; kernel' in text
+    assert re.search(r'node "negated" .*; folded\n', text)
+
+
+@pytest.mark.parametrize("name", ["mobilenetv2", "minilm", "kws_i8", "lstm"])
+def test_the_summary_agrees_with_bench(shell, name):
+    folder = cached_folder(name)
+    shapes = [
+        f"--shape={tensor.name}={'x'.join(map(str, tensor.dims))}"
+        for tensor in map(onnx.load_tensor, folder.glob("test_data_set_0/input_*.pb"))
+    ]
+    flags = [folder / "model.onnx", *shapes]
+    report = json.loads(shell.run("bench", *flags, "--json", "--seconds=0").stdout)
+    text = shell.run("dump", *flags).stdout
+    assert f"\nkernels    {report['kernels']} (" in text
+    assert f"\nworkspace  {report['workspace_bytes']} bytes" in text
+    headings = re.findall(r"^ *kernels? (\d+)-?(\d*):", text, re.MULTILINE)
+    numbers = [n for first, last in headings for n in range(int(first), int(last or first) + 1)]
+    assert numbers == list(range(1, report["kernels"] + 1))
+    assert text.count(" stored because ") >= len(re.findall(r"^ +tensor ", text, re.MULTILINE))
+
+
+def test_each_pass_shows_after_itself_and_can_be_off(shell):
+    model = shell.save(with_work_for_each_pass()[0])
+    passes = list_passes(shell)
+
+    def dump(*flags):
+        return shell.run("dump", model, "--target=avx2", *flags).stdout
+
+    assert len({dump("--after", name) for name in passes}) == len(passes)
+    assert len({dump(), *(dump("--disable", name) for name in passes)}) == len(passes) + 1
+
+
+def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
+    model, feeds = with_work_for_each_pass()
+    expected = run_unoptimised(model.SerializeToString(), feeds)
+    data = shell.folder / "case/test_data_set_0"
+    data.mkdir(parents=True)
+    shell.save(model, "case/model.onnx")
+    for kind, arrays in ("input", feeds), ("output", expected):
+        for number, array in enumerate(arrays.values()):
+            np.save(data / f"{kind}_{number}.npy", array)
+    passes = list_passes(shell)
+    sizes = range(len(passes) + 1) if pytestconfig.getoption("--full") else (1, 2, len(passes))
+    subsets = [subset for size in sizes for subset in itertools.combinations(passes, size)]
+
+    def verify(off):
+        flags = ["--engine=eval", "--target=avx2", "--atol=1e-6", "--disable", ",".join(off)]
+        shell.run("verify", "case", *flags)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(verify, subsets))
+
+
+@pytest.mark.parametrize("seed", range(5000, 5040))
+def test_a_random_graph_with_passes_off(shell, seed):
+    passes = list_passes(shell)
+    trial = Trial(shell.fusec, shell.folder, seed)
+    trial.flags += ["--disable", ",".join(name for name in passes if trial.graph.chance(0.4))]
+    assert not trial.problem_with(trial.graph.values[-1:]), trial.flags
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--after", "fused"], "fuse|layout"),
+        (["--after", "fuse", "--stage", "c"], "not both"),
+        (["--after", "fuse", "--format", "dot"], "text only"),
+        (["--stage", "c", "--format", "dot"], "graph and fused"),
+        (["--profile"], "--format html"),
+        (["--profile", "--format=html", "--engine=eval"], "jit or cc"),
+    ],
+)
+def test_wrong_usage(shell, flags, message):
+    assert message in shell.fails("dump", shell.save(dense()), *flags, status=2)
+
+
+# With no tolerance, what the optimiser may change stands in for a fault.
+EXACTLY = ["--locate", "--rtol=0", "--atol=0"]
+
+
+def test_locate_names_a_reordered_sum(shell):
+    nodes = [node("Abs", ["x"], "a"), node("ReduceSum", ["a", "axes"], "sum")]
+    nodes += [node("Neg", ["sum"], "y")]
+    model = shell.save(model_of(nodes, [value("x", [64, 999])], constants={"axes": np.int64([1])}))
+    assert shell.run("verify", model, "--locate").stdout.startswith("PASS")
+    report = shell.run("verify", model, *EXACTLY, status=1).stdout
+    assert 'the evaluator is "sum", of node "sum" (onnx.ReduceSum): ' in report
+
+
+def test_locate_finds_what_departs_only_when_fused(shell):
+    nodes = [node("Abs", ["x"], "a"), node("Mul", ["a", "w"], "terms")]
+    nodes += [node("ReduceSum", ["terms", "axes"], "sum"), node("Neg", ["sum"], "negated")]
+    nodes += [node("Abs", ["negated"], "y")]
+    inputs = [value("x", [2, 256]), value("w", [2, 256])]
+    model = shell.save(model_of(nodes, inputs, constants={"axes": np.int64([0])}))
+    report = shell.run("verify", model, *EXACTLY, status=1).stdout
+    assert 'is "sum", of node "sum" (onnx.ReduceSum), and only when fused' in report
+
+
+def test_locate_clears_the_optimiser_of_wrong_data(shell):
+    data = shell.folder / "case/test_data_set_0"
+    data.mkdir(parents=True)
+    shell.save(dense(), "case/model.onnx")
+    np.save(data / "input_0.npy", weights(4, 256))
+    np.save(data / "output_0.npy", np.ones((4, 8), np.float32))
+    assert "no single value departs" in shell.run("verify", "case", "--locate", status=1).stdout
