@@ -5,7 +5,8 @@ ops:
   - op: SegmentMax
     doc: >-
       Row s is the maximum of the rows of x whose id is s, or 0 if there are none. The ids must not
-      be negative or decrease, and the last one decides the number of rows.
+      be negative or decrease, and the last one decides the number of rows. Unless the ids are
+      constant, bound that number with `--dim`.
     sig: (T x, Index segment_ids) -> T
     types: {T: &real [f16, f32, f64, integer], Index: &index [i32, i64]}
     like: none

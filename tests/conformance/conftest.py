@@ -21,8 +21,9 @@ def pytest_generate_tests(metafunc):
 def pytest_terminal_summary(terminalreporter):
     for outcome in ("passed", "failed"):
         for report in terminalreporter.getreports(outcome):
-            if tally := dict(report.user_properties).get("tally"):
-                terminalreporter.line(f"{report.head_line}: {tally}")
+            if tallies := [value for key, value in report.user_properties if key == "tally"]:
+                passed, count = map(sum, zip(*tallies, strict=True))
+                terminalreporter.line(f"{report.head_line}: {passed} of {count} cases pass")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -53,7 +54,7 @@ def verify(fusec, request):
             pytest.skip("no case matches --cases")
         results = verify_all(fusec, engine, flags, chosen)
         passed = sum(result.verdict == "PASS" for result in results.values())
-        request.node.user_properties.append(("tally", f"{passed} of {len(chosen)} cases pass"))
+        request.node.user_properties.append(("tally", (passed, len(chosen))))
         if lines := surprises(results, known_failures()):
             pytest.fail("\n".join(lines), pytrace=False)
 

@@ -52,11 +52,12 @@ def test_every_op_has_an_oracle():
     assert set(LIGHT | HEAVY) == {f"{each['dialect']}.{each['op']}" for each in EXAMPLES}
 
 
-def test_oracle(verify, native_engine, cases):
+def test_oracle(verify, native_engine, cases, request):
     # The C compiler takes most of the time, so it gets every fourth case.
     step = 4 if native_engine.name == "cc" else 1
     for flags, folders in cases.items():
         verify(native_engine, folders[::step], *flags)
+    request.node.user_properties.clear()  # a tally for each op would flood the summary
 
 
 def stable_order(row, largest):
