@@ -144,8 +144,9 @@ Node *new_computation(Graph *graph, int rank, Expr *const *axes, const Exprs *in
     }
     Node *node = new_node(graph, NODE_COMPUTE, body->type, rank, extents.items);
     node->axes = slots.items;
-    for (int i = rank; i < slots.count; i++)
-        PUSH(ctx, node->inner, slots.items[i]);
+    FOR_EACH (Expr, slot, slots)
+        if (slot_at >= rank)
+            PUSH(ctx, node->inner, slot);
     node->body = substitute(ctx, body, given.items, slots.items, slots.count);
     return node;
 }

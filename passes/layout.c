@@ -70,7 +70,7 @@ void choose_layouts(Graph *graph, const PassOptions *options) {
         Exprs order = choose_order(ctx, node);
         int *positions = NEW_ARRAY(ctx, int, node->rank), next = 0;
         // Axes of size 1 stay where they are.
-        for (int axis = 0; axis < node->rank; axis++) {
+        for (int axis = 0; order.count && axis < node->rank; axis++) {
             positions[axis] = is_constant(node->axes[axis]) ? axis : order.items[next++]->var->slot;
             if (positions[axis] != axis)
                 node->order = positions;

@@ -117,7 +117,7 @@ static int64_t even_block(const Expr *index, int64_t most) {
     int64_t rows = index->range.hi + 1;
     most = most < rows ? most : rows;
     for (int parts = 2; parts > 0 && is_constant(extent_of(index)) && most < rows; parts--)
-        for (int64_t block = most; 2 * block >= most; block--)
+        for (int64_t block = most; block > 0 && 2 * block >= most; block--)
             if (rows % (parts * block) == 0)
                 return block;
     return most;
@@ -127,10 +127,10 @@ static int64_t even_block(const Expr *index, int64_t most) {
 static Blocking choose_blocking(const Grouper *grouper, int depth) {
     Exprs shared = grouper->members.items[0]->nest->shared;
     shared.count = depth;
-    int64_t row_bytes = 0;
+    int64_t row_bytes = 1;
     bool is_tiled = false;
     FOR_EACH (Node, member, grouper->members) {
-        row_bytes += bytes_of(member) / most_rounds(&shared) + 1;
+        row_bytes += bytes_of(member) / most_rounds(&shared);
         is_tiled |= has_contraction(member->nest);
     }
     int64_t budget = is_tiled ? grouper->target->l2_bytes / 4 : grouper->target->l1_bytes / 2;

@@ -84,7 +84,8 @@ static void move_to_end(Exprs *levels, const Expr *index) {
 
 // The factor that lanes run across and rows share, as the weights of a matmul.
 static Expr *panel_factor(Ctx *ctx, const Nest *nest, const Schedule *schedule) {
-    for (int side = 0; is_contraction(nest->reduction, nest->term) && side < 2; side++) {
+    for (int side = 0; nest->term && is_contraction(nest->reduction, nest->term) && side < 2;
+         side++) {
         Expr *factor = nest->term->operands[side], *other = nest->term->operands[1 - side];
         if (mentions(ctx, factor, schedule->lane) && !mentions(ctx, other, schedule->lane))
             return factor;

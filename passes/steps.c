@@ -2,6 +2,8 @@
 #include "ir/text.h"
 #include "passes/lowering.h"
 
+#include <assert.h>
+
 enum { MOST_LABELLED = 24 };
 
 static const char *label_of(Ctx *ctx, Node *const *nodes, int count) {
@@ -132,6 +134,7 @@ void lower_group(Lowering *lowering, const Nodes *members) {
         PUSH(ctx, steps, divide_by(ctx, offset_by(ctx, extent_of(index), block - 1), block));
         PUSH(ctx, rounds, new_index(ctx, "block", steps.items[index_at]));
     }
+    assert(rounds.count > 0);
     int split = level_to_split(&step, steps.items, steps.count);
     step.may_split = false;
 
