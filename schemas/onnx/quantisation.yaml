@@ -8,19 +8,19 @@ ops:
     doc: >
       A scale or a zero point, made to broadcast with a shape. It holds one value, one for each position
       along the axis, or one for each block of positions along it.
-    sig: (T Given; ints shape, int axis, int block_size=0) -> T
+    sig: (T Given; str name, ints shape, int axis, int block_size=0) -> T
     body: |
       if known(Given.size) and Given.size == 1: return reshape(Given, [])
       a = resolve_axis(axis, len(shape))
       if block_size == 0:
-        check Given.shape == [shape[a]], "a scale or zero point of shape ", Given.shape, " does not fit axis ", a, " of ", shape
+        check Given.shape == [shape[a]], name, " has shape ", Given.shape, ", which does not fit axis ", a, " of ", shape
         return align(Given, len(shape), a)
       Blocks = [shape[:a], (shape[a] + block_size - 1) // block_size, shape[a+1:]]
-      check Given.shape == Blocks, "a scale or zero point has shape ", Given.shape, ", not ", Blocks
+      check Given.shape == Blocks, name, " has shape ", Given.shape, ", not ", Blocks
       Y[i in shape] = Given[i[:a], i[a] // block_size, i[a+1:]]
       return Y
     examples:
-      - spread(f32[1, 2], [3], 0, 2) -> f32[1, 1, 2]
+      - spread(f32[1, 2], "scale", [3], 0, 2) -> f32[1, 1, 2]
 
   - op: round_to
     internal: true
@@ -29,9 +29,12 @@ ops:
     elementwise: true
     body: |
       if Q.is_float: return bitcast(encode(x + f32(zero), Q, saturate=saturate), Q)
-      return Q(min(max(round(x) + f32(zero), f32(Q.lowest)), f32(Q.highest)))
+      # Adding 1.5 * 2^23 rounds with no call of libm. It is exact up to 2^22, far past where Q saturates.
+      whole = (x + 12582912) + (f32(zero) - 12582912)
+      return Q(whole if Q.highest >= 127 else min(max(whole, f32(Q.lowest)), f32(Q.highest)))
     examples:
       - round_to(f32[0.5, 1.5, 300, -9], u8(1)) -> u8[1, 3, 255, 0]
+      - round_to(f32[-2.5, -3.5, 5e6, -12582912, -2e7, inf, -inf], i8(-1)) -> i8[-3, -5, 127, -128, -128, 127, -128]
 
   - op: QuantizeLinear
     doc: x over the scale, rounded, plus the zero point. The type is that of the zero point, or `output_dtype`, or u8.
@@ -40,10 +43,11 @@ ops:
     types: {T: [float, i32], S: [float, i32, f8e8m0], Q: [i8, u8, i16, u16, narrow]}
     body: |
       Named = onnx.element_type(output_dtype) if output_dtype else (u8 if y_zero_point == none else y_zero_point.type)
-      Zero = Named(0) if y_zero_point == none else onnx.spread(y_zero_point, x.shape, axis, block_size)
+      Zero = Named(0) if y_zero_point == none else onnx.spread(y_zero_point, "y_zero_point",
+          x.shape, axis, block_size)
       check Zero.type == Named, "output_dtype is not the type of the zero point"
       Precision = onnx.element_type(precision) if precision else (S if S == T and S.is_float else f32)
-      Ratio = Precision(x) / Precision(onnx.spread(y_scale, x.shape, axis, block_size))
+      Ratio = Precision(x) / Precision(onnx.spread(y_scale, "y_scale", x.shape, axis, block_size))
       return onnx.round_to(f32(Ratio), Zero, saturate != 0)
     examples:
       - QuantizeLinear(f32[0, 3, 1000, -1000], f32(2), u8(128)) -> u8[128, 130, 255, 0]
@@ -55,10 +59,10 @@ ops:
     types: {Q: [i8, u8, i16, u16, i32, narrow], S: [float, f8e8m0]}
     body: |
       Exact = f32 if Q.is_float else i32
-      Centred = Exact(x) if x_zero_point == none else Exact(x) - Exact(onnx.spread(x_zero_point, x.shape, axis,
-          block_size))
+      Centred = Exact(x) if x_zero_point == none else Exact(x) - Exact(
+          onnx.spread(x_zero_point, "x_zero_point", x.shape, axis, block_size))
       Result = onnx.element_type(output_dtype) if output_dtype else S
-      return Result(f32(Centred) * f32(onnx.spread(x_scale, x.shape, axis, block_size)))
+      return Result(f32(Centred) * f32(onnx.spread(x_scale, "x_scale", x.shape, axis, block_size)))
     examples:
       - DequantizeLinear(u8[0, 130], f32(2), u8(128)) -> f32[-256, 4]
 
@@ -73,23 +77,42 @@ ops:
     examples:
       - DynamicQuantizeLinear(f32[-10, 0, 500]) -> u8[0, 5, 255], f32(2), u8(5)
 
-  - op: per_row
+  - op: single
     internal: true
-    doc: A scale or a zero point of a left matrix, made to broadcast with it. A vector has a value for each row.
-    sig: (T Given) -> T
+    doc: A scale or a zero point that must be one value.
+    sig: (T Given; str name) -> T
     body: |
-      return Given if Given.rank != 1 else reshape(Given,
-          [] if known(Given.size) and Given.size == 1 else [Given.size, 1])
+      check Given.size == 1, name, " has shape ", Given.shape, ", but must be one value"
+      return reshape(Given, [])
     examples:
-      - per_row(f32[1, 2]) -> f32[[1], [2]]
+      - single(f32[2], "scale") -> f32(2)
+
+  - op: per_line
+    internal: true
+    doc: A scale or a zero point of a matrix, made to broadcast with it. It is one value, or one for each row or column.
+    sig: (T Given; str name, ints shape, bool by_row) -> T
+    body: |
+      if known(Given.size) and Given.size == 1: return reshape(Given, [])
+      count = 1 if len(shape) < 2 else shape[len(shape) - (2 if by_row else 1)]
+      Line = [count, 1] if by_row else [1, count]
+      Last = Given.shape[-2:]
+      fits = Last == [count] if Given.rank == 1 else (Last == Line or Last == [1, 1])
+      lines = "rows" if by_row else "columns"
+      check fits, name, " has shape ", Given.shape, ", which does not fit the ", lines, " of ", shape
+      return reshape(Given, Line) if by_row and Given.rank == 1 else Given
+    examples:
+      - per_line(f32[1, 2], "scale", [2, 3], true) -> f32[[1], [2]]
 
   - op: MatMulInteger
     doc: The matrix product, in i32, of A and B less their zero points, which may differ by row of A and by column of B.
     sig: (T A, U B, T? a_zero_point, U? b_zero_point) -> i32
     types: &bytes {T: [i8, u8], U: [i8, u8]}
     body: |
-      Left = i32(A) if a_zero_point == none else i32(A) - i32(onnx.per_row(a_zero_point))
-      return matmul(Left, i32(B) if b_zero_point == none else i32(B) - i32(b_zero_point))
+      Left = i32(A) if a_zero_point == none else i32(A) - i32(
+          onnx.per_line(a_zero_point, "a_zero_point", A.shape, true))
+      Right = i32(B) if b_zero_point == none else i32(B) - i32(
+          onnx.per_line(b_zero_point, "b_zero_point", B.shape, false))
+      return matmul(Left, Right)
     examples:
       - MatMulInteger(u8[[1, 255]], i8[[2], [-128]], u8(2)) -> i32[[-32386]]
 
@@ -99,10 +122,13 @@ ops:
     types: {T: &eight_bits [i8, u8, f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz], U: *eight_bits, Q: *eight_bits, S:
         [float]}
     body: |
-      if T.is_float or U.is_float: Sums = matmul(f32(a) - f32(onnx.per_row(a_zero_point)), f32(b) - f32(b_zero_point))
+      def by_row(Given, name): return onnx.per_line(Given, name, a.shape, true)
+      def by_column(Given, name): return onnx.per_line(Given, name, b.shape, false)
+      if T.is_float or U.is_float: Sums = matmul(f32(a) - f32(by_row(a_zero_point, "a_zero_point")),
+          f32(b) - f32(by_column(b_zero_point, "b_zero_point")))
       else: Sums = onnx.MatMulInteger(a, b, a_zero_point, b_zero_point)
-      Factor = f32(onnx.per_row(a_scale)) * f32(b_scale) / f32(onnx.per_row(y_scale))
-      return reshape(onnx.round_to(f32(Sums) * Factor, onnx.per_row(y_zero_point)), Sums.shape)
+      Factor = f32(by_row(a_scale, "a_scale")) * f32(by_column(b_scale, "b_scale")) / f32(by_row(y_scale, "y_scale"))
+      return reshape(onnx.round_to(f32(Sums) * Factor, by_row(y_zero_point, "y_zero_point")), Sums.shape)
     examples:
       - QLinearMatMul(u8[[3, 5]], f32(0.5), u8(1), u8[[2], [4]], f32(1), u8(0), f32(2), u8(10)) -> u8[[15]]
 
@@ -112,8 +138,8 @@ ops:
           ints? kernel_shape, int group=1, str auto_pad="NOTSET") -> i32
     types: *bytes
     body: |
-      X = i32(x) if x_zero_point == none else i32(x) - i32(reshape(x_zero_point, []))
-      W = i32(w) if w_zero_point == none else i32(w) - i32(onnx.spread(w_zero_point, w.shape, 0))
+      X = i32(x) if x_zero_point == none else i32(x) - i32(onnx.single(x_zero_point, "x_zero_point"))
+      W = i32(w) if w_zero_point == none else i32(w) - i32(onnx.spread(w_zero_point, "w_zero_point", w.shape, 0))
       check kernel_shape == none or kernel_shape == w.shape[2:], "kernel_shape does not match the weights"
       return conv(X, W, none, strides, dilations,
           onnx.resolve_pads(x.shape[2:], w.shape[2:], strides, dilations, pads, auto_pad), group)
@@ -127,8 +153,9 @@ ops:
     types: {T: [i8, u8], U: [i8, u8], Q: [i8, u8]}
     body: |
       Sums = onnx.ConvInteger(x, w, x_zero_point, w_zero_point, strides, dilations, pads, kernel_shape, group, auto_pad)
-      if B != none: Sums = Sums + onnx.spread(B, Sums.shape, 1)
-      Factor = reshape(x_scale, []) * onnx.spread(w_scale, Sums.shape, 1) / reshape(y_scale, [])
-      return onnx.round_to(f32(Sums) * Factor, reshape(y_zero_point, []))
+      if B != none: Sums = Sums + onnx.spread(B, "B", Sums.shape, 1)
+      Factor = onnx.single(x_scale, "x_scale") * onnx.spread(w_scale, "w_scale", Sums.shape, 1)
+      Factor = Factor / onnx.single(y_scale, "y_scale")
+      return onnx.round_to(f32(Sums) * Factor, onnx.single(y_zero_point, "y_zero_point"))
     examples:
       - QLinearConv(u8[[[3, 5]]], f32(0.5), u8(1), i8[[[2, 4]]], f32(1), i8(0), f32(2), u8(10), i32[8]) -> u8[[[17]]]
