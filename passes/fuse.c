@@ -5,6 +5,7 @@
 #include "passes/passes.h"
 
 enum { MOST_OPERATIONS = 400, MOST_MEMBERS = 128 }; // in one nest
+enum { LONGEST_REQUANTISATION = 8 };                // in nodes
 
 typedef struct {
     // How it is read: by which nest, at which of that nest's indices, and how often.
@@ -90,6 +91,19 @@ static bool needs_own_loops(Ctx *ctx, const Node *node) {
            (find_pickers(ctx, node->body).count && count_operations(ctx, node->body) > 16);
 }
 
+// Whether a few elementwise steps lead back from `node` to a reduction of more than bytes.
+static bool follows_wide_reduction(Ctx *ctx, const Node *node, int steps) {
+    if (node->reduction)
+        return type_size(node->type) > 1;
+    Exprs loads = loads_of(ctx, node);
+    FOR_EACH (Expr, read, loads)
+        if (steps && read->node->kind == NODE_COMPUTE && type_size(read->type) > 1 &&
+            most_elements(read->node) == most_elements(node) &&
+            follows_wide_reduction(ctx, read->node, steps - 1))
+            return true;
+    return false;
+}
+
 // Returns why `node` needs a buffer, or NULL if its reader can compute it in place.
 static const char *reason_to_store(const Fuser *fuser, const Node *node) {
     const Usage *usage = usage_of(fuser, node);
@@ -114,6 +128,9 @@ static const char *reason_to_store(const Fuser *fuser, const Node *node) {
         return "its reader's kernel is large enough";
     if (needs_own_loops(fuser->ctx, node) && nest->has_own_loops)
         return "it needs loops of its own, and so does its reader";
+    if (nest->has_own_loops && (node->type == TYPE_I8 || node->type == TYPE_U8) &&
+        follows_wide_reduction(fuser->ctx, node, LONGEST_REQUANTISATION))
+        return "it takes less room than the reduction that would be stored instead";
     if (needs_own_loops(fuser->ctx, node) && !node->reduction &&
         !reads_at_own_indices(reader, usage->read))
         return "it picks among formulas, and is not read at plain indices";
