@@ -1,6 +1,7 @@
 // Takes a model through the stages of the compiler.
 #include "driver/pipeline.h"
 
+#include "codegen/footprint.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
 
@@ -43,7 +44,8 @@ void advance_job(Job *job, Stage stage) {
                            .threads = settings->threads,
                            .exact = settings->exact,
                            .unoptimised = settings->unoptimised,
-                           .disabled = job->disabled};
+                           .disabled = job->disabled,
+                           .most_workspace = &settings->most_workspace};
     if (!job->graph) {
         announce(job, "expanding");
         job->graph = expand_model(job->ctx, job->schemas, job->model, &job->options);
@@ -86,6 +88,10 @@ const char *emit_c(Job *job, const char *path) {
     print(&text, "kernels    %d (%d distinct)\n", program->call_count, program->kernels.count);
     print(&text, "weights    %" PRId64 " bytes\n", program->weight_bytes);
     print(&text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);
+    Footprint footprint = estimate_footprint(program);
+    print(&text, "flash      about %" PRId64 " bytes, with the weights\n",
+          footprint.code + program->weight_bytes);
+    print(&text, "stack      about %" PRId64 " bytes\n", footprint.stack);
     FOR_EACH (const char, written, paths)
         print(&text, "wrote      %s\n", written);
     commit_files(ctx, &pending);

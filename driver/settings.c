@@ -21,6 +21,7 @@ Settings default_settings(Ctx *ctx) {
         .engine = ENGINE_CC,
 #endif
         .threads = 1,
+        .most_workspace = INT64_MAX,
         .cache_bytes = (int64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE,
         .flags = {.ctx = ctx}};
 }
@@ -188,6 +189,10 @@ static void set_disable(Ctx *ctx, Settings *settings, const char *value) {
     settings->disabled = disabled;
 }
 
+static void set_max_workspace(Ctx *ctx, Settings *settings, const char *value) {
+    settings->most_workspace = parse_integer(ctx, value, sizes);
+}
+
 static void set_main(Ctx *ctx, Settings *settings, const char *value) {
     settings->with_main = choose_word(ctx, "off|on", value);
 }
@@ -205,14 +210,23 @@ static const struct {
     void (*set)(Ctx *, Settings *, const char *);
     bool shapes_code;
 } options[] = {
-    {"engine", set_engine, false},  {"target", set_target, true},
-    {"threads", set_threads, true}, {"dim", set_dim, true},
-    {"shape", set_shape, true},     {"bind", set_bind, true},
-    {"outputs", set_outputs, true}, {"schema", set_schema, true},
-    {"from", set_from, true},       {"init", set_init, true},
-    {"weights", set_weights, true}, {"exact", set_exact, true},
-    {"disable", set_disable, true}, {"main", set_main, false},
-    {"cache", set_cache, false},    {"cache-size", set_cache_size, false},
+    {"engine", set_engine, false},
+    {"target", set_target, true},
+    {"threads", set_threads, true},
+    {"dim", set_dim, true},
+    {"shape", set_shape, true},
+    {"bind", set_bind, true},
+    {"outputs", set_outputs, true},
+    {"schema", set_schema, true},
+    {"from", set_from, true},
+    {"init", set_init, true},
+    {"weights", set_weights, true},
+    {"exact", set_exact, true},
+    {"disable", set_disable, true},
+    {"max-workspace", set_max_workspace, false},
+    {"main", set_main, false},
+    {"cache", set_cache, false},
+    {"cache-size", set_cache_size, false},
 };
 
 bool names_a_file(const char *option, const char *value) {

@@ -17,8 +17,9 @@ typedef struct {
     const Target *target; // NULL unless one is chosen
     int threads;
     bool exact;
-    uint32_t disabled;   // as in PassOptions
-    ReadOptions reading; // for the next model that is loaded
+    int64_t most_workspace; // in bytes
+    uint32_t disabled;      // as in PassOptions
+    ReadOptions reading;    // for the next model that is loaded
     ExpandOptions expand;
     LIST(SourceText *) schemas;
     WeightStorage weights;

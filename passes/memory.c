@@ -1,8 +1,12 @@
 // Plans the workspace: largest first, each buffer goes at the lowest offset that is free for its
 // whole life. A kernel that is the last to read a buffer may write its result over it.
+#include "ir/text.h"
 #include "passes/lowering.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+enum { MOST_NAMED = 5 }; // tensors, in a message
 
 typedef struct Life {
     int first, last; // in statements of the entry function
@@ -118,7 +122,7 @@ static void find_room(Life *const *lives, int count, Life **rivals) {
             life->offset = rivals[i]->offset + rivals[i]->bytes;
 }
 
-static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps) {
+static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps, int *peak) {
     int64_t *change = NEW_ARRAY(ctx, int64_t, steps + 1), live = 0, most = 0;
     FOR_EACH (Life, life, *lives) {
         change[life->first] += life->bytes;
@@ -126,9 +130,39 @@ static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps) {
     }
     for (int step = 0; step < steps; step++) {
         live += change[step];
+        *peak = live > most ? step : *peak;
         most = live > most ? live : most;
     }
     return most;
+}
+
+static bool is_live(const Life *life, int now) {
+    return life->first <= now && now <= life->last;
+}
+
+static const char *label_at(const Planner *planner, int now) {
+    const char *label = planner->statements.items[now]->label;
+    return label ? label : "a branch or a loop";
+}
+
+// Names the largest tensors that are live at the step `peak`. `hosts` is largest first.
+static void refuse_workspace(const Planner *planner, const Lives *hosts, int peak) {
+    const Program *program = planner->lowering->program;
+    int named = 0;
+    Text text = {.ctx = planner->lowering->ctx};
+    FOR_EACH (Life, life, *hosts) {
+        if (!is_live(life, peak) || named++ >= MOST_NAMED)
+            continue;
+        const char *name = program->temporaries.items[life - planner->lives]->name;
+        print(&text, "\n  %" PRId64 " bytes: ", life->bytes);
+        if (name)
+            print(&text, "'%.80s', ", name);
+        print(&text, "written by %.160s", label_at(planner, life->first));
+    }
+    fail(text.ctx,
+         "the workspace takes %" PRId64 " bytes, and --max-workspace allows %" PRId64
+         ". The largest tensors that are live at once:%s",
+         program->workspace_bytes, *planner->lowering->options->most_workspace, text_string(&text));
 }
 
 void plan_memory(Lowering *lowering) {
@@ -151,13 +185,17 @@ void plan_memory(Lowering *lowering) {
             PUSH(ctx, hosts, &planner.lives[i]);
     if (hosts.count)
         qsort(hosts.items, (size_t)hosts.count, sizeof(Life *), largest_first);
-    program->live_bytes = most_live_bytes(ctx, &hosts, planner.statements.count);
+    int peak = 0;
+    program->live_bytes = most_live_bytes(ctx, &hosts, planner.statements.count, &peak);
     Life **rivals = NEW_ARRAY(ctx, Life *, hosts.count);
     FOR_EACH (Life, life, hosts) {
         find_room(hosts.items, life_at + 1, rivals);
         if (program->workspace_bytes < life->offset + life->bytes)
             program->workspace_bytes = life->offset + life->bytes;
     }
+    const int64_t *limit = lowering->options->most_workspace;
+    if (limit && program->workspace_bytes > *limit)
+        refuse_workspace(&planner, &hosts, peak);
     FOR_EACH (Buffer, buffer, program->temporaries)
         buffer->offset = host_of(life_of(&planner, buffer))->offset;
 }

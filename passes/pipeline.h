@@ -8,9 +8,10 @@
 typedef struct {
     const Target *target;
     int threads;
-    bool exact;        // --exact: no rewrite that changes more than the order of a sum
-    bool unoptimised;  // every node gets a buffer and a plain loop nest: the reference
-    uint32_t disabled; // --disable: a bit for each pass that is off, at its position
+    bool exact;                    // --exact: no rewrite that changes more than the order of a sum
+    bool unoptimised;              // every node gets a buffer and a plain loop nest: the reference
+    uint32_t disabled;             // --disable: a bit for each pass that is off, at its position
+    const int64_t *most_workspace; // in bytes, or NULL
 } PassOptions;
 
 // The position of a pass, or a failure that lists them. Pruning always runs, so it is not one.

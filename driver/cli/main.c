@@ -39,6 +39,7 @@ static const FlagForm forms[] = {
     {"output", 'o', "DIR/NAME", COMPILE, false, "where to write; NAME begins each C name"},
     {"weights", 0, "source|incbin|file", COMPILE, true, "where the weights go (source; incbin above 16 MB; file above 2 GB)"},
     {"main", 0, NULL, COMPILE, true, "add a program that runs the model on files"},
+    {"max-workspace", 0, "BYTES", COMPILE, true, "fail if the workspace would be larger"},
     {"input", 'i', "[INPUT=]FILE...", RUN | BENCH, false, "the inputs, by name or in order"},
     {"output", 'o', "DIR", RUN, false, "write output_0.npy and so on there"},
     {"format", 0, "npy|pb", RUN, false, "of the files written (npy)"},
