@@ -1,7 +1,7 @@
 // Expressions as C: an operator where that is proved to be defined, and otherwise a helper.
 //
 // Unless it is a constant, the C for an expression has the expression's own type, or int where C
-// promotes that.
+// promotes that, or its `held_type`.
 #include "codegen/c_printer.h"
 
 #include <assert.h>
@@ -43,14 +43,40 @@ static Type mask_of(const CFunction *f, int lanes) {
     return mask_type(f->file->program->target, lanes);
 }
 
+// The entry function is left wide, since it sees dimensions before it has checked their ranges.
+Type held_type(const CFunction *f, const Expr *expr) {
+    int past_end = expr->op == OP_VAR; // a loop's index goes one further
+    bool is_small = expr->range.lo >= INT32_MIN && expr->range.hi <= INT32_MAX - past_end;
+    return expr->type == TYPE_I64 && is_small && !f->is_entry &&
+                   f->file->program->target->isa == ISA_PORTABLE
+               ? TYPE_I32
+               : expr->type;
+}
+
+// The type that holds the result and all the operands.
+static Type working_type(const CFunction *f, const Expr *expr) {
+    for (int i = 0; i < expr->count; i++)
+        if (held_type(f, expr->operands[i]) == TYPE_I64)
+            return expr->type;
+    return held_type(f, expr);
+}
+
+// Whether C's operator would work in 32 bits, for a result that needs 64.
+static bool outgrows_operands(const CFunction *f, const Expr *expr) {
+    return held_type(f, expr) == TYPE_I64 && held_type(f, expr->operands[0]) == TYPE_I32 &&
+           held_type(f, expr->operands[expr->count - 1]) == TYPE_I32;
+}
+
 static Code temporary(CFunction *f, const Expr *expr, Code code, const char *stem) {
     const char *name = claim_name(f->ctx, &f->names, NULL, stem);
-    print(f->out, "%s %s = %s;\n", c_type(f, expr->type, expr->lanes), name, code.text);
+    print(f->out, "%s %s = %s;\n", c_type(f, held_type(f, expr), expr->lanes), name, code.text);
     return (Code){name, ATOM};
 }
 
 static Code operand(CFunction *f, Expr *expr) {
     Code code = translate(f, expr);
+    if (code.binding > PREFIX && expr->count && outgrows_operands(f, expr))
+        code = CODE(f, PREFIX, "(int64_t)(%s)", code.text);
     return strlen(code.text) > LONGEST_OPERAND ? temporary(f, expr, code, "t") : code;
 }
 
@@ -62,7 +88,9 @@ static Code call(CFunction *f, const char *name, Expr *expr) {
 }
 
 static Code call_helper(CFunction *f, const char *name, Expr *expr) {
-    return call(f, helper(f, name, expr->type, expr->lanes), expr);
+    bool counts_bits = expr->op == OP_SHL || expr->op == OP_SHR;
+    return call(f, helper(f, name, counts_bits ? expr->type : working_type(f, expr), expr->lanes),
+                expr);
 }
 
 static Code infix(CFunction *f, Expr *a, const char *symbol, Expr *b, Binding binding) {
@@ -106,6 +134,7 @@ static Code resize(CFunction *f, Code a, Type from, Type to, int lanes) {
     bool widens = type_size(from) == 1 && type_size(to) == 4,
          narrows = type_size(from) == 4 && type_size(to) == 1;
     if ((isa == ISA_AVX512 && lanes == 16 && narrows) ||
+        (isa == ISA_NEON && lanes == 4 && (widens || narrows)) ||
         ((isa == ISA_AVX512 || isa == ISA_AVX2) && lanes >= 8 && widens))
         return CODE(
             f, ATOM, "%s(%s)",
@@ -195,9 +224,11 @@ static bool wraps_in_c(const Expr *expr) {
 
 // Whether C's operator gives a sum, difference, product or negation. The expression's own range
 // cannot say, since it also holds after wrapping.
-static bool cannot_overflow(const Expr *expr) {
+static bool cannot_overflow(const CFunction *f, const Expr *expr) {
     if (is_float_type(expr->type) || wraps_in_c(expr))
         return true;
+    if (outgrows_operands(f, expr))
+        return false;
     Range a = expr->op == OP_NEG ? (Range){0, 0} : expr->operands[0]->range;
     Range b = expr->operands[expr->count - 1]->range, limits = type_range(expr->type);
     for (int corner = 0; corner < 4; corner++) {
@@ -236,7 +267,7 @@ static Code divide(CFunction *f, Expr *expr) {
 static Code shift(CFunction *f, Expr *expr) {
     Expr *a = expr->operands[0], *b = expr->operands[1];
     bool is_left = expr->op == OP_SHL;
-    bool count_fits = b->range.lo >= 0 && b->range.hi < INT64_C(8) * type_size(expr->type);
+    bool count_fits = b->range.lo >= 0 && b->range.hi < INT64_C(8) * type_size(held_type(f, a));
     if (count_fits && !is_constant(a) && (!is_left || wraps_in_c(expr)))
         return infix(f, a, is_left ? "<<" : ">>", b, LOOSE);
     return call_helper(f, is_left ? "shl" : "shr", expr);
@@ -264,7 +295,7 @@ static Code choice(CFunction *f, Expr *expr) {
     Code code = CODE(f, LOOSE, "%s ? %s : %s", within(f, condition, COMPARISON),
                      within(f, a, COMPARISON), within(f, b, COMPARISON));
     bool has_type = !is_constant(expr->operands[1]) || !is_constant(expr->operands[2]);
-    return has_type || !is_integer_type(expr->type) ? code : c_cast(f, expr->type, 1, code);
+    return has_type || !is_integer_type(expr->type) ? code : c_cast(f, held_type(f, expr), 1, code);
 }
 
 static Code logic(CFunction *f, Expr *expr, Op op) {
@@ -403,19 +434,19 @@ static Code translate(CFunction *f, Expr *expr) {
     case OP_VAR:
         return (Code){spelling(f, expr->var), ATOM};
     case OP_ADD:
-        if (cannot_overflow(expr))
+        if (cannot_overflow(f, expr))
             return sum(f, operands[0], operands[1]);
         break;
     case OP_SUB:
-        if (cannot_overflow(expr))
+        if (cannot_overflow(f, expr))
             return infix(f, operands[0], "-", operands[1], SUM);
         break;
     case OP_MUL:
-        if (cannot_overflow(expr))
+        if (cannot_overflow(f, expr))
             return infix(f, operands[0], "*", operands[1], PRODUCT);
         break;
     case OP_NEG:
-        if (cannot_overflow(expr))
+        if (cannot_overflow(f, expr))
             return prefix(f, "-", operand(f, operands[0]));
         break;
     case OP_MIN:
@@ -444,7 +475,9 @@ static Code translate(CFunction *f, Expr *expr) {
     case OP_SELECT:
         return choice(f, expr);
     case OP_CAST:
-        return convert(f, operand(f, operands[0]), operands[0]->type, expr->type, expr->lanes);
+        return convert(f, operand(f, operands[0]), operands[0]->type,
+                       is_float_type(operands[0]->type) ? expr->type : held_type(f, expr),
+                       expr->lanes);
     case OP_BITCAST:
         return reinterpret(f, expr);
     case OP_LIBM:

@@ -115,6 +115,12 @@ static const char *variable(Helpers *helpers, const Instance *instance, char let
         return form.type == TYPE_F32 ? "f" : "";
     case 'F':
         return instance->libm;
+    case 'Q':
+        return format_string(ctx, "%s_%c%d", form_size(form) == 16 ? "q" : "",
+                             is_float_type(form.type) ? 'f' : 's', 8 * size);
+    case 'A':
+        return format_string(ctx, "%s%dx%d_t", is_float_type(form.type) ? "float" : "int", 8 * size,
+                             form.lanes);
     default:
         return x86_variable(ctx, form, letter);
     }
@@ -171,6 +177,20 @@ static const X86Template *find_x86_template(Isa isa, const Instance *instance) {
     return NULL;
 }
 
+static const NeonTemplate *find_neon_template(Isa isa, const Instance *instance) {
+    Form form = instance->form;
+    if (isa != ISA_NEON || form.lanes == 1 ||
+        (is_float_type(form.type) && instance->result.type != form.type &&
+         instance->result.type != TYPE_I32))
+        return NULL;
+    for (const NeonTemplate *row = neon_templates; row->name; row++)
+        if (strcmp(row->name, instance->name) == 0 && (row->types & type_flag(form.type)) &&
+            (!row->element_size || row->element_size == type_size(form.type)) &&
+            (row->sizes & (unsigned)form_size(form)))
+            return row;
+    return NULL;
+}
+
 static const char *use_instance(Helpers *helpers, Instance instance);
 
 static const char *lane_loop(Helpers *helpers, Instance instance, const Template *template) {
@@ -195,6 +215,7 @@ static void print_body(Helpers *helpers, const Instance *instance, const char *d
 static void print_instance(Helpers *helpers, const Instance *instance, const char *name) {
     const Template *template = find_template(instance);
     const X86Template *x86 = find_x86_template(helpers->target->isa, instance);
+    const NeonTemplate *neon = find_neon_template(helpers->target->isa, instance);
     bool is_vector = instance->form.lanes > 1;
     const char *body = is_vector ? template->vector : template->scalar;
     if (!body)
@@ -208,12 +229,14 @@ static void print_instance(Helpers *helpers, const Instance *instance, const cha
                          template->signature + result_length),
            0);
     if (x86) {
-        helpers->has_x86_code = true;
         print_body(helpers, instance, "#if defined(X86_GCC)\n", x86->gcc);
         print_body(helpers, instance, "#elif defined(X86_CLANG)\n", x86->clang);
     }
-    print_body(helpers, instance, x86 ? "#else\n" : "", body);
-    print(out, "%s}\n", x86 ? "#endif\n" : "");
+    if (neon)
+        print_body(helpers, instance, "#if defined(ARM_NEON)\n", neon->body);
+    helpers->has_intrinsics |= x86 || neon;
+    print_body(helpers, instance, x86 || neon ? "#else\n" : "", body);
+    print(out, "%s}\n", x86 || neon ? "#endif\n" : "");
 }
 
 static const char *use_instance(Helpers *helpers, Instance instance) {

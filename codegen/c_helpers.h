@@ -11,7 +11,7 @@ typedef struct {
     const Target *target;
     Text types, functions;
     Map printed;
-    bool has_x86_code;
+    bool has_intrinsics;
 } Helpers;
 
 // A scalar or a vector.
@@ -60,7 +60,17 @@ typedef struct {
     const char *gcc, *clang;
 } X86Template;
 
+// And on AArch64.
+typedef struct {
+    const char *name; // NULL ends the table
+    unsigned types;
+    int element_size; // 0 for any
+    unsigned sizes;   // the sum of the sizes of vector that it takes
+    const char *body;
+} NeonTemplate;
+
 extern const Template helper_templates[];
 extern const X86Template x86_templates[];
+extern const NeonTemplate neon_templates[];
 
 #endif

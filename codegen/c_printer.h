@@ -50,6 +50,8 @@ void finish_c_file(CFile *file, Text *text);
 
 // c_expressions.c. Each may first print declarations of temporaries, to keep lines short.
 
+// The type in which to hold the value: on the scalar target, an i64 that is proved small is an i32.
+Type held_type(const CFunction *function, const Expr *expr);
 const char *c_expression(CFunction *function, Expr *expr);
 const char *c_negation(CFunction *function, Expr *condition);
 const char *c_bound(CFunction *function, Expr *extent, bool may_change); // to follow a `<`

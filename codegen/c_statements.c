@@ -105,7 +105,7 @@ static void print_assignment(CFunction *f, Stmt *stmt) {
         print(f->out, "%s = %s;\n", name, value);
         return;
     }
-    const char *type = use_type(&f->file->helpers, (Form){target->type, target->lanes});
+    const char *type = use_type(&f->file->helpers, (Form){held_type(f, target), target->lanes});
     print(f->out, "%s %s = %s;\n", type, name, value);
     map_put(f->ctx, &f->declared, target->var, stmt);
     excuse_if_unused(f, target->var);
@@ -125,7 +125,8 @@ static void print_for(CFunction *f, Stmt *loop) {
                         ? !extent->var->is_mutable
                         : !(extent->uses & changing);
     const char *bound = c_bound(f, extent, !is_fixed), *index = variable_name(f, loop->target);
-    print(f->out, "for (int64_t %s = 0; %s < %s; %s++) {\n", index, index, bound, index);
+    print(f->out, "for (%s %s = 0; %s < %s; %s++) {\n", c_element_type(held_type(f, loop->target)),
+          index, index, bound, index);
     print_nested(f, &loop->body, "}");
 }
 
@@ -297,7 +298,9 @@ static void print_kernel(CFile *file, const Function *function, const Kernel *ke
              format_string(ctx, "%s%s", pointer_to(f, buffer, buffer->is_written), name));
     }
     FOR_EACH (Expr, scalar, function->scalars)
-        PUSH(ctx, parameters, format_string(ctx, "int64_t %s", variable_name(f, scalar)));
+        PUSH(ctx, parameters,
+             format_string(ctx, "%s %s", c_element_type(held_type(f, scalar)),
+                           variable_name(f, scalar)));
     Strings shared = parameters;
     if (function->parts > 1) {
         set_spelling(f, function->part->var, "part");
@@ -405,8 +408,10 @@ void finish_c_file(CFile *file, Text *text) {
     print(text, "%s",
           support_file(target->isa == ISA_PORTABLE ? "codegen/support/portable.inc"
                                                    : "codegen/support/vectors.inc"));
-    if (file->helpers.has_x86_code)
-        print(text, "\n#if defined(X86_CLANG)\n#include <immintrin.h>\n#endif\n");
+    if (file->helpers.has_intrinsics)
+        print(text, target->isa == ISA_NEON
+                        ? "\n#if defined(ARM_NEON)\n#include <arm_neon.h>\n#endif\n"
+                        : "\n#if defined(X86_CLANG)\n#include <immintrin.h>\n#endif\n");
     if (file->helpers.types.length)
         print(text, "\n%s", file->helpers.types.chars);
     print_bytes(text, file->helpers.functions.chars, file->helpers.functions.length);

@@ -12,6 +12,9 @@
 //   $M  _mm, _mm256 or _mm512      $Z  nothing, 256 or 512      $z  128, 256 or 512
 //   $p  ps or pd                   $m  Intel's integer vector
 //   $G  GCC's integer vector       $q, $d  GCC's names for its element
+//
+// For AArch64:
+//   $A  Arm's name for $V          $Q  the end of an intrinsic's name, such as q_f32
 #include "codegen/c_helpers.h"
 
 #define UNARY "$R($V a)"
@@ -76,7 +79,7 @@ const Template helper_templates[] = {
     {"trunc", FOR_FLOATS, UNARY, "return trunc$f(a);", NULL},
     {"round", FOR_FLOATS, UNARY, "return rint$f(a);", NULL},
     {"saturate", FOR_FLOATS, UNARY,
-     "return a != a ? 0 : a <= ($V)$L ? $L : a >= ($V)$H ? $H : ($R)a;", NULL},
+     "return a >= ($V)$H ? $H : a > ($V)$L ? ($R)a : a == a ? $L : 0;", NULL},
     // Through a volatile pointer, or the compiler may put in an answer that differs from libm's.
     {"libm1", FOR_FLOATS, UNARY, "$V (*volatile function)($V) = $F$f;\nreturn function(a);", NULL},
     {"libm2", FOR_FLOATS, BINARY, "$V (*volatile function)($V, $V) = $F$f;\nreturn function(a, b);",
@@ -205,4 +208,43 @@ const X86Template x86_templates[] = {
     {"store_first", FOR_ALL, ISA_AVX2, 4, 16 + 32,
      LANE_MASK "__builtin_ia32_maskstore$d$Z(address, ($G)mask, ($G)a);",
      LANE_MASK "$M_maskstore_epi$b(address, ($m)mask, ($m)a);"},
+    {0}};
+
+// Arm's minimum and maximum of floats treat NaN otherwise, so those keep their compare and select.
+#define NEON_UNARY(name) "return ($V)" name "$Q(($A)a);"
+#define NEON_BINARY(name) "return ($V)" name "$Q(($A)a, ($A)b);"
+#define NEON_WIDEN(sign)                                                                           \
+    "return ($R)vmovl_" sign "16(vget_low_" sign "16(vmovl_" sign "8(vcreate_" sign                \
+    "8((uint32_t)a))));"
+
+const NeonTemplate neon_templates[] = {
+    // Every AArch64 has the last way: a byte times a byte fits a 16-bit lane. The second takes 128
+    // from the unsigned bytes, and corrects for it with a term that a tile's rows share.
+    {"dot", FOR_SIGNED, 4, 16,
+     "#if defined(__ARM_FEATURE_MATMUL_INT8)\n"
+     "return ($V)vusdotq_s32(($A)c, (uint8x16_t)a, (int8x16_t)b);\n"
+     "#elif defined(__ARM_FEATURE_DOTPROD)\n"
+     "int8x16_t top = vdupq_n_s8(-128);\n"
+     "return ($V)vsubq_s32(vdotq_s32(($A)c, (int8x16_t)a ^ top, (int8x16_t)b),\n"
+     "    vdotq_s32(vdupq_n_s32(0), top, (int8x16_t)b));\n"
+     "#else\n"
+     "int16x8_t a0 = (int16x8_t)a & 0xff, a1 = (int16x8_t)((uint16x8_t)a >> 8);\n"
+     "int16x8_t b0 = (int16x8_t)((uint16x8_t)b << 8) >> 8, b1 = (int16x8_t)b >> 8;\n"
+     "return ($V)vpadalq_s16(vpadalq_s16(($A)c, a0 * b0), a1 * b1);\n"
+     "#endif"},
+    {"fma", FOR_FLOATS, 0, 8 + 16, "return ($V)vfma$Q(($A)c, ($A)a, ($A)b);"},
+    {"min", FOR_SIGNED, 4, 8 + 16, NEON_BINARY("vmin")},
+    {"max", FOR_SIGNED, 4, 8 + 16, NEON_BINARY("vmax")},
+    {"sqrt", FOR_FLOATS, 0, 8 + 16, NEON_UNARY("vsqrt")},
+    {"round", FOR_FLOATS, 0, 8 + 16, NEON_UNARY("vrndn")},
+    {"floor", FOR_FLOATS, 0, 8 + 16, NEON_UNARY("vrndm")},
+    {"ceil", FOR_FLOATS, 0, 8 + 16, NEON_UNARY("vrndp")},
+    {"trunc", FOR_FLOATS, 0, 8 + 16, NEON_UNARY("vrnd")},
+    {"saturate", FOR_F32, 4, 16, "return ($R)vcvtq_s32_f32(($A)a);"},
+    {"saturate", FOR_F32, 4, 8, "return ($R)vcvt_s32_f32(($A)a);"},
+    {"resize", FOR_UNSIGNED, 1, 4, NEON_WIDEN("u")},
+    {"resize", FOR_SIGNED, 1, 4, NEON_WIDEN("s")},
+    {"resize", FOR_INTEGERS, 4, 16,
+     "int16x4_t halves = vmovn_s32(($A)a);\n"
+     "return ($R)vget_lane_s32((int32x2_t)vmovn_s16(vcombine_s16(halves, halves)), 0);"},
     {0}};

@@ -293,6 +293,21 @@ static Operand dot_by_halves(Writer *w, Operand a, Operand b, int n) {
     return a;
 }
 
+// On AArch64 the products stay in 16-bit lanes, where they fit, and are then added in pairs.
+static Operand dot_by_pairs(Writer *w, Operand a, Operand b, int n) {
+    const char *name = "llvm.aarch64.neon.saddlp.v4i32.v8i16";
+    Operand pair[2];
+    for (int i = 0; i < 2; i++) {
+        Operand cut = {TYPE_I16, 8,
+                       llvm_emit(w, "bitcast %s to <8 x i16>", llvm_typed(w, i ? b : a))};
+        pair[i] = byte_of(w, cut, n, i);
+    }
+    llvm_declare(w, "<4 x i32>", name, "<8 x i16>");
+    a.name = llvm_emit(w, "call <4 x i32> @%s(%s)", name,
+                       llvm_typed(w, operate(w, "mul", pair[0], pair[1])));
+    return a;
+}
+
 static Operand dot(Writer *w, Operand a, Operand b, Operand sum) {
     const Target *target = w->program->target;
     bool has_instruction = a.lanes >= 4 && (target->isa == ISA_AVX2 || target->isa == ISA_AVX512);
@@ -302,6 +317,10 @@ static Operand dot(Writer *w, Operand a, Operand b, Operand sum) {
     if (has_instruction) {
         Operand even = dot_by_halves(w, a, b, 0);
         return operate(w, "add", sum, operate(w, "add", even, dot_by_halves(w, a, b, 1)));
+    }
+    if (target->isa == ISA_NEON && a.lanes == 4) {
+        sum = operate(w, "add", sum, dot_by_pairs(w, a, b, 0));
+        return operate(w, "add", sum, dot_by_pairs(w, a, b, 1));
     }
     for (int n = 0; n < 4; n++) {
         Operand left = byte_of(w, a, n, false);

@@ -14,8 +14,9 @@ static const Target targets[] = {
     {"avx512", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB, 4,
      "avx512f,avx512bw,avx512dq,avx512vl,fma"},
     {"avx2", ISA_AVX2, 32, 16, true, 32 * KIB, 512 * KIB, 4, "avx2,fma"},
-    {"neon", ISA_NEON, 16, 32, true, 32 * KIB, 512 * KIB, 0, ""},
-    {"portable", ISA_PORTABLE, 0, 16, false, 32 * KIB, 256 * KIB, 0, ""},
+    {"neon", ISA_NEON, 16, 32, true, 32 * KIB, 512 * KIB, 4, ""},
+    // A Cortex-M has 14 registers, and a loop needs the other 5 for its addresses.
+    {"portable", ISA_PORTABLE, 0, 9, false, 32 * KIB, 256 * KIB, 0, ""},
 };
 
 const Target *find_target(const char *name) {

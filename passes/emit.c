@@ -4,7 +4,7 @@
 #include "passes/lowering.h"
 
 enum { LINE_BYTES = 64, NEAR_LINES = 32 };
-enum { MOST_INLINE_EPILOGUE = 192 }; // operations, over a whole tile
+enum { MOST_INLINE_EPILOGUE = 192, MOST_IF_SCALAR = 32 }; // operations, over a whole tile
 
 typedef struct {
     Ctx *ctx;
@@ -227,7 +227,8 @@ static void emit_tile(const Emitter *emitter, Block *block) {
         emit_step(emitter, totals, body);
         int work = count_operations(ctx, emitter->nest->value) * emitter->rows.size *
                    emitter->vectors.size;
-        if (emitter->rows.size > 1 && work > MOST_INLINE_EPILOGUE) {
+        int most = emitter->step->target->vector_bytes ? MOST_INLINE_EPILOGUE : MOST_IF_SCALAR;
+        if (emitter->rows.size > 1 && work > most) {
             emit_epilogue_loop(emitter, totals, block);
             return;
         }

@@ -16,6 +16,10 @@
 #pragma GCC diagnostic ignored "-Wpsabi" /* no vector crosses a call that is not inlined */
 #endif
 
+#if defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(FUSEC_GENERIC_VECTORS)
+#define ARM_NEON
+#endif
+
 #define HELPER static inline __attribute__((always_inline, unused))
 #define VECTOR_HELPER HELPER TARGET
 #define KERNEL static __attribute__((noinline)) TARGET
