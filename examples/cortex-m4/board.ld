@@ -1,0 +1,18 @@
+/* The memory and devices of the MPS2 AN386. There is no heap. */
+MEMORY {
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 4M
+}
+
+timer = 0x40000000;
+uart = 0x40004000;
+reset_control = 0xe000ed0c;
+coprocessor_access = 0xe000ed88;
+stack_top = ORIGIN(RAM) + LENGTH(RAM);
+
+SECTIONS {
+    .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) . = ALIGN(4); } > FLASH
+    .data : { data_start = .; *(.data*) . = ALIGN(4); data_end = .; } > RAM AT > FLASH
+    .bss : { *(.bss*) *(COMMON) . = ALIGN(4); zeros_end = .; } > RAM
+    data_in_flash = LOADADDR(.data);
+}
