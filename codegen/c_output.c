@@ -19,8 +19,9 @@ typedef struct {
     CFunction *entry;
     Weights weights;
     LIST(Argument *) tensors; // the inputs, then the outputs
-    Strings members;          // of NAME_dims
-    Strings parameters;       // of NAME_run
+    Exprs sizes;        // the program's dimensions, then the outputs' sizes that follow from them
+    Strings members;    // of NAME_dims, one for each of those
+    Strings parameters; // of NAME_run
 } Output;
 
 static bool is_output(const Output *output, int tensor) {
@@ -31,16 +32,39 @@ static bool takes_weights(const Output *output) {
     return output->weights.storage == WEIGHTS_FILE;
 }
 
+// NULL if this size is not a member of NAME_dims.
+static const char *member_for(const Output *output, const Expr *size) {
+    for (int i = 0; i < output->sizes.count; i++)
+        if (output->sizes.items[i] == size)
+            return output->members.items[i];
+    return NULL;
+}
+
+// Each size of an output is a member, so that the caller has no formula to work out.
+static void name_members(Output *output) {
+    Ctx *ctx = output->ctx;
+    Names taken = {0};
+    FOR_EACH (Expr, dim, output->program->dims) {
+        const char *member = claim_name(ctx, &taken, dim->var->name, "dim");
+        PUSH(ctx, output->sizes, dim);
+        PUSH(ctx, output->members, member);
+        set_spelling(output->entry, dim->var, format_string(ctx, "dims->%s", member));
+    }
+    FOR_EACH (Argument, result, output->program->outputs)
+        for (int axis = 0; axis < result->rank; axis++) {
+            if (is_constant(result->shape[axis]) || member_for(output, result->shape[axis]))
+                continue;
+            const char *name = format_string(ctx, "%s_%d", result->name, axis);
+            PUSH(ctx, output->sizes, result->shape[axis]);
+            PUSH(ctx, output->members, claim_name(ctx, &taken, name, "output"));
+        }
+}
+
 static void name_interface(Output *output) {
     Ctx *ctx = output->ctx;
     CFunction *entry = output->entry;
     Strings *parameters = &output->parameters;
-    Names members = {0};
-    FOR_EACH (Expr, dim, output->program->dims) {
-        const char *member = claim_name(ctx, &members, dim->var->name, "dim");
-        PUSH(ctx, output->members, member);
-        set_spelling(entry, dim->var, format_string(ctx, "dims->%s", member));
-    }
+    name_members(output);
     PUSH(ctx, *parameters, "void *workspace");
     if (output->members.count)
         PUSH(ctx, *parameters, format_string(ctx, "%s_dims *dims", output->prefix));
@@ -79,10 +103,10 @@ static void print_banner(Text *text, const Output *output) {
 static void print_dims_type(Text *text, const Output *output) {
     const Program *program = output->program;
     print(text, "\n/* The dimensions that are known only at run time. */\ntypedef struct {\n");
-    for (int i = 0; i < program->dims.count; i++) {
-        Range range = program->dims.items[i]->range;
+    for (int i = 0; i < output->sizes.count; i++) {
+        Range range = output->sizes.items[i]->range;
         print(text, "    int64_t %s; /* %" PRId64 "..%" PRId64 ", set by %s */\n",
-              output->members.items[i], range.lo, range.hi,
+              output->members.items[i], range.lo > 0 ? range.lo : 0, range.hi,
               i < program->given_dims ? "the caller" : "the run");
     }
     print(text, "} %s_dims;\n", output->prefix);
@@ -95,14 +119,17 @@ static void print_tensor_comment(Text *text, const Output *output, int i) {
     print(text, " *   %s: %s", name, is_output(output, i) ? "output" : "input");
     if (strcmp(name, tensor->name) != 0)
         print(text, " \"%s\"", comment_text(ctx, tensor->name));
-    print(text, ", %s",
-          comment_text(ctx, describe_tensor(ctx, tensor->type, tensor->rank, tensor->shape)));
-    for (int axis = 0; is_output(output, i) && axis < tensor->rank; axis++) {
-        if (!is_constant(tensor->shape[axis])) {
-            print(text, ", at most %" PRId64 " elements", tensor->buffer->count);
-            break;
-        }
+    print(text, ", %s[", type_name(tensor->type));
+    bool varies = false;
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        const char *member = member_for(output, tensor->shape[axis]);
+        print(text, "%s%s", axis ? ", " : "",
+              member ? member : describe_expr(ctx, tensor->shape[axis]));
+        varies |= member != NULL;
     }
+    print(text, "]");
+    if (varies && is_output(output, i))
+        print(text, ", at most %" PRId64 " elements", tensor->buffer->count);
     print(text, "\n");
 }
 
@@ -165,8 +192,12 @@ static void print_run(Output *output) {
         print(text, "(void)dims;\n");
     FOR_EACH (Argument, tensor, output->tensors)
         excuse_if_unused(entry, tensor->buffer);
-    text->indent--;
     print_entry_body(entry, locate_constant, &output->weights);
+    for (int i = output->program->dims.count; i < output->sizes.count; i++)
+        print(text, "dims->%s = %s;\n", output->members.items[i],
+              c_expression(entry, output->sizes.items[i]));
+    text->indent--;
+    print(text, "    return 0;\n}\n");
 }
 
 static void print_case(Text *text, int status, const char *message) {
@@ -229,7 +260,7 @@ static void print_main_tables(Text *text, const Output *output) {
     const char *macros = output->macros;
     print(text, "    {NULL, 0, 0}};\n\nconst struct program program_facts = {\n");
     print(text, "    %d, %d, %d, %s_WORKSPACE_BYTES, ", program->inputs.count,
-          output->tensors.count, program->dims.count, macros);
+          output->tensors.count, output->members.count, macros);
     if (takes_weights(output))
         print(text, "%s_WEIGHTS_BYTES, %s,\n", macros,
               c_string(ctx, format_string(ctx, "%s.weights", output->file_name)));

@@ -40,7 +40,7 @@ CFunction *begin_c_function(CFile *file, const Block *body);
 void set_spelling(CFunction *function, const void *subject, const char *spelling);
 void excuse_if_unused(CFunction *function, const void *subject); // prints "(void)name;"
 
-// Prints the entry function from its first statement to its closing brace. `locate` gives the
+// Prints the statements of the entry function, all but its last return. `locate` gives the
 // address of each input, output and constant that has no spelling yet.
 typedef const char *(*Locator)(Ctx *ctx, const Buffer *buffer, const void *state);
 void print_entry_body(CFunction *entry, Locator locate, const void *state);

@@ -366,7 +366,6 @@ static const char *workspace_address(Ctx *ctx, const Buffer *buffer) {
 
 void print_entry_body(CFunction *f, Locator locate, const void *state) {
     const Program *program = f->file->program;
-    f->out->indent++;
     print(f->out, "(void)workspace;\n%s", f->file->has_threads ? "(void)parallel;\n" : "");
     FOR_EACH (Buffer, buffer, f->buffers) {
         if (buffer->kind == BUFFER_WORKSPACE)
@@ -382,9 +381,6 @@ void print_entry_body(CFunction *f, Locator locate, const void *state) {
     }
     print(f->out, "%s\n", f->has_status ? "int status;\n" : "");
     print_block(f, &program->entry);
-    print(f->out, "return 0;\n");
-    f->out->indent--;
-    print(f->out, "}\n");
 }
 
 CFile *begin_c_file(Ctx *ctx, const Program *program) {

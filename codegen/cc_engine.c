@@ -60,7 +60,10 @@ static void write_source(Ctx *ctx, const Build *build) {
         set_spelling(entry, program->dims.items[i]->var,
                      format_string(ctx, "invocation->dims[%d]", i));
     print(entry->out, "%s", entry_opening);
+    entry->out->indent++;
     print_entry_body(entry, locate_in_invocation, program);
+    entry->out->indent--;
+    print(entry->out, "    return 0;\n}\n");
 
     Text text = {.ctx = ctx};
     print(&text, "%s", support_file("runtime/fusec_pool.h"));

@@ -17,6 +17,7 @@ typedef struct {
     Map live;
     int name_count;
     const Origin *origin;
+    const Expr *stored; // the element that the statement in hand writes
 } Printer;
 
 static const char *new_name(Printer *printer, Map *map, const void *subject, char letter) {
@@ -73,6 +74,16 @@ static const char *infix_formula(Printer *printer, const Expr *expr) {
     return format_string(ctx, "%s %s %s", a, symbols[expr->op], b);
 }
 
+// No index is in range of an empty axis, so a subscript would add a check that can fail.
+static bool may_read_nothing(Printer *printer, const Expr *load) {
+    for (int axis = 0; axis < load->count && load != printer->stored; axis++) {
+        Expr *size = load->node->shape[axis];
+        if (size->range.lo <= 0 && !is_true(is_within(printer->ctx, load->operands[axis], size)))
+            return true;
+    }
+    return false;
+}
+
 static const char *call_formula(Printer *printer, const Expr *expr) {
     static const char *const functions[OP_COUNT] = {
         [OP_REM] = "rem",      [OP_MIN] = "min",     [OP_MAX] = "max",    [OP_ABS] = "abs",
@@ -81,7 +92,8 @@ static const char *call_formula(Printer *printer, const Expr *expr) {
     Ctx *ctx = printer->ctx;
     const char *operands = formulas(printer, expr->operands, expr->count);
     if (expr->op == OP_LOAD)
-        return format_string(ctx, "%s[%s]", (char *)map_get(&printer->names, expr->node), operands);
+        return format_string(ctx, may_read_nothing(printer, expr) ? "%s.at(%s)" : "%s[%s]",
+                             (char *)map_get(&printer->names, expr->node), operands);
     if (expr->op == OP_BITCAST)
         return format_string(ctx, "bitcast(%s, %s)", operands, type_name(expr->type));
     if (expr->op == OP_LIBM)
@@ -153,7 +165,9 @@ static void print_statement(Printer *printer, const Stmt *stmt) {
         print(text, "%s%s = %s\n", target->var->is_mutable ? "var " : "",
               new_name(printer, &printer->names, target, 'v'), value);
     } else if (stmt->kind == STMT_ASSIGN || stmt->kind == STMT_STORE) {
+        printer->stored = target;
         print(text, "%s = %s\n", prepare(printer, target), value);
+        printer->stored = NULL;
     } else if (stmt->kind == STMT_CHECK) {
         print(text, "check %s, %s\n", value, quote_string(printer->ctx, stmt->message));
     } else {

@@ -47,8 +47,11 @@ const Origin *new_origin(Interpreter *in, const char *name, const char *op) {
 Value call_node(Interpreter *in, Value callee, const Arguments *arguments, const char *name) {
     Text place = {.ctx = in->ctx};
     print(&place, "%s(", callee.function->name);
-    for (int i = 0; i < arguments->values.count && !arguments->names.items[i]; i++)
-        print(&place, "%s%s", i ? ", " : "", describe_value(in, arguments->values.items[i]));
+    enum { MOST_DESCRIBED = 16 }; // leaves room in a message for its cause
+    for (int i = 0;
+         i < arguments->values.count && i <= MOST_DESCRIBED && !arguments->names.items[i]; i++)
+        print(&place, "%s%s", i ? ", " : "",
+              i < MOST_DESCRIBED ? describe_value(in, arguments->values.items[i]) : "...");
     print(&place, ")");
     const Origin *outer = in->graph->origin;
     int steps = in->steps;

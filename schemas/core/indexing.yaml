@@ -15,8 +15,7 @@ ops:
         check fits, "cannot join shapes ", First.shape, " and ", Part.shape, " along axis ", a
       Parts = [Part for Part of Parts if not (known(Part.shape[a]) and Part.shape[a] == 0)]
       if len(Parts) == 0: return First
-      starts = [0]
-      for Part of Parts: starts = [starts, starts[-1] + Part.shape[a]]
+      starts = [0, running_totals([Part.shape[a] for Part of Parts])]
       # Halving keeps the expression shallow however many parts there are.
       def pick(lo, hi, p, i, s):
         if hi - lo == 1: return Parts[lo].at([p, i - starts[lo], s])

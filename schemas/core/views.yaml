@@ -12,6 +12,17 @@ ops:
     examples:
       - i64[resolve_axis(-1, 3)] -> i64[2]
 
+  - op: running_totals
+    doc: Each item plus all before it. Halving keeps a long list quick.
+    internal: true
+    sig: (ints items) -> ints
+    body: |
+      if len(items) <= 1: return items
+      front = running_totals(items[:len(items) // 2])
+      return [front, front[-1] + running_totals(items[len(front):])]
+    examples:
+      - i64[running_totals([1, 2, 4, 0, 8])] -> i64[1, 3, 7, 7, 15]
+
   - op: resolve_axes
     doc: Distinct axes of a tensor of this rank, counted from the front.
     internal: true
@@ -145,11 +156,8 @@ ops:
     body: |
       n = X.shape[resolve_axis(axis, X.rank)]
       check sum(sizes) == n, "the sizes ", sizes, " do not add up to ", n
-      Parts, start = [], 0
-      for size of sizes:
-        Parts = [Parts, narrow(X, axis, start, size)]
-        start += size
-      return Parts
+      starts = [0, running_totals(sizes)]
+      return [narrow(X, axis, starts[k], sizes[k]) for k in len(sizes)]
     examples:
       - split(f32[1, 2, 3], [1, 2]) -> f32[1], f32[2, 3]
 
