@@ -149,7 +149,10 @@ static void note_size(Ctx *ctx, const Settings *settings, Call *call, const char
         if (strcmp(dim->name, name) != 0)
             continue;
         if (dim->range.lo != size)
-            fail(ctx, "%s is %" PRId64 " here, but %" PRId64 " before", name, size, dim->range.lo);
+            fail(ctx,
+                 "%s is %" PRId64 " here, but %" PRId64
+                 " before; if they may differ, give each input a --shape",
+                 name, size, dim->range.lo);
         return;
     }
     DimSetting dim = {name, {size, size}};

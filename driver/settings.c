@@ -124,6 +124,8 @@ static void set_threads(Ctx *ctx, Settings *settings, const char *value) {
 static void set_dim(Ctx *ctx, Settings *settings, const char *value) {
     DimSetting dim = {.name = take_name(ctx, &value, strrchr(value, '='), "NAME=N or NAME=LO..HI")};
     const char *dots = strstr(value, "..");
+    if (!dots && *value && strpbrk(value + 1, "-:,"))
+        fail(ctx, "'%s' is neither N nor LO..HI", value);
     dim.range.lo = parse_integer(ctx, dots ? take_until(ctx, &value, dots, 2) : value, sizes);
     dim.range.hi = parse_integer(ctx, value, (Range){dim.range.lo, sizes.hi});
     DimSetting *earlier = find_dim_setting(&settings->expand, dim.name);

@@ -103,8 +103,8 @@ static Expr *size_from_settings(Boundary *boundary, const Input *input, int axis
     Expr *size = dim.size >= 0 ? integer(in->ctx, dim.size) : NULL;
     if (!size && find_dim_setting(in->options, dim.name))
         size = named_size(boundary, dim.name);
-    bool must_agree = dim.size >= 0 || (input->setting && input->setting->array.data);
-    if (size && given >= 0 && must_agree && (given < size->range.lo || given > size->range.hi))
+
+    if (size && given >= 0 && (given < size->range.lo || given > size->range.hi))
         fail(in->ctx, "axis %d of the input %s has the size %s, but was given %" PRId64, axis,
              quote_string(in->ctx, input->name), describe_value(in, untyped(size)), given);
     if (size || given < 0)
@@ -170,6 +170,33 @@ void bind_model_inputs(Interpreter *in, Scope *scope, Scope *dims) {
         if (declared->is_sequence && (tensors.count || !declared->is_optional))
             value = gathered(VALUE_SEQUENCE, tensors);
         bind_name(in, scope, declared->name, value);
+    }
+}
+
+static void note_name(Map *seen, Text *list, const char *name) {
+    if (!map_get_name(seen, name))
+        print(list, "%s%s", list->length ? ", " : "", name);
+    map_put_name(list->ctx, seen, name, seen);
+}
+
+// Any value may lend its name to a size that comes from data, though other inputs may fold it away.
+void check_dim_names(Interpreter *in) {
+    Map known = {0};
+    Text open = {.ctx = in->ctx};
+    FOR_EACH (ModelInput, declared, in->model->graph->inputs) {
+        Input input = {.name = declared->name, .declared = declared};
+        for (int axis = 0; axis < declared->rank; axis++)
+            if (declared->shape[axis].size < 0)
+                note_name(&known, &open, declared_dim(in->ctx, &input, axis).name);
+    }
+    FOR_EACH (DimSetting, setting, in->options->dims) {
+        bool is_known =
+            map_get_name(&known, setting->name) || map_get_name(&in->symbol_names, setting->name);
+        FOR_EACH (Port, value, in->graph->values)
+            is_known |= strcmp(value->name, setting->name) == 0;
+        if (!is_known)
+            fail(in->ctx, "--dim: the model has no dimension called %s; its inputs leave %s open",
+                 quote_string(in->ctx, setting->name), open.length ? open.chars : "none");
     }
 }
 

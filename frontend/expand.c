@@ -73,13 +73,24 @@ static Schema *schema_of(Expander *expander, const ModelNode *node) {
     return schema && !schema->is_internal ? schema : NULL;
 }
 
-static void note_unknown(Expander *expander, const ModelNode *node) {
-    Interpreter *in = expander->in;
-    const char *op = describe_missing_op(in->schemas, node->dialect, node->op, node->version);
-    const char *name = *node->name || !node->outputs.count ? node->name : node->outputs.items[0];
+static void note_unknown(Expander *expander, const char *op, const char *place) {
     if (!map_get_name(&expander->unknown, op))
-        print(&expander->unknown_list, "\n  %s, first at node %s", op, quote_string(in->ctx, name));
-    map_put_name(in->ctx, &expander->unknown, op, expander);
+        print(&expander->unknown_list, "\n  %s, first at %s", op, place);
+    map_put_name(expander->in->ctx, &expander->unknown, op, expander);
+}
+
+static void note_unknown_node(Expander *expander, const ModelNode *node) {
+    Interpreter *in = expander->in;
+    const char *name = *node->name || !node->outputs.count ? node->name : node->outputs.items[0];
+    note_unknown(expander, describe_missing_op(in->schemas, node->dialect, node->op, node->version),
+                 format_string(in->ctx, "node %s", quote_string(in->ctx, name)));
+}
+
+static void refuse_unknown_ops(const Expander *expander) {
+    if (expander->unknown.count)
+        fail(expander->in->ctx, "%s not supported (--schema FILE adds your own):%s",
+             expander->unknown.count > 1 ? "these ops are" : "this op is",
+             text_string(&expander->unknown_list));
 }
 
 static void find_unknown_ops(Expander *expander, const ModelGraph *graph, const Names *outputs) {
@@ -93,7 +104,7 @@ static void find_unknown_ops(Expander *expander, const ModelGraph *graph, const 
             map_put(in->ctx, &expander->scanned, function, function);
             find_unknown_ops(expander, function->graph, &function->graph->outputs);
         } else if (!function && !schema_of(expander, node)) {
-            note_unknown(expander, node);
+            note_unknown_node(expander, node);
         }
         FOR_EACH (Attribute, attribute, node->attributes)
             if (attribute->kind == ATTRIBUTE_GRAPH)
@@ -290,10 +301,7 @@ static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
         map_put_name(ctx, &expander.functions, full_name(ctx, function->dialect, function->op),
                      function);
     find_unknown_ops(&expander, in->model->graph, outputs);
-    if (expander.unknown.count)
-        fail(ctx, "%s not supported (--schema FILE adds your own):%s",
-             expander.unknown.count > 1 ? "these ops are" : "this op is",
-             text_string(&expander.unknown_list));
+    refuse_unknown_ops(&expander);
     bind_model_inputs(in, scope, new_scope(in, NULL));
     expand_graph(&(Frame){&expander, in->model->graph, NULL}, scope, outputs);
 }
@@ -315,8 +323,36 @@ static void run_script_statement(Interpreter *in, Syntax *statement) {
             note_value(in, name->text, find_binding(in->scope, name->text)->value, first);
 }
 
+static void find_unknown_calls(Expander *expander, const Syntax *syntax) {
+    Interpreter *in = expander->in;
+    if (!syntax)
+        return;
+    const Syntax *callee = syntax->left;
+    if (syntax->kind == SYNTAX_CALL && calls_an_op(callee)) {
+        const char *dialect = callee->left->text;
+        int version = (int)callee->number.i;
+        if (!find_schema(in->schemas, dialect, callee->text, version))
+            note_unknown(expander, describe_missing_op(in->schemas, dialect, callee->text, version),
+                         format_string(in->ctx, "line %d", callee->position.line));
+    }
+    in->steps = 0;
+    descend(in);
+    find_unknown_calls(expander, syntax->condition);
+    find_unknown_calls(expander, syntax->left);
+    find_unknown_calls(expander, syntax->right);
+    const Syntaxes lists[] = {syntax->items, syntax->body, syntax->otherwise};
+    for (int i = 0; i < COUNT(lists); i++)
+        for (int j = 0; j < lists[i].count; j++)
+            find_unknown_calls(expander, lists[i].items[j]);
+    in->depth--;
+}
+
 static void expand_script(Interpreter *in, Scope *scope) {
     const Script *script = in->model->script;
+    Expander expander = {.in = in, .unknown_list = {.ctx = in->ctx}};
+    FOR_EACH (Syntax, statement, script->statements)
+        find_unknown_calls(&expander, statement);
+    refuse_unknown_ops(&expander);
     scope->outer = new_scope(in, NULL);
     bind_model_inputs(in, scope, scope->outer);
     bind_script_functions(in, scope->outer);
@@ -364,6 +400,7 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
         expand_nodes(in, scope, outputs);
     FOR_EACH (const char, name, *outputs)
         add_model_output(in, name, model_value(in, scope, name));
+    check_dim_names(in);
     drop_folded_writers(in->graph);
     leave_place(ctx);
     return in->graph;

@@ -33,7 +33,7 @@ typedef struct {
 DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
 InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
 
-// A dimension with a DimSetting takes its range from there, whatever an InputSetting's shape. One
+// A dimension with a DimSetting takes its range from there, and an InputSetting must fit it. One
 // that the file leaves open and unnamed is called INPUT_AXIS, such as "image_0".
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options);
 

@@ -8,6 +8,7 @@
 // boundary.c: adds the model's inputs to the graph and binds their names in `scope`; the names of
 // their dimensions go in `dims`.
 void bind_model_inputs(Interpreter *in, Scope *scope, Scope *dims);
+void check_dim_names(Interpreter *in); // after expansion: each --dim must have named something
 void add_model_output(Interpreter *in, const char *name, Value value);
 
 // expand.c

@@ -8,7 +8,8 @@
 static SchemaList entries_of(Schemas *schemas, const char *name) {
     SchemaList entries = find_entries(schemas, name);
     if (!entries.count)
-        fail(schemas_context(schemas), "there is no op called %s", name);
+        fail(schemas_context(schemas), "there is no op called %s%s", name,
+             suggest_op(schemas, name));
     FOR_EACH (Schema, schema, entries)
         if (schema->unsupported)
             fail(schemas_context(schemas), "%s is not supported: %s", name, schema->unsupported);

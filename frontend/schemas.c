@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     const char *full_name;
@@ -94,13 +95,27 @@ static void read_embedded(Schemas *schemas, const EmbeddedFile *file) {
         add_entry(schemas->ctx, &note_op(schemas, schema->full_name)->built_in, schema);
 }
 
+// A misspelt name under `types` would leave its variable open to any type.
+static void check_constraints(Ctx *ctx, const Schema *schema) {
+    FOR_EACH (TypeConstraint, constraint, schema->constraints) {
+        bool is_used = false;
+        FOR_EACH (TypeVariable, variable, schema->signature->variables)
+            is_used |= strcmp(variable->name, constraint->name) == 0;
+        if (!is_used)
+            fail(ctx, "%s:%d: the signature of %s has no type variable '%s'", schema->path,
+                 schema->line, schema->name, constraint->name);
+    }
+}
+
 void add_schema_text(Schemas *schemas, const char *path, const char *chars, size_t size) {
     Ctx *ctx = schemas->ctx;
     SchemaList list = {0};
     read_schema_file(ctx, copy_string(ctx, path, strlen(path)), chars, size, &list);
     FOR_EACH (Schema, schema, list)
-        if (!schema->unsupported)
-            prepare_schema(ctx, schema); // a user hears of a mistake at once
+        if (!schema->unsupported) { // a user hears of a mistake at once
+            prepare_schema(ctx, schema);
+            check_constraints(ctx, schema);
+        }
     FOR_EACH (Schema, schema, list) {
         search_files(schemas, schema->full_name);
         map_put_name(ctx, &schemas->dialects, schema->dialect, schemas);
@@ -136,16 +151,27 @@ Schema *find_schema(Schemas *schemas, const char *dialect, const char *name, int
     return found && found->opset && version > found->opset ? NULL : found;
 }
 
+const char *suggest_op(Schemas *schemas, const char *name) {
+    const char *in_onnx = format_string(schemas->ctx, "onnx.%s", name);
+    search_files(schemas, NULL);
+    FOR_EACH (KnownOp, op, schemas->all)
+        if (strcmp(op->full_name, name) != 0 &&
+            (strcasecmp(op->full_name, name) == 0 || strcasecmp(op->full_name, in_onnx) == 0))
+            return format_string(schemas->ctx, " (did you mean %s?)", op->full_name);
+    return "";
+}
+
 const char *describe_missing_op(Schemas *schemas, const char *dialect, const char *name,
                                 int version) {
     Ctx *ctx = schemas->ctx;
-    SchemaList entries = find_entries(schemas, format_string(ctx, "%s.%s", dialect, name));
+    const char *full_name = format_string(ctx, "%s.%s", dialect, name);
+    SchemaList entries = find_entries(schemas, full_name);
     FOR_EACH (Schema, schema, entries)
         if (schema->unsupported && (!version || serves(schema, version)))
             return format_string(ctx, "%s (%s)", schema->full_name, schema->unsupported);
     const Schema *newest = find_schema(schemas, dialect, name, 0);
     if (!newest || newest->is_internal)
-        return format_string(ctx, "%s.%s", dialect, name);
+        return format_string(ctx, "%s%s", full_name, suggest_op(schemas, full_name));
     if (newest->opset && version > newest->opset)
         return format_string(ctx, "%s at opset %d (the newest that fusec knows is %d)",
                              newest->full_name, version, newest->opset);
@@ -176,7 +202,8 @@ Names list_ops(Schemas *schemas, const char *dialect) {
     if (!dialect)
         search_files(schemas, NULL);
     else if (!has_dialect(schemas, dialect))
-        fail(schemas->ctx, "there is no dialect or op called %s", dialect);
+        fail(schemas->ctx, "there is no dialect or op called %s%s", dialect,
+             suggest_op(schemas, dialect));
     return list_public(schemas, dialect, false);
 }
 

@@ -5,12 +5,16 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { SHOWN_VALUES = 10 };
 enum { FORMAT_NPY, FORMAT_PB };
 
 int compile_command(Ctx *ctx, Arguments *arguments) {
     const char *path = required_output(ctx, arguments, "DIR/NAME"), *summary;
+    size_t length = strlen(path);
+    if (strlen(base_name(path)) > 2 && strcmp(path + length - 2, ".c") == 0)
+        path = copy_string(ctx, path, length - 2);
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     require(ctx, model, fusec_emit_c(model, path, &summary));
     fputs(summary, stdout);

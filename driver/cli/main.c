@@ -58,7 +58,7 @@ static const FlagForm forms[] = {
     {"format", 0, DUMP_FORMATS, DUMP, false, "how to print it (text)"},
     {"output", 'o', "FILE", DUMP, false, "write it there, with large constants beside it"},
     {"engine", 0, "jit|cc|eval", ALL, true, "LLVM, the C compiler $CC, or the evaluator"},
-    {"target", 0, "native|avx2|avx512|avx512vnni|neon|portable", ALL, true, "the CPU (native)"},
+    {"target", 0, "CPU", ALL, true, "native (the default), avx2, avx512, avx512vnni, neon or portable"},
     {"threads", 0, "N", ALL, true, "how many run the model (1)"},
     {"dim", 0, "NAME=N|NAME=LO..HI", MODELS, true, "fix a dimension, or bound it for run time"},
     {"shape", 0, "INPUT=[TYPE:]1x3x8", MODELS, true, "give the shape of an input"},
@@ -90,7 +90,7 @@ static void print_help(Ctx *ctx, const Command *command) {
         const char *left =
             format_string(ctx, "%s--%s %s", letter, form->name, form->value ? form->value : "");
         if (form->commands & command->bit)
-            printf("  %-42s %s\n", left, form->summary);
+            printf("  %-40s  %s\n", left, form->summary);
     }
 }
 

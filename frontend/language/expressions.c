@@ -17,7 +17,8 @@ Value value_of_name(Interpreter *in, const char *name) {
         return typed(random_seed(in->graph));
     Value global = find_global(in, name);
     if (global.kind == VALUE_NONE)
-        reject(in, "there is no variable, builtin or core op called '%s'", name);
+        reject(in, "there is no variable, builtin or core op called '%s'%s", name,
+               suggest_op(in->schemas, name));
     return global;
 }
 
@@ -245,11 +246,16 @@ static Value evaluate_member(Interpreter *in, const Syntax *syntax, bool is_call
                           (Callable){"at", run_at, COPY_ARRAY(in->ctx, Value, &subject, 1), NULL});
 }
 
+// `X.type(y)` and `T.arithmetic(y)` are casts.
+bool calls_an_op(const Syntax *callee) {
+    return callee->kind == SYNTAX_MEMBER && callee->left->kind == SYNTAX_NAME &&
+           strcmp(callee->text, "at") != 0 && strcmp(callee->text, "type") != 0 &&
+           strcmp(callee->text, "arithmetic") != 0;
+}
+
 static Value evaluate_callee(Interpreter *in, const Syntax *syntax) {
-    if (syntax->kind == SYNTAX_MEMBER) // `X.type(y)` and `T.arithmetic(y)` are casts
-        return evaluate_member(in, syntax,
-                               strcmp(syntax->text, "type") != 0 &&
-                                   strcmp(syntax->text, "arithmetic") != 0);
+    if (syntax->kind == SYNTAX_MEMBER)
+        return evaluate_member(in, syntax, calls_an_op(syntax));
     Value callee = value_of(in, syntax);
     if (syntax->kind != SYNTAX_NAME || callee.kind == VALUE_FUNCTION || callee.kind == VALUE_TYPE)
         return callee;

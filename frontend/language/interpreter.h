@@ -225,6 +225,7 @@ Value value_of(Interpreter *in, const Syntax *syntax);
 Value results_of(Interpreter *in, const Syntax *syntax, int output_count);
 Value list_of(Interpreter *in, const Syntaxes *items);
 Value subscripts_of(Interpreter *in, const Syntaxes *items); // one value, or else a list
+bool calls_an_op(const Syntax *callee);                      // as `onnx.Add` does
 Value value_of_name(Interpreter *in, const char *name);
 Expr *condition_of(Interpreter *in, const Syntax *syntax);
 Value items_of_binder(Interpreter *in, const Syntax *binder);

@@ -109,6 +109,8 @@ static void read_symbol(Lexer *lexer) {
             add_text_token(lexer, TOKEN_SYMBOL, strlen(long_symbols[i]));
             return;
         }
+    if (strncmp(at, "**", 2) == 0)
+        fail_at(lexer->ctx, lexer->here, "there is no operator **; multiply, or call pow(x, y)");
     if (!strchr("()[],;:.?@=<>+-*/%&|^~", *at))
         fail_at(lexer->ctx, lexer->here, "this character has no meaning here");
     lexer->open_brackets += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');

@@ -110,6 +110,11 @@ static Syntax *parse_binder_with(Parser *parser, bool allows_conditional) {
         binder->kind = SYNTAX_OF;
     else
         expect_token(parser, "in");
+    // As a list of extents it would start with 0, and so run no step.
+    if (binder->kind == SYNTAX_IN && is_token(parser->token, "range") &&
+        is_token(parser->token + 1, "("))
+        fail_at(parser->ctx, parser->token->position,
+                "write `i in n` to count to n, or `i of range(a, b)` for the items of a range");
     binder->left = allows_conditional ? parse_expression(parser) : parse_operation(parser, 1);
     return binder;
 }

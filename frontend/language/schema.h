@@ -86,6 +86,9 @@ SchemaList find_entries(Schemas *schemas, const char *full_name);
 // The entry that serves `version`, where 0 means the newest; NULL if there is none.
 Schema *find_schema(Schemas *schemas, const char *dialect, const char *name, int version);
 
+// For a name that lacks only its case or "onnx.", such as " (did you mean onnx.Relu?)"; else "".
+const char *suggest_op(Schemas *schemas, const char *name);
+
 // Why `find_schema` found nothing, such as "onnx.Add at opset 99 (the newest known is 25)".
 const char *describe_missing_op(Schemas *schemas, const char *dialect, const char *name,
                                 int version);

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
 typedef struct {
@@ -46,9 +47,10 @@ static int read_version(Reader *reader, const yaml_node_t *node) {
 
 static bool read_flag(Reader *reader, const yaml_node_t *node) {
     const char *text = read_text(reader, node);
-    if (strcmp(text, "true") != 0 && strcmp(text, "false") != 0)
+    bool is_true = strcasecmp(text, "true") == 0;
+    if (!is_true && strcasecmp(text, "false") != 0)
         fail_on_line(reader, line_of(node), "expected true or false");
-    return text[0] == 't';
+    return is_true;
 }
 
 static Source *read_source(Reader *reader, const yaml_node_t *node) {

@@ -100,6 +100,9 @@ Model *read_model(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *op
         fail(ctx, "%s: the file is empty", path);
     if (is_lfs_pointer(bytes))
         fail(ctx, "%s: not a model but a Git LFS pointer to one; run `git lfs pull`", path);
+    if (bytes.size >= 4 && memcmp(bytes.data, "PK\3\4", 4) == 0)
+        fail(ctx, "%s: this is a zip archive, as PyTorch and Keras save; export the model to ONNX",
+             path);
     bool is_package = is_model_package(ctx, path);
     bool is_fuse =
         has_extension(path, ".fuse") || (!has_extension(path, ".pb") && is_graph_text(bytes));

@@ -34,6 +34,7 @@ Test(schemas, a_faulty_file_is_refused_at_its_line) {
     expect_refusal(HEADER "- op: [\n", "not valid YAML");
     expect_refusal(HEADER TWICE "  sinse: 3\n", "my.yaml:9: unknown key 'sinse'");
     expect_refusal(HEADER TWICE "  types: {T: [f33]}\n", "'f33' is not a type");
+    expect_refusal(HEADER TWICE "  internal: True\n  types: {U: [f32]}\n", "no type variable 'U'");
     expect_refusal(HEADER TWICE TWICE, "my.yaml:9: my.Twice is already defined");
     expect_refusal(HEADER TWICE "    return +\n", "my.yaml:9:\n    return +\n           ^");
 }
@@ -50,9 +51,10 @@ static void run_users_op(Ctx *ctx, void *text) {
 }
 
 Test(schemas, a_users_file_may_have_a_byte_order_mark_and_crlf) {
-    expect_success(run_users_op,
-                   "\xef\xbb\xbfversion: 1\r\ndialect: my\r\nops:\r\n- op: Twice\r\n  sig: (T X) -> T\r\n"
-                   "  body: |\r\n    return X + X\r\n  examples:\r\n  - Twice(i32[21]) -> i32[42]\r\n");
+    expect_success(
+        run_users_op,
+        "\xef\xbb\xbfversion: 1\r\ndialect: my\r\nops:\r\n- op: Twice\r\n  sig: (T X) -> T\r\n"
+        "  body: |\r\n    return X + X\r\n  examples:\r\n  - Twice(i32[21]) -> i32[42]\r\n");
 }
 
 static void count_computations(Ctx *ctx, void *text) {
@@ -111,7 +113,8 @@ static void make_round_trip(Ctx *ctx, void *argument) {
 }
 
 static void make_round_trips(Ctx *ctx, void *folder) {
-    Trip trip = {create_schemas(ctx), folder, format_string(ctx, "%s/dump.data", (char *)folder), NULL, 0};
+    Trip trip = {create_schemas(ctx), folder, format_string(ctx, "%s/dump.data", (char *)folder),
+                 NULL, 0};
     Names ops = list_ops(trip.schemas, NULL);
     FOR_EACH (const char, op, ops) {
         trip.op = op;
