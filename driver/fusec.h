@@ -86,6 +86,9 @@ fusec_status fusec_set_parallel(fusec_model *model, const struct fusec_parallel 
 fusec_status fusec_load_file(fusec_model *model, const char *path);
 fusec_status fusec_load_bytes(fusec_model *model, const void *bytes, size_t size);
 
+/* The paths of the files that hold the loaded model and its weights, from 0; then NULL. */
+const char *fusec_file(fusec_model *model, int index);
+
 /* Or building, each node after the values that it reads. Everything is copied. */
 typedef enum {
     FUSEC_ATTRIBUTE_INT,    /* int64_t */
@@ -148,6 +151,10 @@ fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **sum
  * last argument may be NULL; the text lasts until the next call of either. */
 fusec_status fusec_dump(fusec_model *model, const char *stage, const char *format, const char *path,
                         const char **text);
+
+/* Gives the page of an op such as "onnx.Add", in Markdown, or for NULL the names of all ops, one a
+ * line. It needs no model, and sees the handle's schemas. The text lasts as that of fusec_dump. */
+fusec_status fusec_describe_op(fusec_model *model, const char *op, const char **text);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -208,6 +208,16 @@ typedef struct {
     Bytes bytes;
 } Loading;
 
+static Names list_files(Ctx *ctx, const Model *model) {
+    Names files = {0};
+    for (const char *path; (path = path_of_file(ctx, files.count));)
+        PUSH(ctx, files, path);
+    const char *constants = name_of_constants(model); // which are read at each compilation
+    if (constants)
+        PUSH(ctx, files, format_string(ctx, "%s/%s", folder_of(ctx, model->path), constants));
+    return files;
+}
+
 static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     const Loading *loading = argument;
     const char *path = format_string(ctx, "%s", loading->path ? loading->path : "<model>");
@@ -219,6 +229,7 @@ static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     shared->source.origin = text;
     shared->source.read_again = text ? read_text_again : NULL;
     shared->is_built = false;
+    shared->files = list_files(ctx, read);
     shared->digest = (Digest){{0}};
     shared->specialiser.digest = &shared->digest;
     if (!loading->path)
@@ -239,6 +250,11 @@ fusec_status fusec_load_bytes(fusec_model *model, const void *bytes, size_t size
     if (!model || !bytes)
         return refuse_null(model, __func__);
     return load_with(model, read_source, &(Loading){.bytes = {bytes, size}});
+}
+
+const char *fusec_file(fusec_model *model, int index) {
+    bool exists = model && index >= 0 && index < model->shared->files.count;
+    return exists ? model->shared->files.items[index] : NULL;
 }
 
 static void declare_ports(Ctx *ctx, fusec_model *model, void *argument) {
@@ -330,5 +346,24 @@ fusec_status fusec_dump(fusec_model *model, const char *stage, const char *forma
         status = attempt(model, write_dump, &writing, FUSEC_FAILED);
     if (text)
         *text = status == FUSEC_OK ? model->text : "";
+    return status;
+}
+
+static void write_op_page(Ctx *ctx, fusec_model *model, void *op) {
+    Schemas *schemas = load_schemas(ctx, &model->shared->source.settings);
+    Text text = {.ctx = ctx};
+    Names ops = op ? (Names){0} : list_ops(schemas, NULL);
+    if (op)
+        print_op_page(&text, schemas, op);
+    FOR_EACH (const char, name, ops)
+        print(&text, "%s\n", name);
+    keep_text(ctx, model, text_string(&text));
+}
+
+fusec_status fusec_describe_op(fusec_model *model, const char *op, const char **text) {
+    if (!model || !text)
+        return refuse_null(model, __func__);
+    fusec_status status = attempt(model, write_op_page, (void *)op, FUSEC_BAD_CALL);
+    *text = status == FUSEC_OK ? model->text : "";
     return status;
 }

@@ -14,6 +14,7 @@ typedef struct {
     Ctx *ports_ctx; // holds the ports, and is NULL while they are out of date
     Source source;
     Digest digest;
+    Names files;
     bool is_built; // node by node
     PortList inputs, outputs;
     pthread_mutex_t lock;

@@ -104,6 +104,10 @@ Model *read_graph_file(Ctx *ctx, const char *path) {
     return read_graph_text(ctx, path, (const char *)bytes.data, bytes.size);
 }
 
+const char *name_of_constants(const Model *model) {
+    return model->script ? model->script->constants_path : NULL;
+}
+
 static Bytes read_constants(Interpreter *in) {
     const char *path = in->model->script->constants_path;
     if (!path)

@@ -9,6 +9,9 @@
 
 Model *read_graph_file(Ctx *ctx, const char *path);
 
+// The file of constants that a .fuse model names, or NULL.
+const char *name_of_constants(const Model *model);
+
 // `path` is for messages, and for finding the file of constants.
 Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size);
 

@@ -17,6 +17,7 @@
 
 typedef struct MappedFile {
     struct MappedFile *next;
+    const char *path;
     void *data;
     size_t size;
 } MappedFile;
@@ -95,6 +96,7 @@ Bytes read_file(Ctx *ctx, const char *path) {
     Mapping mapping = {.path = path, .file = NEW(ctx, MappedFile)};
     if (!protect(ctx, map_file, &mapping))
         fail_again(ctx);
+    mapping.file->path = copy_string(ctx, path, strlen(path));
     mapping.file->next = ctx->files;
     ctx->files = mapping.file;
     return contents_of(mapping.file);
@@ -118,7 +120,16 @@ Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name) {
     if (!lies_within(real_path, resolve(ctx, folder)) &&
         !lies_within(real_path, folder_of(ctx, real_owner)))
         fail(ctx, "%s must be a relative path that stays in the model's folder", name);
-    return read_file(ctx, real_path);
+    Bytes bytes = read_file(ctx, real_path);
+    ctx->files->path = path;
+    return bytes;
+}
+
+const char *path_of_file(const Ctx *ctx, int index) {
+    const MappedFile *file = ctx->files;
+    for (; file && index; index--)
+        file = file->next;
+    return file ? file->path : NULL;
 }
 
 int visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state) {

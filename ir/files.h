@@ -21,6 +21,9 @@ Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name);
 // back to the system until they are next touched. Returns the number of files.
 int visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state);
 
+// The path of a file that the context has read, from 0 for the newest; NULL past the oldest.
+const char *path_of_file(const Ctx *ctx, int index);
+
 // Makes Ctrl-C and its like wait until the enclosing `protect` has ended and cleaned up.
 void hold_interrupts(Ctx *ctx);
 
