@@ -26,6 +26,7 @@ from bench.generated import Cost, StepError
 from bench.hub_models import sentence
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
+from bench.python_calls import compare_python_calls
 from bench.quantised_models import QUANTISED_MODELS
 from bench.timing import show_time, time_rounds
 
@@ -48,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--formats", action="store_true", help="time MobileNetV2 from each file format instead")
     add("--lengths", action="store_true", help="time MiniLM with a run-time length instead")
     add("--ops", action="store_true", help="given first, time single ops instead; see --ops --help")
+    add("--python", action="store_true", help="time only the calls from Python")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
@@ -62,6 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     for name in options.names:
         if name not in NAMES and not Path(name, "model.onnx").exists():
             parser.error(f"{name} is neither an ONNX test folder nor one of: {', '.join(NAMES)}")
+    options.is_default = not options.names
     options.names = options.names or (NAMES if options.hub else [*MODELS, "silero_vad"])
     return options
 
@@ -219,6 +222,9 @@ def main() -> int:
     if options.formats:
         compare_formats(options)
         return 0
+    if options.python:
+        compare_python_calls(options.fusec)
+        return 0
     if options.lengths:
         compare_lengths(options)
         return 0
@@ -234,6 +240,8 @@ def main() -> int:
         except StepError as error:
             print(f"{path.name}: {error}", file=sys.stderr)
             status = 1
+    if options.is_default and (options.fusec.parent / "python").exists():
+        compare_python_calls(options.fusec)
     return status
 
 

@@ -1,0 +1,43 @@
+# Finds the system's packages, and names all the missing ones at once.
+set(missing "")
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(YAML QUIET IMPORTED_TARGET yaml-0.1)
+  pkg_check_modules(PROTOBUF_C QUIET IMPORTED_TARGET libprotobuf-c)
+else()
+  list(APPEND missing pkg-config)
+endif()
+if(NOT YAML_FOUND)
+  list(APPEND missing libyaml-dev)
+endif()
+if(NOT PROTOBUF_C_FOUND)
+  list(APPEND missing libprotobuf-c-dev)
+endif()
+find_program(PROTOC_C protoc-c)
+if(NOT PROTOC_C)
+  list(APPEND missing protobuf-c-compiler)
+endif()
+
+if(FUSEC_PYTHON)
+  find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+  if(NOT Python_FOUND)
+    list(APPEND missing python3-dev)
+  endif()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/llvm.cmake)
+if(FUSEC_LLVM)
+  find_llvm()
+endif()
+# pip hides a build's notes, so there the JIT is left out only on request.
+if(FUSEC_LLVM AND SKBUILD AND NOT LLVM_LIBRARY)
+  list(APPEND missing llvm-dev)
+  set(advice "To do without LLVM and the JIT, give pip -C cmake.define.FUSEC_LLVM=OFF")
+endif()
+
+if(missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "fusec needs system packages that were not found. On Debian or Ubuntu:\n"
+    "  apt-get install ${missing}\n" "${advice}")
+endif()

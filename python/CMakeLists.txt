@@ -1,0 +1,33 @@
+# The extension module, and what goes into a wheel with it.
+Python_add_library(fusec_python MODULE native.c)
+target_link_libraries(fusec_python PRIVATE fusec_core)
+target_link_options(fusec_python PRIVATE LINKER:--exclude-libs,ALL)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/fusec)
+set_target_properties(fusec_python PROPERTIES
+  OUTPUT_NAME _native.abi3 LIBRARY_OUTPUT_DIRECTORY ${package})
+
+# With these links, PYTHONPATH=build/python imports the package as it is being edited.
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fusec/*.py)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
+    SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  set(binaries fusec fusec_python)
+  if(TARGET fusec_llvm)
+    list(APPEND binaries fusec_llvm)
+  endif()
+  set_target_properties(${binaries} PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS ${binaries} RUNTIME_DEPENDENCY_SET needed DESTINATION fusec)
+  # The wheel carries every library but those that manylinux expects of a system.
+  install(RUNTIME_DEPENDENCY_SET needed DESTINATION fusec
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+]|z)[.]so")
+  # Their licences go with them, from where Debian keeps those.
+  foreach(name libyaml-dev libprotobuf-c-dev libtinfo6 llvm-${LLVM_MAJOR}-dev)
+    install(FILES /usr/share/doc/${name}/copyright RENAME ${name}.txt
+      DESTINATION ${SKBUILD_METADATA_DIR}/licenses OPTIONAL)
+  endforeach()
+  install(FILES fusec_command.py DESTINATION .)
+endif()

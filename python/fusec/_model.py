@@ -1,0 +1,167 @@
+"""A loaded model: calling it, and writing it as C or as a dump."""
+
+import html
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any, Protocol, TypeVar, Unpack
+
+import numpy as np
+
+from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, new_handle
+from fusec._options import FilePath, Options, apply, settled
+from fusec._origin import Origin
+
+Item = TypeVar("Item")
+
+
+class Message(Protocol):
+    """Such as an onnx.ModelProto."""
+
+    def SerializeToString(self) -> bytes: ...
+
+
+Source = FilePath | bytes | bytearray | memoryview | Message
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output as the model declares it. None stands for what it does not say."""
+
+    name: str
+    dtype: np.dtype[Any] | None
+    shape: tuple[int | str | None, ...] | None
+    is_sequence: bool
+    is_optional: bool
+
+    def __str__(self) -> str:
+        kind = "optional " * self.is_optional + "seq " * self.is_sequence
+        kind += "tensor" if self.dtype is None else TYPE_NAMES[self.dtype]
+        sizes = ", ".join("?" if size is None else str(size) for size in self.shape or ())
+        return f"{kind} {self.name}" if self.shape is None else f"{kind}[{sizes}] {self.name}"
+
+
+def _until_none(get: Callable[[int], Item | None]) -> Iterator[Item]:
+    for index in count():
+        if (item := get(index)) is None:
+            return
+        yield item
+
+
+class Model:
+    """What `load` gives. It compiles when it is first called, and any thread may call it."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._handle = handle = new_handle()
+        apply(origin.options, handle)
+        if isinstance(origin.source, Path):
+            handle.load(os.fsencode(origin.source), True)
+        else:
+            handle.load(origin.source, False)
+        self._origin = origin.stamped(_until_none(handle.file))
+        self.inputs = tuple(Port(*port) for port in _until_none(lambda i: handle.port(True, i)))
+        self.outputs = tuple(Port(*port) for port in _until_none(lambda i: handle.port(False, i)))
+        self._output_names = tuple(port.name for port in self.outputs)
+        self._takes_tensors = not any(port.is_sequence for port in self.inputs)
+
+    def __call__(self, /, *arrays: Any, **named: Any) -> Any:
+        """Run on inputs in order or by name. Return the output, or a tuple of several."""
+        results = self._run(arrays, named)
+        if len(self._output_names) == 1:
+            return results[self._output_names[0]]
+        return tuple(results[name] for name in self._output_names)
+
+    def run(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """Run on inputs by name, and return the outputs by name."""
+        return self._run((), inputs)
+
+    def _run(self, arrays: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
+        results = None
+        if self._takes_tensors:
+            results = self._handle.run((*arrays, *named.values()), tuple(named))
+        if results is None:
+            tensors = dict(self._tensors(arrays, named))
+            results = self._handle.run(tuple(tensors.values()), tuple(tensors))
+            assert results is not None
+        if tuple(results) == self._output_names:
+            return results
+        return {port.name: self._gather(port, results) for port in self.outputs}
+
+    def _tensors(
+        self, arrays: tuple[Any, ...], named: Mapping[str, Any]
+    ) -> Iterator[tuple[str, Array]]:
+        ports = {port.name: port for port in self.inputs}
+        if len(arrays) > len(ports):
+            raise ArgumentError(f"there are too many inputs; the model takes {', '.join(ports)}")
+        in_order = dict(zip(ports, arrays, strict=False))
+        if twice := in_order.keys() & named.keys():
+            raise ArgumentError(f"input '{min(twice)}' is given twice")
+        for name, value in {**in_order, **named}.items():
+            port = ports.get(name) or Port(name, None, None, False, False)
+            if value is None and port.is_optional:
+                continue
+            if not port.is_sequence:
+                yield name, dense(value, name, port.dtype)
+            elif isinstance(value, list | tuple):
+                for index, item in enumerate(value):
+                    yield f"{name}_{index}", dense(item, f"{name}_{index}", port.dtype)
+            else:
+                raise ArgumentError(f"input '{name}' is a sequence, so it takes a list of arrays")
+
+    def _gather(self, port: Port, results: dict[str, Array]) -> Array | list[Array] | None:
+        """The library gives a sequence as numbered tensors, and an absent optional as nothing."""
+        if port.name in results:
+            return results[port.name]
+        others = {name: array for name, array in results.items() if name not in self._output_names}
+        items = list(_until_none(lambda index: others.get(f"{port.name}_{index}")))
+        return items if items or (port.is_sequence and not port.is_optional) else None
+
+    def with_options(self, **options: Unpack[Options]) -> "Model":
+        """Return the same model, with these options in place of the earlier ones."""
+        if not options:
+            return self
+        self._origin.require_unchanged()
+        return Model(replace(self._origin, options=self._origin.options | settled(options)))
+
+    def emit_c(self, path: FilePath, **options: Unpack[Options]) -> str:
+        """Write PATH.c and PATH.h as `fusec compile` does, and return its summary."""
+        return self.with_options(**options)._handle.emit_c(os.fsencode(path))
+
+    def dump(self, stage: str = "fused", format: str = "text", path: FilePath | None = None) -> str:
+        """Return a stage as `fusec dump` prints it, and write it to `path` if there is one."""
+        if path is None:
+            return self._handle.dump(stage, format)
+        return self._handle.dump(stage, format, os.fsencode(path))
+
+    def __repr__(self) -> str:
+        inputs, outputs = (", ".join(map(str, ports)) for ports in (self.inputs, self.outputs))
+        return f"<fusec.Model ({inputs}) -> ({outputs})>"
+
+    def _repr_html_(self) -> str:
+        try:
+            page = html.escape(self.dump(format="html"))
+        except Error as error:
+            return f"<pre>{html.escape(repr(self))}\n{html.escape(str(error))}</pre>"
+        style = "width: 100%; height: 720px; border: 0"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self._origin,)
+
+
+def load(source: Source, **options: Unpack[Options]) -> Model:
+    """Load a model from a path, from bytes, or from a message such as an onnx.ModelProto.
+
+    The options are the flags of the command line: `dims={"seq": (1, 512)}`, `threads=2`.
+    """
+    if isinstance(source, str | os.PathLike):
+        if "\0" in str(source):
+            raise ArgumentError("a path cannot hold a null character")
+        return Model(Origin(Path(source), settled(options)))
+    if isinstance(source, bytes | bytearray | memoryview):
+        return Model(Origin(bytes(source), settled(options)))
+    if not hasattr(source, "SerializeToString"):
+        raise ArgumentError(f"expected a path, bytes or a ModelProto, not {type(source).__name__}")
+    return Model(Origin(source.SerializeToString(), settled(options)))

@@ -1,0 +1,393 @@
+// fusec._native: fusec.h as a Python type. It takes dense numpy arrays only, and leaves all
+// conversion to the package. Whatever may take long runs without the GIL.
+#define Py_LIMITED_API 0x030b0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "driver/fusec.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+_Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "a buffer's shape serves as a tensor's");
+
+enum { MAX_IDLE = 64 };
+
+typedef struct {
+    PyObject base;
+    fusec_model *model; // never runs, so its ports stay as declared
+    // Each call borrows a handle, so that several threads may call at once. The GIL guards these.
+    fusec_model *idle[MAX_IDLE];
+    int idle_count;
+    PyObject *ndarray, *empty; // numpy's
+    PyObject *dtypes, *types;  // a dtype for each fusec_type, and the reverse
+    PyObject *errors;          // an exception for each fusec_status
+    PyObject *dtype_name;
+} Native;
+
+#define WITHOUT_GIL(statement)                                                                     \
+    do {                                                                                           \
+        PyThreadState *thread = PyEval_SaveThread();                                               \
+        statement;                                                                                 \
+        PyEval_RestoreThread(thread);                                                              \
+    } while (0)
+
+// A model's names need not be UTF-8.
+static PyObject *decode(const char *text) {
+    return text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace")
+                : Py_NewRef(Py_None);
+}
+
+static bool succeeded(Native *self, fusec_model *handle, fusec_status status) {
+    if (status == FUSEC_OK)
+        return true;
+    PyObject *message = decode(fusec_error(handle));
+    if (message)
+        PyErr_SetObject(PyTuple_GetItem(self->errors, status), message);
+    Py_XDECREF(message);
+    return false;
+}
+
+static PyObject *none_or_error(Native *self, fusec_status status) {
+    return succeeded(self, self->model, status) ? Py_NewRef(Py_None) : NULL;
+}
+
+static fusec_model *borrow_handle(Native *self) {
+    if (self->idle_count)
+        return self->idle[--self->idle_count];
+    fusec_model *handle;
+    WITHOUT_GIL(handle = fusec_share(self->model)); // it waits for any compilation
+    if (!handle)
+        PyErr_NoMemory();
+    return handle;
+}
+
+static void return_handle(Native *self, fusec_model *handle) {
+    if (self->idle_count < MAX_IDLE)
+        self->idle[self->idle_count++] = handle;
+    else
+        WITHOUT_GIL(fusec_destroy(handle));
+}
+
+static void destroy(PyObject *object) {
+    Native *self = (Native *)object;
+    while (self->idle_count)
+        fusec_destroy(self->idle[--self->idle_count]);
+    fusec_destroy(self->model);
+    PyObject *held[] = {self->ndarray, self->empty,      self->dtypes,
+                        self->types,   self->dtype_name, self->errors};
+    for (size_t i = 0; i < sizeof held / sizeof *held; i++)
+        Py_XDECREF(held[i]);
+    PyTypeObject *type = Py_TYPE(object);
+    PyObject_Free(object);
+    Py_DECREF(type);
+}
+
+static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    (void)keywords;
+    PyObject *ndarray, *empty, *dtypes, *types, *errors;
+    if (!PyArg_ParseTuple(arguments, "OOO!O!O!", &ndarray, &empty, &PyTuple_Type, &dtypes,
+                          &PyDict_Type, &types, &PyTuple_Type, &errors))
+        return NULL;
+    Native *self = (Native *)PyType_GenericAlloc(type, 0);
+    if (!self)
+        return NULL;
+    self->ndarray = Py_NewRef(ndarray);
+    self->empty = Py_NewRef(empty);
+    self->dtypes = Py_NewRef(dtypes);
+    self->types = Py_NewRef(types);
+    self->errors = Py_NewRef(errors);
+    self->dtype_name = PyUnicode_InternFromString("dtype");
+    self->model = fusec_create();
+    if (self->dtype_name && self->model)
+        return &self->base;
+    Py_DECREF(self);
+    return PyErr_NoMemory();
+}
+
+// False, with no exception, unless the library can read `array` as it is. The caller releases
+// `view` either way.
+static bool view_tensor(Native *self, PyObject *array, Py_buffer *view, fusec_tensor *tensor) {
+    if ((PyObject *)Py_TYPE(array) != self->ndarray)
+        return false;
+    PyObject *dtype = PyObject_GetAttr(array, self->dtype_name);
+    PyObject *type = dtype ? PyDict_GetItem(self->types, dtype) : NULL;
+    Py_XDECREF(dtype);
+    if (!type || PyObject_GetBuffer(array, view, PyBUF_C_CONTIGUOUS) != 0) {
+        PyErr_Clear();
+        return false;
+    }
+    tensor->type = (fusec_type)PyLong_AsLong(type);
+    tensor->rank = view->ndim;
+    tensor->shape = (const int64_t *)view->shape;
+    tensor->data = view->buf;
+    tensor->bytes = (size_t)view->len;
+    return (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+}
+
+static PyObject *set_option(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    const char *option, *value;
+    if (!PyArg_ParseTuple(arguments, "sy", &option, &value))
+        return NULL;
+    return none_or_error(self, fusec_set(self->model, option, value));
+}
+
+static PyObject *bind_input(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    fusec_tensor tensor = {0};
+    Py_buffer view = {0};
+    PyObject *array;
+    if (!PyArg_ParseTuple(arguments, "sO", &tensor.name, &array))
+        return NULL;
+    PyObject *result = view_tensor(self, array, &view, &tensor)
+                           ? none_or_error(self, fusec_bind(self->model, &tensor))
+                           : PyErr_Format(PyExc_TypeError, "expected a dense array");
+    PyBuffer_Release(&view);
+    return result;
+}
+
+static PyObject *load(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    const char *source;
+    Py_ssize_t size;
+    int is_path;
+    if (!PyArg_ParseTuple(arguments, "y#p", &source, &size, &is_path))
+        return NULL;
+    fusec_status status;
+    WITHOUT_GIL(status = is_path ? fusec_load_file(self->model, source)
+                                 : fusec_load_bytes(self->model, source, (size_t)size));
+    return none_or_error(self, status);
+}
+
+static PyObject *get_file(PyObject *object, PyObject *arguments) {
+    int index;
+    if (!PyArg_ParseTuple(arguments, "i", &index))
+        return NULL;
+    const char *path = fusec_file(((Native *)object)->model, index);
+    return path ? PyUnicode_DecodeFSDefault(path) : Py_NewRef(Py_None);
+}
+
+// The sizes of the axes, or with `names`, the names of those that have no size.
+static PyObject *shape_of(const fusec_port *port, const char *const *names) {
+    if (port->rank < 0)
+        return Py_NewRef(Py_None);
+    PyObject *shape = PyTuple_New(port->rank);
+    for (int axis = 0; shape && axis < port->rank; axis++) {
+        PyObject *size = names && port->shape[axis] < 0 ? decode(names[axis])
+                                                        : PyLong_FromLongLong(port->shape[axis]);
+        if (!size || PyTuple_SetItem(shape, axis, size) != 0)
+            Py_CLEAR(shape);
+    }
+    return shape;
+}
+
+static PyObject *get_port(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    int is_input, index;
+    if (!PyArg_ParseTuple(arguments, "pi", &is_input, &index))
+        return NULL;
+    const fusec_port *port = (is_input ? fusec_input : fusec_output)(self->model, index);
+    if (!port)
+        return Py_NewRef(Py_None);
+    return Py_BuildValue("NONNN", decode(port->name), PyTuple_GetItem(self->dtypes, port->type),
+                         shape_of(port, port->dim_names), PyBool_FromLong(port->is_sequence),
+                         PyBool_FromLong(port->is_optional));
+}
+
+typedef struct {
+    Py_buffer view;
+    bool is_open; // the data decides its shape, so the view is of plain bytes
+} Room;
+
+// One run. The views keep the arrays' memory in place while the GIL is released.
+typedef struct {
+    Native *self;
+    fusec_model *handle;
+    int input_count, output_count;
+    fusec_tensor *inputs;
+    fusec_buffer *outputs;
+    Py_buffer *input_views;
+    Room *rooms;
+} Call;
+
+static void end_call(Call *call) {
+    for (int i = 0; call->input_views && i < call->input_count; i++)
+        PyBuffer_Release(&call->input_views[i]);
+    for (int i = 0; call->rooms && i < call->output_count; i++)
+        PyBuffer_Release(&call->rooms[i].view);
+    PyMem_Free(call->inputs);
+    PyMem_Free(call->outputs);
+    PyMem_Free(call->input_views);
+    PyMem_Free(call->rooms);
+    if (call->handle)
+        return_handle(call->self, call->handle);
+}
+
+// The names are those of the last arrays. False with no exception if an array needs converting.
+static bool take_inputs(Call *call, PyObject *arrays, PyObject *names) {
+    call->input_count = (int)PyTuple_Size(arrays);
+    call->inputs = PyMem_Calloc((size_t)call->input_count, sizeof *call->inputs);
+    call->input_views = PyMem_Calloc((size_t)call->input_count, sizeof *call->input_views);
+    if (!call->inputs || !call->input_views)
+        return PyErr_NoMemory();
+    Py_ssize_t unnamed = call->input_count - PyTuple_Size(names);
+    for (int i = 0; i < call->input_count; i++) {
+        fusec_tensor *input = &call->inputs[i];
+        if (i >= unnamed && !PyArg_Parse(PyTuple_GetItem(names, i - unnamed), "s", &input->name))
+            return false;
+        if (!view_tensor(call->self, PyTuple_GetItem(arrays, i), &call->input_views[i], input))
+            return false;
+    }
+    return true;
+}
+
+// Takes over `shape`. The view holds the only reference to the new array.
+static bool allocate(Native *self, PyObject *shape, fusec_type type, Py_buffer *view) {
+    PyObject *dtype = PyTuple_GetItem(self->dtypes, type);
+    PyObject *array = shape ? PyObject_CallFunctionObjArgs(self->empty, shape, dtype, NULL) : NULL;
+    bool is_done = array && PyObject_GetBuffer(array, view, PyBUF_WRITABLE) == 0;
+    Py_XDECREF(shape);
+    Py_XDECREF(array);
+    return is_done;
+}
+
+static bool depends_on_data(const fusec_port *port) {
+    for (int axis = 0; axis < port->rank; axis++)
+        if (port->shape[axis] < 0)
+            return true;
+    return false;
+}
+
+static bool allocate_outputs(Call *call) {
+    call->output_count = fusec_output_count(call->handle);
+    call->outputs = PyMem_Calloc((size_t)call->output_count, sizeof *call->outputs);
+    call->rooms = PyMem_Calloc((size_t)call->output_count, sizeof *call->rooms);
+    if (!call->outputs || !call->rooms)
+        return PyErr_NoMemory();
+    for (int i = 0; i < call->output_count; i++) {
+        const fusec_port *port = fusec_output(call->handle, i);
+        Py_buffer *view = &call->rooms[i].view;
+        bool is_open = depends_on_data(port);
+        PyObject *shape = is_open ? PyLong_FromSize_t(port->bytes) : shape_of(port, NULL);
+        if (!allocate(call->self, shape, is_open ? FUSEC_U8 : port->type, view))
+            return false;
+        call->outputs[i] = (fusec_buffer){view->buf, (size_t)view->len};
+        call->rooms[i].is_open = is_open;
+    }
+    return true;
+}
+
+static bool add_result(Call *call, PyObject *results, int index) {
+    const fusec_port *port = fusec_output(call->handle, index);
+    Py_buffer *view = &call->rooms[index].view, exact = {0};
+    if (call->rooms[index].is_open) {
+        if (!allocate(call->self, shape_of(port, NULL), port->type, &exact))
+            return false;
+        memcpy(exact.buf, view->buf, (size_t)exact.len);
+        view = &exact;
+    }
+    PyObject *name = decode(port->name);
+    bool is_done = name && PyDict_SetItem(results, name, view->obj) == 0;
+    Py_XDECREF(name);
+    PyBuffer_Release(&exact);
+    return is_done;
+}
+
+static PyObject *compile_and_run(Call *call) {
+    fusec_model *handle = call->handle = borrow_handle(call->self);
+    if (!handle)
+        return NULL;
+    fusec_status status;
+    WITHOUT_GIL(status = fusec_compile(handle, call->inputs, call->input_count));
+    if (!succeeded(call->self, handle, status) || !allocate_outputs(call))
+        return NULL;
+    WITHOUT_GIL(status = fusec_run(handle, call->inputs, call->input_count, call->outputs,
+                                   call->output_count));
+    PyObject *results = succeeded(call->self, handle, status) ? PyDict_New() : NULL;
+    for (int i = 0; results && i < call->output_count; i++)
+        if (!add_result(call, results, i))
+            Py_CLEAR(results);
+    return results;
+}
+
+static PyObject *run(PyObject *object, PyObject *arguments) {
+    PyObject *arrays, *names, *results = NULL;
+    if (!PyArg_ParseTuple(arguments, "O!O!", &PyTuple_Type, &arrays, &PyTuple_Type, &names))
+        return NULL;
+    Call call = {.self = (Native *)object};
+    if (take_inputs(&call, arrays, names))
+        results = compile_and_run(&call);
+    else if (!PyErr_Occurred())
+        results = Py_NewRef(Py_None);
+    end_call(&call);
+    return results;
+}
+
+static PyObject *finish_text(Native *self, fusec_model *handle, fusec_status status,
+                             const char *text) {
+    PyObject *result = succeeded(self, handle, status) ? decode(text) : NULL;
+    return_handle(self, handle);
+    return result;
+}
+
+static PyObject *emit_c(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    const char *path, *text;
+    fusec_model *handle = PyArg_ParseTuple(arguments, "y", &path) ? borrow_handle(self) : NULL;
+    if (!handle)
+        return NULL;
+    fusec_status status;
+    WITHOUT_GIL(status = fusec_emit_c(handle, path, &text));
+    return finish_text(self, handle, status, text);
+}
+
+static PyObject *dump(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    const char *stage, *format, *path = NULL, *text;
+    if (!PyArg_ParseTuple(arguments, "ss|y", &stage, &format, &path))
+        return NULL;
+    fusec_model *handle = borrow_handle(self);
+    if (!handle)
+        return NULL;
+    fusec_status status;
+    WITHOUT_GIL(status = fusec_dump(handle, stage, format, path, &text));
+    return finish_text(self, handle, status, text);
+}
+
+static PyObject *describe_op(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    const char *op, *text;
+    if (!PyArg_ParseTuple(arguments, "z", &op))
+        return NULL;
+    fusec_status status = fusec_describe_op(self->model, op, &text);
+    return succeeded(self, self->model, status) ? decode(text) : NULL;
+}
+
+static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
+                                {"bind", bind_input, METH_VARARGS, NULL},
+                                {"load", load, METH_VARARGS, NULL},
+                                {"file", get_file, METH_VARARGS, NULL},
+                                {"port", get_port, METH_VARARGS, NULL},
+                                {"run", run, METH_VARARGS, NULL},
+                                {"emit_c", emit_c, METH_VARARGS, NULL},
+                                {"dump", dump, METH_VARARGS, NULL},
+                                {"describe_op", describe_op, METH_VARARGS, NULL},
+                                {0}};
+
+static int start_module(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_new, create}, {Py_tp_dealloc, destroy}, {Py_tp_methods, methods}, {0}};
+    PyType_Spec spec = {"fusec._native.Native", sizeof(Native), 0, Py_TPFLAGS_DEFAULT, slots};
+    PyObject *type = PyType_FromSpec(&spec);
+    int status = PyModule_AddObjectRef(module, "Native", type);
+    Py_XDECREF(type);
+    return status ? status : PyModule_AddStringConstant(module, "version", fusec_version());
+}
+
+static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, start_module}, {0}};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "fusec._native", .m_slots = module_slots};
+
+PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier): Python's name for it
+    return PyModuleDef_Init(&definition);
+}
