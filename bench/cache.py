@@ -3,6 +3,7 @@
 Usage: python -m bench.cache NAME...   prints each folder, and the flags that compile its model
 """
 
+import dataclasses
 import hashlib
 import os
 import shutil
@@ -23,14 +24,15 @@ from bench import (
 from bench.converted_models import CONVERTED_MODELS
 from bench.folders import TOLERANCE, Tensors, read_folder, run_unoptimised, write_data_set
 from bench.generative_models import GENERATIVE_MODELS
-from bench.hub_models import HUB_MODELS
+from bench.hub_models import HUB_MODELS, from_timm, traced
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
 from bench.quantised_models import QUANTISED_MODELS
 
 CACHE = Path(os.environ.get("FUSEC_DEV_CACHE", Path.home() / ".cache/fusec-dev")) / "models"
 
-DOWNLOADED_MODELS = HUB_MODELS | GENERATIVE_MODELS
+TRACED_RESNET50 = dataclasses.replace(HUB_MODELS["hub_resnet50"], fetch=traced(from_timm))
+DOWNLOADED_MODELS = HUB_MODELS | {"hub_resnet50_traced": TRACED_RESNET50} | GENERATIVE_MODELS
 
 
 def tolerance_of(name: str) -> float:
@@ -63,7 +65,7 @@ def fill_folder(name: str, folder: Path) -> None:
 
 def recipe_of(name: str) -> str:
     """A digest of the file that defines the model, which shows when a folder is out of date."""
-    sources = [hub_models] if name in HUB_MODELS else [models]
+    sources = [hub_models] if name in DOWNLOADED_MODELS else [models]
     if name in GENERATIVE_MODELS:
         sources = [generative_models]
     if name in PACKAGED_MODELS:

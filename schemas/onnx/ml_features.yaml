@@ -1,7 +1,7 @@
 # The ops of ai.onnx.ml that prepare features.
 version: 1
 dialect: onnx
-opset: 27
+opset: 5 # of ai.onnx.ml, which counts apart from the default domain
 ops:
   - op: as_rows
     internal: true

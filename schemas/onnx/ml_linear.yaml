@@ -1,7 +1,7 @@
 # The linear models and support vector machines of ai.onnx.ml.
 version: 1
 dialect: onnx
-opset: 27
+opset: 5 # of ai.onnx.ml, which counts apart from the default domain
 ops:
   - op: post_transform
     internal: true

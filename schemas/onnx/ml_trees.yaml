@@ -1,7 +1,7 @@
 # The tree ensembles of ai.onnx.ml.
 version: 1
 dialect: onnx
-opset: 27
+opset: 5 # of ai.onnx.ml, which counts apart from the default domain
 ops:
   - op: walk_trees
     internal: true

@@ -154,6 +154,19 @@ def adding(a, b):
     return one_node("Add", [a, b]).SerializeToString()
 
 
+def binarizer(opset):
+    model = one_node("Binarizer", [value("x", [1])], domain="ai.onnx.ml")
+    model.opset_import.add(domain="ai.onnx.ml", version=opset)
+    return model.SerializeToString()
+
+
+def endless_loop():
+    """It stacks its step number for as long as an input says."""
+    inputs = [value("step", [], TensorProto.INT64), value("going", [], TensorProto.BOOL)]
+    body = model_of([], inputs, outputs=("going", "step")).graph
+    return one_node("Loop", inputs, body=body).SerializeToString()
+
+
 BAD_MODELS = {
     "empty": (b"", ["empty"]),
     "text": (b"<html>Not found</html>", ["not an ONNX model"]),
@@ -167,6 +180,12 @@ BAD_MODELS = {
     "strings": (adding(value("a", [1], TensorProto.STRING), value("b", [1])), ["'a'", "string"]),
     "attribute": (one_node("Neg", [value("x", [1])], sign=1).SerializeToString(), ["sign"]),
     "opset": (one_node("Neg", [value("x", [1])], opset=999).SerializeToString(), ["999"]),
+    "ml opset": (binarizer(opset=6), ["Binarizer at opset 6", "knows is 5"]),
+    "endless loop": (endless_loop(), ["Loop", "no bound", "--dim y="]),
+    "endless size": (
+        one_node("ConstantOfShape", [value("x", [1], TensorProto.INT64)]).SerializeToString(),
+        ["no bound", "--bind x=", "--dim x"],
+    ),
 }
 
 
