@@ -239,7 +239,7 @@ static Node *transform_data(Graph *graph, const Window *window, const Axes *axes
     Ctx *ctx = graph->ctx;
     int height = window->methods[0]->cells, width = window->methods[1]->cells;
     Expr *from[] = {window->places[0], window->places[1], window->taps[0], window->taps[1]};
-    Expr *to[] = {NULL, NULL, integer(ctx, 0), integer(ctx, 0)}, *options[MOST_CELLS * MOST_CELLS];
+    Expr *to[] = {NULL, NULL, integer(ctx, 0), integer(ctx, 0)}, *options[MOST_CELLS * MOST_CELLS] = {NULL};
     Grid grid = {{{NULL}}};
     for (int n = 0; n < height * width; n++) {
         // A tile that overhangs the edge repeats it; that reaches only outputs which do not exist.
@@ -260,7 +260,7 @@ static Node *transform_data(Graph *graph, const Window *window, const Axes *axes
 
 static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, const Axes *axes) {
     const Method *down = window->methods[0], *across = window->methods[1];
-    Expr *within[2], *rows[MOST_CELLS];
+    Expr *within[2], *rows[MOST_CELLS] = {NULL};
     for (int i = 0; i < 2; i++) {
         axes->tile[i] = divide_by(ctx, window->places[i], window->methods[i]->outputs);
         within[i] =

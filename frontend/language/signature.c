@@ -6,6 +6,7 @@
 #define TYPES_FROM(first, last) ((TypeSet)((2U << (last)) - (1U << (first))))
 #define FLOAT_TYPES TYPES_FROM(TYPE_F32, TYPE_BF16)
 #define INTEGER_TYPES TYPES_FROM(TYPE_I8, TYPE_U64)
+#define ALL_TYPES TYPES_FROM(TYPE_BOOL, TYPE_COUNT - 1)
 
 TypeSet find_type_set(const char *name) {
     static const struct {
@@ -19,7 +20,7 @@ TypeSet find_type_set(const char *name) {
         {"number", FLOAT_TYPES | INTEGER_TYPES},
         {"complex", TYPES_FROM(TYPE_C64, TYPE_C128)},
         {"narrow", TYPES_FROM(TYPE_F8E4M3FN, TYPE_U2)},
-        {"any", TYPES_FROM(TYPE_BOOL, TYPE_COUNT - 1)},
+        {"any", ALL_TYPES},
     };
     for (int i = 0; i < COUNT(groups); i++)
         if (strcmp(groups[i].name, name) == 0)
@@ -36,7 +37,7 @@ static TypeSet allowed_types(const Schema *schema, const char *variable) {
             allowed |= find_type_set(member);
         return allowed;
     }
-    return find_type_set(strcmp(variable, "Index") == 0 ? "integer" : "any");
+    return strcmp(variable, "Index") == 0 ? INTEGER_TYPES : ALL_TYPES;
 }
 
 static int number_variable(Ctx *ctx, const Schema *schema, Signature *signature, const char *name) {
