@@ -227,17 +227,13 @@ static Value callee_of(Expander *expander, const ModelNode *node) {
                                          COPY_ARRAY(in->ctx, LocalOp, &op, 1), NULL});
 }
 
-// Lends a value's name to its node, and notes its type and shape for the dumps. `first` is
-// the number of origins before the statement that gives it, which may run several nodes.
-static void note_value(Interpreter *in, const char *name, Value value, int first) {
+// Lends a value's name to its node, and notes its type and shape for the dumps.
+static void note_value(Interpreter *in, const char *name, Value value, const Origin *origin) {
     if (value.kind != VALUE_TENSOR)
         return;
     if (!value.node->name)
         value.node->name = name;
-    const Origin *maker = value.node->origins.count ? value.node->origins.items[0] : NULL;
-    if (!maker || maker->index < first)
-        maker = in->graph->origins.items[first];
-    Port port = {name, value.type, rank_of(value), value.node->shape, value.node, maker};
+    Port port = {name, value.type, rank_of(value), value.node->shape, value.node, origin};
     PUSH(in->ctx, in->graph->values, COPY_ARRAY(in->ctx, Port, &port, 1));
 }
 
@@ -270,7 +266,7 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
         value = value.kind == VALUE_SCALAR ? as_tensor(in, value, TYPE_NONE) : value;
         bind_name(in, scope, node->outputs.items[i], value);
         if (*node->outputs.items[i])
-            note_value(in, node->outputs.items[i], value, first);
+            note_value(in, node->outputs.items[i], value, in->graph->origins.items[first]);
     }
     leave_place(in->ctx);
     in->value_name = outer_name;
@@ -306,6 +302,23 @@ static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
     expand_graph(&(Frame){&expander, in->model->graph, NULL}, scope, outputs);
 }
 
+// A line works on the results of the ops that it calls, so its origin goes after theirs.
+static void move_origin_last(Graph *graph, int index) {
+    Origin **origins = graph->origins.items, *line = origins[index];
+    for (; index + 1 < graph->origins.count; index++)
+        (origins[index] = origins[index + 1])->index = index;
+    (origins[index] = line)->index = index;
+}
+
+// A value belongs to the op of this line that made it, or else to the line.
+static void note_script_value(Interpreter *in, const char *name, Value value, int first) {
+    const Origin *origin = in->graph->origin;
+    if (value.kind == VALUE_TENSOR && value.node->origins.count &&
+        value.node->origins.items[0]->index >= first)
+        origin = value.node->origins.items[0];
+    note_value(in, name, value, origin);
+}
+
 static void run_script_statement(Interpreter *in, Syntax *statement) {
     const Syntax *target = statement->targets.count ? statement->targets.items[0] : statement;
     const char *line = format_string(in->ctx, "line %d", statement->position.line);
@@ -316,11 +329,12 @@ static void run_script_statement(Interpreter *in, Syntax *statement) {
     enter_place(in->ctx, line);
     run_statements(in, &(Syntaxes){&statement, 1, 1});
     leave_place(in->ctx);
+    move_origin_last(in->graph, first);
     if (statement->kind == SYNTAX_DEFINE)
-        note_value(in, statement->text, value_of_name(in, statement->text), first);
+        note_script_value(in, statement->text, value_of_name(in, statement->text), first);
     FOR_EACH (Syntax, name, statement->targets)
         if (name->kind == SYNTAX_NAME)
-            note_value(in, name->text, find_binding(in->scope, name->text)->value, first);
+            note_script_value(in, name->text, find_binding(in->scope, name->text)->value, first);
 }
 
 static void find_unknown_calls(Expander *expander, const Syntax *syntax) {

@@ -30,12 +30,23 @@ static double count_work(Ctx *ctx, const Nest *nest) {
     return each * (double)most_rounds(&nest->outer);
 }
 
+// Formulas that an index picks among are unrolled, so their work is done once for so many elements.
+static double count_formulas(Ctx *ctx, const Nest *nest) {
+    Exprs pickers = find_pickers(ctx, nest->value);
+    int64_t formulas = 1;
+    FOR_EACH (Expr, picker, pickers)
+        if (!nest->reduction && formulas * (picker->range.hi + 1) <= MOST_FORMULAS)
+            formulas *= picker->range.hi + 1;
+    return (double)formulas;
+}
+
 static void weigh(Step *step, Node *const *nodes, int count) {
     Ctx *ctx = step->lowering->ctx;
-    double work = 0, moved = 0;
+    double work = 0, moved = 0, operations = 0;
     for (int i = 0; i < count; i++) {
         const Nest *nest = nest_of(ctx, nodes[i]);
         work += count_work(ctx, nest);
+        operations += count_work(ctx, nest) / count_formulas(ctx, nest);
         moved += (double)most_elements(nodes[i]);
         if (is_contraction(nest->reduction, nest->term)) {
             for (int side = 0; side < 2; side++) {
@@ -46,7 +57,7 @@ static void weigh(Step *step, Node *const *nodes, int count) {
         }
         PUSH(ctx, step->written, buffer_of(step->lowering, resolve_home(ctx, nest->target)->node));
     }
-    step->operations = work < 1e18 ? (int64_t)work : INT64_MAX;
+    step->operations = operations < 1e18 ? (int64_t)operations : INT64_MAX;
     step->may_split = is_worth_threads(step, work + MOVE_OPERATIONS * moved);
 }
 

@@ -90,6 +90,7 @@ static void note_reads(Survey *survey, const Node *node, Map *last_reader) {
         return;
     Nodes sources = {0};
     collect_sources(ctx, node, &sources);
+    item->varies |= node->varies;
     double rounds = rounds_of(node, &sources);
     item->origin->operations =
         saturate((double)item->origin->operations + operations_of(ctx, node, rounds));

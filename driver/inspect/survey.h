@@ -15,7 +15,7 @@ struct Item {
     const char *name, *op;
     const char *type; // of its results, with their shapes
     Origin *origin;   // NULL for an input or an output
-    bool varies;      // some result depends on an input
+    bool varies;      // it depends on an input
     Items sources;
     Rows rows; // in order
 };

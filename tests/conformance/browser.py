@@ -80,7 +80,7 @@ class Browser:
     def click(self, selector, text=""):
         """Scroll to the first such element that holds the text, and click near its corner."""
         box = self.evaluate(f"""(element => {{
-            element.scrollIntoView();
+            element.scrollIntoView({{block: element.tagName == "PRE" ? "start" : "center"}});
             return element.getBoundingClientRect().toJSON();
         }})([...document.querySelectorAll({json.dumps(selector)})]
             .find(element => element.textContent.includes({json.dumps(text)})))""")

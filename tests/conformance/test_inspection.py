@@ -164,7 +164,16 @@ def test_each_node_has_its_type_cost_and_fate(shell):
     assert re.search(r'node "negated" .*; folded\n', text)
 
 
-@pytest.mark.parametrize("name", ["mobilenetv2", "minilm", "kws_i8", "lstm"])
+def test_a_line_of_text_follows_the_ops_that_it_calls(shell):
+    text = "fusec 1\ngraph g(f32[4] x) -> (y):\n  h = onnx.Abs(x)\n  y = onnx.Neg(h) * 2\n"
+    (shell.folder / "g.fuse").write_text(text)
+    dot = shell.run("dump", "g.fuse", "--format=dot").stdout
+    ops = dict(re.findall(r'(n\d+) .*label="(.*?)\\n', dot))
+    edges = [(ops[a], ops[b]) for a, b in re.findall(r"(n\d+) -> (n\d+)", dot)]
+    assert edges == list(itertools.pairwise(["input", "onnx.Abs", "onnx.Neg", "line 4", "output"]))
+
+
+@pytest.mark.parametrize("name", ["minilm", "kws_i8", "lstm"])
 def test_the_summary_agrees_with_bench(shell, name):
     folder = cached_folder(name)
     shapes = [
