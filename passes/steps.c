@@ -103,6 +103,11 @@ void lower_computation(Lowering *lowering, Node *node) {
     Step step = begin_step(lowering, kind, label_of(ctx, &node, 1));
     weigh(&step, &node, 1);
     Nests pieces = flat_pieces(lowering, nest_of(ctx, node));
+    if (node->has_guests) { // most of it is in place already
+        step.operations = 0;
+        FOR_EACH (Nest, piece, pieces)
+            step.operations += (int64_t)(count_work(ctx, piece) / count_formulas(ctx, piece));
+    }
     if (pieces.count == 1 && !node->has_guests && !lowering->options->unoptimised)
         offer_reuses(&step, pieces.items[0]);
     FOR_EACH (Nest, piece, pieces) {

@@ -39,16 +39,16 @@ static void compare(Ctx *ctx, void *argument) {
                            map_get_name(&of->search->expected, of->result->name));
 }
 
-// The first of these values that departs when they are the model's outputs, or NULL.
-static Port *first_departure(Search *search, Ports values) {
+// Which of these values is the first to depart when they are the model's outputs, or -1.
+static int first_departure(Search *search, Ports values) {
     Results results = compute(search, search->model, values);
     FOR_EACH (Result, result, results) {
         if (protect(search->ctx, compare, &(Comparison){search, result}))
             continue;
         search->cause = format_string(search->ctx, "%s", search->ctx->message);
-        return values.items[result_at];
+        return result_at;
     }
-    return NULL;
+    return -1;
 }
 
 // The graph can be cut only at a name's last meaning, and not within a subgraph or a function.
@@ -107,7 +107,7 @@ static Port *bisect(Search *search) {
     Port *wrong = NULL;
     for (Ports suspects = search->values; suspects.count;) {
         Port *value = suspects.items[wrong ? suspects.count / 2 : suspects.count - 1];
-        bool departs = first_departure(search, (Ports){&value, 1, 1});
+        bool departs = first_departure(search, (Ports){&value, 1, 1}) >= 0;
         wrong = departs ? value : wrong;
         suspects = select_ancestors(search, suspects, value, departs);
     }
@@ -123,12 +123,12 @@ const char *locate_departure(Ctx *ctx, Arguments *arguments, fusec_model *model,
     Results expected = compute(&search, reference, search.values);
     FOR_EACH (Result, result, expected)
         map_put_name(ctx, &search.expected, result->name, result->array);
-    const Port *unfused = first_departure(&search, search.values);
-    const Port *value = unfused ? unfused : bisect(&search);
+    int unfused = first_departure(&search, search.values);
+    const Port *value = unfused >= 0 ? search.values.items[unfused] : bisect(&search);
     if (!value)
         return "no single value departs from the evaluator";
     return format_string(
         ctx, "the first value to depart from the evaluator is %s, of node %s (%s)%s: %s",
         quote_string(ctx, value->name), quote_string(ctx, value->origin->name), value->origin->op,
-        unfused ? "" : ", and only when fused", search.cause);
+        unfused >= 0 ? "" : ", and only when fused", search.cause);
 }

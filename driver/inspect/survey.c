@@ -100,7 +100,8 @@ static void note_reads(Survey *survey, const Node *node, Map *last_reader) {
         if (maker_of(survey, source) == item || map_get(last_reader, source) == item)
             continue;
         map_put(ctx, last_reader, source, item);
-        add_source(ctx, item, maker_of(survey, source));
+        if (source->kind != NODE_CONST) // whose origin is only the first node that needed it
+            add_source(ctx, item, maker_of(survey, source));
         add_bytes(item->origin, source, fmin(rounds, (double)most_elements(source)));
     }
 }

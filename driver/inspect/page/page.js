@@ -96,6 +96,8 @@ function select(chosen, from) {
   }
   mark(lit, "lit");
   mark(near, "near");
+  const dots = byId("edges").querySelector("circle");
+  for (const edge of chosen.flatMap((row) => row.edges)) dots.before(edge); // over the other edges
   for (const [element, margin] of reveals)
     if (!element?.closest(".scroller").contains(from ?? null)) reveal(element, margin);
   showDetails(chosen, inGroups);
