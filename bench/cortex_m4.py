@@ -85,7 +85,9 @@ def measure_fusec(fusec: Path, folder: ModelFolder, directory: Path, level: str)
 
 def measure_emx(tool: Path, folder: ModelFolder, directory: Path, level: str) -> Measurement:
     source = directory / "model.c"
-    words_from(tool, "compile", folder.model, source, "--large-weight-threshold", "0")
+    # Its weights go in the source, and its temporaries on the stack, since the board has no heap.
+    flags = ["--large-weight-threshold", "0", "--large-temp-threshold", "0"]
+    words_from(tool, "compile", folder.model, source, *flags)
     return measure_image(folder, directory, EMX_CALL, level)
 
 

@@ -13,7 +13,8 @@ ops:
       if known(Given.size) and Given.size == 1: return reshape(Given, [])
       a = resolve_axis(axis, len(shape))
       if block_size == 0:
-        check Given.shape == [shape[a]], name, " has shape ", Given.shape, ", which does not fit axis ", a, " of ", shape
+        fits = Given.shape == [shape[a]]
+        check fits, name, " has shape ", Given.shape, ", which does not fit axis ", a, " of ", shape
         return align(Given, len(shape), a)
       Blocks = [shape[:a], (shape[a] + block_size - 1) // block_size, shape[a+1:]]
       check Given.shape == Blocks, name, " has shape ", Given.shape, ", not ", Blocks

@@ -134,7 +134,7 @@ def build(system, cases, folder):
     main.write_text(f"{headers}{RUNNER}int main(void) {{\n{''.join(map(call_of, cases))}}}\n")
     compiler = [*system.compiler.split(), *{f"-I{case.stem.parent}" for case in cases}]
     for flags in (
-        ["-c", main, "-O0", "-o", folder / "main.o"],
+        ["-c", main, "-O0", "-w", "-o", folder / "main.o"],
         [models, folder / "main.o", *WARNINGS.split(), "-lm", "-o", program],
     ):
         process = subprocess.run([*compiler, *flags], capture_output=True, text=True)

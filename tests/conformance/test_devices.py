@@ -99,6 +99,34 @@ def test_quantised_ops_with_the_default_engine(shell, quantised):
             np.testing.assert_allclose(got, expected, rtol=1e-7, atol=expected.itemsize == 1)
 
 
+def test_whole_models_on_aarch64(fusec, tmp_path):
+    cases = export_folders(fusec, AARCH64, [cached_folder("kws"), cached_folder("lstm")], tmp_path)
+    assert not wrong_cases(AARCH64, cases, tmp_path, RTOL, ATOL)
+
+
+def test_llvm_for_aarch64(shell, fusec, quantised, tmp_path):
+    """The JIT's module, called with the weights that were written for the C."""
+    if "jit" not in [engine.name for engine in native_engines(fusec)]:
+        pytest.skip("needs LLVM")
+    folder = next(folder for folder in quantised if folder.name == "product_linear_per_channel")
+    case = export_folder(fusec, "neon", folder, tmp_path / "m")
+    shell.run("dump", folder / "model.onnx", "--target", "neon", "--stage", "llvm", "-o", "m.ll")
+    assert "saddlp" in (tmp_path / "m.ll").read_text()
+    source = (tmp_path / "m.c").read_text()
+    offsets = sorted({0, *map(int, re.findall(r"m_weights \+ (\d+)", source))})
+    opening = re.search(r"^int m_run\((.*?)\) {", source, re.M | re.S)
+    tensors = re.findall(r"\*(\w+)", opening[1])[1:]
+    call = f"""
+        int fusec_entry(const void *invocation);
+        const void *constants[] = {{{", ".join(f"m_weights + {offset}" for offset in offsets)}}};
+        const void *tensors[] = {{{", ".join(tensors)}}};
+        return fusec_entry((const void *[7]){{workspace, constants, tensors}});"""
+    (tmp_path / "m.c").write_text(source.replace(opening[0], opening[0] + call))
+    subprocess.run([*ARM_CLANG.split()[:2], "-O2", "-w", "-c", "m.ll"], cwd=tmp_path, check=True)
+    system = System("llvm", "neon", f"{ARM_GCC} {tmp_path}/m.o", AARCH64.emulator)
+    assert not wrong_cases(system, [case], tmp_path, 0, 0, steps=1)
+
+
 def test_indices_past_32_bits_stay_wide(shell, tmp_path):
     """Each factor fits in 32 bits, and its product or sum does not."""
     lines = [
