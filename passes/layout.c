@@ -60,20 +60,76 @@ static Exprs choose_order(Ctx *ctx, Node *node) {
     return axes;
 }
 
+static void set_order(Ctx *ctx, Node *node, const Exprs *order) {
+    int *positions = NEW_ARRAY(ctx, int, node->rank), next = 0;
+    // Axes of size 1 stay where they are.
+    for (int axis = 0; order->count && axis < node->rank; axis++) {
+        positions[axis] = is_constant(node->axes[axis]) ? axis : order->items[next++]->var->slot;
+        if (positions[axis] != axis)
+            node->order = positions;
+    }
+}
+
+// A nest that picks among formulas reads each element several times, so wants it in runs.
+static void note_wishes(Ctx *ctx, const Node *node, Map *last_axes) {
+    if (node->kind != NODE_COMPUTE || !node->rank || !find_pickers(ctx, node->body).count)
+        return;
+    Expr *last = node->axes[node->rank - 1];
+    Exprs loads = loads_of(ctx, node);
+    FOR_EACH (Expr, read, loads) {
+        int axis = position_in(read->operands, read->count, last);
+        if (axis >= 0 && last->range.hi >= FEWEST_CHANNELS && read->node->kind == NODE_COMPUTE &&
+            !read->node->reduction)
+            map_put(ctx, last_axes, read->node, read->node->axes[axis]);
+    }
+}
+
+static bool is_output(const Graph *graph, const Node *node) {
+    FOR_EACH (Port, port, graph->outputs)
+        if (port->node == node)
+            return true;
+    return false;
+}
+
+// An output is row-major. Gathering it from another order costs less than scattering it there.
+static void store_before_output(Graph *graph, Node *output, const Exprs *order) {
+    Ctx *ctx = graph->ctx;
+    Expr *last = order->count ? order->items[order->count - 1] : NULL;
+    Exprs axes = open_axes(ctx, output);
+    if (!last || last == axes.items[axes.count - 1] || last->range.hi < FEWEST_CHANNELS ||
+        is_contraction(output->reduction, output->body) ||
+        (!output->reduction && !find_pickers(ctx, output->body).count) || !is_output(graph, output))
+        return;
+    Node *value = COPY_ARRAY(ctx, Node, output, 1);
+    value->id = graph->node_count++;
+    value->is_pinned = false;
+    value->why_stored = "it is computed in another order than the output's";
+    set_order(ctx, value, order);
+    PUSH(ctx, *graph->region, value);
+    output->body = load(ctx, value, output->axes);
+    output->reduction = REDUCE_NONE;
+    output->inner = (Exprs){0};
+    output->total = output->epilogue = NULL;
+}
+
+static void lay_out(Graph *graph, Node *node, void *last_axes) {
+    Ctx *ctx = graph->ctx;
+    if (node->kind != NODE_COMPUTE)
+        return;
+    Exprs order = choose_order(ctx, node);
+    if (node->is_pinned) {
+        store_before_output(graph, node, &order);
+        return;
+    }
+    move_to_end(&order, map_get(last_axes, node));
+    set_order(ctx, node, &order);
+}
+
 void choose_layouts(Graph *graph, const PassOptions *options) {
     (void)options;
-    Ctx *ctx = graph->ctx;
     Nodes all = all_nodes(graph);
-    FOR_EACH (Node, node, all) {
-        if (node->kind != NODE_COMPUTE || node->is_pinned)
-            continue;
-        Exprs order = choose_order(ctx, node);
-        int *positions = NEW_ARRAY(ctx, int, node->rank), next = 0;
-        // Axes of size 1 stay where they are.
-        for (int axis = 0; order.count && axis < node->rank; axis++) {
-            positions[axis] = is_constant(node->axes[axis]) ? axis : order.items[next++]->var->slot;
-            if (positions[axis] != axis)
-                node->order = positions;
-        }
-    }
+    Map last_axes = {0};
+    FOR_EACH (Node, node, all)
+        note_wishes(graph->ctx, node, &last_axes);
+    rewrite_each_node(graph, lay_out, &last_axes);
 }

@@ -195,3 +195,12 @@ Nests partition_nest(Ctx *ctx, Nest *nest) {
     cut_into(ctx, copy_nest(ctx, nest), nest->reduction ? 0 : MOST_NESTED_CUTS, &pieces);
     return pieces;
 }
+
+void move_to_end(Exprs *indices, const Expr *index) {
+    int at = position_in(indices->items, indices->count, index);
+    for (; at >= 0 && at + 1 < indices->count; at++) {
+        Expr *moved = indices->items[at];
+        indices->items[at] = indices->items[at + 1];
+        indices->items[at + 1] = moved;
+    }
+}

@@ -39,6 +39,7 @@ Exprs nest_reads(Ctx *ctx, const Nest *nest, Op op);
 // Puts `value` for `index` everywhere, and the `count` new indices in its place among the loops.
 void replace_index(Ctx *ctx, Nest *nest, Expr *index, Expr *value, Expr *const *indices, int count);
 
+void move_to_end(Exprs *indices, const Expr *index); // if it is among them
 Expr *extent_of(const Expr *index);
 
 // How many rounds these indices make together, at their bounds.

@@ -73,15 +73,6 @@ static Expr *leading_read(const Step *step, const Nest *nest) {
     return leader;
 }
 
-static void move_to_end(Exprs *levels, const Expr *index) {
-    int at = position_in(levels->items, levels->count, index);
-    for (; at >= 0 && at + 1 < levels->count; at++) {
-        Expr *moved = levels->items[at];
-        levels->items[at] = levels->items[at + 1];
-        levels->items[at + 1] = moved;
-    }
-}
-
 // The factor that lanes run across and rows share, as the weights of a matmul.
 static Expr *panel_factor(Ctx *ctx, const Nest *nest, const Schedule *schedule) {
     for (int side = 0; nest->term && is_contraction(nest->reduction, nest->term) && side < 2;

@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-enum { MOST_LABELLED = 24 };
+enum { MOST_LABELLED = 24, PANEL_VECTORS = 4, MANY_ROWS = 64, MOST_CHUNKS = 16 };
 
 static const char *label_of(Ctx *ctx, Node *const *nodes, int count) {
     Node all = {.kind = NODE_COMPUTE};
@@ -93,6 +93,49 @@ static void offer_reuses(Step *step, const Nest *nest) {
     }
 }
 
+// The inner index of a contraction that is worth cutting into `chunks`, or NULL: with many rows, a
+// panel of the other factor should stay in the cache from one tile to the next.
+static Expr *find_long_index(const Step *step, const Nest *nest, int64_t *chunks) {
+    Ctx *ctx = step->lowering->ctx;
+    if (!is_contraction(nest->reduction, nest->term) || !step->target->vector_bytes ||
+        step->target->isa == ISA_EVALUATOR || nest->total->type != nest->target->type)
+        return NULL;
+    int64_t most_steps = step->target->l2_bytes / 2 / (PANEL_VECTORS * step->target->vector_bytes);
+    *chunks = most_rounds(&nest->inner) / most_steps;
+    for (int side = 0; side < 2; side++) {
+        Exprs others = {0};
+        FOR_EACH (Expr, index, nest->outer)
+            if (!mentions(ctx, nest->term->operands[side], index))
+                PUSH(ctx, others, index);
+        if (most_rounds(&others) < MANY_ROWS || *chunks < 2)
+            return NULL;
+    }
+    *chunks = *chunks < MOST_CHUNKS / 2 ? 2 * *chunks : MOST_CHUNKS;
+    FOR_EACH (Expr, index, nest->inner)
+        if (is_constant(extent_of(index)) && index->range.hi >= MANY_ROWS * *chunks)
+            return index;
+    return NULL;
+}
+
+// Each chunk is a kernel that adds to the target, and the last has the epilogue.
+static void lower_in_chunks(const Step *whole, const Nest *nest, Expr *index, int64_t chunks) {
+    Ctx *ctx = whole->lowering->ctx;
+    int64_t extent = index->range.hi + 1;
+    for (int64_t n = 0; n < chunks; n++) {
+        int64_t first = extent * n / chunks;
+        Expr *part = new_index(ctx, "k", integer(ctx, extent * (n + 1) / chunks - first));
+        Nest *chunk = copy_nest(ctx, nest);
+        replace_index(ctx, chunk, index, offset_by(ctx, part, first), &part, 1);
+        Expr *sum = n ? add(ctx, nest->total, nest->target) : nest->total;
+        chunk->value = n + 1 < chunks ? sum : substitute(ctx, nest->value, &nest->total, &sum, 1);
+        Step step = *whole;
+        step.operations /= chunks;
+        Schedule schedule = schedule_nest(&step, chunk);
+        emit_nest(&step, chunk, &schedule, &step.body);
+        finish_step(&step);
+    }
+}
+
 void lower_computation(Lowering *lowering, Node *node) {
     Ctx *ctx = lowering->ctx;
     if (!most_elements(node) || node->alias_of)
@@ -107,6 +150,12 @@ void lower_computation(Lowering *lowering, Node *node) {
         step.operations = 0;
         FOR_EACH (Nest, piece, pieces)
             step.operations += (int64_t)(count_work(ctx, piece) / count_formulas(ctx, piece));
+    }
+    int64_t chunks = 0;
+    Expr *long_index = pieces.count == 1 ? find_long_index(&step, pieces.items[0], &chunks) : NULL;
+    if (long_index) {
+        lower_in_chunks(&step, pieces.items[0], long_index, chunks);
+        return;
     }
     if (pieces.count == 1 && !node->has_guests && !lowering->options->unoptimised)
         offer_reuses(&step, pieces.items[0]);

@@ -239,7 +239,8 @@ static Node *transform_data(Graph *graph, const Window *window, const Axes *axes
     Ctx *ctx = graph->ctx;
     int height = window->methods[0]->cells, width = window->methods[1]->cells;
     Expr *from[] = {window->places[0], window->places[1], window->taps[0], window->taps[1]};
-    Expr *to[] = {NULL, NULL, integer(ctx, 0), integer(ctx, 0)}, *options[MOST_CELLS * MOST_CELLS] = {NULL};
+    Expr *to[] = {NULL, NULL, integer(ctx, 0), integer(ctx, 0)},
+         *options[MOST_CELLS * MOST_CELLS] = {NULL};
     Grid grid = {{{NULL}}};
     for (int n = 0; n < height * width; n++) {
         // A tile that overhangs the edge repeats it; that reaches only outputs which do not exist.
