@@ -51,6 +51,25 @@ def matmul(g):
     g.output(g.op("Relu", g.op("Add", y, normal(g, [n]))) if pick(g, [True, False]) else y)
 
 
+def long_matmul(g):
+    """Long enough to be cut into chunks, with a residual that must outlast them."""
+    m, k, n = pick(g, [64, 67]), pick(g, [4099, 6151]), pick(g, [65, 70])
+    y = g.op(
+        "MatMul", g.input(normal(g, [m, k])), pick(g, [g.const, g.input])(normal(g, [k, n], k))
+    )
+    residual = g.op("Softmax", g.input(normal(g, [m, n])))
+    g.output(g.op("Softmax", g.op("Add", g.op("Relu", y), residual)), g.op("Neg", residual))
+
+
+def winograd(g):
+    """Enough channels for the transforms to pay, and images that end within a tile."""
+    c, m, (h, w) = pick(g, [33, 48, 65]), pick(g, [31, 64, 67]), picks(g, [7, 9, 13, 14, 16, 31], 2)
+    x = g.input(normal(g, [pick(g, [1, 2]), c, h, w]))
+    g.output(
+        g.op("Relu", g.op("Conv", x, normal(g, [m, c, 3, 3], 9 * c), pads=picks(g, [0, 1], 4)))
+    )
+
+
 def gemm(g):
     m, k, n = picks(g, LONG, 3)
     flip_a, flip_b = picks(g, [0, 1], 2)
@@ -214,7 +233,7 @@ def dyn_views(g):
 
 # How many cases to draw from each family.
 FAMILIES = {
-    **{matmul: 16, gemm: 8, attention: 4},
+    **{matmul: 16, long_matmul: 2, winograd: 5, gemm: 8, attention: 4},
     **{conv: 24, depthwise_conv: 8, conv_transpose: 4, residual_block: 6, pool: 8},
     **{reduce: 8, softmax: 8, transpose: 8, pad: 4, concat: 6},
     **{dyn_attention: 2, dyn_conv: 3, dyn_views: 3},

@@ -67,7 +67,7 @@ static void count_computations(Ctx *ctx, void *text) {
 }
 
 Test(schemas, an_elementwise_op_is_one_node) {
-    expect_success(count_computations, "fusec 1\ngraph g(f16[3, 5] x) -> (y): y = tanh(x)");
+    expect_success(count_computations, "fusec 1\ngraph g(bf16[3, 5] x) -> (y): y = tanh(x)");
 }
 
 typedef struct {

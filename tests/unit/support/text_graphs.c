@@ -38,14 +38,17 @@ Arrays run_graph(Graph *graph, Arrays inputs) {
     optimise_graph(graph, &options);
     const Program *program = lower_graph(graph, &options);
     int64_t *dims = given_dims(ctx, program, inputs);
-    void **tensors = NEW_ARRAY(ctx, void *, inputs.count + program->outputs.count);
+    int input_count = program->inputs.count;
+    void **tensors = NEW_ARRAY(ctx, void *, input_count + program->outputs.count);
+    if (input_count > inputs.count) // the seed of a random op
+        tensors[inputs.count] = NEW(ctx, uint64_t);
     FOR_EACH (Array, input, inputs)
         tensors[input_at] = (void *)input->data;
     FOR_EACH (Argument, output, program->outputs) {
         size_t bytes = (size_t)type_size(output->type);
         for (int axis = 0; axis < output->rank; axis++)
             bytes *= (size_t)output->shape[axis]->range.hi;
-        tensors[inputs.count + output_at] = allocate_data(ctx, bytes);
+        tensors[input_count + output_at] = allocate_data(ctx, bytes);
     }
     int status = evaluate_program(program, allocate_data(ctx, (size_t)program->workspace_bytes),
                                   tensors, dims);
@@ -58,7 +61,7 @@ Arrays run_graph(Graph *graph, Arrays inputs) {
         for (int axis = 0; axis < output->rank; axis++)
             shape[axis] = evaluate_dimension(output->shape[axis], &program->dims, dims);
         PUSH(ctx, outputs, new_array(ctx, output->type, output->rank, shape));
-        outputs.items[output_at]->data = tensors[inputs.count + output_at];
+        outputs.items[output_at]->data = tensors[input_count + output_at];
     }
     return outputs;
 }
