@@ -316,6 +316,11 @@ void add_kernel(Graph *graph, Block statements) {
     collect_targets(graph, &statements, &kernel->targets);
     FOR_EACH (Node, buffer, kernel->targets)
         add_writer(graph, buffer, kernel);
+    Nodes sources = {0};
+    collect_sources(graph->ctx, kernel, &sources);
+    FOR_EACH (Node, source, sources)
+        if (!source->first_reader && !has_node(&kernel->targets, source))
+            source->first_reader = kernel;
     update_varies(graph->ctx, kernel);
 }
 

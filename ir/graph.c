@@ -113,13 +113,19 @@ static bool reads_what_varies(Ctx *ctx, const Node *node) {
     return false;
 }
 
+// No one constant can stand for a buffer that is read between two writes.
+static bool changes_once_read(const Node *buffer) {
+    return buffer->first_reader && buffer->writers.count &&
+           buffer->first_reader->id < buffer->writers.items[buffer->writers.count - 1]->id;
+}
+
 // A buffer may be the state of a loop, so it varies until a kernel is seen to fill it.
 void update_varies(Ctx *ctx, Node *node) {
     bool may_fold = node->kind == NODE_CONST || node->kind == NODE_COMPUTE ||
                     node->kind == NODE_CHECK || (node->kind == NODE_KERNEL && !node->parent);
     node->varies = !may_fold || reads_what_varies(ctx, node);
     FOR_EACH (Node, buffer, node->targets) {
-        node->varies |= !has_static_shape(buffer);
+        node->varies |= !has_static_shape(buffer) || changes_once_read(buffer);
         FOR_EACH (Node, writer, buffer->writers)
             node->varies |= writer->varies || writer->parent;
     }

@@ -63,6 +63,7 @@ struct Node {
     bool is_pinned;  // must run where it stands, and fill a buffer
 
     Nodes writers;       // NODE_BUFFER
+    Node *first_reader;  // NODE_BUFFER: the first kernel that reads it without writing it
     Block statements;    // NODE_KERNEL
     Nodes targets;       // NODE_KERNEL: the buffers that it stores to
     Nodes regions[2];    // NODE_IF, NODE_LOOP

@@ -1,4 +1,5 @@
-// Statements and the loop IR as text. A function's text holds all that affects its code.
+// Statements and the loop IR as text. A function's text, with the ranges of its variables, holds
+// all that affects its code.
 #include "ir/printer.h"
 
 #include <inttypes.h>

@@ -30,6 +30,7 @@ struct Buffer {
     int64_t offset; // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
     const void *data;
     Buffer *alias_of; // in the workspace: another buffer, whose bytes these are
+    bool is_carried;  // in the workspace: a round of a loop may read what an earlier one wrote
     bool is_written;  // a parameter that the function stores to
     const char *name; // of the model's value, or NULL; any text at all
 };

@@ -51,6 +51,8 @@ Buffer *buffer_of(Lowering *lowering, Node *node) {
                    node->type, count, node->name);
     buffer->data = node->data;
     buffer->size = is_scratch(node) ? NULL : product(lowering->ctx, node->shape, node->rank);
+    FOR_EACH (Node, writer, node->writers)
+        buffer->is_carried |= writer->kind == NODE_KERNEL && writer->parent != node->parent;
     if (node->alias_of)
         buffer->alias_of = buffer_of(lowering, node->alias_of);
     map_put(lowering->ctx, &lowering->buffers, node, buffer);

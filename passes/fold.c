@@ -105,6 +105,9 @@ const void *constant_data(Graph *graph, Node *node) {
         if (!is_foldable(next))
             return NULL;
         Graph *part = isolate(graph, next);
+        FOR_EACH (Node, step, part->nodes) // a later kernel may have joined it to what varies
+            if (step->varies)
+                return NULL;
         Nodes sources = sources_of(part);
         int waiting = pending.count;
         FOR_EACH (Node, source, sources)

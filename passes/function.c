@@ -57,10 +57,15 @@ void number_checks(Lowering *lowering, Block *block, bool *has_checks) {
     }
 }
 
-static void find_scalars(const Lowering *lowering, Function *function) {
+static Exprs variables_of(Ctx *ctx, const Function *function) {
     Exprs roots = {0}, vars = {0};
-    collect_roots(lowering->ctx, &function->body, &roots);
-    collect_in(lowering->ctx, &roots, OP_VAR, &vars);
+    collect_roots(ctx, &function->body, &roots);
+    collect_in(ctx, &roots, OP_VAR, &vars);
+    return vars;
+}
+
+static void find_scalars(const Lowering *lowering, Function *function) {
+    Exprs vars = variables_of(lowering->ctx, function);
     function->parts = 1;
     FOR_EACH (Expr, var, vars) {
         if (var == lowering->part) {
@@ -78,8 +83,10 @@ static Function *find_or_add(const Step *step, Function *function) {
     Text key = {.ctx = ctx};
     FOR_EACH (Buffer, parameter, function->buffers)
         print(&key, "%s ", type_name(parameter->type));
-    FOR_EACH (Expr, scalar, function->scalars) // back ends rely on their ranges
-        print(&key, "%lld..%lld ", (long long)scalar->range.lo, (long long)scalar->range.hi);
+    Exprs vars = variables_of(ctx, function);
+    FOR_EACH (Expr, var, vars) // back ends rely on their ranges
+        if (!is_float_type(var->type))
+            print(&key, "%lld..%lld ", (long long)var->range.lo, (long long)var->range.hi);
     print_function_body(&key, function);
     Function *equal = map_get_name(&lowering->functions, text_string(&key));
     if (equal)

@@ -36,6 +36,7 @@ typedef struct {
     Buffers written, stack;
     Reuses reuses;
     bool may_split; // its outermost loops may be shared among threads
+    bool may_skip;  // a loop runs once or never; reads that rely on it no longer mention its index
     int64_t operations;
 } Step;
 

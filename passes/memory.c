@@ -12,7 +12,7 @@ typedef struct Life {
     int first, last; // in statements of the entry function
     int64_t bytes, offset;
     struct Life *host; // the buffer whose room it takes over
-    bool is_seen;
+    bool is_seen, is_carried;
 } Life;
 
 typedef LIST(Life *) Lives;
@@ -35,6 +35,7 @@ static void touch(Planner *planner, const Buffer *buffer, Lives *touched) {
     life->first = life->is_seen ? life->first : planner->now;
     life->last = planner->now;
     life->is_seen = true;
+    life->is_carried |= buffer->is_carried;
     PUSH(planner->lowering->ctx, *touched, life);
 }
 
@@ -73,10 +74,10 @@ static void trace_block(Planner *planner, const Block *block, Lives *touched, Lo
     }
 }
 
-// What is used both inside and outside a loop must last through all its rounds.
+// What a loop carries, or what is used outside it too, must last through all its rounds.
 static void stretch_over(const Loop *loop) {
     FOR_EACH (Life, life, loop->touched) {
-        if (life->first > loop->first && life->last < loop->last)
+        if (!life->is_carried && life->first > loop->first && life->last < loop->last)
             continue;
         life->first = life->first < loop->first ? life->first : loop->first;
         life->last = life->last > loop->last ? life->last : loop->last;

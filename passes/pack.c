@@ -47,7 +47,7 @@ static int64_t count_reuses(Ctx *ctx, const Nest *nest, Expr *factor) {
 }
 
 bool may_pack_later(const Step *step, const Nest *nest, Expr *factor) {
-    if (!can_copy(step, factor, USES_SYMBOL) || !step->target->vector_bytes)
+    if (!can_copy(step, factor, USES_SYMBOL) || !step->target->vector_bytes || step->may_skip)
         return false;
     FOR_EACH (Buffer, buffer, step->written)
         if (buffer == factor->buffer || buffer == factor->buffer->alias_of)

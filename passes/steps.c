@@ -40,6 +40,13 @@ static double count_formulas(Ctx *ctx, const Nest *nest) {
     return (double)formulas;
 }
 
+static bool has_optional_round(const Exprs *indices) {
+    FOR_EACH (Expr, index, *indices)
+        if (index->range.hi == 0)
+            return true;
+    return false;
+}
+
 static void weigh(Step *step, Node *const *nodes, int count) {
     Ctx *ctx = step->lowering->ctx;
     double work = 0, moved = 0, operations = 0;
@@ -47,6 +54,7 @@ static void weigh(Step *step, Node *const *nodes, int count) {
         const Nest *nest = nest_of(ctx, nodes[i]);
         work += count_work(ctx, nest);
         operations += count_work(ctx, nest) / count_formulas(ctx, nest);
+        step->may_skip |= has_optional_round(&nest->outer) || has_optional_round(&nest->inner);
         moved += (double)most_elements(nodes[i]);
         if (is_contraction(nest->reduction, nest->term)) {
             for (int side = 0; side < 2; side++) {

@@ -199,11 +199,22 @@ static Value reshaped_element(Interpreter *in, const Exprs *indices, void *state
     return element_at(in, reshaping->source, read.items);
 }
 
+// A product of sizes that wraps could pass for a small one.
+static Expr *is_countable(Ctx *ctx, Exprs shape) {
+    if (most_of(shape.items, shape.count) < INT64_MAX)
+        return boolean(ctx, true);
+    Expr *count = number(ctx, TYPE_F64, 1);
+    FOR_EACH (Expr, size, shape)
+        count = multiply(ctx, count, cast(ctx, TYPE_F64, size));
+    return less(ctx, count, number(ctx, TYPE_F64, 0x1p62));
+}
+
 Value reshape_tensor(Interpreter *in, Value tensor, Exprs shape) {
     Ctx *ctx = in->ctx;
     check_shape(in, shape);
     Expr *fits = binary(ctx, OP_EQ, product(ctx, tensor.node->shape, rank_of(tensor)),
                         product(ctx, shape.items, shape.count));
+    fits = binary(ctx, OP_AND, fits, is_countable(ctx, shape));
     REQUIRE(in, fits, "%s cannot be reshaped to %s", describe_value(in, tensor),
             describe_shape(ctx, shape));
     if (is_false(fits)) // in a branch, which will fail if it runs

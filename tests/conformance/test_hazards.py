@@ -1,0 +1,75 @@
+"""Graphs on which folding, hoisting, or sharing memory or code would go wrong if done naively."""
+
+import numpy as np
+import pytest
+
+X = np.float32([1, 2, 3, 4])
+
+
+@pytest.fixture
+def run(shell, native_engine):
+    """Run the graph with this text on these arrays, and return its outputs."""
+
+    def outputs(text, inputs, *flags):
+        (shell.folder / "model.fuse").write_text(f"fusec 1\n{text}\n")
+        for number, array in enumerate(inputs):
+            np.save(shell.folder / f"{number}.npy", array)
+            flags += ("-i", f"{number}.npy")
+        shell.run("run", "model.fuse", "--engine", native_engine.name, "-o", "out", *flags)
+        return [np.load(path) for path in sorted((shell.folder / "out").iterdir())]
+
+    return outputs
+
+
+def test_a_kernel_sees_a_constant_buffer_as_it_was_between_two_writes(run):
+    text = """graph g(f32[4] x) -> (y, z):
+  A = buffer(f32, [4]); B = buffer(f32, [4])
+  kernel i in 4: A[i] = f32(i)
+  kernel i in 4: B[i] = A[3 - i] + 10
+  kernel i in 4: A[i] = LAST
+  y, z = B + x, A + x"""
+    b = np.arange(4)[::-1] + 10
+    for last, a in (("100", 100), ("B[i] * 2", b * 2)):
+        np.testing.assert_array_equal(run(text.replace("LAST", last), [X]), [b + X, a + X])
+
+
+def test_a_buffer_that_only_a_loop_uses_lasts_from_round_to_round(run):
+    text = """graph g(f32[4] x) -> (y):
+  A = buffer(f32, [4]); S = x
+  y = loop t in 3 carry S:
+    P = onnx.CumSum(onnx.CumSum(S, 0), 0); O = buffer(f32, [4])
+    kernel i in 4:
+      A[i] = (0 if t == 0 else A[i]) + 1
+      O[i] = A[i] + 0 * P[i]
+    S = onnx.CumSum(onnx.CumSum(onnx.CumSum(O, 0), 0), 0)
+    yield O"""
+    np.testing.assert_array_equal(run(text, [X])[0], [[1] * 4, [2] * 4, [3] * 4])
+
+
+def test_a_kernel_whose_divisor_cannot_be_0_does_not_serve_one_whose_divisor_can(run):
+    text = """graph g(i32[4] x, i32[4] d) -> (y, z):
+  def divide(X, D):
+    Y = buffer(i32, [4])
+    kernel:
+      for i in 4:
+        divisor = D[i]
+        Y[i] = X[i] / divisor
+    return Y
+  y, z = divide(x, i32[1, 2, 3, 4]), divide(x, d)"""
+    outputs = run(text, [np.int32([10, 20, 30, 40]), np.int32([0, -1, 0, 2])])
+    np.testing.assert_array_equal(outputs, [[10, 10, 10, 10], [0, -20, 0, 20]])
+
+
+def test_an_empty_factor_is_not_packed(run):
+    text = """graph g(f32[n, 8, 4096] a, f32[n, 1024, 4096] b) -> (y):
+  y[q in n, i in 8, j in 1024] = sum(k in 4096: a[q, i, k] * b[q, j, k])"""
+    inputs = [np.zeros((0, rows, 4096), np.float32) for rows in (8, 1024)]
+    assert run(text, inputs, "--dim", "n=0..1")[0].shape == (0, 8, 1024)
+
+
+def test_a_shape_whose_size_wraps_is_refused(shell):
+    (shell.folder / "model.fuse").write_text(f"""fusec 1
+graph g(f32[4] x) -> (y):
+  y = onnx.Gather(onnx.Reshape(x, i64[{2**62 + 1}, 4]), i64({10**11}))
+""")
+    assert "cannot be reshaped" in shell.fails("dump", "model.fuse")
