@@ -6,6 +6,7 @@
 #include <assert.h>
 
 enum { MOST_SCANNED = 1 << 16 }; // the elements of a constant that are read to find its range
+enum { LONGEST_SIZE = 300 };
 
 static Node *new_node(Graph *graph, NodeKind kind, Type type, int rank, Expr *const *shape) {
     Ctx *ctx = graph->ctx;
@@ -257,6 +258,10 @@ void add_requirement(Graph *graph, Expr *condition, const char *message) {
         add_action(graph, NODE_CHECK, condition)->message = locate(graph, message);
 }
 
+bool is_plain_size(const Expr *size) {
+    return !(size->uses & ~(unsigned)USES_SYMBOL) && size->length <= LONGEST_SIZE;
+}
+
 Expr *add_dim(Graph *graph, const char *name, Expr *value, Range range) {
     Ctx *ctx = graph->ctx;
     Expr *is_inside = binary(ctx, OP_AND, less_or_equal(ctx, integer(ctx, range.lo), value),
@@ -264,7 +269,7 @@ Expr *add_dim(Graph *graph, const char *name, Expr *value, Range range) {
     add_requirement(graph, is_inside,
                     format_string(ctx, "the size %s is outside its bounds, %lld..%lld", name,
                                   (long long)range.lo, (long long)range.hi));
-    if (!(value->uses & USES_MEMORY) && is_true(is_inside))
+    if (is_plain_size(value) && is_true(is_inside))
         return value;
     if (value->range.lo <= range.hi && value->range.hi >= range.lo) {
         range.lo = value->range.lo > range.lo ? value->range.lo : range.lo;

@@ -30,8 +30,12 @@ Node *add_reduction(Graph *graph, int rank, Expr *const *axes, Reduction reducti
 // the message is prefixed with the current origin.
 void add_requirement(Graph *graph, Expr *condition, const char *message);
 
+// Whether a size can stand in a shape as it is. One that is read from memory needs a symbol, and so
+// does a long one, since a chain of ops that each mention a size twice would double it each time.
+bool is_plain_size(const Expr *size);
+
 // A run-time i64, which may load but mention no index, as a symbol. The run fails unless it lies
-// in `range`. A value of constants and symbols that is proved in range is returned as it is.
+// in `range`. A plain size that is proved in range is returned as it is.
 Expr *add_dim(Graph *graph, const char *name, Expr *value, Range range);
 
 // A tensor for kernels and `add_write` to fill. It may be read only when they have, and an element

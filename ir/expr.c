@@ -5,6 +5,7 @@
 #include "ir/limits.h"
 
 #include <assert.h>
+#include <limits.h>
 #include <string.h>
 
 ExprTable *expr_table(Ctx *ctx) {
@@ -48,8 +49,11 @@ static void derive_facts(Ctx *ctx, Expr *expr) {
     }
     if (expr->op == OP_LOAD || expr->op == OP_READ || expr->op == OP_GATHER)
         expr->uses = USES_MEMORY;
+    expr->length = 1;
     for (int i = 0; i < expr->count; i++) {
         const Expr *operand = expr->operands[i];
+        if (__builtin_add_overflow(expr->length, operand->length, &expr->length))
+            expr->length = INT_MAX;
         expr->uses |= operand->uses;
         expr->var_bits |= operand->var_bits;
         if (expr->depth <= operand->depth)

@@ -120,6 +120,7 @@ struct Expr {
     // Derived from the above.
     int id; // in order of creation, so the same on every run
     int depth;
+    int length; // of its tree, with each shared part written out; it saturates
     unsigned uses;
     uint64_t var_bits; // a filter: holds the bit of each variable inside
     Range range;       // over all lanes; unbounded for floats

@@ -14,6 +14,7 @@ typedef struct ExprTable {
     size_t count, capacity;
     Map slot_indices; // extent -> array of indices, by slot
     uint64_t walks;
+    bool is_proving; // see prove_order
     LIST(SavedMemo) saved_memos;
 } ExprTable;
 

@@ -123,6 +123,14 @@ bool prove_order(Ctx *ctx, Expr *a, int64_t gap, Expr *b) {
         return true;
     if (a->type != TYPE_I64 || a->lanes != 1 || !is_modest(a->range) || !is_modest(b->range))
         return false;
+    // A proof builds sums, which ask for proofs in turn. Those get intervals alone, or the work
+    // would multiply with each quotient within a quotient.
+    ExprTable *table = expr_table(ctx);
+    if (table->is_proving)
+        return false;
+    table->is_proving = true;
     Prover prover = {ctx, MOST_STEPS};
-    return is_nonnegative(&prover, offset_by(ctx, subtract(ctx, b, a), -gap));
+    bool holds = is_nonnegative(&prover, offset_by(ctx, subtract(ctx, b, a), -gap));
+    table->is_proving = false;
+    return holds;
 }

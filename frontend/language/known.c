@@ -158,7 +158,7 @@ typedef struct {
 
 Expr *as_symbolic(Interpreter *in, Expr *expr, const char *name) {
     expr = settle(in, expr);
-    if (!(expr->uses & ~(unsigned)USES_SYMBOL))
+    if (is_plain_size(expr))
         return expr;
     Look look = {.graph = in->graph};
     Expr *formula = rewrite(in->ctx, expr, USES_MEMORY, look_inside, &look);

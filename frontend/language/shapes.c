@@ -32,7 +32,7 @@ Exprs broadcast_shapes(Interpreter *in, Exprs a, Exprs b) {
     for (int back = 1; back <= rank; back++) {
         Expr *x = back <= a.count ? a.items[a.count - back] : integer(ctx, 1);
         Expr *y = back <= b.count ? b.items[b.count - back] : integer(ctx, 1);
-        shape.items[rank - back] = x == y ? x : broadcast_size(ctx, x, y);
+        shape.items[rank - back] = x == y ? x : as_symbolic(in, broadcast_size(ctx, x, y), NULL);
         if (x != y)
             REQUIRE(in,
                     binary(ctx, OP_OR, binary(ctx, OP_EQ, x, y),

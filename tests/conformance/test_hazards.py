@@ -60,11 +60,14 @@ def test_a_kernel_whose_divisor_cannot_be_0_does_not_serve_one_whose_divisor_can
     np.testing.assert_array_equal(outputs, [[10, 10, 10, 10], [0, -20, 0, 20]])
 
 
-def test_an_empty_factor_is_not_packed(run):
-    text = """graph g(f32[n, 8, 4096] a, f32[n, 1024, 4096] b) -> (y):
-  y[q in n, i in 8, j in 1024] = sum(k in 4096: a[q, i, k] * b[q, j, k])"""
-    inputs = [np.zeros((0, rows, 4096), np.float32) for rows in (8, 1024)]
-    assert run(text, inputs, "--dim", "n=0..1")[0].shape == (0, 8, 1024)
+def test_a_factor_is_not_packed_ahead_of_the_loop_that_shows_it_exists(shell):
+    (shell.folder / "model.fuse").write_text("""fusec 1
+graph g(f32[n, 64, 64] a, f32[n, 64, 64] b) -> (y):
+  y[q in n, i in 64, j in 64] = sum(k in 64: a[q, i, k] * b[q, j, k])
+""")
+    for bounds, is_packed in (("n=0..2", True), ("n=0..1", False)):
+        flags = ["--stage", "loops", "--target", "avx2", "--dim", bounds]
+        assert ("kernel pack" in shell.run("dump", "model.fuse", *flags).stdout) == is_packed
 
 
 def test_a_shape_whose_size_wraps_is_refused(shell):
@@ -73,3 +76,29 @@ graph g(f32[4] x) -> (y):
   y = onnx.Gather(onnx.Reshape(x, i64[{2**62 + 1}, 4]), i64({10**11}))
 """)
     assert "cannot be reshaped" in shell.fails("dump", "model.fuse")
+
+
+def same_pool(y):
+    """The largest of each window of 3, at a stride of 2, with an odd pad at the end."""
+    padded = np.pad(y, (len(y) % 2, 1), constant_values=-np.inf)
+    return np.lib.stride_tricks.sliding_window_view(padded, 3)[::2].max(axis=1)
+
+
+CHAINS = {
+    "onnx.Slice(y, i64[1], i64[-1])": lambda y: y[1:-1],
+    "onnx.Slice(y, i64[-2], i64[-1000], i64[0], i64[-1])": lambda y: y[-2::-1],
+    "y + x + z": lambda y: y + np.arange(60) + 1,
+    "reshape(onnx.MaxPool(reshape(y, [1, 1, y.size]), kernel_shape=[3], strides=[2], "
+    'auto_pad="SAME_UPPER"), [(y.size + 1) // 2])': same_pool,
+    "reshape(onnx.Transpose(reshape(y, [6, 10])), [60])": lambda y: y.reshape(6, 10).T.ravel(),
+}
+
+
+@pytest.mark.parametrize("step", CHAINS)
+def test_a_long_chain_of_sizes_or_indices_that_do_not_simplify_compiles(run, step):
+    x = expected = np.arange(60, dtype=np.float32)
+    text = "graph g(f32[n] x, f32[m] z) -> (y):\n  y = x"
+    for _ in range(24):
+        text, expected = f"{text}\n  y = {step}", CHAINS[step](expected)
+    flags = ["--dim", "n=0..100", "--dim", "m=0..100"]
+    np.testing.assert_array_equal(run(text, [x, np.float32([1])], *flags)[0], expected)
