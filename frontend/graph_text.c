@@ -99,11 +99,6 @@ Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t siz
     return model;
 }
 
-Model *read_graph_file(Ctx *ctx, const char *path) {
-    Bytes bytes = read_file(ctx, path);
-    return read_graph_text(ctx, path, (const char *)bytes.data, bytes.size);
-}
-
 const char *name_of_constants(const Model *model) {
     return model->script ? model->script->constants_path : NULL;
 }

@@ -7,8 +7,6 @@
 #include "ir/graph.h"
 #include "ir/text.h"
 
-Model *read_graph_file(Ctx *ctx, const char *path);
-
 // The file of constants that a .fuse model names, or NULL.
 const char *name_of_constants(const Model *model);
 

@@ -123,11 +123,6 @@ void add_schema_text(Schemas *schemas, const char *path, const char *chars, size
     }
 }
 
-void add_schema_file(Schemas *schemas, const char *path) {
-    Bytes bytes = read_file(schemas->ctx, path);
-    add_schema_text(schemas, path, (const char *)bytes.data, bytes.size);
-}
-
 SchemaList find_entries(Schemas *schemas, const char *full_name) {
     if (!map_get_name(&schemas->ops, full_name))
         search_files(schemas, full_name);

@@ -12,7 +12,6 @@ typedef struct Schemas Schemas;
 Schemas *create_schemas(Ctx *ctx);
 
 // A user's op comes before a built-in one of the same name. `path` is for messages.
-void add_schema_file(Schemas *schemas, const char *path);
 void add_schema_text(Schemas *schemas, const char *path, const char *chars, size_t size);
 
 // Sorted names such as "onnx.Add": of one dialect, which must exist, or of all if it is NULL.

@@ -33,10 +33,6 @@ bool has_static_shape(const Node *node) {
     return true;
 }
 
-bool is_tensor(const Node *node) {
-    return node->kind <= NODE_BUFFER;
-}
-
 bool has_node(const Nodes *nodes, const Node *node) {
     FOR_EACH (Node, other, *nodes)
         if (other == node)

@@ -117,7 +117,6 @@ Graph *new_graph(Ctx *ctx, const char *name);
 int64_t most_elements(const Node *node);
 int64_t most_of(Expr *const *extents, int count); // likewise, their product
 bool has_static_shape(const Node *node);
-bool is_tensor(const Node *node);
 bool has_node(const Nodes *nodes, const Node *node);
 
 // The distinct loads of `node`, and the rewriting of them; neither looks into its regions.
