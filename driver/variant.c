@@ -6,6 +6,7 @@
 #include "driver/interface.h"
 #include "ir/evaluate.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum { SMALLEST_SHARED_BYTES = 4096 };
@@ -109,6 +110,17 @@ static Variant *load_variant(Ctx *ctx, const Variants *others, const CacheSlot *
     return variant;
 }
 
+static int find_first_gap(const Job *job) {
+    int place = 0;
+    FOR_EACH (ModelInput, input, job->model->graph->inputs) {
+        const InputSetting *setting = find_input_setting(&job->options, input->name);
+        if (input->is_optional && !input->is_sequence && !setting)
+            return place;
+        place += !setting || !setting->is_bound;
+    }
+    return INT_MAX;
+}
+
 Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest *model) {
     Engine engine = job->settings->engine;
     if (engine == ENGINE_EVAL && !job->settings->target)
@@ -120,6 +132,7 @@ Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest 
     Variant *variant = slot ? load_variant(ctx, others, slot) : NULL;
     if (!variant)
         variant = compile_variant(ctx, job, others, slot);
+    variant->first_gap = find_first_gap(job);
     variant->users = 1;
     for (int i = 0; i < variant->program->constants.count; i++)
         if (variant->lenders[i])
@@ -152,8 +165,11 @@ int64_t size_at(const Program *program, const Expr *size, const int64_t *dims) {
 }
 
 // The number of the program's input for the tensor at `position` in a call, or -1.
-static int find_slot(const Program *program, const fusec_tensor *tensor, int position) {
-    if (!tensor->name || strcmp(tensor->name, program->inputs.items[position]->name) == 0)
+static int find_slot(const Variant *variant, const fusec_tensor *tensor, int position) {
+    const Program *program = variant->program;
+    if (!tensor->name)
+        return position < variant->first_gap ? position : -1;
+    if (strcmp(tensor->name, program->inputs.items[position]->name) == 0)
         return position;
     for (int slot = 0; slot < program->inputs.count - program->takes_seed; slot++)
         if (strcmp(tensor->name, program->inputs.items[slot]->name) == 0)
@@ -197,7 +213,7 @@ bool accepts_inputs(const Variant *variant, const fusec_tensor *inputs, int coun
         dims[i] = i < program->given_dims ? program->dims.items[i]->range.lo : 0;
     for (int i = 0; i < count; i++) {
         const fusec_tensor *tensor = &inputs[i];
-        int slot = find_slot(program, tensor, i);
+        int slot = find_slot(variant, tensor, i);
         if (slot < 0 || tensors[slot])
             return false;
         const Argument *argument = program->inputs.items[slot];

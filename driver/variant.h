@@ -16,6 +16,7 @@ struct Variant {
     const void **constants;
     const void **required; // for each input, the data that it is compiled for, or NULL
     Variant **lenders;     // for each constant, the other variant that holds its data, or NULL
+    int first_gap;         // the place of the first optional input that is absent, or INT_MAX
     bool is_as_declared;   // it was compiled with no call in sight
     int users, borrowers;  // it lives while it has either
 };

@@ -57,6 +57,15 @@ static void run_difference(int count) {
         cr_assert_eq(c[i], (float)(3 * i - count));
 }
 
+Test(library, an_unnamed_input_is_not_taken_for_the_one_after_it) {
+    load_graph("(optional f32[1] a, optional f32[1] b) -> (c):\n  c = -b if a == none else a");
+    float x[] = {2}, c[1];
+    OK(fusec_run(model, &VECTOR("b", FUSEC_F32, x, 1), 1, ROOM(c), 1));
+    cr_assert_eq(c[0], -2);
+    OK(fusec_run(model, &VECTOR(NULL, FUSEC_F32, x, 1), 1, ROOM(c), 1));
+    cr_assert_eq(c[0], 2);
+}
+
 Test(library, lists_ports) {
     load_difference();
     cr_assert_eq(fusec_input_count(model), 2);
