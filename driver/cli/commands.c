@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { SHOWN_VALUES = 10 };
 enum { FORMAT_NPY, FORMAT_PB };
@@ -21,6 +22,12 @@ int compile_command(Ctx *ctx, Arguments *arguments) {
     return 0;
 }
 
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 int dump_command(Ctx *ctx, Arguments *arguments) {
     const char *after = flag_value(arguments, "after", NULL);
     const char *stage = after ? format_string(ctx, AFTER_PREFIX "%s", after)
@@ -29,6 +36,9 @@ int dump_command(Ctx *ctx, Arguments *arguments) {
     const char *path = flag_value(arguments, "output", NULL), *text;
     bool is_timed = flag_value(arguments, "profile", NULL);
     arguments->failure = EXIT_USAGE;
+    path = path && strcmp(path, "-") == 0 ? NULL : path;
+    if (path && is_same_file(path, arguments->operands.items[0]))
+        fail(ctx, "-o %s would write over the model", path);
     if (after && flag_value(arguments, "stage", NULL))
         fail(ctx, "give --stage or --after, not both");
     if (choose_dump(ctx, stage, format).format != DUMP_HTML && is_timed)

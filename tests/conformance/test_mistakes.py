@@ -69,3 +69,9 @@ def test_an_output_named_with_its_extension(shell):
 def test_a_checkpoint_in_place_of_a_model(shell):
     np.savez(shell.folder / "weights.npz", w=np.ones(2))
     assert "export the model to ONNX" in shell.fails("dump", "weights.npz")
+
+
+def test_a_dump_does_not_replace_its_model(shell):
+    model = graph(shell, "y = -x")
+    assert "over the model" in shell.fails("dump", model, "--dim=n=2", "-o", "./g.fuse", status=2)
+    assert "kernel" in shell.run("dump", model, "--dim=n=2", "-o", "-").stdout
