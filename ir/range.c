@@ -49,8 +49,13 @@ static Range over_corners(Op op, Range a, Range b) {
 }
 
 static Range of_division(Op op, Range a, Range b) {
-    if (b.lo < 0)
-        return unbounded;
+    if (b.lo < 0) { // a quotient is no larger than the dividend, nor a remainder than the divisor
+        Range limit = op == OP_MOD || op == OP_REM ? b : a;
+        if (!is_modest(limit))
+            return unbounded;
+        int64_t most = larger(limit.hi, -limit.lo);
+        return (Range){-most, most};
+    }
     Range by_zero = {0, 0};
     if (b.hi == 0)
         return by_zero;

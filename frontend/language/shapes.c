@@ -32,6 +32,8 @@ Exprs broadcast_shapes(Interpreter *in, Exprs a, Exprs b) {
     for (int back = 1; back <= rank; back++) {
         Expr *x = back <= a.count ? a.items[a.count - back] : integer(ctx, 1);
         Expr *y = back <= b.count ? b.items[b.count - back] : integer(ctx, 1);
+        if (x != y && maximum(ctx, x, integer(ctx, 0)) == maximum(ctx, y, integer(ctx, 0)))
+            x = y = x->range.lo < 0 ? x : y; // a size is never negative, whatever its range says
         shape.items[rank - back] = x == y ? x : as_symbolic(in, broadcast_size(ctx, x, y), NULL);
         if (x != y)
             REQUIRE(in,

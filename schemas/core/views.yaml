@@ -83,9 +83,14 @@ ops:
       open = [a for a in len(shape) if known(shape[a]) and shape[a] == -1]
       check len(open) <= 1, "the shape ", shape, " has more than one -1"
       for a of open:
-        rest = product([shape[:a], shape[a+1:]])
-        check X.size % rest == 0, "cannot reshape ", X.shape, " to ", shape
-        shape[a] = X.size // rest
+        # A run-time size on both sides cancels, which a division of their products may not show.
+        whole, rest = X.shape, 1
+        for size of [shape[:a], shape[a+1:]]:
+          at = find([not known(size) and known(n - size) and n == size for n of whole], true)
+          if at >= 0: whole[at] = 1
+          else: rest *= size
+        check product(whole) % rest == 0, "cannot reshape ", X.shape, " to ", shape
+        shape[a] = product(whole) // rest
       return reshape(X, shape)
     examples:
       - infer_reshape(f32[1, 2, 3, 4], [-1, 2]) -> f32[[1, 2], [3, 4]]
@@ -117,7 +122,9 @@ ops:
       check step != 0, "the step is 0"
       # Going backwards, the bounds run from n - 1 down to -1.
       back = where(step < 0, 1, 0)
-      def clamp(bound): return where(bound < 0, max(bound + n, -back), min(bound, n - back))
+      # Each branch is limited to its own sign, so that the result has bounds even if `bound` has none.
+      def clamp(bound):
+        return where(bound < 0, max(min(bound, -1) + n, -back), min(max(bound, 0), n - back))
       first = back * (n - 1) if start == none else clamp(start)
       stop = where(step < 0, -1, n) if end == none else clamp(end)
       distance = where(step < 0, first - stop, stop - first)
