@@ -30,6 +30,7 @@ Job *begin_job(Ctx *ctx, const Source *source) {
     FOR_EACH (InputSetting, input, settings->expand.inputs)
         PUSH(ctx, job->options.inputs, COPY_ARRAY(ctx, InputSetting, input, 1));
     job->options.outputs = settings->expand.outputs;
+    job->options.allows_unused_dims = settings->expand.allows_unused_dims;
     return job;
 }
 

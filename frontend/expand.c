@@ -414,7 +414,8 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
         expand_nodes(in, scope, outputs);
     FOR_EACH (const char, name, *outputs)
         add_model_output(in, name, model_value(in, scope, name));
-    check_dim_names(in);
+    if (!options->allows_unused_dims)
+        check_dim_names(in);
     drop_folded_writers(in->graph);
     leave_place(ctx);
     return in->graph;

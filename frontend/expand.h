@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     LIST(DimSetting *) dims;
     LIST(InputSetting *) inputs;
-    Names outputs; // if any, the values at which to cut the graph
+    Names outputs;           // if any, the values at which to cut the graph
+    bool allows_unused_dims; // where one list of dimensions serves many models
 } ExpandOptions;
 
 // NULL if there is none of that name.

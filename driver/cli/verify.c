@@ -52,6 +52,7 @@ static fusec_model *open_case(Ctx *ctx, Case *test, const char *path) {
     test->model_path = path;
     fusec_model *model = open_model(ctx, test->arguments, path);
     model->shared->source.settings.never_binds = flag_value(test->arguments, "no-bind", NULL);
+    model->shared->source.settings.expand.allows_unused_dims = path != test->path; // in a folder
     avoid_cache(ctx, model, test->arguments);
     return model;
 }
