@@ -17,6 +17,10 @@ CPU_FLAGS = {
 }
 
 
+# avx512vnni differs from avx512 in one instruction, and is what "native" means where it runs.
+TARGETS = [target for target in CPU_FLAGS if target != "avx512vnni"]
+
+
 @dataclass(frozen=True)
 class Engine:
     name: str
@@ -33,7 +37,8 @@ class Engine:
         flags = ["--engine", self.name, "--target", self.target, "--threads", str(self.threads)]
         environment = dict(os.environ)
         if self.generic_vectors:
-            environment["CFLAGS"] = environment.get("CFLAGS", "") + " -DFUSEC_GENERIC_VECTORS"
+            # GCC takes minutes to optimise vectors that are wider than the CPU's.
+            environment["CFLAGS"] = environment.get("CFLAGS", "") + " -DFUSEC_GENERIC_VECTORS -O0"
         return subprocess.run(
             [fusec, command, *flags, *arguments],
             env=environment,
@@ -65,7 +70,7 @@ def engines_on_every_target(fusec):
     engines = [Engine("eval")]
     for name in names:
         if name != "eval":
-            engines += [Engine(name, target) for target in CPU_FLAGS if cpu_runs(target)]
+            engines += [Engine(name, target) for target in TARGETS if cpu_runs(target)]
             engines.append(Engine(name, threads=2))
-    generic = [target for target in CPU_FLAGS if target == "avx512" or not cpu_runs(target)]
+    generic = [target for target in TARGETS if target == "avx512" or not cpu_runs(target)]
     return engines + [Engine("cc", target, generic_vectors=True) for target in generic]
