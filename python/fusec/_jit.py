@@ -4,11 +4,11 @@ import functools
 import re
 import sys
 from collections.abc import Callable, Hashable
-from typing import Any, Unpack, overload
+from typing import Any, NamedTuple, Unpack, overload
 
 import numpy as np
 
-from fusec._library import TYPE_NAMES, ArgumentError, Array, dense, is_array
+from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, is_array
 from fusec._model import Model, load
 from fusec._options import Options, settled
 from fusec._trace import Trace, active, literal
@@ -17,7 +17,20 @@ MOST_KEPT = 256  # graphs, and shapes that lead to them
 
 Function = Callable[..., Any]
 Arguments = dict[int | str, Any]  # by position or by keyword
-Traced = tuple[Model, bool]  # and whether the function returns a tuple
+
+
+class Traced(NamedTuple):
+    model: Model
+    returns_tuple: bool
+    places: dict[str, str]
+
+
+def _in_users_terms(error: Error, places: dict[str, str]) -> Error:
+    """Name the line of the function, not that of a graph which the user has never seen."""
+    found = re.search(r'(?:line |node ")(\w+)[^:]*: (.*)', str(error))
+    if found and found[1] in places:
+        error.args = (f"{places[found[1]]}: {found[2]}",)
+    return error
 
 
 def _name_sizes(arrays: list[Array]) -> list[tuple[int | str, ...]]:
@@ -48,13 +61,16 @@ class Jitted:
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         if active.get():
             return self._function(*arguments, **keywords)
-        (model, returns_tuple), arrays = self._find(arguments, keywords)
-        result = model(*arrays)
+        (model, returns_tuple, places), arrays = self._find(arguments, keywords)
+        try:
+            result = model(*arrays)
+        except Error as error:
+            raise _in_users_terms(error, places) from None
         return (result,) if returns_tuple and len(model.outputs) == 1 else result
 
     def model(self, /, *arguments: Any, **keywords: Any) -> Model:
         """Return the graph for arrays of just these shapes, to dump or to emit as C."""
-        (model, _), arrays = self._find(arguments, keywords)
+        (model, _, _), arrays = self._find(arguments, keywords)
         ports = zip(model.inputs, arrays, strict=True)
         return model.with_options(shapes={port.name: array.shape for port, array in ports})
 
@@ -103,7 +119,7 @@ class Jitted:
         options = self._options.copy()
         options["schemas"] = [*options.get("schemas", []), *trace.schemas]
         options["bind"] = trace.constants
-        return load(text.encode(), **options), returns_tuple
+        return Traced(load(text.encode(), **options), returns_tuple, trace.places)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         """By name if it took its function's, as a decorator does; otherwise by that function."""

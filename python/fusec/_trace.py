@@ -1,6 +1,7 @@
 """Records what a function does to its arrays, as the text of a .fuse graph."""
 
 import json
+import traceback
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from pathlib import Path
@@ -13,15 +14,16 @@ from numpy.typing import DTypeLike
 from fusec._library import TYPE_NAMES, ArgumentError, Array, dense, is_array
 
 # Where the language's own operator would give another number than numpy's, a function mends it.
-_HELPERS = {
-    "whole": "def whole(a): return not a.type.is_float and not a.type.is_complex",
-    "divide": "def divide(a, b): return f64(a) / f64(b) if whole(a) and whole(b) else a / b",
-    "add": "def add(a, b): return a | b if a.type == bool and b.type == bool else a + b",
-    "times": "def times(a, b): return a & b if a.type == bool and b.type == bool else a * b",
-    "power": """def power(a, b):
-    if kind(a) == "scalar": return pow(where(true, a, b), b)
-    return pow(f64(a) if whole(a) and not whole(b) else a, b)""",
-}
+_HELPERS = """\
+def whole(a): return not a.type.is_float and not a.type.is_complex
+def divide(a, b): return f64(a) / f64(b) if whole(a) and whole(b) else a / b
+def add(a, b): return a | b if a.type == bool and b.type == bool else a + b
+def times(a, b): return a & b if a.type == bool and b.type == bool else a * b
+def power(a, b):
+  if kind(a) == "scalar": return pow(where(true, a, b), b)
+  return pow(f64(a) if whole(a) and not whole(b) else a, b)
+""".splitlines()
+_FIRST_LINE = 3 + len(_HELPERS)  # of the statements
 _OPERATORS = {
     "subtract": "-", "floor_divide": "//", "remainder": "%", "left_shift": "<<",
     "right_shift": ">>", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^", "less": "<",
@@ -64,10 +66,25 @@ def literal(value: object) -> str:
     )
 
 
+def _caller() -> str:
+    """The line of the user's code that is running."""
+    for frame, line in traceback.walk_stack(None):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in ("fusec", "numpy"):
+            return f"{frame.f_code.co_filename}:{line}"
+    return "<function>"
+
+
+def _refuse_lists(operands: Iterable[object]) -> None:
+    """The language would map an operator over a list, where numpy broadcasts it."""
+    if any(isinstance(operand, list | tuple) for operand in operands):
+        raise ArgumentError("an operand is a list; make it a numpy array of the type you want")
+
+
 class Trace:
     def __init__(self) -> None:
         self.inputs: list[str] = []
         self.statements: list[str] = []
+        self.places: dict[str, str] = {}  # the user's line for each line and value of the graph
         self.constants: dict[str, Array] = {}
         self.schemas: dict[Path, None] = {}
 
@@ -91,6 +108,8 @@ class Trace:
     def assign(self, expression: str, count: int = 1) -> Any:
         stem = f"value_{len(self.statements)}"
         names = [stem] if count == 1 else [f"{stem}_{index}" for index in range(count)]
+        expression = f"[{expression}][0]" if count == 1 else expression  # it may give a list
+        self.places[str(_FIRST_LINE + len(self.statements))] = self.places[names[0]] = _caller()
         self.statements.append(f"{', '.join(names)} = {expression}")
         return Value(self, stem) if count == 1 else tuple(Value(self, name) for name in names)
 
@@ -103,7 +122,7 @@ class Trace:
 
     def text(self, name: str, results: Iterable[object]) -> str:
         outputs = {f"output_{index}": self.write(value) for index, value in enumerate(results)}
-        lines = [*_HELPERS.values(), *self.statements, *map(" = ".join, outputs.items())]
+        lines = [*_HELPERS, *self.statements, *map(" = ".join, outputs.items())]
         head = f"fusec 1\ngraph {name}({', '.join(self.inputs)}) -> ({', '.join(outputs)}):\n"
         return head + "".join(f"  {line}\n" for line in lines)
 
@@ -120,6 +139,7 @@ class Value(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
         name = ufunc.__name__
+        _refuse_lists(operands)
         # `x += y` comes with out=(x,), and binds x to the result as well.
         if len(out := keywords.get("out", ())) == 1 and out[0] is operands[0] is self:
             del keywords["out"]
@@ -135,6 +155,7 @@ class Value(NDArrayOperatorsMixin):
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function is np.where and len(arguments) == 3:
+            _refuse_lists(arguments)
             return self.trace.call("where", arguments, {})
         raise ArgumentError(f"numpy.{function.__name__} cannot be traced; see fusec.ops")
 

@@ -11,24 +11,30 @@ from pathlib import Path
 from typing import Any
 
 from fusec._jit import jit
-from fusec._library import new_handle
+from fusec._library import ArgumentError, new_handle
 from fusec._options import FilePath
 from fusec._trace import active
 
 __all__ = ["Namespace", "load"]
 
 
-def _count_results(page: str) -> int:
-    """How many results the newest signature always gives."""
+def _count_results(page: str) -> int | None:
+    """How many results the newest signature always gives, unless that is the caller's choice."""
     signatures = re.findall(r"^## (.*)\n\n```\n[^`]*->([^`]*)```", page, re.MULTILINE)
     results = min(signatures, key=lambda entry: "up to" in entry[0])[1]
-    return max(1, sum("?" not in result for result in results.split(",")))
+    return (
+        None
+        if "..." in results
+        else max(1, sum("?" not in result for result in results.split(",")))
+    )
 
 
 def _make_op(name: str, page: str, schemas: tuple[Path, ...]) -> Callable[..., Any]:
     usual_count = _count_results(page)
 
-    def record(*arguments: Any, results: int = usual_count, **attributes: Any) -> Any:
+    def record(*arguments: Any, results: int | None = usual_count, **attributes: Any) -> Any:
+        if not results:
+            raise ArgumentError(f"say how many results {name} gives, as in results=2")
         trace = active.get()
         assert trace
         trace.schemas.update(dict.fromkeys(schemas))

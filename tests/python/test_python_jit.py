@@ -103,6 +103,7 @@ def test_an_op_runs_alone():
     assert_allclose(ops.onnx.ReduceSum(A, [1], keepdims=False), A.sum(1), rtol=1e-6)
     assert_array_equal(ops.onnx.Einsum(M, equation="ij->ji"), M.T)
     assert len(ops.onnx.TopK(A, 1)) == 2
+    assert_array_equal(ops.onnx.Split(A, [5], results=1), A)
 
 
 def test_a_users_op(tmp_path):
@@ -129,7 +130,13 @@ def test_the_namespaces_list_their_ops():
         (lambda a, b: np.sort(a), "numpy.sort cannot be traced"),
         (lambda a, b: np.add(a, a, out=A), "numpy.add cannot be traced"),
         (lambda a, b: None, "must return an array"),
-        (lambda a, b: a + b, "f32.*i32"),
+        (
+            lambda a, b: a + b,
+            r"^\S+test_python_jit.py:\d+: .* f32 and i32, but must have one type$",
+        ),
+        (lambda a, b: ops.onnx.Gather(a, b + 9), r"^\S+test_python_jit.py:\d+: .*out of range"),
+        (lambda a, b: a - [1, 2], "an operand is a list"),
+        (lambda a, b: ops.onnx.Split(a, [1, 4]), "results=2"),
         (lambda a, b: b * 0.5, "cast"),
         (lambda a, b: a + A.T, "broadcast"),
         (lambda a, b: ops.onnx.Softmax(a, axes=1), "axes"),
