@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     exact: bool
     disable: Sequence[str]
     weights: Literal["source", "incbin", "file"]
+    max_workspace: int
     main: bool
     cache: FilePath | Literal[False]
     cache_size: int
