@@ -3,6 +3,7 @@
 import dataclasses
 import subprocess
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import onnxruntime as ort
@@ -17,7 +18,7 @@ from bench.library import LoadedModel
 from bench.packaged_models import vowel
 
 EXPORTERS = pytest.mark.parametrize("exporter", ["", "_traced"], ids=["dynamo", "traced"])
-PROMPT = [[464, 2106, 286, 262, 7993, 8065]]
+PROMPT = [[7454, 2402, 257, 640, 11, 612, 373, 257]]
 
 
 class Reference:
@@ -100,7 +101,7 @@ def generate(step, count=32):
 @EXPORTERS
 def test_distilgpt2_within_bounds(compile_once, exporter):
     reference, model = compile_once(f"hub_distilgpt2{exporter}", length="1..16", past="0..64")
-    assert generate(model) == generate(reference)
+    assert generate(partial(reference.check, model)) == generate(reference)
     for length, past in [(1, 0), (16, 0), (3, 5), (16, 64)]:
         reference.check(model, tokens_and_cache(length, past))
 
@@ -109,8 +110,9 @@ def test_distilgpt2_within_bounds(compile_once, exporter):
 @EXPORTERS
 def test_distilgpt2_with_no_bounds_needs_few_compilations(fusec, exporter):
     folder = read_folder(cached_folder(f"hub_distilgpt2{exporter}"))
+    reference = Reference(folder)
     with closing(LoadedModel(fusec, folder.model, {})) as model:
-        assert generate(model) == generate(Reference(folder))
+        assert generate(partial(reference.check, model)) == generate(reference)
         assert model.compile_count() <= 4
 
 
