@@ -94,11 +94,15 @@ static bool is_output(const Graph *graph, const Node *node) {
 // An output is row-major. Gathering it from another order costs less than scattering it there.
 static void store_before_output(Graph *graph, Node *output, const Exprs *order) {
     Ctx *ctx = graph->ctx;
-    Expr *last = order->count ? order->items[order->count - 1] : NULL;
     Exprs axes = open_axes(ctx, output);
-    if (!last || last == axes.items[axes.count - 1] || last->range.hi < FEWEST_CHANNELS ||
-        is_contraction(output->reduction, output->body) ||
-        (!output->reduction && !find_pickers(ctx, output->body).count) || !is_output(graph, output))
+    if (!axes.count || !order->count)
+        return;
+    Expr *last = order->items[order->count - 1];
+    bool is_scattered = last != axes.items[axes.count - 1] && last->range.hi >= FEWEST_CHANNELS;
+    // A contraction stores seldom enough to scatter, and a plain nest is a copy already.
+    bool is_heavy = output->reduction ? !is_contraction(output->reduction, output->body)
+                                      : find_pickers(ctx, output->body).count > 0;
+    if (!is_scattered || !is_heavy || !is_output(graph, output))
         return;
     Node *value = COPY_ARRAY(ctx, Node, output, 1);
     value->id = graph->node_count++;
