@@ -91,8 +91,9 @@ static void offer_reuses(Step *step, const Nest *nest) {
                        nest->target->buffer->kind == BUFFER_WORKSPACE &&
                        read->buffer != nest->target->buffer;
         FOR_EACH (Expr, other, reads)
-            is_safe &=
-                other->buffer != read->buffer || other->operands[0] == nest->target->operands[0];
+            is_safe &= other->buffer == read->buffer
+                           ? other->operands[0] == nest->target->operands[0]
+                           : other->buffer->alias_of != read->buffer;
         FOR_EACH (Expr, other, in_term)
             is_safe &= other->buffer != read->buffer;
         Reuse reuse = {nest->target->buffer, read->buffer};

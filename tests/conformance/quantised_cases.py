@@ -67,6 +67,22 @@ def product(g, form, number, types, per_channel):
     return g.op("QuantizeLinear", g.op("MatMul", x, w), *result)
 
 
+def residual_products(g):
+    """Each product reads its data twice, by words and by bytes, so may not write over it."""
+
+    def requantised(value, scale):
+        parameters = f32(scale), np.array(128, np.uint8)
+        return g.op("DequantizeLinear", g.op("QuantizeLinear", value, *parameters), *parameters)
+
+    def weights():  # scales are powers of two, so that every sum is exact
+        return g.op("DequantizeLinear", draw(g, np.int8, (160, 160)), f32(2**-10))
+
+    x = requantised(g.input(g.rand(5, 160)), 2**-5)
+    for _ in range(2):
+        x = requantised(g.op("Add", g.op("MatMul", x, weights()), x), 2**-3)
+    return g.op("MatMul", x, weights())
+
+
 def conversions(g):
     for element, count in itertools.product((np.int8, np.uint8), (1, 7)):
         parameters = f32(g.rng.uniform(0.01, 0.1, count)), draw(g, element, count) // 2
@@ -95,3 +111,5 @@ def write_folders(root):
         yield write_folder(g, outputs, root / name)
     g = new_graph("conversions")
     yield write_folder(g, list(conversions(g)), root / "conversions")
+    g = new_graph("residual_products")
+    yield write_folder(g, [residual_products(g)], root / "residual_products")
