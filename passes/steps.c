@@ -147,7 +147,8 @@ static void lower_in_chunks(const Step *whole, const Nest *nest, Expr *index, in
 
 void lower_computation(Lowering *lowering, Node *node) {
     Ctx *ctx = lowering->ctx;
-    if (!most_elements(node) || node->alias_of)
+    // An alias that is being folded has a buffer of its own to fill.
+    if (!most_elements(node) || (node->alias_of && buffer_of(lowering, node)->alias_of))
         return;
     const char *kind = is_contraction(node->reduction, node->body) ? "contract"
                        : node->reduction                           ? "reduce"

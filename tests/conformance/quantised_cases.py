@@ -83,6 +83,12 @@ def residual_products(g):
     return g.op("MatMul", x, weights())
 
 
+def constant_product(g):
+    """Only the zero point varies, so the sums are folded."""
+    zero = g.input(np.array(7, np.uint8))
+    return g.op("MatMulInteger", draw(g, np.uint8, (3, 16)), draw(g, np.int8, (16, 5)), zero)
+
+
 def conversions(g):
     for element, count in itertools.product((np.int8, np.uint8), (1, 7)):
         parameters = f32(g.rng.uniform(0.01, 0.1, count)), draw(g, element, count) // 2
@@ -111,5 +117,6 @@ def write_folders(root):
         yield write_folder(g, outputs, root / name)
     g = new_graph("conversions")
     yield write_folder(g, list(conversions(g)), root / "conversions")
-    g = new_graph("residual_products")
-    yield write_folder(g, [residual_products(g)], root / "residual_products")
+    for build in (residual_products, constant_product):
+        g = new_graph(build.__name__)
+        yield write_folder(g, [build(g)], root / build.__name__)
