@@ -179,6 +179,17 @@ static int wrong_weights_status(const Program *program) {
     return program->messages.count + 1;
 }
 
+// The status after that one is for a file whose magic is right, and whose version is not.
+static void print_weights_check(Text *text, const Output *output) {
+    const char *prefix = output->prefix;
+    int status = wrong_weights_status(output->program);
+    print(text, "if (!weights || memcmp(weights, %s_header, 8) != 0)\n    return %d;\n", prefix,
+          status);
+    print(text, "if (memcmp(weights, %s_header, 16) != 0)\n    return %d;\n", prefix, status + 1);
+    print(text, "if (memcmp(weights, %s_header, %d) != 0)\n    return %d;\n", prefix,
+          WEIGHTS_HEADER_BYTES, status);
+}
+
 static void print_run(Output *output) {
     CFunction *entry = output->entry;
     Text *text = entry->out;
@@ -186,8 +197,7 @@ static void print_run(Output *output) {
     print_list(text, &output->parameters, " {");
     text->indent++;
     if (takes_weights(output))
-        print(text, "if (!weights || memcmp(weights, %s_header, %d) != 0)\n    return %d;\n",
-              output->prefix, WEIGHTS_HEADER_BYTES, wrong_weights_status(output->program));
+        print_weights_check(text, output);
     if (output->members.count)
         print(text, "(void)dims;\n");
     FOR_EACH (Argument, tensor, output->tensors)
@@ -210,9 +220,12 @@ static void print_error(Text *text, const Output *output) {
     print_case(text, 0, "success");
     for (int i = 0; i < program->messages.count; i++)
         print_case(text, i + 1, program->messages.items[i]);
-    if (takes_weights(output))
+    if (takes_weights(output)) {
         print_case(text, wrong_weights_status(program),
                    "the weights are not those that were written with this code");
+        print_case(text, wrong_weights_status(program) + 1,
+                   "the weights file has a newer format; this code reads version 1 only");
+    }
     print(text, "    default:\n        return \"unknown status\";\n    }\n}\n");
 }
 

@@ -1,6 +1,7 @@
 // Reads `.fuse` text: a header of its own, and then statements in the language of bodies.
 #include "frontend/expansion.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static ModelDim parse_dim(Parser *parser) {
@@ -62,8 +63,6 @@ static void parse_graph_line(Parser *parser, ModelGraph *graph) {
 static void parse_preamble(Parser *parser, Script *script) {
     if (!accept_token(parser, "fusec") || parser->token->kind != TOKEN_INTEGER)
         fail_expecting(parser, "the first line of a graph, 'fusec 1'");
-    if (parser->token->number.i != 1)
-        fail_at(parser->ctx, parser->token->position, "this fusec reads graphs of version 1 only");
     parser->token++;
     accept_kind(parser, TOKEN_NEWLINE);
     if (!accept_token(parser, "constants"))
@@ -74,16 +73,41 @@ static void parse_preamble(Parser *parser, Script *script) {
     accept_kind(parser, TOKEN_NEWLINE);
 }
 
+// A copy with no byte order mark, in which every line ends in \n alone.
+static const char *plain_text(Ctx *ctx, const char *path, const char *chars, size_t size) {
+    if (memchr(chars, '\0', size))
+        fail(ctx, "%s: this is UTF-16, or not text at all; save it as UTF-8", path);
+    char *plain = allocate(ctx, size + 1, 1), *next = plain;
+    for (size_t at = size >= 3 && memcmp(chars, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; at < size; at++) {
+        *next++ = chars[at] == '\r' ? '\n' : chars[at];
+        at += chars[at] == '\r' && at + 1 < size && chars[at + 1] == '\n';
+    }
+    return plain;
+}
+
+// This comes before the lexer, which may not know a later version's tokens.
+static void check_version(Ctx *ctx, const Source *source) {
+    const char *at = source->chars + strspn(source->chars, " \t\n");
+    while (*at == '#') {
+        at += strcspn(at, "\n");
+        at += strspn(at, " \t\n");
+    }
+    if (strncmp(at, "fusec", strlen("fusec")) != 0)
+        return;
+    at += strlen("fusec");
+    char *end;
+    long version = strtol(at, &end, 10);
+    if (end != at && version != 1)
+        fail(ctx, "%s: this is a graph of version %ld, and this fusec reads version 1 only",
+             source->path, version);
+}
+
 Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (size > MAX_GRAPH_TEXT_BYTES)
         fail(ctx, "%s: a graph in text may have at most %d bytes", path, MAX_GRAPH_TEXT_BYTES);
     Source *source = NEW(ctx, Source);
-    *source = (Source){copy_string(ctx, path, strlen(path)), 1, copy_string(ctx, chars, size)};
-    if (strlen(source->chars) != size)
-        fail(ctx, "%s: this is not UTF-8 text", path);
-    if (strncmp(source->chars, byte_order_mark, strlen(byte_order_mark)) == 0)
-        source->chars += strlen(byte_order_mark);
+    *source = (Source){copy_string(ctx, path, strlen(path)), 1, plain_text(ctx, path, chars, size)};
+    check_version(ctx, source);
 
     Script *script = NEW(ctx, Script);
     Model *model = NEW(ctx, Model);
@@ -108,9 +132,17 @@ static Bytes read_constants(Interpreter *in) {
     if (!path)
         reject(in, "this graph names no file of constants; `fusec dump -o FILE` writes one");
     Bytes bytes = read_file_beside(in->ctx, in->model->path, path);
-    if (bytes.size < DATA_ALIGNMENT ||
-        memcmp(bytes.data, CONSTANTS_MAGIC, sizeof CONSTANTS_MAGIC) != 0)
-        fail(in->ctx, "%s is not a file of constants, of version 1", path);
+    size_t version_at = strcspn(CONSTANTS_MAGIC, "1");
+    if (bytes.size < DATA_ALIGNMENT || memcmp(bytes.data, CONSTANTS_MAGIC, version_at) != 0)
+        fail(in->ctx, "%s is not a file of constants", path);
+    const char *version =
+        copy_string(in->ctx, (const char *)bytes.data + version_at, DATA_ALIGNMENT - version_at);
+    if (strcmp(version, "1\r\n") == 0)
+        fail(in->ctx, "%s is a binary file, and its line ends were changed as if it were text",
+             path);
+    if (strcmp(version, "1\n") != 0)
+        fail(in->ctx, "%s holds constants of version %ld, and this fusec reads version 1 only",
+             path, strtol(version, NULL, 10));
     return bytes;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     int open_brackets;
     LIST(Token) tokens;
     LIST(int) indents;
+    const char *margin; // the blanks before the last statement
 } Lexer;
 
 static bool is_digit(char c) {
@@ -111,13 +112,28 @@ static void read_symbol(Lexer *lexer) {
         }
     if (strncmp(at, "**", 2) == 0)
         fail_at(lexer->ctx, lexer->here, "there is no operator **; multiply, or call pow(x, y)");
+    if ((unsigned char)*at > '~')
+        fail_at(
+            lexer->ctx, lexer->here,
+            "this character is not ASCII; it may be a no-break space, or a curly quote or dash");
     if (!strchr("()[],;:.?@=<>+-*/%&|^~", *at))
         fail_at(lexer->ctx, lexer->here, "this character has no meaning here");
     lexer->open_brackets += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
     add_text_token(lexer, TOKEN_SYMBOL, 1);
 }
 
-static void set_indent(Lexer *lexer, int indent) {
+// A tab has no agreed width, so one line's margin must begin with the other's.
+static void check_margin(Lexer *lexer, const char *margin, int indent) {
+    int last = lexer->indents.count ? lexer->indents.items[lexer->indents.count - 1] : 0;
+    if (last && strncmp(margin, lexer->margin, (size_t)(indent < last ? indent : last)) != 0)
+        fail_at(lexer->ctx, lexer->here,
+                "this line and the one above it differ in their use of tabs and spaces");
+    lexer->margin = margin;
+}
+
+static void set_indent(Lexer *lexer, const char *margin) {
+    int indent = (int)(lexer->here.at - margin);
+    check_margin(lexer, margin, indent);
     if (!lexer->indents.count || indent > lexer->indents.items[lexer->indents.count - 1]) {
         if (lexer->indents.count)
             add_token(lexer, TOKEN_INDENT, NULL);
@@ -153,7 +169,7 @@ static void read_line(Lexer *lexer) {
         if (!*lexer->here.at || *lexer->here.at == '\n')
             break;
         if (is_blank && lexer->open_brackets <= 0)
-            set_indent(lexer, (int)(lexer->here.at - start));
+            set_indent(lexer, start);
         is_blank = false;
         read_token(lexer);
     }

@@ -124,8 +124,8 @@ void write_npy(Ctx *ctx, FILE *stream, const Array *array) {
     print(&header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
           type_size(array->type) == 1 ? '|' : '<', dtype_of(ctx, array->type));
     for (int axis = 0; axis < array->rank; axis++)
-        print(&header, "%" PRId64 ", ", array->shape[axis]);
-    print(&header, ")}");
+        print(&header, "%s%" PRId64, axis ? ", " : "", array->shape[axis]);
+    print(&header, "%s), }", array->rank == 1 ? "," : "");
     while ((LENGTH_AT + 2 + header.length + 1) % DATA_ALIGNMENT)
         print(&header, " ");
     print(&header, "\n");
