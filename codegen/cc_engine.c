@@ -85,8 +85,8 @@ static void add_words(Ctx *ctx, Words *words, const char *line) {
         PUSH(ctx, *words, word);
 }
 
-// Returns whether the command succeeded. All that it prints goes to the file `log`.
-static bool run_compiler(Ctx *ctx, char *const *command, const char *log) {
+// Returns the command's wait status. All that it prints goes to the file `log`.
+static int run_compiler(Ctx *ctx, char *const *command, const char *log) {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
         fail(ctx, "out of memory");
@@ -106,11 +106,11 @@ static bool run_compiler(Ctx *ctx, char *const *command, const char *log) {
     if (error)
         fail(ctx, "cannot run the C compiler '%s': %s; set CC, or choose another --engine",
              command[0], strerror(error));
-    // A host that ignores SIGCHLD gets no status; then it is the loading that finds a failure.
+    // A host that ignores SIGCHLD gets no status; then the missing library shows a failure.
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    return status == 0;
+    return status;
 }
 
 static void compile_source(Ctx *ctx, const Build *build) {
@@ -121,10 +121,15 @@ static void compile_source(Ctx *ctx, const Build *build) {
     const char *rest[] = {"-o", build->library, build->source, "-lm", NULL};
     for (int i = 0; i < COUNT(rest); i++)
         PUSH(ctx, command, (char *)rest[i]);
-    if (run_compiler(ctx, command.items, build->log))
+    int status = run_compiler(ctx, command.items, build->log);
+    if (status == 0 && access(build->library, F_OK) == 0)
         return;
+    const char *outcome = WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+                          : status ? format_string(ctx, "exit status %d", WEXITSTATUS(status))
+                                   : "it wrote no library";
     Bytes log = read_file(ctx, build->log);
-    fail(ctx, "the C compiler '%s' failed on the generated code:\n%s", command.items[0],
+    fail(ctx, "the C compiler '%s' failed on the generated code (%s)%s%s", command.items[0],
+         outcome, log.size ? ":\n" : "",
          copy_string(ctx, (const char *)log.data, log.size < LONGEST_LOG ? log.size : LONGEST_LOG));
 }
 
@@ -134,9 +139,9 @@ static void unload(void *library) {
 
 static void remove_folder(void *resource) {
     const Build *build = resource;
-    unlink(build->source);
-    unlink(build->library);
-    unlink(build->log);
+    const char *files[] = {build->source, build->library, build->log};
+    for (int i = 0; i < COUNT(files) && files[i]; i++)
+        unlink(files[i]);
     rmdir(build->folder);
 }
 
@@ -144,13 +149,15 @@ static void build_and_load(Ctx *ctx, void *argument) {
     Build *build = argument;
     const char *parent = setting("TMPDIR", "/tmp");
     hold_interrupts(ctx);
-    build->folder = mkdtemp(format_string(ctx, "%s/fusec-XXXXXX", parent));
+    // A relative path that began with a dash would be a flag to the compiler.
+    build->folder =
+        mkdtemp(format_string(ctx, "%s%s/fusec-XXXXXX", *parent == '/' ? "" : "./", parent));
     if (!build->folder)
         fail(ctx, "cannot make a temporary folder in %s: %s", parent, strerror(errno));
+    defer(ctx, remove_folder, build);
     build->source = format_string(ctx, "%s/model.c", build->folder);
     build->library = format_string(ctx, "%s/model.so", build->folder);
     build->log = format_string(ctx, "%s/log", build->folder);
-    defer(ctx, remove_folder, build);
 
     write_source(ctx, build);
     compile_source(ctx, build);

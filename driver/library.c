@@ -44,8 +44,10 @@ static void run_task(Ctx *ctx, void *argument) {
 static fusec_status attempt_in(Ctx *ctx, Task task, fusec_status failure) {
     if (!ctx)
         return refuse(task.model, FUSEC_FAILED, "out of memory");
-    return protect(ctx, run_task, &task) ? FUSEC_OK
-                                         : refuse(task.model, failure, "%s", ctx->message);
+    if (protect(ctx, run_task, &task))
+        return FUSEC_OK;
+    bool lacks_memory = strstr(ctx->message, "out of memory"); // which is no fault of the call
+    return refuse(task.model, lacks_memory ? FUSEC_FAILED : failure, "%s", ctx->message);
 }
 
 fusec_status attempt(fusec_model *model, Work work, void *argument, fusec_status failure) {
@@ -110,11 +112,15 @@ fusec_model *fusec_create(void) {
 }
 
 fusec_model *fusec_share(fusec_model *model) {
-    fusec_model *other = require_model(model) == FUSEC_OK ? calloc(1, sizeof *other) : NULL;
-    if (other) {
-        other->shared = model->shared;
-        count_handles(model->shared, 1);
+    if (require_model(model) != FUSEC_OK)
+        return NULL;
+    fusec_model *other = calloc(1, sizeof *other);
+    if (!other) {
+        refuse(model, FUSEC_FAILED, "out of memory");
+        return NULL;
     }
+    other->shared = model->shared;
+    count_handles(model->shared, 1);
     return other;
 }
 
@@ -141,7 +147,9 @@ static fusec_status refuse_null(fusec_model *model, const char *function) {
 
 static void set_option(Ctx *ctx, fusec_model *model, void *argument) {
     const char *const *pair = argument;
-    apply_setting(ctx, &model->shared->source.settings, pair[0], pair[1]);
+    Settings changed = model->shared->source.settings; // so that a failure adds to no list
+    apply_setting(ctx, &changed, pair[0], pair[1]);
+    model->shared->source.settings = changed;
 }
 
 fusec_status fusec_set(fusec_model *model, const char *option, const char *value) {
@@ -225,11 +233,11 @@ static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     Model *read = read_model(ctx, path, bytes, &model->shared->source.settings.reading);
     const SourceText *text = read->script ? copy_source_text(ctx, path, bytes) : NULL;
     Shared *shared = model->shared;
+    shared->files = list_files(ctx, read); // the last step that can fail
     shared->source.model = read;
     shared->source.origin = text;
     shared->source.read_again = text ? read_text_again : NULL;
     shared->is_built = false;
-    shared->files = list_files(ctx, read);
     shared->digest = (Digest){{0}};
     shared->specialiser.digest = &shared->digest;
     if (!loading->path)
@@ -312,7 +320,9 @@ static void keep_text(Ctx *ctx, fusec_model *model, const char *text) {
 }
 
 static void write_c(Ctx *ctx, fusec_model *model, void *path) {
-    keep_text(ctx, model, emit_c(begin_job(ctx, &model->shared->source), path));
+    PendingFiles pending = {0};
+    keep_text(ctx, model, emit_c(begin_job(ctx, &model->shared->source), &pending, path));
+    commit_files(ctx, &pending);
 }
 
 fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **summary) {
@@ -333,7 +343,9 @@ static void check_dump(Ctx *ctx, fusec_model *model, void *argument) {
 static void write_dump(Ctx *ctx, fusec_model *model, void *argument) {
     const Writing *writing = argument;
     Job *job = begin_job(ctx, &model->shared->source);
-    keep_text(ctx, model, dump_job(job, writing->dump, writing->path));
+    PendingFiles pending = {0};
+    keep_text(ctx, model, dump_job(job, writing->dump, &pending, writing->path));
+    commit_files(ctx, &pending);
 }
 
 fusec_status fusec_dump(fusec_model *model, const char *stage, const char *format, const char *path,

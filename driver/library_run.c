@@ -12,7 +12,7 @@ typedef enum { KNOWN_NOTHING, KNOWN_GIVEN, KNOWN_ALL } Knowledge;
 typedef struct {
     const fusec_tensor *inputs; // NULL to compile the model as it is declared
     int count;
-    fusec_status failure; // what it means if the present step fails
+    bool is_checked; // so a failure is no longer the caller's
     Variant *variant;
 } Request;
 
@@ -159,19 +159,20 @@ static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
         call = check_call(ctx, &shared->source.settings, &shared->inputs, request->inputs,
                           request->count);
     leave_place(ctx);
-    request->failure = FUSEC_FAILED;
+    request->is_checked = true;
     pthread_mutex_lock(&shared->lock);
     defer(ctx, unlock, &shared->lock);
     request->variant = choose_variant(ctx, &shared->specialiser, request->inputs ? &call : NULL);
 }
 
 static fusec_status switch_variant(fusec_model *model, const fusec_tensor *inputs, int count) {
-    Request request = {inputs, count, FUSEC_BAD_CALL, NULL};
+    Request request = {.inputs = inputs, .count = count};
     fusec_status status = require_model(model);
     if (status != FUSEC_OK)
         return status;
-    if (attempt(model, find_variant, &request, FUSEC_FAILED) != FUSEC_OK)
-        return request.failure;
+    status = attempt(model, find_variant, &request, FUSEC_BAD_CALL);
+    if (status != FUSEC_OK)
+        return request.is_checked ? FUSEC_FAILED : status;
     return use_variant(model, request.variant);
 }
 

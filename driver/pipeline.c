@@ -73,14 +73,13 @@ static void print_argument(Text *text, const char *heading, const Argument *argu
           describe_tensor(text->ctx, argument->type, argument->rank, argument->shape));
 }
 
-const char *emit_c(Job *job, const char *path) {
+const char *emit_c(Job *job, PendingFiles *pending, const char *path) {
     Ctx *ctx = job->ctx;
     advance_job(job, STAGE_C);
     announce(job, "writing C");
     const Program *program = job->program;
-    PendingFiles pending = {0};
     COptions options = c_options(job, path);
-    Paths paths = write_c_files(ctx, &pending, program, &options);
+    Paths paths = write_c_files(ctx, pending, program, &options);
     Text text = {.ctx = ctx};
     FOR_EACH (Argument, input, program->inputs)
         print_argument(&text, "input", input);
@@ -95,6 +94,5 @@ const char *emit_c(Job *job, const char *path) {
     print(&text, "stack      about %" PRId64 " bytes\n", footprint.stack);
     FOR_EACH (const char, written, paths)
         print(&text, "wrote      %s\n", written);
-    commit_files(ctx, &pending);
     return text_string(&text);
 }

@@ -37,7 +37,7 @@ void announce(const Job *job, const char *stage);
 
 COptions c_options(const Job *job, const char *path);
 
-// Writes the files, and returns a summary of them.
-const char *emit_c(Job *job, const char *path);
+// Adds the files to `pending`, for the caller to commit, and returns a summary of them.
+const char *emit_c(Job *job, PendingFiles *pending, const char *path);
 
 #endif

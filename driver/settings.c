@@ -68,14 +68,14 @@ static const char *take_name(Ctx *ctx, const char **rest, const char *equals, co
 
 static void set_input(Ctx *ctx, Settings *settings, InputSetting input) {
     InputSetting *earlier = find_input_setting(&settings->expand, input.name);
-    if (earlier && earlier->is_bound)
-        release_data(ctx, (void *)earlier->array.data);
-    if (earlier)
-        *earlier = input;
-    else
-        PUSH(ctx, settings->expand.inputs, COPY_ARRAY(ctx, InputSetting, &input, 1));
-    if (!earlier)
+    if (!earlier) {
         PUSH(ctx, settings->reading.supplied, input.name);
+        PUSH(ctx, settings->expand.inputs, COPY_ARRAY(ctx, InputSetting, &input, 1));
+        return;
+    }
+    if (earlier->is_bound)
+        release_data(ctx, (void *)earlier->array.data);
+    *earlier = input;
 }
 
 Array *copy_array(Ctx *ctx, const Array *array) {
@@ -177,7 +177,8 @@ static void set_init(Ctx *ctx, Settings *settings, const char *value) {
 }
 
 static void set_weights(Ctx *ctx, Settings *settings, const char *value) {
-    settings->weights = (WeightStorage)choose_word(ctx, "default|source|incbin|file", value);
+    settings->weights =
+        (WeightStorage)(WEIGHTS_SOURCE + choose_word(ctx, "source|incbin|file", value));
 }
 
 static void set_exact(Ctx *ctx, Settings *settings, const char *value) {

@@ -31,8 +31,9 @@ typedef struct PendingFile {
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
 
 static _Noreturn void fail_on_file(Ctx *ctx, const char *action, const char *path) {
-    char cause[200];
-    strerror_r(errno, cause, sizeof cause);
+    char cause[200] = "out of memory";
+    if (errno != ENOMEM)
+        strerror_r(errno, cause, sizeof cause);
     fail(ctx, "cannot %s %s: %s", action, path, cause);
 }
 
@@ -49,6 +50,8 @@ const char *folder_of(Ctx *ctx, const char *path) {
 // `path` with every link followed, or NULL if there is no such file.
 static const char *resolve(Ctx *ctx, const char *path) {
     char *resolved = realpath(path, NULL);
+    if (!resolved && errno == ENOMEM)
+        fail(ctx, "out of memory");
     if (resolved)
         adopt(ctx, free, resolved);
     return resolved;
@@ -230,6 +233,9 @@ void commit_files(Ctx *ctx, PendingFiles *pending) {
         fail(ctx, "interrupted");
     FOR_EACH (PendingFile, file, *pending) {
         bool has_failed = ferror(file->stream);
+        if (has_failed) // its errno is long gone, so have the system give the cause again
+            fputc('\0', file->stream);
+        errno = EIO;
         has_failed |= fclose(file->stream) != 0;
         file->stream = NULL;
         if (has_failed)

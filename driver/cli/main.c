@@ -67,7 +67,7 @@ static const FlagForm forms[] = {
     {"from", 0, "caffe2|tensorflow|onnx", MODELS, true, "the format, if the file does not show it"},
     {"init", 0, "FILE", MODELS, true, "the init net of a Caffe2 model"},
     {"schema", 0, "FILE", ALL, true, "load ops of your own"},
-    {"exact", 0, NULL, ALL, true, "no folded scales, Winograd or integer rewrite"},
+    {"exact", 0, NULL, ALL, true, "no Winograd, and no quantised sums in integers"},
     {"disable", 0, "PASS,...", ALL, true, "turn off passes, such as winograd or fuse"},
     {"cache", 0, "DIR|off", RUN | VERIFY | BENCH, true, "where the JIT keeps compiled models"},
     {"cache-size", 0, "MB", RUN | VERIFY | BENCH, true, "the most that it keeps (2048)"},

@@ -99,11 +99,10 @@ static void print_stage(Text *text, Job *job, Dump dump, const ConstantFile *con
     }
 }
 
-const char *dump_job(Job *job, Dump dump, const char *path) {
+const char *dump_job(Job *job, Dump dump, PendingFiles *pending, const char *path) {
     Ctx *ctx = job->ctx;
     Text text = {.ctx = ctx};
-    PendingFiles pending = {0};
-    ConstantFile constants = {&pending, path ? format_string(ctx, "%s.data", path) : NULL};
+    ConstantFile constants = {pending, path ? format_string(ctx, "%s.data", path) : NULL};
     if (dump.format == DUMP_HTML)
         print_page(&text, job);
     else if (dump.format == DUMP_DOT)
@@ -111,7 +110,6 @@ const char *dump_job(Job *job, Dump dump, const char *path) {
     else
         print_stage(&text, job, dump, path ? &constants : NULL);
     if (path)
-        fputs(text_string(&text), create_file(ctx, &pending, path));
-    commit_files(ctx, &pending);
+        fputs(text_string(&text), create_file(ctx, pending, path));
     return text_string(&text);
 }

@@ -19,7 +19,7 @@ typedef struct {
 // Fails unless the two exist and go together.
 Dump choose_dump(Ctx *ctx, const char *stage, const char *format);
 
-// Returns the text, and writes it too if there is a path.
-const char *dump_job(Job *job, Dump dump, const char *path);
+// Returns the text, and if there is a path, adds that file to `pending`.
+const char *dump_job(Job *job, Dump dump, PendingFiles *pending, const char *path);
 
 #endif
