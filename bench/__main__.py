@@ -22,12 +22,13 @@ from bench.cache import DOWNLOADED_MODELS, cached_folder, tolerance_of
 from bench.contenders import Contender, EmxCgen, GeneratedC, Jit, OnnxRuntime, OpenVino
 from bench.converted_models import MOBILENETS
 from bench.folders import TOLERANCE, ModelFolder, named_dims, read_folder, run_unoptimised
-from bench.generated import Cost, StepError
+from bench.generated import StepError
 from bench.hub_models import sentence
 from bench.models import MODELS
 from bench.packaged_models import PACKAGED_MODELS
 from bench.python_calls import compare_python_calls
 from bench.quantised_models import QUANTISED_MODELS
+from bench.scaling import compare_sizes
 from bench.timing import show_time, time_rounds
 
 EMX_MODELS = ["mlp_tiny", "mlp", "chain_small", "kws"]  # it takes minutes over larger ones
@@ -50,6 +51,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--lengths", action="store_true", help="time MiniLM with a run-time length instead")
     add("--ops", action="store_true", help="given first, time single ops instead; see --ops --help")
     add("--python", action="store_true", help="time only the calls from Python")
+    add("--scaling", action="store_true", help="time the compiler on ever larger graphs instead")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
@@ -95,10 +97,6 @@ def checked_error(contender: Contender, folder: ModelFolder, tolerance: float = 
 
 def show_bytes(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"
-
-
-def show_cost(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s {cost.peak_bytes / 1e6:4.0f} MB"
 
 
 def show_ratio(peer: list[float], ours: list[float]) -> str:
@@ -170,7 +168,7 @@ def benchmark(name: str, folder: ModelFolder, options: argparse.Namespace) -> li
         cells += (
             [show_time(statistics.median(each)), show_ratio(each, rounds[0])] if each else ["", ""]
         )
-    cells += [f"{errors[0]:.0e}", show_cost(ours.compile_cost), show_cost(ours.build_cost)]
+    cells += [f"{errors[0]:.0e}", str(ours.compile_cost), str(ours.build_cost)]
     return [*cells, show_bytes(ours.workspace.size), show_bytes(ours.binary_bytes)]
 
 
@@ -224,6 +222,9 @@ def main() -> int:
         return 0
     if options.python:
         compare_python_calls(options.fusec)
+        return 0
+    if options.scaling:
+        compare_sizes(options.fusec)
         return 0
     if options.lengths:
         compare_lengths(options)

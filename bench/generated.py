@@ -20,6 +20,9 @@ class Cost:
     seconds: float
     peak_bytes: int
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s {self.peak_bytes / 1e6:4.0f} MB"
+
 
 def measure(command: Sequence[str | Path]) -> Cost:
     # GNU time, because a child of this process would start with this process's peak memory.
