@@ -44,7 +44,7 @@ void advance_job(Job *job, Stage stage) {
     PassOptions options = {.target = job->target,
                            .threads = settings->threads,
                            .exact = settings->exact,
-                           .unoptimised = settings->unoptimised,
+                           .unoptimised = job->disabled == passes_after(0),
                            .disabled = job->disabled,
                            .most_workspace = &settings->most_workspace};
     if (!job->graph) {

@@ -29,7 +29,6 @@ typedef struct {
     Text flags; // those that shape generated code, as they would be typed
 
     // For the command line alone.
-    bool unoptimised;           // builds the reference
     bool profile;               // builds code that calls Invocation.mark
     const double *call_seconds; // for the page: the time of each of `timed_calls`
     int timed_calls;

@@ -1,5 +1,7 @@
 """Options and fixtures that all Python tests share."""
 
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,31 @@ def pytest_addoption(parser):
     parser.addoption(
         "--graphs", default="0:300", metavar="FIRST:END", help="seeds of random graphs"
     )
+
+
+def built_package(config):
+    return Path(config.getoption("--fusec")).absolute().parent / "python"
+
+
+def pytest_configure(config):
+    sys.path.insert(0, str(built_package(config)))
+
+
+def pytest_ignore_collect(collection_path, config):
+    """These folders need the package, which a build without -DFUSEC_PYTHON=ON lacks."""
+    needs_package = collection_path.name in ("python", "random")
+    return True if needs_package and not built_package(config).exists() else None
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Add up the tallies of the tests: each is a subject, a part and a whole."""
+    parts, wholes = Counter(), Counter()
+    for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
+        for subject, part, whole in (v for key, v in report.user_properties if key == "tally"):
+            parts[subject] += part
+            wholes[subject] += whole
+    for subject, whole in wholes.items():
+        terminalreporter.line(f"{subject}: {parts[subject]} of {whole}")
 
 
 def pytest_collection_modifyitems(config, items):

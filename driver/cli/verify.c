@@ -1,6 +1,7 @@
 // `fusec verify`: test folders against their outputs, and bare models against the evaluator.
 #include "driver/cli/cli.h"
 #include "frontend/readers/tensor_files.h"
+#include "passes/pipeline.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -63,7 +64,7 @@ static fusec_model *open_reference(Ctx *ctx, Case *test) {
     settings->engine = ENGINE_EVAL;
     settings->target = NULL;
     settings->threads = 1;
-    settings->unoptimised = true;
+    settings->disabled = passes_after(0);
     return reference;
 }
 

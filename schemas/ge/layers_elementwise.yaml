@@ -3,9 +3,9 @@ version: 1
 dialect: ge
 ops:
   - op: Cast
-    doc: x as another type.
+    doc: x as another type. A complex number becomes its real part.
     sig: (T x; type DstT) -> tensor
-    types: {T: [number, bool]}
+    types: {T: [number, bool, complex]}
     like: onnx.Cast
     body: return DstT(x)
     examples:

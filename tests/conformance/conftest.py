@@ -18,14 +18,6 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize(argument, list_engines(fusec), ids=str)
 
 
-def pytest_terminal_summary(terminalreporter):
-    for outcome in ("passed", "failed"):
-        for report in terminalreporter.getreports(outcome):
-            if tallies := [value for key, value in report.user_properties if key == "tally"]:
-                passed, count = map(sum, zip(*tallies, strict=True))
-                terminalreporter.line(f"{report.head_line}: {passed} of {count} cases pass")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -54,7 +46,9 @@ def verify(fusec, request):
             pytest.skip("no case matches --cases")
         results = verify_all(fusec, engine, flags, chosen)
         passed = sum(result.verdict == "PASS" for result in results.values())
-        request.node.user_properties.append(("tally", (passed, len(chosen))))
+        request.node.user_properties.append(
+            ("tally", (f"cases of {request.node.name} that pass", passed, len(chosen)))
+        )
         if lines := surprises(results, known_failures()):
             pytest.fail("\n".join(lines), pytrace=False)
 

@@ -13,7 +13,6 @@ import pytest
 from browser import Browser
 from commands import model_of, value
 from onnx import helper
-from test_random_graphs import Trial
 
 from bench.cache import cached_folder
 from bench.folders import run_unoptimised
@@ -221,14 +220,6 @@ def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(verify, subsets))
-
-
-@pytest.mark.parametrize("seed", range(5000, 5040))
-def test_a_random_graph_with_passes_off(shell, seed):
-    passes = list_passes(shell)
-    trial = Trial(shell.fusec, shell.folder, seed)
-    trial.flags += ["--disable", ",".join(name for name in passes if trial.graph.chance(0.4))]
-    assert not trial.problem_with(trial.graph.values[-1:]), trial.flags
 
 
 @pytest.mark.parametrize(
