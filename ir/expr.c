@@ -14,30 +14,46 @@ ExprTable *expr_table(Ctx *ctx) {
     return ctx->exprs;
 }
 
-static Expr **find_slot(const ExprTable *table, const Expr *form, Expr *const *operands) {
-    size_t operand_bytes = (size_t)form->count * sizeof(Expr *);
+// The hash spares a look at the expression, which in a large graph is not in the cache.
+typedef struct Slot {
+    uint64_t hash;
+    Expr *expr;
+} Slot;
+
+static uint64_t hash_form(const Expr *form, Expr *const *operands) {
     uint64_t head[] = {(uint64_t)form->op << 40 | (uint64_t)form->type << 32 |
                            (uint64_t)form->lanes,
                        (uint64_t)form->value.i, (uintptr_t)form->subject};
-    for (size_t i = hash_bytes(hash_bytes(0, head, sizeof head), operands, operand_bytes);; i++) {
-        Expr **slot = &table->slots[i & (table->capacity - 1)], *other = *slot;
-        if (!other || (other->op == form->op && other->type == form->type &&
-                       other->lanes == form->lanes && other->value.i == form->value.i &&
-                       other->subject == form->subject && other->count == form->count &&
-                       (!form->count || !memcmp(other->operands, operands, operand_bytes))))
+    return hash_bytes(hash_bytes(0, head, sizeof head), operands,
+                      (size_t)form->count * sizeof(Expr *));
+}
+
+static bool has_form(const Expr *expr, const Expr *form, Expr *const *operands) {
+    return expr->op == form->op && expr->type == form->type && expr->lanes == form->lanes &&
+           expr->value.i == form->value.i && expr->subject == form->subject &&
+           expr->count == form->count &&
+           (!form->count ||
+            !memcmp(expr->operands, operands, (size_t)form->count * sizeof(Expr *)));
+}
+
+static Slot *find_slot(const ExprTable *table, uint64_t hash, const Expr *form,
+                       Expr *const *operands) {
+    for (size_t i = hash;; i++) {
+        Slot *slot = &table->slots[i & (table->capacity - 1)];
+        if (!slot->expr || (slot->hash == hash && has_form(slot->expr, form, operands)))
             return slot;
     }
 }
 
 static void grow_table(Ctx *ctx, ExprTable *table) {
-    Expr **old = table->slots;
+    const Slot *old = table->slots;
     size_t old_capacity = table->capacity;
     size_t capacity = old_capacity ? 2 * old_capacity : 1024;
-    table->slots = NEW_ARRAY(ctx, Expr *, capacity);
+    table->slots = NEW_ARRAY(ctx, Slot, capacity);
     table->capacity = capacity;
     for (size_t i = 0; i < old_capacity; i++)
-        if (old[i])
-            *find_slot(table, old[i], old[i]->operands) = old[i];
+        if (old[i].expr)
+            *find_slot(table, old[i].hash, old[i].expr, old[i].expr->operands) = old[i];
 }
 
 static void derive_facts(Ctx *ctx, Expr *expr) {
@@ -67,9 +83,10 @@ Expr *intern(Ctx *ctx, const Expr *form, Expr *const *operands) {
     ExprTable *table = expr_table(ctx);
     if (2 * table->count >= table->capacity)
         grow_table(ctx, table);
-    Expr **slot = find_slot(table, form, operands);
-    if (*slot)
-        return *slot;
+    uint64_t hash = hash_form(form, operands);
+    Slot *slot = find_slot(table, hash, form, operands);
+    if (slot->expr)
+        return slot->expr;
 
     Range range = find_range(form, operands);
     bool is_place = form->op == OP_LOAD || form->op == OP_READ || form->op == OP_GATHER;
@@ -89,7 +106,8 @@ Expr *intern(Ctx *ctx, const Expr *form, Expr *const *operands) {
         expr->operands[i] = operands[i];
     derive_facts(ctx, expr);
     table->count++;
-    return *slot = expr;
+    *slot = (Slot){hash, expr};
+    return expr;
 }
 
 Expr *intern_binary(Ctx *ctx, Op op, Expr *a, Expr *b) {
