@@ -2,6 +2,7 @@
 // whole life. A kernel that is the last to read a buffer may write its result over it.
 #include "ir/text.h"
 #include "passes/lowering.h"
+#include "passes/occupancy.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -105,24 +106,6 @@ static int largest_first(const void *a, const void *b) {
     return x->bytes != y->bytes ? (x->bytes < y->bytes) - (x->bytes > y->bytes) : (x > y) - (x < y);
 }
 
-static int lowest_first(const void *a, const void *b) {
-    const Life *x = *(Life *const *)a, *y = *(Life *const *)b;
-    return (x->offset > y->offset) - (x->offset < y->offset);
-}
-
-// Sets the offset of the last of `lives`; `rivals` has room for all the others.
-static void find_room(Life *const *lives, int count, Life **rivals) {
-    Life *life = lives[count - 1];
-    size_t found = 0;
-    for (int i = 0; i < count - 1; i++)
-        if (lives[i]->first <= life->last && life->first <= lives[i]->last)
-            rivals[found++] = lives[i];
-    qsort(rivals, found, sizeof(Life *), lowest_first);
-    for (size_t i = 0; i < found && life->offset + life->bytes > rivals[i]->offset; i++)
-        if (life->offset < rivals[i]->offset + rivals[i]->bytes)
-            life->offset = rivals[i]->offset + rivals[i]->bytes;
-}
-
 static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps, int *peak) {
     int64_t *change = NEW_ARRAY(ctx, int64_t, steps + 1), live = 0, most = 0;
     FOR_EACH (Life, life, *lives) {
@@ -188,9 +171,9 @@ void plan_memory(Lowering *lowering) {
         qsort(hosts.items, (size_t)hosts.count, sizeof(Life *), largest_first);
     int peak = 0;
     program->live_bytes = most_live_bytes(ctx, &hosts, planner.statements.count, &peak);
-    Life **rivals = NEW_ARRAY(ctx, Life *, hosts.count);
+    Period *taken = new_period(ctx, 0, planner.statements.count);
     FOR_EACH (Life, life, hosts) {
-        find_room(hosts.items, life_at + 1, rivals);
+        life->offset = take_room(ctx, taken, life->first, life->last, life->bytes);
         if (program->workspace_bytes < life->offset + life->bytes)
             program->workspace_bytes = life->offset + life->bytes;
     }
