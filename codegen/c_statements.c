@@ -100,6 +100,8 @@ static bool declares(const CFunction *f, const Stmt *stmt) {
 
 static void print_assignment(CFunction *f, Stmt *stmt) {
     Expr *target = stmt->target;
+    if (stmt->value == target) // which compilers warn of
+        return;
     const char *value = c_expression(f, stmt->value), *name = variable_name(f, target);
     if (!declares(f, stmt)) {
         print(f->out, "%s = %s;\n", name, value);

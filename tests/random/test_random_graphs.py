@@ -23,7 +23,8 @@ GUARDED_EVERY = 20  # of this many seeds, one also runs as generated C
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(*map(int, metafunc.config.getoption("--graphs").split(":"))))
+    first, end = map(int, metafunc.config.getoption("--graphs").split(":"))
+    metafunc.parametrize("seed", range(first, end))
 
 
 @pytest.fixture(scope="module")

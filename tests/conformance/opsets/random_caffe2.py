@@ -146,7 +146,7 @@ def dot_product(d):
     x, y = d.data(shape, dtype), d.data(shape, dtype)
     products = np.atleast_1d(runtime("Mul", x.astype(float), y.astype(float)))
     axes = np.arange(1, products.ndim)
-    z = runtime("ReduceSum", products, axes, keepdims=0, noop_with_empty_axes=1)
+    z = runtime("ReduceSum", products, axes, keepdims=0) if axes.size else products
     return [x, y], {}, [z.astype(dtype)]
 
 
