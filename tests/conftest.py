@@ -12,7 +12,7 @@ def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="test trained models from the hub too")
     parser.addoption("--cases", default="*", metavar="GLOB", help="verify only these test folders")
     parser.addoption(
-        "--graphs", default="0:300", metavar="FIRST:END", help="seeds of random graphs"
+        "--graphs", default="0:600", metavar="FIRST:END", help="seeds of random graphs"
     )
 
 

@@ -50,6 +50,8 @@ class Builder:
         self.count = 0
         # Most graphs are small, to be quick. Blocking and threads need the others.
         self.most_elements = self.pick([3_000] * 6 + [20_000] * 3 + [150_000])
+        # Axes of one size are easily mistaken for each other, so some graphs have few sizes.
+        self.sizes = [self.pick(SIZES[:19]) for _ in range(2)] if self.chance(0.25) else SIZES
 
     def pick(self, items):
         return items[self.rng.integers(len(items))]
@@ -62,7 +64,9 @@ class Builder:
 
     def random_shape(self):
         while True:
-            shape = [self.pick(SIZES) for _ in range(self.pick([0, 1, 2, 2, 3, 3, 4, 4, 4, 5]))]
+            shape = [
+                self.pick(self.sizes) for _ in range(self.pick([0, 1, 2, 2, 3, 3, 4, 4, 4, 5]))
+            ]
             if shape and self.chance(0.02):
                 shape[self.between(0, len(shape) - 1)] = 0
             if math.prod(shape) <= self.most_elements:

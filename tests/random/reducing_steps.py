@@ -37,7 +37,7 @@ def along_axis(g, x):
 def matmul(g, x):
     if len(x.shape) < 2 or x.size == 0 or not is_wide(x):
         return None
-    n, on_left = g.pick([*SIZES, 130, 200]), g.chance(0.25)
+    n, on_left = g.pick([*g.sizes, 130, 200]), g.chance(0.25)
     batch = x.shape[:-2] if g.chance(0.4) else ()
     k = x.shape[-2 if on_left else -1]
     shape = with_axis(x.shape, len(x.shape) - 1 - on_left, n)
@@ -46,6 +46,21 @@ def matmul(g, x):
     other = g.either(g.data(x.type, (*batch, n, k) if on_left else (*batch, k, n), k**-0.5))
     name = g.node("MatMul", *((other, x) if on_left else (x, other)))
     return resized(x, name, shape, exact=not x.is_float)
+
+
+def project_heads(g, x):
+    """A matmul whose columns are split into heads, so that its reader has one axis more."""
+    heads = (g.pick(g.sizes), g.pick(g.sizes))
+    if (
+        not 0 < len(x.shape) < 5
+        or not 0 < x.size * math.prod(heads) < 30 * g.most_elements
+        or x.type is not np.float32
+    ):
+        return None
+    weights = g.data(x.type, (x.shape[-1], math.prod(heads)), x.shape[-1] ** -0.5)
+    shape = (*x.shape[:-1], *heads)
+    name = g.node("Reshape", g.node("MatMul", x, g.either(weights)), g.ints(shape))
+    return resized(x, g.node("Relu", name), shape, exact=False)
 
 
 def attend(g, x):
@@ -158,4 +173,4 @@ def top_k(g, x):
 
 
 STEPS = {reduce: 3, along_axis: 3, matmul: 5, attend: 1, conv: 7, pool: 2, quantised: 3}
-STEPS |= {conv_transpose: 1, top_k: 1}
+STEPS |= {project_heads: 2, conv_transpose: 1, top_k: 1}
