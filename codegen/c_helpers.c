@@ -164,10 +164,15 @@ static const Template *find_template(const Instance *instance) {
     return row;
 }
 
+// The processors' own conversions of floats give i32 alone.
+static bool may_use_instruction(const Instance *instance) {
+    Type from = instance->form.type, to = instance->result.type;
+    return !is_float_type(from) || to == from || to == TYPE_I32;
+}
+
 static const X86Template *find_x86_template(Isa isa, const Instance *instance) {
     Form form = instance->form;
-    if (is_float_type(form.type) && instance->result.type != form.type &&
-        instance->result.type != TYPE_I32)
+    if (!may_use_instruction(instance))
         return NULL;
     for (const X86Template *row = x86_templates; row->name; row++)
         if (strcmp(row->name, instance->name) == 0 && (row->types & type_flag(form.type)) &&
@@ -179,9 +184,7 @@ static const X86Template *find_x86_template(Isa isa, const Instance *instance) {
 
 static const NeonTemplate *find_neon_template(Isa isa, const Instance *instance) {
     Form form = instance->form;
-    if (isa != ISA_NEON || form.lanes == 1 ||
-        (is_float_type(form.type) && instance->result.type != form.type &&
-         instance->result.type != TYPE_I32))
+    if (isa != ISA_NEON || form.lanes == 1 || !may_use_instruction(instance))
         return NULL;
     for (const NeonTemplate *row = neon_templates; row->name; row++)
         if (strcmp(row->name, instance->name) == 0 && (row->types & type_flag(form.type)) &&

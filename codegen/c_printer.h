@@ -6,6 +6,12 @@
 #include "codegen/c_helpers.h"
 #include "ir/program.h"
 
+typedef struct {
+    const char *name;
+    const char *task; // what a thread calls, or NULL; also the tag of its arguments' structure
+    Block calls;
+} CKernel;
+
 // One C file.
 typedef struct {
     Ctx *ctx;
@@ -13,7 +19,7 @@ typedef struct {
     bool has_threads; // the entry function has a variable `parallel`
     bool profile;     // it has `invocation`, and marks its calls
     Names names;
-    Map kernels; // Function -> what c_statements.c knows of it
+    Map kernels; // Function -> CKernel
     Helpers helpers;
     Text code; // all that follows the helpers
 } CFile;
@@ -32,13 +38,10 @@ typedef struct {
     bool is_entry, has_status;
 } CFunction;
 
-// c_statements.c
+// c_file.c
 
 CFile *begin_c_file(Ctx *ctx, const Program *program);
 void print_kernels(CFile *file);
-CFunction *begin_c_function(CFile *file, const Block *body);
-void set_spelling(CFunction *function, const void *subject, const char *spelling);
-void excuse_if_unused(CFunction *function, const void *subject); // prints "(void)name;"
 
 // Prints the statements of the entry function, all but its last return. `locate` gives the
 // address of each input, output and constant that has no spelling yet.
@@ -48,7 +51,19 @@ void print_entry_body(CFunction *entry, Locator locate, const void *state);
 // Prints the prelude, the helpers that were used, and the code.
 void finish_c_file(CFile *file, Text *text);
 
-// c_expressions.c. Each may first print declarations of temporaries, to keep lines short.
+// c_statements.c
+
+CFunction *begin_c_function(CFile *file, const Block *body);
+void set_spelling(CFunction *function, const void *subject, const char *spelling);
+void excuse_if_unused(CFunction *function, const void *subject); // prints "(void)name;"
+const char *spelling_of(const CFunction *function, const void *subject);
+// Its spelling, which is first made from `hint`, or from `stem` if that is NULL.
+const char *claim_spelling(CFunction *function, const void *subject, const char *hint,
+                           const char *stem);
+const char *variable_name(CFunction *function, const Expr *variable);
+void print_c_block(CFunction *function, const Block *block);
+
+// Expressions; see c_code.h. Each may first print declarations of temporaries, to keep lines short.
 
 // The type in which to hold the value: on the scalar target, an i64 that is proved small is an i32.
 Type held_type(const CFunction *function, const Expr *expr);

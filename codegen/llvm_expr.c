@@ -4,18 +4,11 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
 const char *llvm_emit(Writer *w, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *instruction = allocate(w->ctx, size, 1);
-    va_start(arguments, format);
-    vsnprintf(instruction, size, format, arguments);
+    const char *instruction = format_list(w->ctx, NULL, 0, format, arguments);
     va_end(arguments);
     const char *name = format_string(w->ctx, "%%v%d", w->serial++);
     print(&w->body, "  %s = %s\n", name, instruction);

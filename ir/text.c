@@ -3,7 +3,6 @@
 
 #include <locale.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,9 +19,7 @@ void print_bytes(Text *text, const char *bytes, size_t length) {
     text->chars[text->length] = '\0';
 }
 
-// Formats into `room` if the result fits there, and otherwise into the arena.
-PRINTF_LIKE(4, 0)
-static char *format_list(Ctx *ctx, char *room, size_t size, const char *format, va_list arguments) {
+char *format_list(Ctx *ctx, char *room, size_t size, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     size_t needed = (size_t)vsnprintf(room, size, format, again) + 1;

@@ -4,6 +4,8 @@
 
 #include "ir/collections.h"
 
+#include <stdarg.h>
+
 // From `offset` to the next mark, a text is about `subject`, or about nothing if that is NULL.
 typedef struct {
     size_t offset;
@@ -25,6 +27,9 @@ void mark_text(Text *text, const void *subject);
 const char *text_string(const Text *text);
 
 char *format_string(Ctx *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
+// Formats into `room` if the result fits there, and otherwise into the arena.
+PRINTF_LIKE(4, 0)
+char *format_list(Ctx *ctx, char *room, size_t size, const char *format, va_list arguments);
 char *copy_string(Ctx *ctx, const char *chars, size_t length);
 
 // Between double quotes, with `"`, `\` and control characters escaped as JSON does.

@@ -1,0 +1,51 @@
+// A piece of a C expression, which knows when it needs parentheses. Private to the files that print
+// expressions.
+//
+// Unless it is a constant, the C for an expression has the expression's own type, or int where C
+// promotes that, or its `held_type`.
+#ifndef FUSEC_CODEGEN_C_CODE_H
+#define FUSEC_CODEGEN_C_CODE_H
+
+#include "codegen/c_printer.h"
+
+// How loosely C binds, with all that compilers want in parentheses taken as LOOSE.
+typedef enum { ATOM, PREFIX, PRODUCT, SUM, COMPARISON, LOOSE } Binding;
+
+typedef struct {
+    const char *text;
+    Binding binding;
+} Code;
+
+#define CODE(f, binding, ...) ((Code){format_string((f)->ctx, __VA_ARGS__), binding})
+
+// c_code.c
+const char *within(CFunction *f, Code code, Binding loosest); // in parentheses if it is looser
+Form form_of(const Expr *expr);
+const char *c_type(CFunction *f, Type type, int lanes);
+const char *helper(CFunction *f, const char *name, Type type, int lanes);
+Type mask_of(const CFunction *f, int lanes);
+bool outgrows_operands(const CFunction *f, const Expr *expr);
+Code operand(CFunction *f, Expr *expr); // `translate`, made fit to stand within more C
+Code call_function(CFunction *f, const char *name, Expr *expr); // on the operands of `expr`
+Code call_helper(CFunction *f, const char *name, Expr *expr);
+Code infix(CFunction *f, Expr *a, const char *symbol, Expr *b, Binding binding);
+Code prefix(CFunction *f, const char *symbol, Code a);
+Code c_cast(CFunction *f, Type type, int lanes, Code a);
+Code literal(CFunction *f, Type type, Scalar value);
+Code broadcast(CFunction *f, Type type, int lanes, Code scalar);
+
+// c_conversions.c
+Code resize(CFunction *f, Code a, Type from, Type to, int lanes);
+Code as_bool(CFunction *f, Code comparison, Type compared, int lanes);
+Code convert(CFunction *f, Code a, Type from, Type to, int lanes);
+Code reinterpret(CFunction *f, Expr *expr);
+Code some_lanes(CFunction *f, Expr *expr);
+
+// c_memory.c
+Code read_memory(CFunction *f, const Expr *place);
+Expr *as_word_read(const CFunction *f, Expr *expr);
+
+// c_expressions.c
+Code translate(CFunction *f, Expr *expr);
+
+#endif
