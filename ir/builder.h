@@ -9,10 +9,10 @@
 Node *add_input(Graph *graph, const char *name, Type type, int rank, Expr *const *shape);
 void add_output(Graph *graph, const char *name, Type type, Node *value);
 
-// A symbol that the caller sets.
 // A u64 that differs with the graph's seed, and with the step of each loop that is being built.
 Expr *random_seed(Graph *graph);
 
+// A symbol that the caller sets.
 Expr *add_input_dim(Graph *graph, const char *name, Range range);
 
 // `data` must outlive the graph.

@@ -3,7 +3,7 @@
 #include "ir/evaluate.h"
 
 #include "ir/arithmetic.h"
-#include "ir/steps.h"
+#include "ir/evaluator_steps.h"
 
 #include <assert.h>
 

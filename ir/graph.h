@@ -77,8 +77,9 @@ struct Node {
     int *order;             // its axes in memory, outermost first; NULL means row-major
     struct Nest *nest;      // its loops; see passes/nest.h
     int group;              // nodes that share one loop over rows have the same number; 0 for none
-    int first_call,
-        call_count; // from 1, in the entry function; those before the last pack operands
+    // Its calls in the entry function, counted from 1. It has several if it packs operands first,
+    // or sums in chunks.
+    int first_call, call_count;
 };
 
 // An input or output of the model.

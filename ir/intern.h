@@ -31,7 +31,7 @@ Range find_range(const Expr *form, Expr *const *operands);
 // Far enough from overflow for the rules of ordinary integers to hold.
 bool is_modest(Range range);
 
-// Arithmetic on scalar i64, in ir/affine.c. Each returns NULL if it has nothing to offer.
+// Arithmetic on scalar i64, in affine.c and division.c. Each gives NULL if it has nothing to offer.
 Expr *normal_sum(Ctx *ctx, Expr *a, Expr *b, int64_t sign_of_b);
 Expr *normal_product(Ctx *ctx, Expr *a, Expr *b);
 Expr *simplify_quotient(Ctx *ctx, Expr *a, Expr *divisor);

@@ -38,7 +38,7 @@ struct Buffer {
 typedef LIST(Buffer *) Buffers;
 
 struct Function {
-    const char *name; // a C identifier, unique in the program, such as "matmul_3"
+    const char *name; // a C identifier, unique in the program, such as "contract_3"
     Buffers buffers;  // its first parameters
     Exprs scalars;    // the rest: i64 variables
     Buffers stack;

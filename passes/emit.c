@@ -3,7 +3,7 @@
 #include "ir/limits.h"
 #include "passes/lowering.h"
 
-enum { LINE_BYTES = 64, NEAR_LINES = 32 };
+enum { NEAR_LINES = 32 };
 enum { MOST_INLINE_EPILOGUE = 192, MOST_IF_SCALAR = 32 }; // operations, over a whole tile
 
 typedef struct {

@@ -60,14 +60,10 @@ static bool has_operation(Ctx *ctx, Expr *expr, Op op) {
 
 // Whether, once its loops are split, the reader's indices step through the reduction's evenly.
 static bool reads_one_to_one(Ctx *ctx, const Node *reader, Expr *read) {
-    Nest trial = {.target = read, .value = read};
-    for (int axis = 0; axis < reader->rank; axis++) {
-        if (is_constant(reader->axes[axis]))
-            continue;
-        if (!mentions(ctx, read, reader->axes[axis]))
+    Nest trial = {.outer = open_axes(ctx, reader), .target = read, .value = read};
+    FOR_EACH (Expr, axis, trial.outer)
+        if (!mentions(ctx, read, axis))
             return false;
-        PUSH(ctx, trial.outer, reader->axes[axis]);
-    }
     split_divided_indices(ctx, &trial);
     static const Op uneven[] = {OP_LOAD, OP_FLOORDIV, OP_MOD, OP_MIN, OP_MAX, OP_SELECT};
     for (int axis = 0; axis < trial.value->count; axis++)

@@ -5,14 +5,6 @@
 
 enum { FEWEST_CHANNELS = 4 }; // that are worth a vector
 
-static Exprs open_axes(Ctx *ctx, const Node *node) {
-    Exprs axes = {0};
-    for (int axis = 0; axis < node->rank; axis++)
-        if (!is_constant(node->axes[axis]))
-            PUSH(ctx, axes, node->axes[axis]);
-    return axes;
-}
-
 // Whether enough outputs share one element of the data, each with its own weights.
 static bool mixes_channels(Ctx *ctx, Node *node, int weights_at) {
     const Nest *nest = nest_of(ctx, node);

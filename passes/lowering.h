@@ -7,6 +7,8 @@
 #include "passes/passes.h"
 #include "passes/vectorise.h"
 
+enum { LINE_BYTES = 64 }; // of the cache
+
 // A kernel may write `target` over `source`, if that is its last reader.
 typedef struct {
     Buffer *target, *source;
@@ -93,7 +95,7 @@ int level_to_split(const Step *step, Expr *const *steps, int count); // -1 for n
 // Opens a loop of `steps` rounds, or this thread's share of them, and gives the round's number.
 Block *open_loop(Step *step, Block *block, Expr *steps, bool is_split, int turn, Expr **round);
 
-// kernels.c
+// statements.c
 void emit_statements(Step *step, const Block *statements, Block *block);
 
 // prefetch.c

@@ -104,13 +104,19 @@ void split_divided_indices(Ctx *ctx, Nest *nest) {
     }
 }
 
+Exprs open_axes(Ctx *ctx, const Node *node) {
+    Exprs axes = {0};
+    for (int axis = 0; axis < node->rank; axis++)
+        if (!is_constant(node->axes[axis]))
+            PUSH(ctx, axes, node->axes[axis]);
+    return axes;
+}
+
 Nest *nest_of(Ctx *ctx, Node *node) {
     if (node->nest)
         return node->nest;
     Nest *nest = NEW(ctx, Nest);
-    for (int axis = 0; axis < node->rank; axis++)
-        if (!is_constant(node->axes[axis]))
-            PUSH(ctx, nest->outer, node->axes[axis]);
+    nest->outer = open_axes(ctx, node);
     nest->target = load(ctx, node, node->axes);
     nest->value = node->body;
     if (node->reduction) {

@@ -20,6 +20,8 @@ typedef struct Nest {
 
 typedef LIST(Nest *) Nests;
 
+Exprs open_axes(Ctx *ctx, const Node *node); // the indices of those whose size is not 1
+
 // The node's nest, in which an index that was divided by a factor of its extent is two indices.
 Nest *nest_of(Ctx *ctx, Node *node);
 

@@ -3,7 +3,7 @@
 #include "ir/affine.h"
 #include "passes/lowering.h"
 
-enum { LINE_BYTES = 64, ROUNDS_AHEAD = 48, MOST_LINES = 8 };
+enum { ROUNDS_AHEAD = 48, MOST_LINES = 8 };
 
 // The elements from base + first to base + last, which each round of a loop reads.
 typedef struct {

@@ -267,8 +267,7 @@ static void try_lane(Search *search, Expr *lane, bool folds) {
 void choose_tile(const Step *step, const Nest *nest, Schedule *schedule) {
     Search search = {step, nest, schedule, INFINITY};
     for (int i = nest->outer.count - 1; i >= 0; i--)
-        if (nest->outer.items[i]->range.hi > 0) // one that is always 0 has left the target
-            try_lane(&search, nest->outer.items[i], false);
+        try_lane(&search, nest->outer.items[i], false);
     if (nest->inner.count && step->target->vector_bytes)
         try_lane(&search, nest->inner.items[nest->inner.count - 1], true);
     if (schedule->rows == 1) {

@@ -162,8 +162,8 @@ static bool choose_methods(const Target *target, Window *window) {
     return window->methods[0];
 }
 
-// In double precision, and in C because there are tens of millions. NULL if they are not evenly
-// laid.
+// In double precision, and not by folding, since there are tens of millions. NULL unless the
+// weights lie at constant strides.
 static Node *transform_weights(Graph *graph, const Window *window) {
     Ctx *ctx = graph->ctx;
     Expr *indices[] = {window->filter, window->channel, window->taps[0], window->taps[1]};
@@ -320,7 +320,6 @@ static void try_winograd(Graph *graph, Node *node, void *target) {
 // Without vectors the transforms cost too much, and a small device cannot spare the larger weights.
 void use_winograd(Graph *graph, const PassOptions *options) {
     const Target *target = options->target;
-
     if (!options->exact && target->vector_bytes && target->isa != ISA_EVALUATOR)
         rewrite_each_node(graph, try_winograd, (void *)target);
 }

@@ -23,7 +23,6 @@ static Item *add_item(Survey *survey, const char *name, const char *op) {
 static void add_result(Ctx *ctx, Item *item, const Port *port) {
     item->type = format_string(ctx, "%s%s%s", item->type, *item->type ? ", " : "",
                                describe_tensor(ctx, port->type, port->rank, port->shape));
-
     item->varies |= port->node->varies;
 }
 

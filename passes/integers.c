@@ -4,11 +4,11 @@
 //
 // The data becomes unsigned and the weights signed, as the processor's dot product wants them.
 #include "ir/builder.h"
-#include "ir/limits.h"
 #include "passes/nest.h"
 #include "passes/passes.h"
+#include "passes/words.h"
 
-enum { DEEPEST_SEARCH = 12, WORD = 4, MOST_TERMS = 1 << 15 }; // beyond which an i32 sum may wrap
+enum { DEEPEST_SEARCH = 12, MOST_TERMS = 1 << 15 }; // beyond which an i32 sum may wrap
 
 // A value that is (bytes - zero) * scale. `bytes` is NULL for one that is not of this form.
 typedef struct {
@@ -108,134 +108,28 @@ static Expr *tabulate(Graph *graph, const Node *node, const Exprs *inner, Expr *
     return load(graph->ctx, table, axes.items);
 }
 
-// Finds an inner index that runs along one axis of the data, so that four steps make a word.
-static int find_word_axis(Ctx *ctx, const Node *node, const Factor *data, int *inner_at) {
-    int best = -1;
-    FOR_EACH (Expr, index, node->inner) {
-        int found = -1, uses = 0;
-        for (int axis = 0; axis < data->read->count; axis++) {
-            if (mentions(ctx, data->read->operands[axis], index)) {
-                found = axis;
-                uses++;
-            }
-        }
-        if (uses != 1 || !is_constant(extent_of(index)) ||
-            !is_constant(data->read->node->shape[found]))
-            continue;
-        Expr *start = subtract(ctx, data->read->operands[found], index);
-        if (!mentions(ctx, start, index) &&
-            is_integer(binary(ctx, OP_MOD, start, integer(ctx, WORD)), 0) &&
-            (best < 0 || index->range.hi > node->inner.items[*inner_at]->range.hi)) {
-            best = found;
-            *inner_at = index_at;
-        }
-    }
-    return best;
-}
-
-// `bytes` at four steps of `index` from `first`, lowest first, and 0 from `end` on.
-static Expr *join_bytes(Ctx *ctx, Expr *bytes, Expr *index, Expr *first, Expr *end) {
-    Expr *word = number(ctx, TYPE_I32, 0);
-    for (int i = 0; i < WORD; i++) {
-        Expr *at = offset_by(ctx, first, i), *inside = clamp_index(ctx, at, end);
-        Expr *byte =
-            cast(ctx, TYPE_I32, cast(ctx, TYPE_U8, substitute(ctx, bytes, &index, &inside, 1)));
-        byte = choose(ctx, less(ctx, at, end), byte, number(ctx, TYPE_I32, 0));
-        word = binary(ctx, OP_OR, word, binary(ctx, OP_SHL, byte, number(ctx, TYPE_I32, 8 * i)));
-    }
-    return word;
-}
-
-static Node *add_pinned(Graph *graph, const Exprs *axes, Expr *body, const char *why) {
-    Node *node = new_computation(graph, axes->count, axes->items, &(Exprs){0}, body);
-    node->is_pinned = true;
-    node->why_stored = why;
-    update_varies(graph->ctx, node);
-    PUSH(graph->ctx, *graph->region, node);
-    return node;
-}
-
-// The data with `axis` last and rounded up to whole words, and then the same memory as words.
-static Node *store_as_words(Graph *graph, const Factor *data, int axis) {
-    Ctx *ctx = graph->ctx;
-    Expr *size = data->read->node->shape[axis],
-         *words = divide_by(ctx, offset_by(ctx, size, WORD - 1), WORD);
-    Expr *byte = new_index(ctx, "byte", scale_by(ctx, words, WORD)),
-         *inside = clamp_index(ctx, byte, size);
-    Exprs axes = {0};
-    for (int other = 0; other < data->read->count; other++)
-        if (other != axis)
-            PUSH(ctx, axes, data->axes[other]);
-    PUSH(ctx, axes, byte);
-    Expr *value = substitute(ctx, data->parts.bytes, &data->axes[axis], &inside, 1);
-    value = choose(ctx, less(ctx, byte, size), value, number(ctx, TYPE_U8, 0));
-    Node *bytes = add_pinned(graph, &axes, value, "a dot product reads it by words");
-
-    Expr *read = load(ctx, bytes, axes.items), *word = new_index(ctx, "word", words);
-    axes.items[axes.count - 1] = word;
-    Node *alias = add_pinned(
-        graph, &axes, join_bytes(ctx, read, byte, scale_by(ctx, word, WORD), extent_of(byte)),
-        "it is the bytes before it, four at a time");
-    alias->alias_of = bytes;
-    return alias;
-}
-
 typedef struct {
     const PassOptions *options;
-    Map words; // the last that were made of each tensor, if they run along its axis `axis`
+    Map words; // for multiply_words
 } Quantiser;
-
-typedef struct {
-    Node *node;
-    int axis;
-} Words;
-
-static Expr *read_words(Graph *graph, Quantiser *quantiser, const Factor *data, int axis,
-                        Expr *position) {
-    Ctx *ctx = graph->ctx;
-    Words *words = map_get(&quantiser->words, data->read->node);
-    if (!words || words->axis != axis || words->node->region != graph->region) {
-        words = COPY_ARRAY(ctx, Words, (&(Words){store_as_words(graph, data, axis), axis}), 1);
-        map_put(ctx, &quantiser->words, data->read->node, words);
-    }
-    Exprs indices = {0};
-    for (int other = 0; other < data->read->count; other++)
-        if (other != axis)
-            PUSH(ctx, indices, data->read->operands[other]);
-    PUSH(ctx, indices, position);
-    return load(ctx, words->node, indices.items);
-}
 
 // sum(x w), four terms at a time where the target has a dot product and the data allows it.
 static Expr *sum_products(Graph *graph, Quantiser *quantiser, const Node *node, const Factor *data,
                           Expr *weights) {
     Ctx *ctx = graph->ctx;
-    int at = 0,
-        axis = quantiser->options->target->dot_cost ? find_word_axis(ctx, node, data, &at) : -1;
+    int dot_cost = quantiser->options->target->dot_cost;
     Exprs inner = {COPY_ARRAY(ctx, Expr *, node->inner.items, node->inner.count), node->inner.count,
                    node->inner.count};
-    Expr *term, *zero = number(ctx, TYPE_I32, 0);
-    if (axis >= 0) {
-        Expr *index = inner.items[at], *end = extent_of(index);
-        Expr *word = inner.items[at] =
-            new_index(ctx, "word", divide_by(ctx, offset_by(ctx, end, WORD - 1), WORD));
-        Expr *start = divide_by(ctx, subtract(ctx, data->read->operands[axis], index), WORD);
-        Exprs axes = {0};
-        Expr *joined = join_bytes(ctx, weights, index, scale_by(ctx, word, WORD), end);
-        for (int i = 0; i < node->rank + inner.count; i++) {
-            Expr *other = i < node->rank ? node->axes[i] : inner.items[i - node->rank];
-            if (mentions(ctx, joined, other))
-                PUSH(ctx, axes, other);
-        }
-        Expr *packed = load(ctx, add_compute(graph, axes.count, axes.items, joined), axes.items);
-        term = dot_product(ctx, read_words(graph, quantiser, data, axis, add(ctx, start, word)),
-                           packed, zero);
-    } else if (quantiser->options->target->dot_cost == 1) { // a word of one byte is still faster
-        term = dot_product(ctx, cast(ctx, TYPE_I32, read_bytes(graph, data)),
-                           cast(ctx, TYPE_I32, cast(ctx, TYPE_U8, weights)), zero);
-    } else {
-        term = multiply(ctx, cast(ctx, TYPE_I32, read_bytes(graph, data)),
-                        cast(ctx, TYPE_I32, weights));
+    ByteData bytes = {data->read, data->parts.bytes};
+    Expr *term =
+        dot_cost ? multiply_words(graph, &quantiser->words, node, bytes, weights, &inner) : NULL;
+    if (!term) {
+        Expr *wide = cast(ctx, TYPE_I32, read_bytes(graph, data));
+        if (dot_cost == 1) // a word of one byte is still faster
+            term = dot_product(ctx, wide, cast(ctx, TYPE_I32, cast(ctx, TYPE_U8, weights)),
+                               number(ctx, TYPE_I32, 0));
+        else
+            term = multiply(ctx, wide, cast(ctx, TYPE_I32, weights));
     }
     Node *sums =
         add_reduction(graph, node->rank, node->axes, REDUCE_SUM, inner.count, inner.items, term);

@@ -1,5 +1,5 @@
 // Runs the evaluator's steps. Being the reference, it asserts that every access is in its buffer.
-#include "ir/steps.h"
+#include "ir/evaluator_steps.h"
 
 #include "ir/arithmetic.h"
 

@@ -1,7 +1,7 @@
 // The form in which the evaluator runs a function: a list of steps, each with storage of its own
 // for its result, so that running needs no look-up and no walk over expressions. Private to ir/.
-#ifndef FUSEC_IR_STEPS_H
-#define FUSEC_IR_STEPS_H
+#ifndef FUSEC_IR_EVALUATOR_STEPS_H
+#define FUSEC_IR_EVALUATOR_STEPS_H
 
 #include "ir/program.h"
 
