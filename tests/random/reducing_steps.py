@@ -52,7 +52,7 @@ def project_heads(g, x):
     """A matmul whose columns are split into heads, so that its reader has one axis more."""
     heads = (g.pick(g.sizes), g.pick(g.sizes))
     if (
-        not 0 < len(x.shape) < 5
+        not 1 < len(x.shape) < 5
         or not 0 < x.size * math.prod(heads) < 30 * g.most_elements
         or x.type is not np.float32
     ):
