@@ -2,7 +2,7 @@
 
 import json
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NoReturn
@@ -19,18 +19,29 @@ def whole(a): return not a.type.is_float and not a.type.is_complex
 def divide(a, b): return f64(a) / f64(b) if whole(a) and whole(b) else a / b
 def add(a, b): return a | b if a.type == bool and b.type == bool else a + b
 def times(a, b): return a & b if a.type == bool and b.type == bool else a * b
+def quotient(a, b): return a // b if whole(a) and whole(b) else floor_divide(a, b)
+def rounded(number, a): return f16(number) if a.type == f16 else number
+def held(number, a):
+  if a.type.is_integer and whole(number):
+    fits = f64(a.type.lowest) <= f64(number) <= f64(a.type.highest)
+    check fits, "the number ", number, " is outside the range of ", a.type
+  return rounded(number, a)
 def power(a, b):
   if kind(a) == "scalar": return pow(where(true, a, b), b)
   return pow(f64(a) if whole(a) and not whole(b) else a, b)
 """.splitlines()
 _FIRST_LINE = 3 + len(_HELPERS)  # of the statements
+_COMPARISONS = {
+    "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">=", "equal": "==",
+    "not_equal": "!=",
+}  # fmt: skip
 _OPERATORS = {
-    "subtract": "-", "floor_divide": "//", "remainder": "%", "left_shift": "<<",
-    "right_shift": ">>", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^", "less": "<",
-    "less_equal": "<=", "greater": ">", "greater_equal": ">=", "equal": "==", "not_equal": "!=",
+    "subtract": "-", "remainder": "%", "left_shift": "<<", "right_shift": ">>", "bitwise_and": "&",
+    "bitwise_or": "|", "bitwise_xor": "^", **_COMPARISONS,
 }  # fmt: skip
 _FUNCTIONS = {
-    "add": "add", "multiply": "times", "divide": "divide", "power": "power", "negative": "-",
+    "add": "add", "multiply": "times", "divide": "divide", "floor_divide": "quotient",
+    "power": "power", "negative": "-",
     "positive": "", "invert": "~", "absolute": "abs", "minimum": "min", "maximum": "max",
     "rint": "round", "fmod": "rem", "sin": "onnx.Sin", "cos": "onnx.Cos", "tan": "onnx.Tan",
     "isnan": "onnx.IsNaN", "isinf": "onnx.IsInf",
@@ -137,6 +148,13 @@ class Value(NDArrayOperatorsMixin):
         result: Value = self.trace.call(type_name(dtype), [self], {})
         return result
 
+    def _write_operands(self, ufunc: str, operands: Iterable[object]) -> Iterator[str]:
+        """As in numpy, a Python number takes the array's type, which must hold it if it wraps."""
+        helper = "rounded" if ufunc in _COMPARISONS or ufunc == "divide" else "held"
+        for operand in operands:
+            text = self.trace.write(operand)
+            yield f"{helper}({text}, {self.name})" if type(operand) in (int, float) else text
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
         name = ufunc.__name__
         _refuse_lists(operands)
@@ -145,10 +163,11 @@ class Value(NDArrayOperatorsMixin):
             del keywords["out"]
         if method == "__call__" and not keywords:
             if name in _OPERATORS:
-                left, right = map(self.trace.write, operands)
+                left, right = self._write_operands(name, operands)
                 return self.trace.assign(f"{left} {_OPERATORS[name]} {right}")
             if name in _FUNCTIONS:
-                return self.trace.call(_FUNCTIONS[name], operands, {})
+                texts = ", ".join(self._write_operands(name, operands))
+                return self.trace.assign(f"{_FUNCTIONS[name]}({texts})")
             if name == "square":
                 return self * self
         raise ArgumentError(f"this use of numpy.{name} cannot be traced; see fusec.ops")

@@ -166,6 +166,22 @@ ops:
       - pow(f32[-3, 4], f32(2)) -> f32[9, 16]
       - pow(i64[3, -1, 2, 0], i64[39, -101, -1, 0]) -> i64[4052555153018976267, -1, 0, 1]
 
+  - op: floor_divide
+    doc: The exact x / y rounded down, as in numpy. On floats, `x // y` rounds the quotient first.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    elementwise: true
+    body: |
+      if T.is_integer: return x // y
+      x, y = T.arithmetic(x), T.arithmetic(y)
+      r = rem(x, y)
+      q = (x - r) / y - where(r != 0 and (r < 0) != (y < 0), 1, 0)
+      whole = floor(q) + where(q - floor(q) > 0.5, 1, 0)
+      return where(y == 0, x / y, where(q == 0, x / y * 0, whole))  # a zero keeps the quotient's sign
+    examples:
+      - floor_divide(f64[1, -7.5, 1], f64[0.1, 2, -inf]) -> f64[9, -4, -1]
+      - floor_divide(i32[7, -7], i32(2)) -> i32[3, -4]
+
   - op: sign
     doc: -1, 0 or 1; NaN stays NaN.
     sig: (T x) -> T

@@ -52,14 +52,8 @@ ops:
     like: none
     elementwise: true
     body: |
-      if T.is_integer:
-        check y != 0, "division by zero"
-        return x // y
-      x, y = f32(x), f32(y)
-      r = rem(x, y)
-      q = (x - r) / y - where(r != 0 and (r < 0) != (y < 0), f32(1), 0)
-      whole = floor(q) + where(q - floor(q) > 0.5, f32(1), 0)
-      return where(y == 0, x / y, where(q == 0, x / y * 0, whole))  # a zero keeps the quotient's sign
+      if T.is_integer: check y != 0, "division by zero"
+      return floor_divide(x, y)
     examples:
       - floor_div(i32[7, -7], i32(2)) -> i32[3, -4]
       - floor_div(f32[1, -7.5], f32[0.1, 2]) -> f32[9, -4]

@@ -70,6 +70,14 @@ graph g(f32[n, 64, 64] a, f32[n, 64, 64] b) -> (y):
         assert ("kernel pack" in shell.run("dump", "model.fuse", *flags).stdout) == is_packed
 
 
+def test_dequantised_bytes_whose_sum_would_wrap_in_integers_stay_floats(run):
+    text = """graph g(u8[1, 32768] x, i8[1] zero) -> (y):
+  W[k in 32768, n in 2] = i8((k + n) % 4 - 128)
+  y = matmul(f32(i32(x) - i32(zero)) * 0.5, f32(i32(W) - 255) * 0.5)"""
+    outputs = run(text, [np.full((1, 32768), 255, np.uint8), np.int8([-128])])
+    np.testing.assert_allclose(outputs[0], [[32768 * 383 * -381.5 / 4] * 2], rtol=1e-3)
+
+
 def test_a_shape_whose_size_wraps_is_refused(shell):
     (shell.folder / "model.fuse").write_text(f"""fusec 1
 graph g(f32[4] x) -> (y):

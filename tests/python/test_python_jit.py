@@ -60,6 +60,25 @@ def test_a_formula_agrees_with_numpy(formula, inputs):
         assert_allclose(result, expected, rtol=1e-5, atol=1e-6, strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_a_python_float_takes_the_type_of_the_array(dtype):
+    def formula(a):
+        return a == 0.1, a - 0.1, a % 0.1, a // 0.1, 0.1 // a, a // -np.inf
+
+    a = np.array([0.1, 1, 2.5, -3], dtype)
+    for result, expected in zip(fusec.jit(formula)(a), formula(a), strict=True):
+        assert_array_equal(result, expected, strict=True)
+
+
+def test_a_python_integer_does_not_wrap():
+    a = np.uint8([0, 100, 255])
+    for formula in (lambda a: a < 300, lambda a: a / 300, lambda a: a // 255):
+        assert_array_equal(fusec.jit(formula)(a), formula(a), strict=True)
+    for formula in (lambda a: a // 300, lambda a: -1 * a):
+        with pytest.raises(fusec.Error, match=r"^\S+test_python_jit.py:\d+: .* range of u8"):
+            fusec.jit(formula)(a)
+
+
 def test_a_chain_is_one_kernel(tmp_path):
     assert_allclose(chain(A, B, B, A, e=B), 2 * A * B - np.tanh(B), rtol=1e-5, atol=1e-6)
     summary = chain.model(A, B, B, A, B).emit_c(tmp_path / "chain")
