@@ -1,6 +1,7 @@
 // Decides where narrow numbers, such as f16 or dequantised bytes, are widened. Weights stay small,
 // and are widened by the kernel that reads them. A contraction's other operands are widened once,
-// beforehand, since it reads each element many times.
+// beforehand, since it reads each element many times. Any other reader widens bytes for itself.
+// Dequantised activations stay bytes too.
 #include "ir/builder.h"
 #include "passes/nest.h"
 #include "passes/passes.h"
@@ -48,6 +49,34 @@ static Expr *widen_in_place(Ctx *ctx, Expr *expr, void *state) {
     return opened ? opened : expr;
 }
 
+// Whether `node` is a few operations on one tensor of bytes, as a dequantisation is.
+static bool widens_bytes(Ctx *ctx, const Node *node) {
+    if (node->kind != NODE_COMPUTE || node->reduction || node->is_pinned ||
+        type_size(node->type) == 1 || count_operations(ctx, node->body) > CHEAP_OPERATIONS)
+        return false;
+    Exprs loads = loads_of(ctx, node);
+    int sources = 0;
+    FOR_EACH (Expr, read, loads) {
+        bool is_byte = read->type == TYPE_I8 || read->type == TYPE_U8;
+        if (read->node->varies && !is_byte)
+            return false;
+        sources += read->node->varies;
+    }
+    return sources == 1;
+}
+
+// Were the wide copy shared among its readers, it would take four times the room of the bytes.
+static Expr *read_bytes_instead(Ctx *ctx, Expr *expr, void *state) {
+    Node *reader = state;
+    if (expr->op != OP_LOAD || !widens_bytes(ctx, expr->node) || may_miss(ctx, expr))
+        return expr;
+    double reads = (double)most_elements(reader) * (double)most_rounds(&reader->inner);
+    if (reader->reduction && reads > (double)most_elements(expr->node))
+        return expr;
+    merge_origins(ctx, reader, expr->node);
+    return expand_load(ctx, expr);
+}
+
 static Expr *swap_load(Ctx *ctx, Expr *expr, void *replacement) {
     (void)ctx;
     return expr->op == OP_LOAD ? replacement : expr;
@@ -89,6 +118,8 @@ static void place_decoding(Graph *graph, Node *node, void *target) {
     Ctx *ctx = graph->ctx;
     if (node->kind != NODE_COMPUTE || !node->varies)
         return;
+    if (!is_contraction(node->reduction, node->body))
+        rewrite_node(ctx, node, read_bytes_instead, node);
     if (!is_contraction(node->reduction, node->body) || !is_float_type(node->type)) {
         rewrite_node(ctx, node, widen_in_place, NULL);
         return;
