@@ -116,10 +116,10 @@ ops:
       A long short-term memory layer. `order` spells the gates as the weights hold them: i (input),
       o (output), f (forget) and c (cell). Peepholes has the first three of those, in the same order.
       With `coupled`, the forget gate is one minus the input gate. The functions are sigmoid, tanh and
-      tanh by default.
+      tanh by default. `feedback` is applied to the whole hidden state before its product with R.
     sig: (T X, T W, T R, T? B, T? H, T? C, Index? Lengths, T? Peepholes; str order="iofc",
           bool reverse=false, bool coupled=false, any? gate_activation, any? cell_activation,
-          any? activation, float? cell_clip) -> (T, T, T)
+          any? activation, float? cell_clip, any? feedback) -> (T, T, T)
     types: {T: [float]}
     body: |
       H, C = first_state(X, W, R, H, 4), first_state(X, W, R, C, 4)
@@ -128,7 +128,7 @@ ops:
       g = tanh if cell_activation == none else cell_activation
       h = tanh if activation == none else activation
       def step(Input, States):
-        Z, Old = Input + project(States[0], R), States[1]
+        Z, Old = Input + project(States[0] if feedback == none else feedback(States[0]), R), States[1]
         def total(gate, n, j): return Z[n, find(order, gate) * hidden + j]
         def opening(gate, Cell, n, j):
           if Peepholes == none: return f(total(gate, n, j))
