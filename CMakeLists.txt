@@ -113,4 +113,6 @@ if(FUSEC_TESTS)
   endforeach()
   target_link_options(client_calls PRIVATE
     LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=posix_memalign)
+  target_link_options(client_no_memory PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=strdup)
 endif()

@@ -75,8 +75,5 @@ class LoadedModel:
     def __call__(self, inputs: Tensors) -> list[Array]:
         return self.run(self.prepare(inputs))
 
-    def compile_count(self) -> int:
-        return int(self.library.fusec_compile_count(self.handle))
-
     def close(self) -> None:
         self.library.fusec_destroy(self.handle)

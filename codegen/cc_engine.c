@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static const char entry_opening[] = "\nstruct invocation {\n"
 typedef struct {
     const Program *program;
     bool profile;
-    const char *folder, *source, *library, *log;
+    const char *source, *library, *log;
     EntryPoint entry;
 } Build;
 
@@ -137,27 +138,28 @@ static void unload(void *library) {
     dlclose(library);
 }
 
-static void remove_folder(void *resource) {
-    const Build *build = resource;
-    const char *files[] = {build->source, build->library, build->log};
-    for (int i = 0; i < COUNT(files) && files[i]; i++)
-        unlink(files[i]);
-    rmdir(build->folder);
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+// With whatever else the compiler has left in it.
+static void remove_folder(void *folder) {
+    nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
 
 static void build_and_load(Ctx *ctx, void *argument) {
     Build *build = argument;
     const char *parent = setting("TMPDIR", "/tmp");
     hold_interrupts(ctx);
-    // A relative path that began with a dash would be a flag to the compiler.
-    build->folder =
-        mkdtemp(format_string(ctx, "%s%s/fusec-XXXXXX", *parent == '/' ? "" : "./", parent));
-    if (!build->folder)
+    char *folder = mkdtemp(format_string(ctx, "%s/fusec-XXXXXX", parent));
+    if (!folder)
         fail(ctx, "cannot make a temporary folder in %s: %s", parent, strerror(errno));
-    defer(ctx, remove_folder, build);
-    build->source = format_string(ctx, "%s/model.c", build->folder);
-    build->library = format_string(ctx, "%s/model.so", build->folder);
-    build->log = format_string(ctx, "%s/log", build->folder);
+    defer(ctx, remove_folder, folder);
+    build->source = format_string(ctx, "%s/model.c", folder);
+    build->library = format_string(ctx, "%s/model.so", folder);
+    build->log = format_string(ctx, "%s/log", folder);
 
     write_source(ctx, build);
     compile_source(ctx, build);

@@ -136,9 +136,6 @@ const fusec_port *fusec_output(fusec_model *model, int index);
  * model and the options must fix or bound every dimension. */
 fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int input_count);
 
-/* How often code has been compiled, or taken from the disk cache, for this model. */
-int fusec_compile_count(fusec_model *model);
-
 /* Compiles likewise if need be, and runs. A call that needs no other code allocates nothing. */
 fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input_count,
                        const fusec_buffer *outputs, int output_count);

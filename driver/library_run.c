@@ -16,27 +16,14 @@ typedef struct {
     Variant *variant;
 } Request;
 
-static void release_locked(Shared *shared, Variant *variant) {
-    pthread_mutex_lock(&shared->lock);
-    release_variant(variant);
-    pthread_mutex_unlock(&shared->lock);
-}
-
-int fusec_compile_count(fusec_model *model) {
-    if (!model)
-        return 0;
-    pthread_mutex_lock(&model->shared->lock);
-    int count = model->shared->specialiser.compilations;
-    pthread_mutex_unlock(&model->shared->lock);
-    return count;
-}
-
 void drop_frame(fusec_model *model) {
     Frame *frame = model->frame;
     if (!frame)
         return;
     model->frame = NULL;
-    release_locked(model->shared, frame->variant);
+    pthread_mutex_lock(&model->shared->lock);
+    release_variant(frame->variant);
+    pthread_mutex_unlock(&model->shared->lock);
     destroy_context(frame->ctx);
 }
 
@@ -142,7 +129,10 @@ static fusec_status use_variant(fusec_model *model, Variant *variant) {
         return FUSEC_OK;
     refuse(model, FUSEC_FAILED, "%s", ctx ? ctx->message : "out of memory");
     destroy_context(ctx);
-    release_locked(model->shared, variant);
+    pthread_mutex_lock(&model->shared->lock);
+    reject_variant(&model->shared->specialiser, variant);
+    release_variant(variant);
+    pthread_mutex_unlock(&model->shared->lock);
     return FUSEC_FAILED;
 }
 

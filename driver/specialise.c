@@ -156,6 +156,18 @@ Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call
     return variant;
 }
 
+void reject_variant(Specialiser *specialiser, Variant *variant) {
+    Variants *variants = &specialiser->variants;
+    int kept = 0;
+    for (int i = 0; i < variants->count; i++)
+        if (variants->items[i] != variant)
+            variants->items[kept++] = variants->items[i];
+    if (kept < variants->count)
+        release_variant(variant);
+    variants->count = kept;
+    specialiser->history = (Map){0};
+}
+
 void forget_variants(Specialiser *specialiser) {
     FOR_EACH (Variant, variant, specialiser->variants)
         release_variant(variant);

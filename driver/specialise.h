@@ -21,6 +21,9 @@ typedef struct {
 // and its options describe. `scratch` holds what is needed meanwhile, and takes the error.
 Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call);
 
+// Drops a variant that cannot run, and the sizes that led to it, so that smaller calls still do.
+void reject_variant(Specialiser *specialiser, Variant *variant);
+
 void forget_variants(Specialiser *specialiser);
 
 #endif

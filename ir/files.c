@@ -158,12 +158,12 @@ void hold_interrupts(Ctx *ctx) {
     defer(ctx, restore_signals, previous);
 }
 
-// A folder that cannot be made is reported when the file in it is opened.
 static void make_folders(Ctx *ctx, const char *path) {
     char *copy = copy_string(ctx, path, strlen(path));
     for (char *slash = strchr(copy, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(copy, 0777);
+        if (*copy && access(copy, F_OK) != 0 && mkdir(copy, 0777) != 0 && errno != EEXIST)
+            fail_on_file(ctx, "write", path);
         *slash = '/';
     }
 }

@@ -174,8 +174,6 @@ static void read_file_key(Reader *reader, const char *key, const yaml_node_t *va
         header->ops = value;
     else
         fail_on_key(reader, key, value);
-    if (header->version > 1)
-        fail_on_line(reader, line_of(value), "this fusec reads schema files of version 1 only");
 }
 
 static void read_op(Reader *reader, const Header *header, const yaml_node_t *node) {
@@ -200,6 +198,37 @@ static void release_document(void *document) {
     yaml_document_delete(document);
 }
 
+// Says what libyaml does not: the line of a bad byte, and the blanks that look like spaces.
+static _Noreturn void fail_on_yaml(Reader *reader) {
+    Ctx *ctx = reader->ctx;
+    const yaml_parser_t *parser = &reader->parser;
+    if (!parser->problem)
+        fail(ctx, "out of memory");
+    bool has_bad_byte = parser->error == YAML_READER_ERROR;
+    size_t end = has_bad_byte ? parser->problem_offset : reader->size;
+    int line = 1, last = has_bad_byte ? INT32_MAX : (int)parser->problem_mark.line + 1;
+    const char *hint = "";
+    for (const char *at = copy_string(ctx, reader->chars, end); *at && line <= last; at++) {
+        if (line == last && *at == '\t')
+            hint = "; indent with spaces, not tabs";
+        else if (line >= last - 1 && strncmp(at, "\xc2\xa0", 2) == 0)
+            hint = "; this line or the one above has a no-break space";
+        line += *at == '\n';
+    }
+    fail(ctx, "%s:%d: this is not valid YAML: %s%s", reader->path, has_bad_byte ? line : last,
+         parser->problem, has_bad_byte ? "; save it as UTF-8 text" : hint);
+}
+
+// A later version may have other keys, and they may come first.
+static void check_version(Reader *reader, const char *key, const yaml_node_t *value, void *into) {
+    (void)into;
+    int version = strcmp(key, "version") == 0 ? read_version(reader, value) : 1;
+    if (version > 1)
+        fail(reader->ctx,
+             "%s:%d: this is a schema file of version %d, and this fusec reads version 1 only",
+             reader->path, line_of(value), version);
+}
+
 static void read_document(Ctx *ctx, void *argument) {
     Reader *reader = argument;
     if (!yaml_parser_initialize(&reader->parser))
@@ -208,14 +237,14 @@ static void read_document(Ctx *ctx, void *argument) {
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)reader->chars,
                                  reader->size);
     if (!yaml_parser_load(&reader->parser, &reader->document))
-        fail_on_line(reader, (int)reader->parser.problem_mark.line + 1,
-                     format_string(ctx, "this is not valid YAML: %s",
-                                   reader->parser.problem ? reader->parser.problem : "too large"));
+        fail_on_yaml(reader);
     defer(ctx, release_document, &reader->document);
     Header header = {0};
     const yaml_node_t *root = yaml_document_get_root_node(&reader->document);
-    if (root)
+    if (root) {
+        read_mapping(reader, root, check_version, NULL);
         read_mapping(reader, root, read_file_key, &header);
+    }
     if (!header.version || !header.dialect || !header.ops)
         fail_on_line(reader, 1, "a schema file needs the keys version, dialect and ops");
     for (int i = 0; i < count_items(header.ops); i++)

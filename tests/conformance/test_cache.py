@@ -1,5 +1,6 @@
 """The JIT's disk cache: when it is used, and that it never gives a wrong answer."""
 
+import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -86,6 +87,16 @@ def test_off_or_unwritable(shell):
     save(shell, 2)
     assert not check(shell, 2, "--cache", "off")
     assert not check(shell, 2, "--cache", "model.onnx/cache")
+
+
+def test_a_full_disk(shell):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    save(shell, 2)
+    shell.run("run", "model.onnx", "-i", "x.npy", "-o=.", "--cache=cache", preexec_fn=limit_files)
+    np.testing.assert_array_equal(np.load(shell.folder / "output_0.npy"), 2 * X)
+    assert not any((shell.folder / "cache").iterdir())
 
 
 def test_processes_at_once(shell):

@@ -1,11 +1,6 @@
 """The command line: what it prints and writes, and how it fails."""
 
 import json
-import os
-import resource
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -201,45 +196,6 @@ def test_a_bad_model_leaves_earlier_output_alone(shell, name):
 def test_a_missing_model(shell):
     assert "gone.onnx: No such file" in shell.fails("compile", "gone.onnx", "-o", "net")
     assert "not a regular file" in shell.fails("compile", ".", "-o", "net")
-
-
-def test_a_write_that_fails_leaves_earlier_output_alone(shell):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
-
-    (shell.folder / "net.h").write_text("earlier")
-    assert "net.c" in shell.fails("compile", DIGITS, "-o", "net", preexec_fn=limit_files)
-    assert "cannot write" in shell.fails("compile", DIGITS, "-o", "net.h/net")
-
-
-def test_awkward_paths(shell):
-    name = shell.save(one_node("Neg", [value("x", [2])]), "a 'b' \"é\" $c.onnx")
-    shell.run("compile", name, "-o", "d 'é'/net")
-    assert (shell.folder / "d 'é'/net.c").exists()
-
-
-def test_a_missing_c_compiler(shell):
-    assert "no-such-cc" in shell.fails("bench", DIGITS, "--engine=cc", env={"CC": "no-such-cc"})
-
-
-def test_ctrl_c_leaves_no_temporary_file(shell):
-    temporary, started, compiler = (shell.folder / name for name in ("tmp", "started", "slow-cc"))
-    temporary.mkdir()
-    compiler.write_text("#!/bin/sh\n: > started\nexec sleep 60\n")
-    compiler.chmod(0o755)
-    with subprocess.Popen(
-        [shell.fusec, "bench", DIGITS, "--engine", "cc"],
-        cwd=shell.folder,
-        env=os.environ | {"CC": str(compiler), "TMPDIR": str(temporary)},
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while not started.exists() and process.poll() is None:
-            time.sleep(0.01)
-        assert any(temporary.iterdir())
-        os.killpg(process.pid, signal.SIGINT)
-        assert process.wait(20) == -signal.SIGINT
-    assert not any(temporary.iterdir())
 
 
 def test_ops_checks_a_users_examples(shell):

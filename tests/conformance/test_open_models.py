@@ -67,6 +67,11 @@ class Program:
         return [np.load(path) for path in results]
 
 
+def load_with_cache(fusec, model, dims, cache):
+    """Each compilation then leaves one file in the folder `cache`."""
+    return LoadedModel(fusec, model, dims, **{"cache": str(cache), "cache-size": 1 << 16})
+
+
 @pytest.fixture(params=["library", "c"])
 def compile_once(request, fusec, tmp_path):
     """Gives a function that returns the reference for a model, and the model within bounds."""
@@ -77,13 +82,13 @@ def compile_once(request, fusec, tmp_path):
         folder = dataclasses.replace(folder, bounds=folder.bounds | bounds)
         if request.param == "c":
             return Reference(folder), Program(fusec, folder, tmp_path)
-        loaded.append(LoadedModel(fusec, folder.model, folder.dims | folder.bounds))
+        loaded.append(load_with_cache(fusec, folder.model, folder.dims | folder.bounds, tmp_path))
         return Reference(folder), loaded[-1]
 
     yield prepare
     for model in loaded:
-        with closing(model):
-            assert model.compile_count() == 1
+        model.close()
+        assert len(list(tmp_path.iterdir())) == 1
 
 
 def generate(step, count=32):
@@ -108,12 +113,12 @@ def test_distilgpt2_within_bounds(compile_once, exporter):
 
 @pytest.mark.full
 @EXPORTERS
-def test_distilgpt2_with_no_bounds_needs_few_compilations(fusec, exporter):
+def test_distilgpt2_with_no_bounds_needs_few_compilations(fusec, exporter, tmp_path):
     folder = read_folder(cached_folder(f"hub_distilgpt2{exporter}"))
     reference = Reference(folder)
-    with closing(LoadedModel(fusec, folder.model, {})) as model:
+    with closing(load_with_cache(fusec, folder.model, {}, tmp_path)) as model:
         assert generate(partial(reference.check, model)) == generate(reference)
-        assert model.compile_count() <= 4
+    assert 1 <= len(list(tmp_path.iterdir())) <= 4
 
 
 @pytest.mark.full

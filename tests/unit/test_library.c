@@ -37,7 +37,7 @@ static void load_graph(const char *graph) {
 }
 
 static int compilations(void) {
-    return fusec_compile_count(model);
+    return model->shared->specialiser.compilations;
 }
 
 static void load_difference(void) {
