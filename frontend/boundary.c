@@ -140,6 +140,7 @@ static void find_shapes(Boundary *boundary) {
 }
 
 static Value add_tensor(Interpreter *in, const Input *input) {
+    check_element_count(in, (Exprs){input->shape, input->rank, input->rank});
     if (input->setting && input->setting->is_bound) {
         Array array = input->setting->array;
         array.type = input->type;

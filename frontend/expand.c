@@ -61,11 +61,10 @@ static const char *full_name(Ctx *ctx, const char *dialect, const char *op) {
     return format_string(ctx, "%s.%s", dialect, op);
 }
 
-static ModelFunction *function_of(Expander *expander, const ModelNode *node) {
-    if (!expander->functions.count)
+ModelFunction *function_of(Ctx *ctx, const Map *functions, const ModelNode *node) {
+    if (!functions->count)
         return NULL;
-    return map_get_name(&expander->functions,
-                        full_name(expander->in->ctx, node->dialect, node->op));
+    return map_get_name(functions, full_name(ctx, node->dialect, node->op));
 }
 
 static Schema *schema_of(Expander *expander, const ModelNode *node) {
@@ -93,24 +92,29 @@ static void refuse_unknown_ops(const Expander *expander) {
              text_string(&expander->unknown_list));
 }
 
+static void find_unknown_ops(Expander *expander, const ModelGraph *graph, const Names *outputs);
+
+static void find_unknown_ops_in(Expander *expander, const Attributes *attributes) {
+    FOR_EACH (Attribute, attribute, *attributes)
+        if (attribute->kind == ATTRIBUTE_GRAPH)
+            find_unknown_ops(expander, attribute->graph, &attribute->graph->outputs);
+}
+
 static void find_unknown_ops(Expander *expander, const ModelGraph *graph, const Names *outputs) {
     Interpreter *in = expander->in;
     ModelNodes nodes = needed_nodes(in->ctx, graph, outputs, &(Map){0});
-    descend(in);
     for (int i = nodes.count - 1; i >= 0; i--) {
         const ModelNode *node = nodes.items[i];
-        ModelFunction *function = function_of(expander, node);
+        ModelFunction *function = function_of(in->ctx, &expander->functions, node);
         if (function && !map_get(&expander->scanned, function)) {
             map_put(in->ctx, &expander->scanned, function, function);
             find_unknown_ops(expander, function->graph, &function->graph->outputs);
+            find_unknown_ops_in(expander, &function->defaults);
         } else if (!function && !schema_of(expander, node)) {
             note_unknown_node(expander, node);
         }
-        FOR_EACH (Attribute, attribute, node->attributes)
-            if (attribute->kind == ATTRIBUTE_GRAPH)
-                find_unknown_ops(expander, attribute->graph, &attribute->graph->outputs);
+        find_unknown_ops_in(expander, &node->attributes);
     }
-    in->depth--;
 }
 
 static Value model_value(Interpreter *in, const Scope *scope, const char *name) {
@@ -183,10 +187,11 @@ static Value node_attribute(const Frame *frame, Scope *scope, const ModelNode *n
                             const Attribute *attribute) {
     Interpreter *in = frame->expander->in;
     bool has_floats = attribute->kind == ATTRIBUTE_FLOATS;
-    Schema *schema = function_of(frame->expander, node) ? NULL : schema_of(frame->expander, node);
+    bool is_local = function_of(in->ctx, &frame->expander->functions, node) != NULL;
+    Schema *schema = is_local ? NULL : schema_of(frame->expander, node);
     if (!schema || (!has_floats && attribute->kind != ATTRIBUTE_INTS))
         return attribute_value(frame, scope, attribute);
-    prepare_schema(in->ctx, schema);
+    prepare_schema(schemas_context(in->schemas), schema);
     int64_t count = attribute->count;
     Array array = has_floats ? (Array){TYPE_F64, 1, &count, attribute->floats}
                              : (Array){TYPE_I64, 1, &count, attribute->ints};
@@ -220,7 +225,7 @@ static Value run_function(Interpreter *in, const Callable *self, const Arguments
 
 static Value callee_of(Expander *expander, const ModelNode *node) {
     Interpreter *in = expander->in;
-    LocalOp op = {expander, function_of(expander, node)};
+    LocalOp op = {expander, function_of(in->ctx, &expander->functions, node)};
     if (!op.function)
         return op_value(in, schema_of(expander, node));
     return function_value(in, (Callable){full_name(in->ctx, node->dialect, node->op), run_function,
@@ -272,6 +277,13 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
     in->value_name = outer_name;
 }
 
+static int64_t count_listed_items(const ModelNode *node) {
+    int64_t count = 0;
+    FOR_EACH (Attribute, attribute, node->attributes)
+        count += attribute->count;
+    return count;
+}
+
 static void expand_graph(const Frame *frame, Scope *scope, const Names *outputs) {
     Interpreter *in = frame->expander->in;
     Map needed = {0};
@@ -285,8 +297,11 @@ static void expand_graph(const Frame *frame, Scope *scope, const Names *outputs)
         value.node->name = constant->name;
         bind_name(in, scope, constant->name, value);
     }
-    for (int i = nodes.count - 1; i >= 0; i--)
+    for (int i = nodes.count - 1; i >= 0; i--) {
+        Budget outer_budget = begin_budget(in, count_listed_items(nodes.items[i]));
         expand_node(frame, scope, nodes.items[i]);
+        end_budget(in, outer_budget);
+    }
     in->position = outer;
 }
 
@@ -296,6 +311,7 @@ static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
     FOR_EACH (ModelFunction, function, in->model->functions)
         map_put_name(ctx, &expander.functions, full_name(ctx, function->dialect, function->op),
                      function);
+    in->budgets_left = count_model_nodes(ctx, in->model->graph, &expander.functions);
     find_unknown_ops(&expander, in->model->graph, outputs);
     refuse_unknown_ops(&expander);
     bind_model_inputs(in, scope, new_scope(in, NULL));
@@ -325,10 +341,11 @@ static void run_script_statement(Interpreter *in, Syntax *statement) {
     in->value_name = target->text ? target->text : "size";
     int first = in->graph->origins.count;
     in->graph->origin = new_origin(in, target->text ? target->text : "", line);
-    in->steps = 0;
+    Budget outer = begin_budget(in, 0);
     enter_place(in->ctx, line);
     run_statements(in, &(Syntaxes){&statement, 1, 1});
     leave_place(in->ctx);
+    end_budget(in, outer);
     move_origin_last(in->graph, first);
     if (statement->kind == SYNTAX_DEFINE)
         note_script_value(in, statement->text, value_of_name(in, statement->text), first);
@@ -345,11 +362,11 @@ static void find_unknown_calls(Expander *expander, const Syntax *syntax) {
     if (syntax->kind == SYNTAX_CALL && calls_an_op(callee)) {
         const char *dialect = callee->left->text;
         int version = (int)callee->number.i;
+        check_node_count(in->ctx, (size_t)++in->budgets_left);
         if (!find_schema(in->schemas, dialect, callee->text, version))
             note_unknown(expander, describe_missing_op(in->schemas, dialect, callee->text, version),
                          format_string(in->ctx, "line %d", callee->position.line));
     }
-    in->steps = 0;
     descend(in);
     find_unknown_calls(expander, syntax->condition);
     find_unknown_calls(expander, syntax->left);
@@ -364,8 +381,11 @@ static void find_unknown_calls(Expander *expander, const Syntax *syntax) {
 static void expand_script(Interpreter *in, Scope *scope) {
     const Script *script = in->model->script;
     Expander expander = {.in = in, .unknown_list = {.ctx = in->ctx}};
-    FOR_EACH (Syntax, statement, script->statements)
+    FOR_EACH (Syntax, statement, script->statements) {
+        Budget outer = begin_budget(in, 0);
         find_unknown_calls(&expander, statement);
+        end_budget(in, outer);
+    }
     refuse_unknown_ops(&expander);
     scope->outer = new_scope(in, NULL);
     bind_model_inputs(in, scope, scope->outer);
@@ -387,6 +407,7 @@ Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
                         .options = options,
                         .model = model,
                         .value_name = "size",
+                        .steps_left = MAX_STEPS,
                         .place.guard = boolean(ctx, true)};
     in->scope = new_scope(in, NULL);
     return in;

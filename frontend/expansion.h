@@ -15,6 +15,12 @@ void add_model_output(Interpreter *in, const char *name, Value value);
 Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
                              ExpandOptions *options);
 
+// The one of a model's `functions`, by full name, that `node` calls; NULL if it calls none.
+ModelFunction *function_of(Ctx *ctx, const Map *functions, const ModelNode *node);
+
+// model_size.c: the nodes with each function written out. Fails if that is past a limit.
+int count_model_nodes(Ctx *ctx, const ModelGraph *graph, const Map *functions);
+
 // graph_text.c: `stored` and `write`, which only a graph in text has.
 void bind_script_functions(Interpreter *in, Scope *scope);
 

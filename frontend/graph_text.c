@@ -1,6 +1,8 @@
 // Reads `.fuse` text: a header of its own, and then statements in the language of bodies.
 #include "frontend/expansion.h"
 
+#include "frontend/readers/fields.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,7 +165,7 @@ static Value run_stored(Interpreter *in, const Callable *self, const Arguments *
         array_bytes(array) > bytes->size - offset)
         reject(in, "this constant does not lie in %s, at a multiple of %d bytes",
                in->model->script->constants_path, DATA_ALIGNMENT);
-    array->data = bytes->data + offset;
+    set_array_data(in->ctx, array, (Bytes){bytes->data + offset, array_bytes(array)});
     return array_value(in, array);
 }
 

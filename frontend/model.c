@@ -1,4 +1,4 @@
-// The sizes of arrays.
+// The sizes of arrays and of models.
 #include "frontend/model.h"
 
 #include "ir/limits.h"
@@ -30,4 +30,10 @@ Array *new_array(Ctx *ctx, Type type, int64_t rank, const int64_t *shape) {
     Array *array = NEW(ctx, Array);
     *array = (Array){type, (int)rank, COPY_ARRAY(ctx, int64_t, shape, rank), NULL};
     return array;
+}
+
+void check_node_count(Ctx *ctx, size_t count) {
+    if (count > MAX_MODEL_NODES)
+        fail(ctx, "the number of nodes, with each function written out, is past the limit of %d",
+             MAX_MODEL_NODES);
 }

@@ -94,6 +94,8 @@ typedef struct {
     ModelGraph *graph;
 } ModelFunction;
 
+void check_node_count(Ctx *ctx, size_t count); // fails past the limit for a model
+
 typedef struct {
     const char *path; // for messages, and for the files beside it
     ModelGraph *graph;

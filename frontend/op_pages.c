@@ -165,10 +165,12 @@ static Example *parse_example(Schemas *schemas, Schema *schema, const Source *so
     expect_token(&parser, "->");
 
     Interpreter *in = new_interpreter(ctx, schemas, model, NEW(ctx, ExpandOptions));
+    Budget outer = begin_budget(in, 0);
     bind_name(in, in->scope, schema->name, op_value(in, schema));
     run_statements(in, &script->statements);
     take_inputs(in, &parser, assignment->items.items[0], example);
     int count = read_expected(in, &parser, example);
+    end_budget(in, outer);
     if (!accept_kind(&parser, TOKEN_NEWLINE) || parser.token->kind != TOKEN_END)
         fail_expecting(&parser, "the end of the example");
     for (int i = 0; i < count; i++) {

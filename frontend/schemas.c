@@ -2,8 +2,9 @@
 // and is read as YAML only when one of them is wanted.
 #include "frontend/language/schema.h"
 
+#include "frontend/yaml_limits.h"
 #include "ir/embedded.h"
-#include "ir/files.h"
+#include "ir/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,6 +111,7 @@ static void check_constraints(Ctx *ctx, const Schema *schema) {
 void add_schema_text(Schemas *schemas, const char *path, const char *chars, size_t size) {
     Ctx *ctx = schemas->ctx;
     SchemaList list = {0};
+    check_yaml_limits(ctx, path, (Bytes){(const uint8_t *)chars, size}, MAX_SCHEMA_BYTES);
     read_schema_file(ctx, copy_string(ctx, path, strlen(path)), chars, size, &list);
     FOR_EACH (Schema, schema, list)
         if (!schema->unsupported) { // a user hears of a mistake at once

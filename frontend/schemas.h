@@ -8,7 +8,7 @@
 
 typedef struct Schemas Schemas;
 
-// Lives in `ctx`, and serves models of that context alone.
+// Lives in `ctx`, and takes its memory from there whichever context a model has.
 Schemas *create_schemas(Ctx *ctx);
 
 // A user's op comes before a built-in one of the same name. `path` is for messages.

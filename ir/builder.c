@@ -111,6 +111,7 @@ Node *add_const(Graph *graph, Type type, int rank, const int64_t *shape, const v
         extents[axis] = integer(graph->ctx, shape[axis]);
     Node *node = new_node(graph, NODE_CONST, type, rank, extents);
     make_constant(node, data);
+    graph->given_elements += most_elements(node);
     // It goes before the outermost open region, so that it may be used again anywhere.
     const Node *control = graph->parent;
     while (control && control->parent)

@@ -1,12 +1,24 @@
 // The arena, the cleanup lists and the error exit of a context.
 #include "ir/context.h"
 
+#include "ir/limits.h"
+
 #include <assert.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+// For a fuzzer, AddressSanitizer is told of each allocation within a chunk.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#include <sanitizer/asan_interface.h>
+#define GUARD_BYTES 16
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) (void)0
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) (void)0
+#define GUARD_BYTES 0
+#endif
 
 enum { CHUNK_BYTES = 1 << 16 };
 
@@ -33,7 +45,10 @@ typedef struct Trail {
 } Trail;
 
 Ctx *create_context(void) {
-    return calloc(1, sizeof(Ctx));
+    Ctx *ctx = calloc(1, sizeof(Ctx));
+    if (ctx)
+        ctx->allowance = SIZE_MAX;
+    return ctx;
 }
 
 static void run_cleanups(Cleanup **list, const Cleanup *until) {
@@ -69,10 +84,13 @@ bool protect(Ctx *ctx, void (*work)(Ctx *, void *), void *argument) {
     jmp_buf on_failure, *outer = ctx->on_failure;
     const Cleanup *cleanups = ctx->cleanups;
     Trail *trail = ctx->trail;
+    size_t allowance = ctx->allowance;
     ctx->on_failure = &on_failure;
     bool succeeded = attempt(ctx, &on_failure, work, argument);
     ctx->on_failure = outer;
     ctx->trail = trail;
+    if (!succeeded)
+        ctx->allowance = allowance;
     run_cleanups(&ctx->cleanups, cleanups);
     return succeeded;
 }
@@ -144,9 +162,14 @@ static size_t round_up(size_t bytes, size_t unit) {
 static Chunk *add_chunk(Ctx *ctx, size_t bytes) {
     bool is_large = bytes > CHUNK_BYTES / 4;
     size_t size = is_large ? bytes : CHUNK_BYTES;
+    if (size > ctx->allowance)
+        fail(ctx, "this takes more than %d MiB at compile time", MAX_BODY_MEBIBYTES);
     Chunk *chunk = calloc(1, sizeof(Chunk) + size);
     if (!chunk)
         fail(ctx, "out of memory");
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
+    ctx->allowance -= size;
+    ctx->arena_bytes += size;
     Chunk **link = is_large && ctx->chunks ? &ctx->chunks->next : &ctx->chunks;
     chunk->size = size;
     chunk->next = *link;
@@ -157,12 +180,23 @@ static Chunk *add_chunk(Ctx *ctx, size_t bytes) {
 void *allocate(Ctx *ctx, size_t count, size_t size) {
     if (size && count > SIZE_MAX / 2 / size)
         fail(ctx, "out of memory");
-    size_t bytes = round_up(count * size, alignof(max_align_t));
+    size_t bytes = round_up(count * size + GUARD_BYTES, alignof(max_align_t));
     Chunk *chunk = ctx->chunks;
     if (!chunk || chunk->size - chunk->used < bytes)
         chunk = add_chunk(ctx, bytes);
+    ASAN_UNPOISON_MEMORY_REGION(chunk->bytes + chunk->used, count * size);
     chunk->used += bytes;
     return chunk->bytes + chunk->used - bytes;
+}
+
+size_t set_allowance(Ctx *ctx, size_t bytes) {
+    size_t previous = ctx->allowance;
+    ctx->allowance = bytes;
+    return previous;
+}
+
+size_t arena_size(const Ctx *ctx) {
+    return ctx->arena_bytes;
 }
 
 void *duplicate(Ctx *ctx, const void *items, size_t count, size_t size) {

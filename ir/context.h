@@ -18,6 +18,7 @@ typedef struct Ctx {
     // The rest is private to ir/.
     jmp_buf *on_failure;
     struct Chunk *chunks;
+    size_t arena_bytes, allowance; // taken so far, and yet to be had
     struct DataBlock *data_blocks;
     struct Cleanup *cleanups;   // run when the current `protect` ends
     struct Cleanup *finalizers; // run when the context is destroyed
@@ -54,6 +55,11 @@ void *duplicate(Ctx *ctx, const void *items, size_t count, size_t size);
 #define NEW(ctx, T) ((T *)allocate(ctx, 1, sizeof(T)))
 #define NEW_ARRAY(ctx, T, count) ((T *)allocate(ctx, (size_t)(count), sizeof(T)))
 #define COPY_ARRAY(ctx, T, items, count) ((T *)duplicate(ctx, items, (size_t)(count), sizeof(T)))
+
+// Lets `allocate` take only so many more bytes, and returns the allowance that this replaces. At
+// first it is SIZE_MAX. A failure restores what it was when the `protect` began.
+size_t set_allowance(Ctx *ctx, size_t bytes);
+size_t arena_size(const Ctx *ctx);
 
 // Memory for tensors: aligned, not zeroed, and free to be released before the context is.
 void *allocate_data(Ctx *ctx, size_t bytes);

@@ -254,7 +254,7 @@ static void prepare_statement(Preparation *p, const Stmt *stmt) {
 
 typedef struct {
     Evaluation evaluation;
-    int64_t *dims;
+    int64_t *dims, steps_left;
     int status;
 } Run;
 
@@ -271,18 +271,27 @@ static void run_entry(Ctx *ctx, void *argument) {
     FOR_EACH (Expr, symbol, program->private_symbols)
         set_value(&p, symbol, NULL, p.scope, true);
     Steps steps = close_scope(&p, NULL, &program->entry);
-    run->status = run_steps(&steps);
+    run->status = run_steps(&steps, &run->steps_left);
     for (int n = program->given_dims; n < program->dims.count; n++)
         run->dims[n] = dims[n].i;
 }
 
-int evaluate_program(const Program *program, void *workspace, void *const *tensors, int64_t *dims) {
+static int evaluate(const Program *program, void *workspace, void *const *tensors, int64_t *dims,
+                    int64_t steps) {
     Ctx *ctx = create_context();
-    Run run = {{ctx, program, workspace, tensors, {0}}, dims, -1};
+    Run run = {{ctx, program, workspace, tensors, {0}}, dims, steps, -1};
     if (ctx)
         protect(ctx, run_entry, &run);
     destroy_context(ctx);
     return run.status;
+}
+
+int evaluate_program(const Program *program, void *workspace, void *const *tensors, int64_t *dims) {
+    return evaluate(program, workspace, tensors, dims, INT64_MAX);
+}
+
+int evaluate_within(const Program *program, void *workspace, void *const *tensors, int64_t steps) {
+    return evaluate(program, workspace, tensors, NULL, steps);
 }
 
 static Scalar evaluate_scalar(const Expr *expr, const Exprs *symbols, const int64_t *values) {

@@ -2,6 +2,7 @@
 #include "ir/evaluator_steps.h"
 
 #include "ir/arithmetic.h"
+#include "ir/evaluate.h"
 
 #include <assert.h>
 #include <string.h>
@@ -95,7 +96,7 @@ static void copy_values(const Step *step) {
     transfer(step->target, dense, true);
 }
 
-static int run_call(const Control *call) {
+static int run_call(const Control *call, int64_t *steps_left) {
     const Function *function = call->stmt->callee;
     Routine *routine = call->callee;
     for (int n = 0; n < function->buffers.count; n++) {
@@ -107,12 +108,12 @@ static int run_call(const Control *call) {
     int status;
     routine->part.i = 0;
     do
-        status = run_steps(&routine->body);
+        status = run_steps(&routine->body, steps_left);
     while (!status && ++routine->part.i < function->parts);
     return status;
 }
 
-static int run_control(const Step *step) {
+static int run_control(const Step *step, int64_t *steps_left) {
     const Control *control = step->control;
     const Scalar *value = step->operands[0];
     int status = 0;
@@ -120,23 +121,26 @@ static int run_control(const Step *step) {
     case STMT_FOR:
         for (int64_t i = 0, extent = value->i; i < extent && !status; i++) {
             step->result->i = i;
-            status = run_steps(&control->body);
+            status = run_steps(&control->body, steps_left);
         }
         return status;
     case STMT_WHILE:
-        while (!status && !run_steps(&control->otherwise) && value->i)
-            status = run_steps(&control->body);
+        while (!status && !(status = run_steps(&control->otherwise, steps_left)) && value->i)
+            status = run_steps(&control->body, steps_left);
         return status;
     case STMT_IF:
-        return run_steps(value->i ? &control->body : &control->otherwise);
+        return run_steps(value->i ? &control->body : &control->otherwise, steps_left);
     case STMT_CHECK:
         return value->i ? 0 : control->stmt->status;
     default:
-        return run_call(control);
+        return run_call(control, steps_left);
     }
 }
 
-int run_steps(const Steps *steps) {
+int run_steps(const Steps *steps, int64_t *steps_left) {
+    *steps_left -= 1 + steps->count;
+    if (*steps_left < 0)
+        return OUT_OF_STEPS;
     for (int n = 0, status; n < steps->count; n++) {
         const Step *step = &steps->items[n];
         const Scalar *a = step->operands[0], *b = step->operands[1];
@@ -167,7 +171,7 @@ int run_steps(const Steps *steps) {
             copy_values(step);
             break;
         case STEP_CONTROL:
-            status = run_control(step);
+            status = run_control(step, steps_left);
             if (status)
                 return status;
             break;

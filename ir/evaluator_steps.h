@@ -58,7 +58,7 @@ struct Step {
     const Control *control;
 };
 
-// Returns the status of the check that failed, or 0.
-int run_steps(const Steps *steps);
+// Returns the status of the check that failed, or OUT_OF_STEPS, or 0.
+int run_steps(const Steps *steps, int64_t *steps_left);
 
 #endif

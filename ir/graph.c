@@ -119,7 +119,7 @@ static bool changes_once_read(const Node *buffer) {
 void update_varies(Ctx *ctx, Node *node) {
     bool may_fold = node->kind == NODE_CONST || node->kind == NODE_COMPUTE ||
                     node->kind == NODE_CHECK || (node->kind == NODE_KERNEL && !node->parent);
-    node->varies = !may_fold || reads_what_varies(ctx, node);
+    node->varies = !may_fold || node->is_costly || reads_what_varies(ctx, node);
     FOR_EACH (Node, buffer, node->targets) {
         node->varies |= !has_static_shape(buffer) || changes_once_read(buffer);
         FOR_EACH (Node, writer, buffer->writers)

@@ -40,7 +40,8 @@ struct Node {
     Origins origins;  // one at first; fusion adds more
     Node *parent;     // the if or loop whose region holds it, or NULL
     Nodes *region;
-    bool varies; // depends on an input or a symbol, so cannot be folded
+    bool varies;    // depends on an input or a symbol, so cannot be folded
+    bool is_costly; // too much work to fold, so it counts as varying
 
     // Tensors.
     Type type;
@@ -110,6 +111,7 @@ typedef struct {
     Node *parent;
     Map known; // for common subexpressions
     int node_count;
+    int64_t given_elements; // of its constants, not counting those that were folded
 } Graph;
 
 Graph *new_graph(Ctx *ctx, const char *name);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { SMALL_ENOUGH = 1 << 16, MOST_GROWTH = 16 }; // for a result, in elements and over its sources
+enum { LEAST_STEPS_PER_TERM = 4 };
 
 static bool is_foldable(const Node *node) {
     return !node->varies && (node->kind == NODE_COMPUTE || node->kind == NODE_BUFFER);
@@ -62,12 +63,18 @@ static Nodes sources_of(const Graph *part) {
     return outside;
 }
 
-void run_now(Ctx *ctx, const Program *program, void *const *tensors) {
+// False if it would take more than `steps`.
+static bool run_within(Ctx *ctx, const Program *program, void *const *tensors, int64_t steps) {
     void *workspace = allocate_data(ctx, (size_t)program->workspace_bytes);
-    int status = evaluate_program(program, workspace, tensors, NULL);
+    int status = evaluate_within(program, workspace, tensors, steps);
     release_data(ctx, workspace);
-    if (status)
+    if (status && status != OUT_OF_STEPS)
         fail(ctx, "%s", status < 0 ? "out of memory" : program->messages.items[status - 1]);
+    return !status;
+}
+
+void run_now(Ctx *ctx, const Program *program, void *const *tensors) {
+    run_within(ctx, program, tensors, INT64_MAX);
 }
 
 void *allocate_folded(Ctx *ctx, Type type, int64_t count) {
@@ -77,19 +84,58 @@ void *allocate_folded(Ctx *ctx, Type type, int64_t count) {
     return memset(allocate_data(ctx, bytes), 0, bytes);
 }
 
-static void evaluate_part(Graph *part) {
+// Only the model's own weights earn steps, or each constant of a chain could be many times the
+// last.
+static int64_t steps_allowed(const Graph *graph, const Nodes *sources) {
+    int64_t elements = 0;
+    FOR_EACH (Node, source, *sources)
+        elements += most_elements(source);
+    elements = elements < graph->given_elements ? elements : graph->given_elements;
+    return MAX_FOLDING_STEPS + FOLDING_STEPS_PER_ELEMENT * elements;
+}
+
+// Judges by the sizes alone, so that nothing is allocated for what cannot be finished.
+static bool may_finish(const Graph *part, int64_t steps) {
+    double terms = 0;
+    FOR_EACH (Port, port, part->outputs) {
+        double own = (double)most_elements(port->node);
+        if (most_elements(port->node) > MAX_FOLDED_BYTES / type_size(port->type))
+            return false;
+        FOR_EACH (Expr, index, port->node->inner)
+            own *= (double)index->var->extent->range.hi;
+        terms += own;
+    }
+    return terms * LEAST_STEPS_PER_TERM <= (double)steps;
+}
+
+static void leave_to_run_time(Graph *part) {
+    FOR_EACH (Node, step, part->nodes)
+        step->is_costly = step->varies = true;
+    FOR_EACH (Port, port, part->outputs)
+        port->node->varies = true;
+}
+
+// False if it would take more than `steps`.
+static bool evaluate_part(Graph *part, int64_t steps) {
     Ctx *ctx = part->ctx;
+    if (!may_finish(part, steps))
+        return false;
     void **results = NEW_ARRAY(ctx, void *, part->outputs.count);
     FOR_EACH (Port, port, part->outputs)
         results[port_at] = allocate_folded(ctx, port->type, most_elements(port->node));
     PassOptions options = {.target = evaluator_target(), .threads = 1, .unoptimised = true};
-    run_now(ctx, lower_graph(part, &options), results);
+    if (!run_within(ctx, lower_graph(part, &options), results, steps)) {
+        for (int i = 0; i < part->outputs.count; i++)
+            release_data(ctx, results[i]);
+        return false;
+    }
     FOR_EACH (Port, port, part->outputs) {
         make_constant(port->node, results[port_at]);
         port->node->owns_data = true;
     }
     FOR_EACH (Node, step, part->nodes) // it has run, and what it stored to is now constant
         step->statements = (Block){0};
+    return true;
 }
 
 const void *constant_data(Graph *graph, Node *node) {
@@ -113,8 +159,8 @@ const void *constant_data(Graph *graph, Node *node) {
         FOR_EACH (Node, source, sources)
             if (source->kind != NODE_CONST)
                 PUSH(graph->ctx, pending, source);
-        if (pending.count == waiting)
-            evaluate_part(part);
+        if (pending.count == waiting && !evaluate_part(part, steps_allowed(graph, &sources)))
+            leave_to_run_time(part);
     }
     return node->kind == NODE_CONST ? node->data : NULL;
 }
@@ -155,6 +201,8 @@ void fold_constants(Graph *graph, const PassOptions *options) {
     refresh_varies(ctx, &all);
     FOR_EACH (Node, node, all) {
         rewrite_node(ctx, node, reload, NULL);
+        if (node->kind == NODE_COMPUTE && !node->varies) // a source may have proved too costly
+            update_varies(ctx, node);
         if (node->kind == NODE_COMPUTE && !node->is_pinned && is_foldable(node) &&
             !would_swell(ctx, node))
             constant_data(graph, node);

@@ -6,7 +6,8 @@
 
 enum { MAX_KNOWN_ELEMENTS = 256 };
 
-// The elements of a tensor that does not vary, row-major, computed now if need be; otherwise NULL.
+// The elements of a tensor that does not vary, row-major, computed now if need be. NULL for any
+// other, and for one that is too much work, which from then on counts as varying.
 const void *constant_data(Graph *graph, Node *node);
 
 // The elements of a tensor, row-major, as expressions of constants and symbols. NULL unless its

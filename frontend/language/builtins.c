@@ -152,7 +152,7 @@ static Value run_range(Interpreter *in, Call call) {
     int64_t first = call.count > 1 ? constant_integer(in, call.values[0]) : 0;
     int64_t end = constant_integer(in, call.values[call.count - 1]);
     uint64_t count = end > first ? (uint64_t)end - (uint64_t)first : 0;
-    spend_steps(in, count > INT_MAX ? INT_MAX : (int64_t)count);
+    spend_steps(in, count > INT_MAX ? INT64_MAX : (int64_t)count);
     Value *items = NEW_ARRAY(in->ctx, Value, count);
     for (int i = 0; i < (int)count; i++)
         items[i] = integer_value(in, call.builtin->variant < 0 ? first + i : call.builtin->variant);
@@ -247,6 +247,7 @@ static Value run_kind(Interpreter *in, Call call) {
 static Value run_known(Interpreter *in, Call call) {
     Value list = as_list(in, call.values[0]);
     bool is_known = true;
+    spend_steps(in, list.count);
     for (int i = 0; i < list.count && is_known; i++)
         is_known = is_constant(resolve(in, as_scalar(in, list.items[i]).expr));
     return bool_value(in, is_known);

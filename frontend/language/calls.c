@@ -54,15 +54,12 @@ Value call_node(Interpreter *in, Value callee, const Arguments *arguments, const
               i < MOST_DESCRIBED ? describe_value(in, arguments->values.items[i]) : "...");
     print(&place, ")");
     const Origin *outer = in->graph->origin;
-    int steps = in->steps;
-    in->steps = 0;
     in->node_number++;
     in->graph->origin = new_origin(in, name, callee.function->name);
     enter_place(in->ctx, text_string(&place));
     Value results = call_value(in, callee, arguments);
     leave_place(in->ctx);
     in->graph->origin = outer;
-    in->steps = steps;
     return results;
 }
 
@@ -176,7 +173,7 @@ static Value run_op(Interpreter *in, const Callable *self, const Arguments *argu
 }
 
 Value op_value(Interpreter *in, Schema *schema) {
-    prepare_schema(in->ctx, schema);
+    prepare_schema(schemas_context(in->schemas), schema);
     return function_value(in, (Callable){schema->full_name, run_op, schema, NULL});
 }
 

@@ -299,9 +299,12 @@ static Value evaluate_syntax(Interpreter *in, const Syntax *syntax, int output_c
     case SYNTAX_CALL: {
         Arguments arguments = {.output_count = output_count};
         Value callee = read_call(in, syntax, &arguments);
-        if (callee.kind == VALUE_FUNCTION && is_script_node(in, syntax))
-            return call_node(in, callee, &arguments, in->value_name);
-        return call_value(in, callee, &arguments);
+        if (callee.kind != VALUE_FUNCTION || !is_script_node(in, syntax))
+            return call_value(in, callee, &arguments);
+        Budget outer = begin_budget(in, 0);
+        Value results = call_node(in, callee, &arguments, in->value_name);
+        end_budget(in, outer);
+        return results;
     }
     case SYNTAX_SUBSCRIPT:
         return evaluate_subscript(in, syntax);

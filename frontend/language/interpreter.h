@@ -26,10 +26,11 @@ typedef enum {
 
 typedef struct Value {
     ValueKind kind;
-    Type type;       // of a scalar or a tensor, or the type itself
-    bool is_untyped; // an i64 or f64 that takes the type of whatever it meets
-    bool is_encoded; // `expr` is the bits of a storage type, and not the number
-    int count;       // of `items`
+    Type type;        // of a scalar or a tensor, or the type itself
+    bool is_untyped;  // an i64 or f64 that takes the type of whatever it meets
+    bool is_encoded;  // `expr` is the bits of a storage type, and not the number
+    bool has_wrapped; // untyped arithmetic on the way to it overflowed, so it cannot be a size
+    int count;        // of `items`
     union {
         struct {
             Expr *expr, *imaginary;
@@ -94,7 +95,9 @@ struct Interpreter {
     Position position;
     int output_count;
     const char *value_name; // of the model's value that is being made
-    int depth, steps, node_number;
+    int depth, node_number;
+    int64_t steps_left;
+    int budgets_left; // see begin_budget
 
     ScalarPlace place;
 
@@ -112,8 +115,6 @@ struct Interpreter {
 // values.c: making values, and taking them apart.
 _Noreturn void reject(Interpreter *in, const char *format, ...) PRINTF_LIKE(2, 3);
 _Noreturn void reject_value(Interpreter *in, const char *expected, Value found);
-void spend_steps(Interpreter *in, int64_t steps);
-void descend(Interpreter *in); // undone by `in->depth--`
 Value none_value(void);
 Value typed(Expr *expr);
 Value untyped(Expr *expr);
@@ -138,6 +139,18 @@ Scope *new_scope(Interpreter *in, Scope *outer);
 Scope *enter_scope(Interpreter *in); // within in->scope, which it replaces
 Binding *find_binding(const Scope *scope, const char *name);
 Binding *bind_name(Interpreter *in, Scope *scope, const char *name, Value value);
+
+// budget.c: the limits on the work of one node.
+typedef struct {
+    bool is_own;
+    int64_t steps_left;
+    size_t allowance;
+} Budget;
+
+Budget begin_budget(Interpreter *in, int64_t listed_items); // returns what to give end_budget
+void end_budget(Interpreter *in, Budget outer);
+void spend_steps(Interpreter *in, int64_t steps);
+void descend(Interpreter *in); // undone by `in->depth--`
 
 // scalars.c: the types of numbers, and arithmetic on them.
 Value as_scalar(Interpreter *in, Value value);  // a tensor of one element counts as one
@@ -183,6 +196,7 @@ Exprs shape_of(Value tensor);
 Exprs as_indices(Interpreter *in, Value value);
 Exprs as_shape(Interpreter *in, Value value);
 void check_shape(Interpreter *in, Exprs shape); // for a tensor: within the limits, and bounded
+void check_element_count(Interpreter *in, Exprs shape); // one of those limits
 Exprs checked_indices(Interpreter *in, Value tensor, Value indices);
 Expr *is_within(Ctx *ctx, Expr *index, Expr *size);
 Value select_item(Interpreter *in, const Value *items, int first, int count, Expr *position);

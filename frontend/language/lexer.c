@@ -1,6 +1,7 @@
 // Splits source text into tokens, with indentation as Python has it, and points at mistakes.
 #include "frontend/language/syntax.h"
 
+#include "ir/limits.h"
 #include "ir/text.h"
 
 #include <errno.h>
@@ -18,6 +19,11 @@ void fail_at(Ctx *ctx, Position position, const char *cause) {
     after = after < EXCERPT_REACH ? after : EXCERPT_REACH;
     fail(ctx, "%s\n%s:%d:\n    %.*s\n    %*s^", cause, position.source->path, position.line,
          (int)(before + after), start, (int)before, "");
+}
+
+void check_nesting(Ctx *ctx, Position position, int depth) {
+    if (depth > MAX_NESTING)
+        fail_at(ctx, position, format_string(ctx, "this is nested more than %d deep", MAX_NESTING));
 }
 
 typedef struct {
@@ -119,6 +125,7 @@ static void read_symbol(Lexer *lexer) {
     if (!strchr("()[],;:.?@=<>+-*/%&|^~", *at))
         fail_at(lexer->ctx, lexer->here, "this character has no meaning here");
     lexer->open_brackets += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    check_nesting(lexer->ctx, lexer->here, lexer->open_brackets);
     add_text_token(lexer, TOKEN_SYMBOL, 1);
 }
 

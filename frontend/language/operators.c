@@ -5,16 +5,18 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { CHARACTERS_PER_STEP = 16 };
+
 static Value binary_rule(Interpreter *in, const Value *scalars, void *state) {
     Operator operation = *(Operator *)state;
     Value a = scalars[0], b = scalars[1];
     bool is_equality = operation == OPERATOR_EQUAL || operation == OPERATOR_UNEQUAL;
-    if (a.kind == VALUE_STRING && b.kind == VALUE_STRING && operation == OPERATOR_ADD) {
-        spend_steps(in, (int64_t)(strlen(a.string) + strlen(b.string)));
+    bool are_strings = a.kind == VALUE_STRING && b.kind == VALUE_STRING;
+    if (are_strings)
+        spend_steps(in, (int64_t)((strlen(a.string) + strlen(b.string)) / CHARACTERS_PER_STEP));
+    if (are_strings && operation == OPERATOR_ADD)
         return string_value(format_string(in->ctx, "%s%s", a.string, b.string));
-    }
-    if (a.kind == VALUE_STRING && b.kind == VALUE_STRING && operation >= OPERATOR_EQUAL &&
-        operation <= OPERATOR_AT_LEAST)
+    if (are_strings && operation >= OPERATOR_EQUAL && operation <= OPERATOR_AT_LEAST)
         return scalar_binary(in, operation, integer_value(in, strcmp(a.string, b.string)),
                              integer_value(in, 0));
     if (a.kind == VALUE_TYPE && b.kind == VALUE_TYPE && is_equality)
@@ -30,6 +32,7 @@ static Expr *are_equal(Interpreter *in, Value a, Value b) {
     if (a.kind != VALUE_LIST || b.kind != VALUE_LIST)
         return truth_of(in, apply_binary(in, OPERATOR_EQUAL, a, b));
     Expr *all = boolean(in->ctx, a.count == b.count);
+    spend_steps(in, a.count == b.count ? a.count : 0);
     for (int i = 0; i < a.count && !is_false(all); i++)
         all = binary(in->ctx, OP_AND, all, are_equal(in, a.items[i], b.items[i]));
     return all;
@@ -48,6 +51,7 @@ static Value contains(Interpreter *in, Value container, Value item) {
 int64_t find_item(Interpreter *in, Value container, Value item) {
     if (container.kind == VALUE_STRING) {
         const char *found = strstr(container.string, expect_string(in, item));
+        spend_steps(in, (int64_t)(strlen(container.string) / CHARACTERS_PER_STEP));
         return found ? found - container.string : -1;
     }
     if (container.kind != VALUE_LIST)

@@ -176,7 +176,9 @@ static Value convert_number(Interpreter *in, Slot slot, Value value, const char 
         expr = resolve(in, expr);
     else
         expr = wants_integer ? as_symbolic(in, expr, name) : settle(in, expr);
-    return type == TYPE_BOOL ? typed(expr) : untyped(expr);
+    Value converted = type == TYPE_BOOL ? typed(expr) : untyped(expr);
+    converted.has_wrapped = value.has_wrapped;
+    return converted;
 }
 
 static Value convert_numbers(Interpreter *in, Slot slot, Value value) {
@@ -196,8 +198,8 @@ static Value run_as_graph(Interpreter *in, const Callable *self, const Arguments
     Value flat = spread_results(in, gathered(VALUE_RESULTS, arguments->values));
     for (int i = 0; i < flat.count; i++)
         add_argument(in, &spliced, NULL, flat.items[i]);
-    const Callable *inner = self->subject;
-    return spread_results(in, inner->run(in, inner, &spliced));
+    Value inner = {.kind = VALUE_FUNCTION, .function = self->subject};
+    return spread_results(in, call_value(in, inner, &spliced));
 }
 
 static Value expect_kind(Interpreter *in, Slot slot, Value value, ValueKind kind) {

@@ -1,7 +1,6 @@
 // Parses expressions, by recursive descent and a table of precedences.
 #include "frontend/language/syntax.h"
 
-#include "ir/limits.h"
 #include "ir/text.h"
 
 #include <math.h>
@@ -96,9 +95,7 @@ Syntax *new_syntax(Parser *parser, SyntaxKind kind) {
 }
 
 void enter_nesting(Parser *parser) {
-    if (++parser->depth > MAX_NESTING)
-        fail_at(parser->ctx, parser->token->position,
-                format_string(parser->ctx, "this is nested more than %d deep", MAX_NESTING));
+    check_nesting(parser->ctx, parser->token->position, ++parser->depth);
 }
 
 static Syntax *parse_operation(Parser *parser, int precedence);

@@ -230,9 +230,19 @@ static Value counted(Interpreter *in, Value value) {
     return value.type == TYPE_BOOL ? untyped(as_index(in, value)) : value;
 }
 
+static bool wraps(Operator operation, Value a, Value b) {
+    if (!a.is_untyped || a.type != TYPE_I64 || !is_constant(a.expr) || !is_constant(b.expr))
+        return false;
+    int64_t x = a.expr->value.i, y = b.expr->value.i, result;
+    return (operation == OPERATOR_ADD && __builtin_add_overflow(x, y, &result)) ||
+           (operation == OPERATOR_SUBTRACT && __builtin_sub_overflow(x, y, &result)) ||
+           (operation == OPERATOR_MULTIPLY && __builtin_mul_overflow(x, y, &result));
+}
+
 Value scalar_binary(Interpreter *in, Operator operation, Value a, Value b) {
     a = as_scalar(in, a);
     b = as_scalar(in, b);
+    bool has_wrapped = a.has_wrapped || b.has_wrapped;
     if (operation == OPERATOR_AND || operation == OPERATOR_OR)
         return typed(calculate(in, operation, truth_of(in, a), truth_of(in, b)));
     bool is_shift = operation == OPERATOR_SHIFT_LEFT || operation == OPERATOR_SHIFT_RIGHT;
@@ -253,6 +263,7 @@ Value scalar_binary(Interpreter *in, Operator operation, Value a, Value b) {
     Expr *left = number_of(in, a), *right = number_of(in, b);
     if (is_comparison(operation))
         return typed(compare(in->ctx, operation, left, right));
+    a.has_wrapped = has_wrapped || wraps(operation, a, b);
     return with_number(a, calculate(in, operation, left, right));
 }
 
@@ -279,7 +290,10 @@ Value scalar_select(Interpreter *in, Expr *condition, Value then, Value otherwis
     Ctx *ctx = in->ctx;
     then = as_scalar(in, then);
     otherwise = as_scalar(in, otherwise);
+    bool has_wrapped =
+        is_constant(condition) && (is_true(condition) ? then : otherwise).has_wrapped;
     unify_types(in, "if", &then, &otherwise);
+    then.has_wrapped = has_wrapped;
     if (then.imaginary)
         return make_complex(then.type, choose(ctx, condition, then.expr, otherwise.expr),
                             choose(ctx, condition, then.imaginary, otherwise.imaginary));

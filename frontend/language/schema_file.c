@@ -1,8 +1,6 @@
 // Reads the entries of one schema file from YAML. Signatures and bodies are left as text.
 #include "frontend/language/schema.h"
 
-#include "ir/limits.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -253,8 +251,6 @@ static void read_document(Ctx *ctx, void *argument) {
 
 void read_schema_file(Ctx *ctx, const char *path, const char *chars, size_t size,
                       SchemaList *list) {
-    if (size > MAX_SCHEMA_BYTES)
-        fail(ctx, "%s: a schema file may have at most %d bytes", path, MAX_SCHEMA_BYTES);
     Reader reader = {
         .ctx = ctx, .path = path, .chars = size ? chars : "", .size = size, .list = list};
     if (!protect(ctx, read_document, &reader)) // so that libyaml's memory goes at once

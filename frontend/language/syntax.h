@@ -20,6 +20,7 @@ typedef struct {
 
 // Fails with `cause`, and then the file, the line and a caret.
 _Noreturn void fail_at(Ctx *ctx, Position position, const char *cause);
+void check_nesting(Ctx *ctx, Position position, int depth); // fails past the limit
 
 typedef enum {
     TOKEN_WORD,   // a name or a keyword

@@ -3,6 +3,8 @@
 
 #include "ir/print.h"
 
+#include <inttypes.h>
+
 int rank_of(Value tensor) {
     return tensor.node->rank - is_complex_type(tensor.type);
 }
@@ -21,8 +23,11 @@ Exprs as_indices(Interpreter *in, Value value) {
 }
 
 Exprs as_shape(Interpreter *in, Value value) {
-    Exprs shape = as_indices(in, value);
+    Value list = as_list(in, value);
+    Exprs shape = as_indices(in, list);
     for (int axis = 0; axis < shape.count; axis++) {
+        if (list.items[axis].has_wrapped)
+            REQUIRE(in, boolean(in->ctx, false), "a size does not fit in 64 bits");
         Expr *size = shape.items[axis] = as_symbolic(in, shape.items[axis], NULL);
         REQUIRE(in, less(in->ctx, integer(in->ctx, -1), size), "the size %s is negative",
                 describe_expr(in->ctx, size));
@@ -32,9 +37,20 @@ Exprs as_shape(Interpreter *in, Value value) {
     return shape;
 }
 
+// An empty axis does not count, so that no product of a tensor's fixed sizes can wrap.
+void check_element_count(Interpreter *in, Exprs shape) {
+    int64_t room = MAX_TENSOR_BYTES;
+    FOR_EACH (Expr, size, shape)
+        room /= is_constant(size) && size->value.i > 0 ? size->value.i : 1;
+    if (!room)
+        fail(in->ctx, "the shape %s is past the limit of %" PRId64 " elements",
+             describe_shape(in->ctx, shape), MAX_TENSOR_BYTES);
+}
+
 void check_shape(Interpreter *in, Exprs shape) {
     if (shape.count >= MAX_RANK)
         fail(in->ctx, "a tensor must have fewer than %d axes", MAX_RANK);
+    check_element_count(in, shape);
     FOR_EACH (Expr, size, shape)
         if (!is_bounded(size))
             fail_unknown(

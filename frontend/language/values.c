@@ -24,18 +24,6 @@ void reject_value(Interpreter *in, const char *expected, Value found) {
            found.kind == VALUE_NONE ? "value" : kind_name(found.kind), describe_value(in, found));
 }
 
-void spend_steps(Interpreter *in, int64_t steps) {
-    if (steps > MAX_STEPS - in->steps)
-        reject(in, "this takes more than %d steps at compile time", MAX_STEPS);
-    in->steps += (int)steps;
-}
-
-void descend(Interpreter *in) {
-    spend_steps(in, 1);
-    if (++in->depth > MAX_CALL_DEPTH)
-        reject(in, "calls and expressions are nested more than %d deep", MAX_CALL_DEPTH);
-}
-
 Value none_value(void) {
     return (Value){.kind = VALUE_NONE};
 }

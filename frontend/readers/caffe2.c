@@ -162,6 +162,7 @@ static ModelNode *read_node(Reader *reader, const Caffe2__Operator *from, bool i
 
 static void read_operators(Reader *reader, const Caffe2__Net *net, bool is_init) {
     Ctx *ctx = reader->ctx;
+    check_node_count(ctx, net->n_operators);
     for (size_t i = 0; i < net->n_operators; i++) {
         const Caffe2__Operator *from = net->operators[i];
         const char *label = *from->name || !from->n_outputs ? from->name : from->outputs[0];

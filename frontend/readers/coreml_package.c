@@ -1,5 +1,6 @@
 // Finds the model in a Core ML package, a folder whose manifest is JSON and so also YAML.
 #include "frontend/readers/readers.h"
+#include "frontend/yaml_limits.h"
 #include "ir/limits.h"
 #include "ir/text.h"
 
@@ -38,8 +39,6 @@ static const yaml_node_t *member(Ctx *ctx, yaml_document_t *document, const yaml
 static void read_manifest(Ctx *ctx, void *argument) {
     Manifest *manifest = argument;
     yaml_document_t *document = &manifest->document;
-    if (manifest->bytes.size > MAX_MANIFEST_BYTES)
-        fail(ctx, "it is past the limit of %d bytes", MAX_MANIFEST_BYTES);
     if (!yaml_parser_initialize(&manifest->parser))
         fail(ctx, "out of memory");
     defer(ctx, release_parser, &manifest->parser);
@@ -62,6 +61,7 @@ const char *manifest_of_package(Ctx *ctx, const char *path) {
 Model *read_coreml_package(Ctx *ctx, const char *path, Bytes manifest_bytes) {
     const char *manifest_path = manifest_of_package(ctx, path);
     Manifest manifest = {.bytes = manifest_bytes};
+    check_yaml_limits(ctx, manifest_path, manifest_bytes, MAX_MANIFEST_BYTES);
     enter_place(ctx, manifest_path);
     if (!protect(ctx, read_manifest, &manifest))
         fail_again(ctx);

@@ -1,5 +1,6 @@
 // Reads an ONNX model: its graphs, nodes, attributes and functions.
 #include "frontend/readers/fields.h"
+#include "frontend/readers/node_order.h"
 #include "frontend/readers/onnx_tensor.h"
 #include "frontend/readers/readers.h"
 #include "ir/limits.h"
@@ -178,6 +179,7 @@ static Attributes read_attributes(Reader *reader, Onnx__Attribute **attributes, 
 
 static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {
     Ctx *ctx = reader->ctx;
+    check_node_count(ctx, count);
     for (size_t i = 0; i < count; i++) {
         const Onnx__Node *from = nodes[i];
         ModelNode *node = NEW(ctx, ModelNode);
@@ -248,6 +250,10 @@ static ModelFunction *read_function(Reader *reader, const Onnx__Function *from) 
     }
     graph->outputs = as_names(from->outputs, from->n_outputs);
     read_nodes(reader, from->nodes, from->n_nodes, graph);
+    order_nodes(ctx, graph);
+    FOR_EACH (Attribute, fallback, function->defaults)
+        if (fallback->kind == ATTRIBUTE_GRAPH)
+            order_nodes(ctx, fallback->graph);
     leave_place(ctx);
     return function;
 }
@@ -262,6 +268,7 @@ Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes) {
     Model *model = NEW(ctx, Model);
     model->path = path;
     model->graph = read_graph(&reader, from->graph);
+    order_nodes(ctx, model->graph);
     for (size_t i = 0; i < from->n_functions; i++)
         PUSH(ctx, model->functions, read_function(&reader, from->functions[i]));
     leave_place(ctx);

@@ -112,8 +112,7 @@ Model *read_model(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *op
     if (is_package)
         return read_coreml_package(ctx, path, bytes);
     if (is_fuse && !options->format)
-        return read_graph_text(ctx, path, copy_string(ctx, (const char *)bytes.data, bytes.size),
-                               bytes.size);
+        return read_graph_text(ctx, path, (const char *)bytes.data, bytes.size);
     Model *model = read_binary(ctx, path, bytes, format, options);
     if (!model)
         refuse_file(ctx, path, bytes, format);

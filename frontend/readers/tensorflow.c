@@ -336,6 +336,7 @@ Model *read_tensorflow(Ctx *ctx, const char *path, Bytes bytes) {
     if (!is_graph(from))
         return NULL;
     enter_place(ctx, path);
+    check_node_count(ctx, from->n_nodes);
     Model *model = new_model(ctx, path, "main");
     Reader reader = {.ctx = ctx, .graph = model->graph};
     Vertices vertices = list_vertices(&reader, from);
