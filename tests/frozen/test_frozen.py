@@ -121,7 +121,9 @@ def test_generated_code_and_the_weights_file(fusec):
 def test_the_generated_program(fusec):
     run(fusec, "compile", *SCALE, "-o", "net", "--dim=n=1..9", "--main", "--weights=file")
     run("cc", "net.c", "-o", "net", "-lm")
-    run("./net", "x.npy", "row.npy", "y.npy", "first", "kept.npy", "n=2", "--weights", "net.weights")
+    run(
+        "./net", "x.npy", "row.npy", "y.npy", "first", "kept.npy", "n=2", "--weights", "net.weights"
+    )
     assert np.fromfile("first", np.float32).tolist() == X[1].tolist()
     assert np.load("kept.npy").tolist() == [2, 1, 5]
 
