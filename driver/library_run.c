@@ -91,7 +91,7 @@ static void start_pool(Ctx *ctx, fusec_model *model) {
     hold_interrupts(ctx); // its threads inherit that, so signals go to the program's own
     model->invocation.parallel = model->pool = fusec_pool_create(threads);
     if (!model->pool)
-        fail(ctx, "cannot start %d threads", threads);
+        fail(ctx, "cannot start %d threads: out of memory, or past the limit on threads", threads);
 }
 
 typedef struct {
