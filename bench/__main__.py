@@ -156,10 +156,8 @@ def benchmark(name: str, folder: ModelFolder, options: argparse.Namespace) -> li
     if options.json:
         record = {"model": name, "threads": threads, "times": times, "error": errors[0]}
         record |= {"workspace": ours.workspace.size, "binary": ours.binary_bytes}
-        record |= {
-            "fusec_seconds": ours.compile_cost.seconds,
-            "cc_seconds": ours.build_cost.seconds,
-        }
+        record["fusec"] = dataclasses.asdict(ours.compile_cost)
+        record["cc"] = dataclasses.asdict(ours.build_cost)
         with options.json.open("a") as results:
             print(json.dumps(record), file=results)
     cells = [show_time(statistics.median(rounds[0]))]

@@ -36,16 +36,20 @@ def ratio_of(results: Results, model: str, column: str) -> float | None:
     return float(statistics.median(a / b for a, b in zip(times[peer], times["fusec"], strict=True)))
 
 
+def show_cost(seconds: float, peak_bytes: int) -> str:
+    return f"{seconds:.1f} s, {peak_bytes / 1e6:.0f} MB"
+
+
 def table(results: Results, models: list[str]) -> str:
-    rows = [["Model", "Time", *COLUMNS, "`fusec compile`", "`cc -O2`", "Workspace"]]
+    rows = [["Model", "Time", *COLUMNS, "`fusec compile`", "`cc -O2`", "Workspace", "Binary"]]
     rows.append(["---", *["---:"] * (len(rows[0]) - 1)])
     for model in models:
         result = results[model, 1]
         ratios = (ratio_of(results, model, column) for column in COLUMNS)
         rows.append([f"`{model}`", show_time(statistics.median(result["times"]["fusec"]))])
         rows[-1] += ["" if ratio is None else f"{ratio:.2f}" for ratio in ratios]
-        rows[-1] += [f"{result[step]:.1f} s" for step in ("fusec_seconds", "cc_seconds")]
-        rows[-1].append(show_bytes(result["workspace"]))
+        rows[-1] += [show_cost(**result[step]) for step in ("fusec", "cc")]
+        rows[-1] += [show_bytes(result[size]) for size in ("workspace", "binary")]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

@@ -203,8 +203,7 @@ fusec_status load_with(fusec_model *model, Work read, void *argument) {
 
 static Model *read_text_again(Ctx *ctx, Schemas *schemas, const void *origin) {
     (void)schemas;
-    const SourceText *text = origin;
-    return read_graph_text(ctx, text->path, text->chars, text->size);
+    return read_graph_text_again(ctx, origin);
 }
 
 static void digest_file(void *digest, Bytes contents) {
@@ -216,13 +215,10 @@ typedef struct {
     Bytes bytes;
 } Loading;
 
-static Names list_files(Ctx *ctx, const Model *model) {
+static Names list_files(Ctx *ctx) {
     Names files = {0};
     for (const char *path; (path = path_of_file(ctx, files.count));)
         PUSH(ctx, files, path);
-    const char *constants = name_of_constants(model); // which are read at each compilation
-    if (constants)
-        PUSH(ctx, files, format_string(ctx, "%s/%s", folder_of(ctx, model->path), constants));
     return files;
 }
 
@@ -231,12 +227,12 @@ static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     const char *path = format_string(ctx, "%s", loading->path ? loading->path : "<model>");
     Bytes bytes = loading->path ? open_model_file(ctx, path) : loading->bytes;
     Model *read = read_model(ctx, path, bytes, &model->shared->source.settings.reading);
-    const SourceText *text = read->script ? copy_source_text(ctx, path, bytes) : NULL;
     Shared *shared = model->shared;
-    shared->files = list_files(ctx, read); // the last step that can fail
+    shared->files = list_files(ctx); // the last step that can fail
     shared->source.model = read;
-    shared->source.origin = text;
-    shared->source.read_again = text ? read_text_again : NULL;
+    shared->source.reader = ctx;
+    shared->source.origin = read;
+    shared->source.read_again = read->script ? read_text_again : NULL;
     shared->is_built = false;
     shared->digest = (Digest){{0}};
     shared->specialiser.digest = &shared->digest;

@@ -16,6 +16,8 @@ Schemas *load_schemas(Ctx *ctx, const Settings *settings) {
 
 Job *begin_job(Ctx *ctx, const Source *source) {
     const Settings *settings = &source->settings;
+    if (source->reader)
+        require_unchanged_files(ctx, source->reader);
     Job *job = NEW(ctx, Job);
     job->ctx = ctx;
     job->settings = settings;

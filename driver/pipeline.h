@@ -9,6 +9,7 @@
 typedef struct {
     Settings settings;
     Model *model;
+    const Ctx *reader; // which holds the files of its weights; NULL if there are none
     // A model written in the language of bodies belongs to one context, so it is read again.
     Model *(*read_again)(Ctx *ctx, Schemas *schemas, const void *origin);
     const void *origin;

@@ -92,16 +92,11 @@ void bind_setting(Ctx *ctx, Settings *settings, const char *name, const Array *a
               (InputSetting){.name = name, .array = *copy_array(ctx, array), .is_bound = true});
 }
 
-SourceText *copy_source_text(Ctx *ctx, const char *path, Bytes text) {
-    SourceText *copy = NEW(ctx, SourceText);
-    copy->path = copy_string(ctx, path, strlen(path));
-    copy->chars = copy_string(ctx, (const char *)text.data, text.size);
-    copy->size = text.size;
-    return copy;
-}
-
 void add_schema_setting(Ctx *ctx, Settings *settings, const char *path, Bytes text) {
-    SourceText *schema = copy_source_text(ctx, path, text);
+    SourceText *schema = NEW(ctx, SourceText);
+    schema->path = copy_string(ctx, path, strlen(path));
+    schema->chars = copy_string(ctx, (const char *)text.data, text.size);
+    schema->size = text.size;
     add_schema_text(create_schemas(ctx), schema->path, schema->chars, schema->size); // or fails
     PUSH(ctx, settings->schemas, schema);
 }

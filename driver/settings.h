@@ -43,7 +43,6 @@ bool names_a_file(const char *option, const char *value);
 // Each keeps a copy. A later setting for an input replaces an earlier one.
 void bind_setting(Ctx *ctx, Settings *settings, const char *name, const Array *array);
 void add_schema_setting(Ctx *ctx, Settings *settings, const char *path, Bytes text);
-SourceText *copy_source_text(Ctx *ctx, const char *path, Bytes text);
 Array *copy_array(Ctx *ctx, const Array *array);
 
 // The position of `word` in a list such as "jit|cc|eval". Fails if it is not there.

@@ -87,8 +87,7 @@ static Variant *compile_variant(Ctx *ctx, Job *job, const Variants *others, cons
         object = compile_with_llvm(job->ctx, job->program, settings->profile);
         variant->entry = load_llvm_object(ctx, object);
     }
-    // The key covers neither the values of inputs nor files that were read on the way.
-    if (slot && !is_for_values && !visit_files(job->ctx, NULL, NULL))
+    if (slot && !is_for_values) // the key does not cover the values of inputs
         store_cached_code(job->ctx, slot, (CachedCode){job->program, object});
     if (settings->engine == ENGINE_JIT &&
         !settings->profile) { // the IR can be as large as the weights

@@ -104,13 +104,7 @@ static void check_version(Ctx *ctx, const Source *source) {
              source->path, version);
 }
 
-Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size) {
-    if (size > MAX_GRAPH_TEXT_BYTES)
-        fail(ctx, "%s: a graph in text may have at most %d bytes", path, MAX_GRAPH_TEXT_BYTES);
-    Source *source = NEW(ctx, Source);
-    *source = (Source){copy_string(ctx, path, strlen(path)), 1, plain_text(ctx, path, chars, size)};
-    check_version(ctx, source);
-
+static Model *parse_model(Ctx *ctx, const Source *source) {
     Script *script = NEW(ctx, Script);
     Model *model = NEW(ctx, Model);
     script->source = source;
@@ -125,35 +119,49 @@ Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t siz
     return model;
 }
 
-const char *name_of_constants(const Model *model) {
-    return model->script ? model->script->constants_path : NULL;
-}
-
-static Bytes read_constants(Interpreter *in) {
-    const char *path = in->model->script->constants_path;
-    if (!path)
-        reject(in, "this graph names no file of constants; `fusec dump -o FILE` writes one");
-    Bytes bytes = read_file_beside(in->ctx, in->model->path, path);
+static Bytes read_constants(Ctx *ctx, const char *owner, const char *path) {
+    Bytes bytes = read_file_beside(ctx, owner, path);
     size_t version_at = strcspn(CONSTANTS_MAGIC, "1");
     if (bytes.size < DATA_ALIGNMENT || memcmp(bytes.data, CONSTANTS_MAGIC, version_at) != 0)
-        fail(in->ctx, "%s is not a file of constants", path);
+        fail(ctx, "%s is not a file of constants", path);
     const char *version =
-        copy_string(in->ctx, (const char *)bytes.data + version_at, DATA_ALIGNMENT - version_at);
+        copy_string(ctx, (const char *)bytes.data + version_at, DATA_ALIGNMENT - version_at);
     if (strcmp(version, "1\r\n") == 0)
-        fail(in->ctx, "%s is a binary file, and its line ends were changed as if it were text",
-             path);
+        fail(ctx, "%s is a binary file, and its line ends were changed as if it were text", path);
     if (strcmp(version, "1\n") != 0)
-        fail(in->ctx, "%s holds constants of version %ld, and this fusec reads version 1 only",
-             path, strtol(version, NULL, 10));
+        fail(ctx, "%s holds constants of version %ld, and this fusec reads version 1 only", path,
+             strtol(version, NULL, 10));
     return bytes;
+}
+
+Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size) {
+    if (size > MAX_GRAPH_TEXT_BYTES)
+        fail(ctx, "%s: a graph in text may have at most %d bytes", path, MAX_GRAPH_TEXT_BYTES);
+    Source *source = NEW(ctx, Source);
+    *source = (Source){copy_string(ctx, path, strlen(path)), 1, plain_text(ctx, path, chars, size)};
+    check_version(ctx, source);
+    Model *model = parse_model(ctx, source);
+    Script *script = model->script;
+    if (script->constants_path) {
+        enter_place(ctx, model->path);
+        script->constants = read_constants(ctx, path, script->constants_path);
+        leave_place(ctx);
+    }
+    return model;
+}
+
+Model *read_graph_text_again(Ctx *ctx, const Model *first) {
+    Model *model = parse_model(ctx, first->script->source);
+    model->script->constants = first->script->constants;
+    return model;
 }
 
 // stored(type, shape, offset)
 static Value run_stored(Interpreter *in, const Callable *self, const Arguments *arguments) {
     expect_positional(in, self->name, arguments, 3, 3);
-    Bytes *bytes = self->subject;
+    const Bytes *bytes = &in->model->script->constants;
     if (!bytes->data)
-        *bytes = read_constants(in);
+        reject(in, "this graph names no file of constants; `fusec dump -o FILE` writes one");
     const Value *values = arguments->values.items;
     Value sizes = as_list(in, values[1]);
     int64_t *shape = NEW_ARRAY(in->ctx, int64_t, sizes.count);
@@ -191,6 +199,6 @@ static Value run_write(Interpreter *in, const Callable *self, const Arguments *a
 
 void bind_script_functions(Interpreter *in, Scope *scope) {
     bind_name(in, scope, "stored",
-              function_value(in, (Callable){"stored", run_stored, NEW(in->ctx, Bytes), NULL}));
+              function_value(in, (Callable){"stored", run_stored, NULL, NULL}));
     bind_name(in, scope, "write", function_value(in, (Callable){"write", run_write, NULL, NULL}));
 }

@@ -7,11 +7,11 @@
 #include "ir/graph.h"
 #include "ir/text.h"
 
-// The file of constants that a .fuse model names, or NULL.
-const char *name_of_constants(const Model *model);
-
 // `path` is for messages, and for finding the file of constants.
 Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size);
+
+// A copy for another context, which shares the text and the constants of `first`.
+Model *read_graph_text_again(Ctx *ctx, const Model *first);
 
 // Where a dump puts its large constants: `path`, such as "out/net.fuse.data", is created among
 // `pending` if there are any. The text names it without its folder, so keep the two together.

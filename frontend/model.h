@@ -100,7 +100,7 @@ typedef struct {
     const char *path; // for messages, and for the files beside it
     ModelGraph *graph;
     LIST(ModelFunction *) functions;
-    const struct Script *script; // of a .fuse file; `graph` then has only its inputs and outputs
+    struct Script *script; // of a .fuse file; `graph` then has only its inputs and outputs
 } Model;
 
 #endif

@@ -238,9 +238,8 @@ static void print_script_again(Text *text, const Model *model, const ConstantFil
     Text body = {.ctx = text->ctx};
     ConstantPrinter constants = {.text = &body, .file = file};
     if (file && script->constants_path) {
-        Bytes bytes = read_file_beside(text->ctx, model->path, script->constants_path);
         constants.stream = create_file(text->ctx, file->pending, file->path);
-        fwrite(bytes.data, 1, bytes.size, constants.stream);
+        fwrite(script->constants.data, 1, script->constants.size, constants.stream);
     }
     print(&body, "%s", script->graph_text);
     print_script(text, &constants);

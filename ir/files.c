@@ -20,6 +20,8 @@ typedef struct MappedFile {
     const char *path;
     void *data;
     size_t size;
+    const char *real_path; // of a file of weights, which stays in use; otherwise NULL
+    struct stat status;
 } MappedFile;
 
 typedef struct PendingFile {
@@ -75,14 +77,13 @@ typedef struct {
 static void map_file(Ctx *ctx, void *argument) {
     Mapping *mapping = argument;
     MappedFile *file = mapping->file;
-    struct stat status;
     mapping->descriptor = open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (mapping->descriptor < 0)
         fail_on_file(ctx, "read", mapping->path);
     defer(ctx, close_descriptor, &mapping->descriptor);
-    if (fstat(mapping->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+    if (fstat(mapping->descriptor, &file->status) != 0 || !S_ISREG(file->status.st_mode))
         fail(ctx, "cannot read %s: it is not a regular file", mapping->path);
-    file->size = (size_t)status.st_size;
+    file->size = (size_t)file->status.st_size;
     if (!file->size)
         return;
     file->data = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, mapping->descriptor, 0);
@@ -125,7 +126,25 @@ Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name) {
         fail(ctx, "%s must be a relative path that stays in the model's folder", name);
     Bytes bytes = read_file(ctx, real_path);
     ctx->files->path = path;
+    ctx->files->real_path = real_path;
     return bytes;
+}
+
+// A file that was removed, or replaced by another, lives on in its mapping.
+static bool was_rewritten(const MappedFile *file) {
+    const struct stat *then = &file->status;
+    struct stat now;
+    if (stat(file->real_path, &now) != 0 || now.st_dev != then->st_dev ||
+        now.st_ino != then->st_ino)
+        return false;
+    return now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+           now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+}
+
+void require_unchanged_files(Ctx *ctx, const Ctx *reader) {
+    for (const MappedFile *file = reader->files; file; file = file->next)
+        if (file->real_path && was_rewritten(file))
+            fail(ctx, "%s has changed since the model was loaded; load it again", file->path);
 }
 
 const char *path_of_file(const Ctx *ctx, int index) {
@@ -135,14 +154,11 @@ const char *path_of_file(const Ctx *ctx, int index) {
     return file ? file->path : NULL;
 }
 
-int visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state) {
-    int count = 0;
-    for (const MappedFile *file = ctx->files; file; file = file->next, count++) {
-        if (visit)
-            visit(state, contents_of(file));
+void visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state) {
+    for (const MappedFile *file = ctx->files; file; file = file->next) {
+        visit(state, contents_of(file));
         madvise(file->data, file->size, MADV_DONTNEED);
     }
-    return count;
 }
 
 static void restore_signals(void *mask) {

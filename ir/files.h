@@ -17,9 +17,12 @@ Bytes read_file(Ctx *ctx, const char *path);
 // Likewise for a file that the model at `owner` names, which must lie in the model's folder.
 Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name);
 
+// Fails if a file that `reader` got from `read_file_beside` has been written to since.
+void require_unchanged_files(Ctx *ctx, const Ctx *reader);
+
 // Calls `visit` on each file that the context has read, newest first, and then gives its pages
-// back to the system until they are next touched. Returns the number of files.
-int visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state);
+// back to the system until they are next touched.
+void visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state);
 
 // The path of a file that the context has read, from 0 for the newest; NULL past the oldest.
 const char *path_of_file(const Ctx *ctx, int index);

@@ -38,6 +38,10 @@ static bool is_zero(const Expr *expr) {
            (is_float_type(expr->type) ? expr->value.f == 0 : expr->value.i == 0);
 }
 
+static bool fits(const Expr *expr, Type type) {
+    return expr->range.lo >= type_range(type).lo && expr->range.hi <= type_range(type).hi;
+}
+
 static Quantised analyse(Graph *graph, Expr *expr, Type wanted, int depth) {
     Ctx *ctx = graph->ctx;
     Quantised none = {NULL, NULL, NULL};
@@ -54,9 +58,7 @@ static Quantised analyse(Graph *graph, Expr *expr, Type wanted, int depth) {
     Quantised inner = analyse(graph, expr->operands[expr->op == OP_SELECT], wanted, depth + 1);
     if (!inner.bytes)
         return none;
-    Range bytes = type_range(wanted);
-    if (expr->op == OP_SELECT && is_zero(expr->operands[2]) && inner.zero->range.lo >= bytes.lo &&
-        inner.zero->range.hi <= bytes.hi)
+    if (expr->op == OP_SELECT && is_zero(expr->operands[2]) && fits(inner.zero, wanted))
         inner.bytes = choose(ctx, expr->operands[0], inner.bytes, cast(ctx, wanted, inner.zero));
     else if (expr->op == OP_CAST && !inner.scale)
         inner.scale = expr->type == TYPE_F32 ? number(ctx, TYPE_F32, 1) : NULL;
@@ -89,7 +91,8 @@ static bool match_factor(Graph *graph, const Node *node, Expr *read, Type wanted
             if (mentions(ctx, *others[i], index))
                 return false;
     }
-    return factor->parts.bytes;
+    // A zero point outside its type's range could make the sum wrap, where one in floats does not.
+    return factor->parts.bytes && (node->type == TYPE_I32 || fits(factor->parts.zero, wanted));
 }
 
 static Expr *read_bytes(Graph *graph, const Factor *factor) {

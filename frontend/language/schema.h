@@ -4,6 +4,7 @@
 
 #include "frontend/language/syntax.h"
 #include "frontend/schemas.h"
+#include "ir/files.h"
 
 typedef uint32_t TypeSet; // bit n stands for Type n
 
@@ -99,6 +100,7 @@ typedef struct Script {
     Syntaxes statements;
     Schema *subject;            // of an example: the op that its bare name means
     const char *constants_path; // the file that `stored` reads, or NULL
+    Bytes constants;
 } Script;
 
 #endif

@@ -78,12 +78,20 @@ def test_dequantised_bytes_whose_sum_would_wrap_in_integers_stay_floats(run):
     np.testing.assert_allclose(outputs[0], [[32768 * 383 * -381.5 / 4] * 2], rtol=1e-3)
 
 
+def test_a_zero_point_outside_its_type_does_not_wrap_a_sum(run):
+    text = """graph g(i8[1, 20000] x) -> (y):
+  W[k in 20000, n in 2] = i8((k + n) % 2 - 128)
+  y = onnx.MatMul(f32(i32(x) - 255), f32(i32(W) - 255))"""
+    outputs = run(text, [np.full((1, 20000), -128, np.int8)])
+    np.testing.assert_allclose(outputs[0], [[20000 * 383 * 382.5] * 2], rtol=1e-3)
+
+
 def test_a_shape_whose_size_wraps_is_refused(shell):
     (shell.folder / "model.fuse").write_text(f"""fusec 1
 graph g(f32[4] x) -> (y):
   y = onnx.Gather(onnx.Reshape(x, i64[{2**62 + 1}, 4]), i64({10**11}))
 """)
-    assert "cannot be reshaped" in shell.fails("dump", "model.fuse")
+    assert "is past the limit" in shell.fails("dump", "model.fuse")
 
 
 def same_pool(y):

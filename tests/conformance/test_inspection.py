@@ -199,6 +199,7 @@ def test_each_pass_shows_after_itself_and_can_be_off(shell):
 
     assert len({dump("--after", name) for name in passes}) == len(passes)
     assert len({dump(), *(dump("--disable", name) for name in passes)}) == len(passes) + 1
+    assert dump("--exact") == dump("--disable=winograd", "--disable=integers")
 
 
 def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):

@@ -170,6 +170,10 @@ TEXTS = {
     "brackets": (["y = " + "(" * 15_000_000], "nested more than 100"),
     "signs": (["y = " + "-" * 200 + "x"], "nested more than 100"),
     "blocks": ([" " * i + "if true:" for i in range(200)], "nested more than 100"),
+    "indices": (
+        [f"y[i in 4, j in 1] = sum({', '.join(f'k{n} in 1' for n in range(31))}: x[i])"],
+        "at most 32 indices",
+    ),
     "long_sum": (["y = x" + " + x" * 100_000], "nested more than 600"),
     "recursion": (["def f(v): return f(v)", "y = f(x)"], "nested more than 600"),
     "expression": (
@@ -194,6 +198,12 @@ TEXTS = {
 def test_text_past_a_limit(shell, name):
     lines, words = TEXTS[name]
     assert words in refusal(shell, save_text(shell, *lines))
+
+
+@pytest.mark.parametrize(("size", "can_bind"), [(4096, True), (4097, False)])
+def test_input_that_decides_a_shape(shell, size, can_bind):
+    model = save_text(shell, "y = onnx.ConstantOfShape(onnx.ReduceSum(x))", inputs=f"i64[{size}] x")
+    assert ("--bind x=" in refusal(shell, model)) == can_bind
 
 
 OP = "{op: Own, sig: (T X) -> T, body: return X"

@@ -265,6 +265,24 @@ def test_a_pickle_carries_its_files(make, tmp_path):
     assert_gives_logits(again)
 
 
+@pytest.mark.parametrize("make", [with_external_data, with_constants])
+def test_a_model_needs_its_files_only_to_load(make, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = make(Path())
+    monkeypatch.chdir("/")
+    shutil.rmtree(tmp_path)
+    assert_gives_logits(model)
+
+
+@pytest.mark.parametrize("make", [with_external_data, with_constants])
+def test_weights_that_are_rewritten_before_the_first_call_are_named(make, tmp_path):
+    model = make(tmp_path)
+    weights = max(tmp_path.iterdir(), key=lambda path: path.stat().st_size)
+    weights.write_bytes(b"")
+    with pytest.raises(fusec.ModelError, match=f"{weights.name} has changed since"):
+        model(IMAGE)
+
+
 def test_a_pickle_carries_its_options(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("acme.yaml").write_text(SCHEMA)

@@ -71,19 +71,21 @@ def cumsum(g, x, operands, reverse):
     return g.node("ge.Cumsum", *operands, reverse=reverse)
 
 
-def conv(g, x, operands, group, kernel_shape, strides, pads):
+def conv(g, x, operands, group, kernel_shape, strides, pads, dilations=None):
+    dilations = dilations or [1] * len(strides)
     pairs = in_pairs(pads).ravel().tolist()
     if len(x.shape) == 4 and group == 1 and len(operands) == 2:
         last = g.node("ge.Transpose", x, g.ints([0, 2, 3, 1]))
         filters = g.node("ge.Transpose", operands[1], g.ints([2, 3, 1, 0]))
         window = {"strides": [1, *strides, 1], "explicit_paddings": [0, 0, *pairs, 0, 0]}
+        window["dilations"] = [1, *dilations, 1]
         result = g.node("ge.Conv2D", last, filters, padding="EXPLICIT", **window)
         return g.node("ge.Transpose", result, g.ints([0, 3, 1, 2]))
     if g.chance(0.5):
         window = {"kernels": kernel_shape, "strides": strides, "pads": pads}
-        return g.node("caffe2.Conv", *operands, group=group, **window)
+        return g.node("caffe2.Conv", *operands, group=group, dilations=dilations, **window)
     window = {"strides": strides, "pad_type": "custom", "pad": pairs}
-    return g.node("mil.conv", *operands, groups=group, **window)
+    return g.node("mil.conv", *operands, groups=group, dilations=dilations, **window)
 
 
 def max_pool(g, x, operands, kernel_shape, strides, pads):

@@ -11,9 +11,15 @@ def reduce(g, x):
         return None
     axes, keeps = sorted({g.axis_of(x) for _ in range(g.between(1, 2))}), g.between(0, 1)
     shape = [1 if a in axes else n for a, n in enumerate(x.shape) if keeps or a not in axes]
-    op = g.pick(["ReduceMax", "ReduceMin", "ReduceMean" if x.is_float else "ReduceMax"])
+    op = g.pick(
+        ["ReduceMax", "ReduceMin", "ReduceMean" if x.is_float else "ReduceMax", "ReduceSum"]
+    )
+    if op == "ReduceSum" and not x.is_float:  # ONNX Runtime does not wrap a sum of integers
+        x = resized(x, g.node("Mod", x, g.const(x.type(100))), x.shape)
     name = g.node(op, x, g.ints(axes), keepdims=keeps)
-    return resized(x, name, shape, x.exact and op != "ReduceMean")
+    if op == "ReduceSum" and x.is_float:
+        name = g.node("Div", name, g.const(x.type(x.size / math.prod(shape))))
+    return resized(x, name, shape, x.exact and (op in ("ReduceMax", "ReduceMin") or not x.is_float))
 
 
 def along_axis(g, x):
@@ -75,7 +81,7 @@ def attend(g, x):
     return resized(x, name, x.shape, exact=False)
 
 
-def random_window(g, x):
+def random_window(g, x, may_dilate=False):
     """The attributes of a window that fits x, and the sizes that it gives; or None."""
     if not 3 <= len(x.shape) <= 5 or x.size == 0 or x.type is not np.float32:
         return None
@@ -83,15 +89,20 @@ def random_window(g, x):
     kernel = [3 if is_usual else g.pick([1, 1, 2, 3, 5]) for _ in sizes]
     strides = [1 if is_usual else g.pick([1, 1, 2, 3]) for _ in sizes]
     pads = [g.between(0, k // 2) for k in kernel * 2]
-    spans = [n + pads[a] + pads[a + len(sizes)] - kernel[a] for a, n in enumerate(sizes)]
+    dilations = [g.pick([1, 1, 1, 1, 1, 2, 3]) if may_dilate else 1 for _ in sizes]
+    spans = [
+        n + pads[a] + pads[a + len(sizes)] - (kernel[a] - 1) * dilations[a] - 1
+        for a, n in enumerate(sizes)
+    ]
     if min(spans) < 0:
         return None
     results = [span // stride + 1 for span, stride in zip(spans, strides, strict=True)]
-    return {"kernel_shape": kernel, "strides": strides, "pads": pads}, results
+    attributes = {"kernel_shape": kernel, "strides": strides, "pads": pads}
+    return attributes | ({"dilations": dilations} if max(dilations) > 1 else {}), results
 
 
 def conv(g, x):
-    if not (window := random_window(g, x)):
+    if not (window := random_window(g, x, may_dilate=True)):
         return None
     attributes, sizes = window
     channels = x.shape[1]
@@ -130,18 +141,19 @@ def quantised(g, x):
     contraction = g.nodes.pop()
     weights = g.constants[contraction.input[1]]
 
-    def zero_point(dtype):
-        return g.const(dtype(g.pick([0, 0, 3]) + 128 * (dtype is np.uint8)))
+    def zero_point(dtype, shape=()):
+        offsets = g.rng.integers(-3, 4, shape) * g.pick([0, 0, 1])
+        return g.const(np.asarray(offsets + 128 * (dtype is np.uint8)).astype(dtype))
 
     scale, zero = g.const(np.float32(1 / 32)), zero_point(g.pick([np.int8, np.uint8]))
     data = g.node("DequantizeLinear", g.node("QuantizeLinear", x, scale, zero), scale, zero)
     dtype = g.pick([np.int8, np.int8, np.uint8])
     stored = g.const(g.rng.integers(0, 256, weights.shape).astype(dtype))
-    step = np.float32(np.abs(weights).max() / 128 + 1e-4)
-    contraction.input[:2] = (
-        data,
-        g.node("DequantizeLinear", stored, g.const(step), zero_point(dtype)),
-    )
+    axis = 0 if contraction.op_type == "Conv" else weights.ndim - 1
+    channels = (weights.shape[axis],) if g.chance(0.5) else ()
+    steps = (np.abs(weights).max() / 128 + 1e-4) * g.rng.uniform(0.5, 1, channels)
+    parameters = g.const(np.float32(steps)), zero_point(dtype, channels)
+    contraction.input[:2] = data, g.node("DequantizeLinear", stored, *parameters, axis=axis)
     g.nodes.append(contraction)
     return result
 
