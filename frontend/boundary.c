@@ -124,6 +124,16 @@ static Expr *size_from_other_inputs(Boundary *boundary, const Input *input, int 
     return size;
 }
 
+// A --dim that no input uses may be a slip for one that is missing.
+static const char *describe_stray_dim(const Boundary *boundary) {
+    Ctx *ctx = boundary->in->ctx;
+    FOR_EACH (DimSetting, setting, boundary->in->options->dims)
+        if (!find_binding(boundary->dims, setting->name))
+            return format_string(ctx, ". No input has a dimension called %s",
+                                 quote_string(ctx, setting->name));
+    return "";
+}
+
 static void find_shapes(Boundary *boundary) {
     FOR_EACH (Input, input, boundary->inputs)
         for (int axis = 0; axis < input->rank; axis++)
@@ -133,10 +143,10 @@ static void find_shapes(Boundary *boundary) {
             if (!input->shape[axis])
                 input->shape[axis] = size_from_other_inputs(boundary, input, axis);
     if (boundary->missing.length)
-        fail(boundary->in->ctx, "%s no value; add%s (or NAME=LO..HI, to leave it to run time)",
+        fail(boundary->in->ctx, "%s no value; add%s (or NAME=LO..HI, to leave it to run time)%s",
              boundary->reported.count > 1 ? "dimensions of the inputs have"
                                           : "a dimension of an input has",
-             text_string(&boundary->missing));
+             text_string(&boundary->missing), describe_stray_dim(boundary));
 }
 
 static Value add_tensor(Interpreter *in, const Input *input) {

@@ -28,12 +28,18 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
+static const char *format_for(const char *path) {
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    bool is_format = extension && (!strcmp(extension, ".html") || !strcmp(extension, ".dot"));
+    return is_format ? extension + 1 : "text";
+}
+
 int dump_command(Ctx *ctx, Arguments *arguments) {
     const char *after = flag_value(arguments, "after", NULL);
     const char *stage = after ? format_string(ctx, AFTER_PREFIX "%s", after)
                               : flag_value(arguments, "stage", "fused");
-    const char *format = flag_value(arguments, "format", "text");
     const char *path = flag_value(arguments, "output", NULL), *text;
+    const char *format = flag_value(arguments, "format", format_for(path));
     bool is_timed = flag_value(arguments, "profile", NULL);
     arguments->failure = EXIT_USAGE;
     path = path && strcmp(path, "-") == 0 ? NULL : path;

@@ -55,7 +55,7 @@ static const FlagForm forms[] = {
     {"stage", 0, STAGE_NAMES, DUMP, false, "what to print (fused)"},
     {"after", 0, "PASS", DUMP, false, "print the graph as this pass leaves it"},
     {"profile", 0, NULL, DUMP, false, "with --format html: time each kernel"},
-    {"format", 0, DUMP_FORMATS, DUMP, false, "how to print it (text)"},
+    {"format", 0, DUMP_FORMATS, DUMP, false, "how to print it (text, or as -o ends)"},
     {"output", 'o', "FILE", DUMP, false, "write it there, with large constants beside it"},
     {"engine", 0, "jit|cc|eval", ALL, true, "LLVM, the C compiler $CC, or the evaluator"},
     {"target", 0, "CPU", ALL, true, "native (the default), avx2, avx512, avx512vnni, neon or portable"},

@@ -84,6 +84,13 @@ typedef struct {
     Expr *guard;     // what is computed here is used only where this holds
 } ScalarPlace;
 
+// A check that was left to run time, and that binding an input may yet decide.
+typedef struct {
+    Expr *condition;
+    const char *message;
+    int node_number;
+} OpenCheck;
+
 struct Interpreter {
     Ctx *ctx;
     Graph *graph;
@@ -100,6 +107,7 @@ struct Interpreter {
     int budgets_left; // see begin_budget
 
     ScalarPlace place;
+    LIST(OpenCheck) open_checks;
 
     Map finished; // the buffers that have been read outside a kernel
     // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes

@@ -101,6 +101,15 @@ static Ports small_inputs_behind(Interpreter *in, Expr *expr) {
     return ports;
 }
 
+// So that a node reports the check that its bound inputs fail, and not some size that follows.
+static void decide_open_checks(Interpreter *in) {
+    for (int i = 0; i < in->open_checks.count; i++) {
+        const OpenCheck *check = &in->open_checks.items[i];
+        if (check->node_number == in->node_number && is_false(resolve(in, check->condition)))
+            fail(in->ctx, "%s", check->message);
+    }
+}
+
 Expr *settle(Interpreter *in, Expr *expr) {
     expr = resolve(in, expr);
     if (!(expr->uses & USES_MEMORY) || (expr->uses & (USES_INDEX | USES_LOCAL)))
@@ -116,7 +125,10 @@ Expr *settle(Interpreter *in, Expr *expr) {
         bind_input(in->graph, port->node, setting->array.data);
         setting->was_needed = true;
     }
-    return ports.count ? resolve(in, expr) : expr;
+    if (!ports.count)
+        return expr;
+    decide_open_checks(in);
+    return resolve(in, expr);
 }
 
 static void advise_binding(Interpreter *in, Text *text, Expr *expr) {
@@ -217,8 +229,11 @@ Expr *unproved(Interpreter *in, Expr *condition) {
 }
 
 void add_unproved(Interpreter *in, Expr *condition, const char *message) {
-    if (in->place.block)
+    if (in->place.block) {
         add_check(in->ctx, in->place.block, condition, message);
-    else
-        add_requirement(in->graph, condition, message);
+        return;
+    }
+    add_requirement(in->graph, condition, message);
+    if (!in->graph->parent)
+        PUSH(in->ctx, in->open_checks, ((OpenCheck){condition, message, in->node_number}));
 }

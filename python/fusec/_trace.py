@@ -158,9 +158,10 @@ class Value(NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
         name = ufunc.__name__
         _refuse_lists(operands)
-        # `x += y` comes with out=(x,), and binds x to the result as well.
-        if len(out := keywords.get("out", ())) == 1 and out[0] is operands[0] is self:
+        if len(out := keywords.get("out", ())) == 1 and out[0] is operands[0] is self:  # as in +=
             del keywords["out"]
+            self.name = self.__array_ufunc__(ufunc, method, *operands, **keywords).name
+            return self
         if method == "__call__" and not keywords:
             if name in _OPERATORS:
                 left, right = self._write_operands(name, operands)
@@ -180,6 +181,12 @@ class Value(NDArrayOperatorsMixin):
 
     def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise ArgumentError("a traced value has no data yet")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a traced value has no .{name}; see fusec.ops")
+
+    def __getitem__(self, index: object) -> NoReturn:
+        raise ArgumentError("a traced value cannot be indexed; see fusec.ops")
 
     def __bool__(self) -> NoReturn:
         raise ArgumentError("a traced value has no data yet, so choose with numpy.where")

@@ -140,7 +140,7 @@ ops:
   - op: pow
     doc: >-
       x to the power of y, in the type of x. A constant y of -1, 0.5, 1, 2 or 3 needs no library
-      call. Integer powers of integers are exact while they fit, and negative ones truncate.
+      call. Integer powers of integers wrap, and negative ones truncate.
     sig: (T x, U y) -> T
     types: {T: [number], U: [number]}
     elementwise: true
@@ -154,17 +154,17 @@ ops:
       if T.is_float and U.arithmetic == T.arithmetic:
         return libm("pow", T.arithmetic(x), T.arithmetic(y))
       if T.is_float or U.is_float: return T(libm("pow", f64(x), f64(y)))
-      # Beyond 63 only 0, 1 and -1 fit, and for those only the parity of y matters.
-      bits = where(0 <= y and y < 64, y, 62 + (y & 1))
+      # The powers of an odd x repeat within 2^bits, and those of an even x have wrapped to 0 by 64.
       power, square = T(1), x
-      for bit in 6:
-        power *= where((bits >> bit) & 1 == 1, square, 1)
+      for bit in min(T.bits, U.bits):
+        power *= where((y >> bit) & 1 == 1, square, 1)
         square *= square
-      return where(y < 0 and abs(x) != 1, 0, power)
+      return where((y < 0 and abs(x) != 1) or (y >= 64 and x & 1 == 0), 0, power)
     examples:
       - pow(f32[2, 9, -2], f32[-2, 0.5, 3]) -> f32[0.25, 3, -8]
       - pow(f32[-3, 4], f32(2)) -> f32[9, 16]
       - pow(i64[3, -1, 2, 0], i64[39, -101, -1, 0]) -> i64[4052555153018976267, -1, 0, 1]
+      - pow(u8[3, 3, 2, 7], i32[200, 128, 256, 1001]) -> u8[161, 1, 0, 71]
 
   - op: floor_divide
     doc: The exact x / y rounded down, as in numpy. On floats, `x // y` rounds the quotient first.

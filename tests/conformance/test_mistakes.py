@@ -17,6 +17,21 @@ def test_a_dimension_that_the_model_lacks(shell, command):
     assert 'no dimension called "bacth"; its inputs leave n open' in message
 
 
+def test_a_slip_in_the_name_of_a_dimension(shell):
+    message = shell.fails("dump", graph(shell, "y = -x"), "--dim=N=2")
+    assert "add --dim n=N" in message
+    assert 'No input has a dimension called "N"' in message
+
+
+@pytest.mark.parametrize("kind", ["html", "dot"])
+def test_a_dump_takes_its_format_from_its_name(shell, kind):
+    command = ["dump", graph(shell, "y = -x"), "--dim=n=2"]
+    shell.run(*command, "-o", f"dump.{kind}")
+    assert (shell.folder / f"dump.{kind}").read_text() == shell.run(
+        *command, "--format", kind
+    ).stdout
+
+
 def test_a_fixed_dimension_cannot_be_set(shell):
     model = shell.save(one_node("Neg", [value("x", [1, 3])]))
     assert "leave none open" in shell.fails("compile", model, "-o", "net", "--dim=x_0=8")

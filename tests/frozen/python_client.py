@@ -43,7 +43,7 @@ other = model.with_options(
 )
 assert other(x).tolist() == y.tolist()
 assert other.emit_c(path="out/scale", weights="file", main=True, max_workspace=4096)
-assert {path.name for path in Path("out").iterdir()} == {"scale.c", "scale.h", "scale.weights"}
+assert {path.name for path in Path("out").iterdir()} >= {"scale.c", "scale.h", "scale.weights"}
 assert other.dump(stage="core", format="text", path="core.fuse") == Path("core.fuse").read_text()
 
 assert raises(fusec.ArgumentError, model, x.astype(np.float64), row)

@@ -30,8 +30,10 @@ def chain(a, b, c, d, e):
 
 def in_place(a, b):
     c = a * 2
+    alias = c
     c += b
-    return c
+    np.maximum(c, 4, out=c)
+    return alias
 
 
 FLOAT_FORMULAS = [
@@ -148,6 +150,7 @@ def test_the_namespaces_list_their_ops():
         (lambda a, b: a if a > 0 else b, "numpy.where"),
         (lambda a, b: np.sort(a), "numpy.sort cannot be traced"),
         (lambda a, b: np.add(a, a, out=A), "numpy.add cannot be traced"),
+        (lambda a, b: a[0], "cannot be indexed"),
         (lambda a, b: None, "must return an array"),
         (
             lambda a, b: a + b,
@@ -176,4 +179,4 @@ def test_a_traced_value_cannot_be_kept():
 
 def test_pickling():
     assert pickle.loads(pickle.dumps(chain)) is chain
-    assert_array_equal(pickle.loads(pickle.dumps(fusec.jit(in_place)))(A, B), A * 2 + B)
+    assert_array_equal(pickle.loads(pickle.dumps(fusec.jit(in_place)))(A, B), in_place(A, B))
