@@ -32,6 +32,7 @@ from bench.scaling import compare_sizes
 from bench.timing import show_time, time_rounds
 
 EMX_MODELS = ["mlp_tiny", "mlp", "chain_small", "kws"]  # it takes minutes over larger ones
+TREE_MODELS = ["random_forest", "gradient_boosting"]  # OpenVINO cannot read them
 QUANTISED_ALLOWANCE = 1.5  # times ONNX Runtime's error from the f32 original
 
 
@@ -125,7 +126,8 @@ def start_peer(
         is_timed = name in EMX_MODELS and options.threads == 1
         return EmxCgen(folder, options.cc, scratch) if is_timed else None
     if peer == OpenVino.name:
-        return None if name in QUANTISED_MODELS else OpenVino(folder, options.threads)
+        is_timed = name not in QUANTISED_MODELS and name not in TREE_MODELS
+        return OpenVino(folder, options.threads) if is_timed else None
     return OnnxRuntime(folder, options.threads)
 
 
