@@ -62,16 +62,19 @@ static void set_order(Ctx *ctx, Node *node, const Exprs *order) {
     }
 }
 
-// A nest that picks among formulas reads each element several times, so wants it in runs.
+// A nest that picks among formulas wants in runs whatever it reads several times.
 static void note_wishes(Ctx *ctx, const Node *node, Map *last_axes) {
     if (node->kind != NODE_COMPUTE || !node->rank || !find_pickers(ctx, node->body).count)
         return;
     Expr *last = node->axes[node->rank - 1];
     Exprs loads = loads_of(ctx, node);
+    Map seen = {0};
     FOR_EACH (Expr, read, loads) {
         int axis = position_in(read->operands, read->count, last);
-        if (axis >= 0 && last->range.hi >= FEWEST_CHANNELS && read->node->kind == NODE_COMPUTE &&
-            !read->node->reduction)
+        bool is_read_again = map_get(&seen, read->node);
+        map_put(ctx, &seen, read->node, read);
+        if (is_read_again && axis >= 0 && last->range.hi >= FEWEST_CHANNELS &&
+            read->node->kind == NODE_COMPUTE && !read->node->reduction)
             map_put(ctx, last_axes, read->node, read->node->axes[axis]);
     }
 }

@@ -39,6 +39,7 @@ typedef struct {
     Reuses reuses;
     bool may_split; // its outermost loops may be shared among threads
     bool may_skip;  // a loop runs once or never; reads that rely on it no longer mention its index
+    Exprs rounds;   // the loops that a group of nests shares
     int64_t operations;
 } Step;
 
@@ -79,6 +80,7 @@ Schedule schedule_nest(Step *step, Nest *nest);
 void choose_tile(const Step *step, const Nest *nest, Schedule *schedule);
 
 // pack.c
+int64_t count_rereads(const Step *step, Expr *factor);                 // by the rounds of a group
 bool is_packed_now(const Step *step, Expr *factor);                    // at compile time
 bool may_pack_later(const Step *step, const Nest *nest, Expr *factor); // by a kernel of its own
 bool is_in_factor(Ctx *ctx, const Nest *nest, const Expr *read);

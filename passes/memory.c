@@ -1,4 +1,4 @@
-// Plans the workspace: largest first, each buffer goes at the lowest offset that is free for its
+// Plans the workspace: in turn, each buffer goes at the lowest offset that is free for its
 // whole life. A kernel that is the last to read a buffer may write its result over it.
 #include "ir/text.h"
 #include "passes/lowering.h"
@@ -106,6 +106,41 @@ static int largest_first(const void *a, const void *b) {
     return x->bytes != y->bytes ? (x->bytes < y->bytes) - (x->bytes > y->bytes) : (x > y) - (x < y);
 }
 
+// By bytes times the length of the life.
+static int bulkiest_first(const void *a, const void *b) {
+    const Life *x = *(Life *const *)a, *y = *(Life *const *)b;
+    double difference =
+        (double)y->bytes * (y->last - y->first + 1) - (double)x->bytes * (x->last - x->first + 1);
+    return difference != 0 ? (difference > 0) - (difference < 0) : largest_first(a, b);
+}
+
+typedef int (*Order)(const void *a, const void *b);
+
+// Gives each buffer its offset, and returns the size of the workspace.
+static int64_t place_in_order(const Planner *planner, Lives *hosts, Order order) {
+    Ctx *ctx = planner->lowering->ctx;
+    if (hosts->count)
+        qsort(hosts->items, (size_t)hosts->count, sizeof(Life *), order);
+    Period *taken = new_period(ctx, 0, planner->statements.count);
+    int64_t size = 0;
+    FOR_EACH (Life, life, *hosts) {
+        life->offset = take_room(ctx, taken, life->first, life->last, life->bytes);
+        size = size > life->offset + life->bytes ? size : life->offset + life->bytes;
+    }
+    return size;
+}
+
+// Neither order is always the better. `hosts` is left largest first.
+static int64_t place_tightly(const Planner *planner, Lives *hosts, int64_t live_bytes) {
+    int64_t size = place_in_order(planner, hosts, largest_first);
+    if (size - live_bytes <= live_bytes / 10)
+        return size;
+    Lives copy = *hosts;
+    copy.items = COPY_ARRAY(planner->lowering->ctx, Life *, hosts->items, hosts->count);
+    int64_t other = place_in_order(planner, &copy, bulkiest_first);
+    return other < size ? other : place_in_order(planner, hosts, largest_first);
+}
+
 static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps, int *peak) {
     int64_t *change = NEW_ARRAY(ctx, int64_t, steps + 1), live = 0, most = 0;
     FOR_EACH (Life, life, *lives) {
@@ -167,16 +202,9 @@ void plan_memory(Lowering *lowering) {
     for (int i = 0; i < program->temporaries.count; i++)
         if (planner.lives[i].is_seen && !planner.lives[i].host)
             PUSH(ctx, hosts, &planner.lives[i]);
-    if (hosts.count)
-        qsort(hosts.items, (size_t)hosts.count, sizeof(Life *), largest_first);
     int peak = 0;
     program->live_bytes = most_live_bytes(ctx, &hosts, planner.statements.count, &peak);
-    Period *taken = new_period(ctx, 0, planner.statements.count);
-    FOR_EACH (Life, life, hosts) {
-        life->offset = take_room(ctx, taken, life->first, life->last, life->bytes);
-        if (program->workspace_bytes < life->offset + life->bytes)
-            program->workspace_bytes = life->offset + life->bytes;
-    }
+    program->workspace_bytes = place_tightly(&planner, &hosts, program->live_bytes);
     const int64_t *limit = lowering->options->most_workspace;
     if (limit && program->workspace_bytes > *limit)
         refuse_workspace(&planner, &hosts, peak);

@@ -38,12 +38,21 @@ bool is_packed_now(const Step *step, Expr *factor) {
            !(factor->uses & USES_SYMBOL);
 }
 
-static int64_t count_reuses(Ctx *ctx, const Nest *nest, Expr *factor) {
+static int64_t rounds_without(Ctx *ctx, const Exprs *indices, Expr *factor) {
     Exprs others = {0};
-    FOR_EACH (Expr, index, nest->outer)
+    FOR_EACH (Expr, index, *indices)
         if (!mentions(ctx, factor, index))
             PUSH(ctx, others, index);
     return most_rounds(&others);
+}
+
+int64_t count_rereads(const Step *step, Expr *factor) {
+    return rounds_without(step->lowering->ctx, &step->rounds, factor);
+}
+
+static double count_reuses(const Step *step, const Nest *nest, Expr *factor) {
+    return (double)rounds_without(step->lowering->ctx, &nest->outer, factor) *
+           (double)count_rereads(step, factor);
 }
 
 bool may_pack_later(const Step *step, const Nest *nest, Expr *factor) {
@@ -52,7 +61,7 @@ bool may_pack_later(const Step *step, const Nest *nest, Expr *factor) {
     FOR_EACH (Buffer, buffer, step->written)
         if (buffer == factor->buffer || buffer == factor->buffer->alias_of)
             return false;
-    return count_reuses(step->lowering->ctx, nest, factor) >= FEWEST_REUSES;
+    return count_reuses(step, nest, factor) >= FEWEST_REUSES;
 }
 
 static bool pays_to_pack_later(const Step *step, const Nest *nest, Expr *factor, Expr *lane) {
@@ -61,7 +70,7 @@ static bool pays_to_pack_later(const Step *step, const Nest *nest, Expr *factor,
         return false;
     Expr *stride = stride_of(ctx, factor->operands[0], lane);
     return !stride || !is_integer(stride, 1) ||
-           (count_reuses(ctx, nest, factor) >= REUSES_TO_TIDY &&
+           (count_reuses(step, nest, factor) >= REUSES_TO_TIDY &&
             factor->buffer->count * type_size(factor->type) > step->target->l1_bytes);
 }
 

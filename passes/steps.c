@@ -210,6 +210,7 @@ void lower_group(Lowering *lowering, const Nodes *members) {
         PUSH(ctx, rounds, new_index(ctx, "block", steps.items[index_at]));
     }
     assert(rounds.count > 0);
+    step.rounds = rounds;
     int split = level_to_split(&step, steps.items, steps.count);
     step.may_split = false;
 

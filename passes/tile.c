@@ -105,7 +105,8 @@ static void measure_term(const Search *search, const Schedule *tile, Costs *cost
             double elements =
                 usual_rounds(&own, NULL, NULL) * usual_rounds(&nest->inner, NULL, NULL);
             if (!is_packed_now(search->step, read) && cost > 1)
-                costs->packing += elements * cost / tile->lanes / PER_CYCLE;
+                costs->packing += elements * cost / tile->lanes / PER_CYCLE /
+                                  fmax(1, (double)count_rereads(search->step, read));
             cost = 1;
         }
         bool moves_with_row = tile->row && mentions(ctx, read, tile->row);

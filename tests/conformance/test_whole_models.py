@@ -1,5 +1,6 @@
 """Whole models as generated C and through the JIT, against ONNX Runtime."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -80,6 +81,22 @@ def test_engines_and_threads_give_the_same_bits(fusec, name, tmp_path):
 def test_workspace_stays_small(fusec, name, limit, tmp_path):
     generate_c(fusec, read_folder(cached_folder(name)), tmp_path)
     assert workspace_bytes(tmp_path) <= limit
+
+
+def test_a_residual_network_stays_channels_last(shell):
+    text = shell.run("dump", cached_folder("resnet18") / "model.onnx", "--target=avx512").stdout
+    assert set(re.findall(r"axes in memory (\d \d \d \d)$", text, re.MULTILINE)) == {"0 2 3 1"}
+
+
+def test_long_attention_stores_its_scores_in_runs(shell):
+    (shell.folder / "model.fuse").write_text("""fusec 1
+graph g(f32[2, 1500, 64] Q, f32[2, 1500, 64] K, f32[2, 1500, 64] V) -> (y):
+  y = onnx.MatMul(onnx.Softmax(onnx.MatMul(Q, onnx.Transpose(K, perm=[0, 2, 1]))), V)
+""")
+    assert (
+        "store_strided"
+        not in shell.run("dump", "model.fuse", "--stage=c", "--target=avx512").stdout
+    )
 
 
 def test_the_example_reads_each_digit(fusec, tmp_path):
