@@ -109,6 +109,8 @@ if(FUSEC_TESTS)
   foreach(engine IN LISTS engines)
     add_test(NAME examples_${engine} COMMAND fusec ops --check --engine ${engine})
   endforeach()
+  # It starts the C compiler for each example; test_devices.py builds them all as one program.
+  set_tests_properties(examples_cc PROPERTIES LABELS full)
   add_test(NAME examples_folded COMMAND fusec ops --check --constant --engine eval)
   add_executable(export_examples tests/devices/export_examples.c tests/unit/support/text_graphs.c)
   target_link_libraries(export_examples PRIVATE fusec_core)

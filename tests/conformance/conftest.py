@@ -1,5 +1,6 @@
 """Repeats tests over the binary's engines, and gives them `fusec verify` as a fixture."""
 
+import zlib
 from fnmatch import fnmatchcase
 
 import pytest
@@ -36,12 +37,21 @@ def shell(fusec, tmp_path):
 
 @pytest.fixture
 def verify(fusec, request):
-    """Fails the test unless exactly the known failures fail."""
+    """Fails the test unless exactly the known failures fail.
+
+    The C compiler takes most of a sweep's time. So without --full, it gets every fourth case of a
+    test that is marked `sweep`, and the other engines get them all.
+    """
+    pattern = request.config.getoption("--cases")
+    is_sweep = request.node.get_closest_marker("sweep")
+    takes_sample = is_sweep and pattern == "*" and not request.config.getoption("--full")
 
     def check(engine, folders, *flags):
         assert folders
-        pattern = request.config.getoption("--cases")
         chosen = [folder for folder in folders if fnmatchcase(folder.name, pattern)]
+        if takes_sample and engine.name == "cc":
+            first = zlib.crc32(request.node.name.encode()) % min(4, len(chosen))
+            chosen = chosen[first::4]
         if not chosen:
             pytest.skip("no case matches --cases")
         results = verify_all(fusec, engine, flags, chosen)

@@ -252,11 +252,13 @@ def folders(tmp_path_factory):
     return sorted(root.iterdir())
 
 
+@pytest.mark.sweep
 def test_awkward_sizes(verify, engine, folders):
     static = [folder for folder in folders if not folder.name.startswith("dyn_")]
     verify(engine, static, *TOLERANCES)
 
 
+@pytest.mark.sweep
 def test_awkward_sizes_at_run_time(verify, engine, folders):
     dynamic = [folder for folder in folders if folder.name.startswith("dyn_")]
     verify(engine, dynamic, *TOLERANCES, *BOUNDS)

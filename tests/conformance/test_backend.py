@@ -14,6 +14,7 @@ SUITES = ["node", "simple", "pytorch-converted", "pytorch-operator"]
 
 
 @pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.sweep
 def test_backend(verify, native_engine, suite):
     cases = load_model_tests(kind=suite)
     ((rtol, atol),) = {(case.rtol, case.atol) for case in cases}

@@ -21,6 +21,7 @@ from bench.generated import workspace_bytes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
+NATIVE = System("native", "native", "cc -O1")
 ARM_GCC = "aarch64-linux-gnu-gcc -O2 -static"
 ARM_CLANG = "clang --target=aarch64-linux-gnu -fuse-ld=lld -O2 -static"
 # The Cortex-A53 has nothing beyond the first AArch64.
@@ -67,7 +68,7 @@ def quantised(tmp_path_factory):
     return list(quantised_cases.write_folders(tmp_path_factory.mktemp("quantised")))
 
 
-@pytest.mark.parametrize("system", [AARCH64, TCC], ids=str)
+@pytest.mark.parametrize("system", [NATIVE, AARCH64, TCC], ids=str)
 def test_schema_examples(fusec, system, tmp_path):
     cases = list(export_examples(fusec, system.target, tmp_path))
     assert len(cases) > 600

@@ -232,6 +232,7 @@ FAMILIES = {
 
 
 @pytest.mark.parametrize("flags", [[], BOUNDS], ids=["fixed", "at_run_time"])
+@pytest.mark.sweep
 def test_layer_corners(verify, native_engine, flags, tmp_path):
     for build, count in FAMILIES.items():
         for number in range(count):

@@ -154,5 +154,6 @@ def write_cases(families, root):
 @pytest.mark.parametrize(
     ("families", "flags"), [(FIXED, []), (AT_RUN_TIME, BOUNDS)], ids=["fixed", "at_run_time"]
 )
+@pytest.mark.sweep
 def test_op_corners(verify, native_engine, families, flags, tmp_path):
     verify(native_engine, write_cases(families, tmp_path), *flags)

@@ -55,7 +55,9 @@ def test_generated_c(fusec, name, tmp_path):
         assert folder.error_of(run_program(tmp_path / cc, folder)) <= tolerance_of(name), cc
 
 
-@pytest.mark.parametrize("name", ["mlp", "chain_small", "kws", "lstm", "dlrm"])
+@pytest.mark.parametrize(
+    "name", ["mlp", "chain_small", "kws", "lstm", pytest.param("dlrm", marks=pytest.mark.full)]
+)
 def test_portable_c_is_iso_c99(fusec, name, tmp_path):
     folder = read_folder(cached_folder(name))
     generate_c(fusec, folder, tmp_path, "--main", "--target", "portable")
@@ -68,7 +70,8 @@ def test_portable_c_is_iso_c99(fusec, name, tmp_path):
 def test_engines_and_threads_give_the_same_bits(fusec, name, tmp_path):
     folder = read_folder(cached_folder(name))
     compiled = [engine.name for engine in native_engines(fusec) if engine.name != "eval"]
-    engines = [Engine(engine, threads=threads) for engine in compiled for threads in (1, 2)]
+    one_thread = Engine("jit" if "jit" in compiled else "cc")
+    engines = [one_thread, *(Engine(engine, threads=2) for engine in compiled)]
     first, *others = (run_engine(fusec, e, folder, tmp_path / str(e)) for e in engines)
     assert folder.error_of(first) <= tolerance_of(name)
     for engine, outputs in zip(engines[1:], others, strict=True):

@@ -38,6 +38,7 @@ def write_examples(root, outcome, constant):
 
 
 @both_ways
+@pytest.mark.sweep
 def test_results(verify, native_engine, constant, tmp_path):
     groups = {}
     for folder, example in write_examples(tmp_path, "outputs", constant).items():
