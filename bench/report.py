@@ -54,13 +54,13 @@ def table(results: Results, models: list[str]) -> str:
 
 
 def chart(results: Results, models: list[str]) -> str:
-    width, height = LEFT + 5 * DOUBLING + 40, ROW_HEIGHT * (len(models) + 2)
+    width, height = LEFT + 6 * DOUBLING + 40, ROW_HEIGHT * (len(models) + 2)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"'
         ' font-family="sans-serif" font-size="12">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
     ]
-    for power in range(6):
+    for power in range(7):
         x = LEFT + power * DOUBLING
         parts.append(f'<path d="M{x} {ROW_HEIGHT}V{height - ROW_HEIGHT}" stroke="#ccc"/>')
         parts.append(f'<text x="{x}" y="{height - 8}" text-anchor="middle">{2**power}x</text>')
