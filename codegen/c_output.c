@@ -166,6 +166,13 @@ static void print_header(Text *text, const Output *output) {
     print_run_comment(text, output);
     print(text, "int %s_run", prefix);
     print_list(text, &output->parameters, ";");
+    if (takes_weights(output)) {
+        print(text,
+              "\n/* Reads all the weights, and returns a status if they are damaged. Call it once\n"
+              " * they are loaded: %s_run checks how they begin, and trusts the rest. */\n",
+              prefix);
+        print(text, "int %s_check_weights(const void *weights);\n", prefix);
+    }
     print(text, "\n/* What a status means. */\nconst char *%s_error(int status);\n", prefix);
     print(text, "\n/* Whether this processor can run the code; %s_run does not check. */\n",
           prefix);
@@ -180,7 +187,7 @@ static int wrong_weights_status(const Program *program) {
 }
 
 // The status after that one is for a file whose magic is right, and whose version is not.
-static void print_weights_check(Text *text, const Output *output) {
+static void print_header_check(Text *text, const Output *output) {
     const char *prefix = output->prefix;
     int status = wrong_weights_status(output->program);
     print(text, "if (!weights || memcmp(weights, %s_header, 8) != 0)\n    return %d;\n", prefix,
@@ -190,6 +197,15 @@ static void print_weights_check(Text *text, const Output *output) {
           WEIGHTS_HEADER_BYTES, status);
 }
 
+static void print_check_weights(Text *text, const Output *output) {
+    print(text, "\nint %s_check_weights(const void *weights) {\n", output->prefix);
+    text->indent++;
+    print_header_check(text, output);
+    print_checksum_test(text, &output->weights, wrong_weights_status(output->program) + 2);
+    text->indent--;
+    print(text, "    return 0;\n}\n");
+}
+
 static void print_run(Output *output) {
     CFunction *entry = output->entry;
     Text *text = entry->out;
@@ -197,7 +213,7 @@ static void print_run(Output *output) {
     print_list(text, &output->parameters, " {");
     text->indent++;
     if (takes_weights(output))
-        print_weights_check(text, output);
+        print_header_check(text, output);
     if (output->members.count)
         print(text, "(void)dims;\n");
     FOR_EACH (Argument, tensor, output->tensors)
@@ -225,6 +241,7 @@ static void print_error(Text *text, const Output *output) {
                    "the weights are not those that were written with this code");
         print_case(text, wrong_weights_status(program) + 1,
                    "the weights file has a newer format; this code reads version 1 only");
+        print_case(text, wrong_weights_status(program) + 2, "the weights file is damaged");
     }
     print(text, "    default:\n        return \"unknown status\";\n    }\n}\n");
 }
@@ -309,6 +326,9 @@ static void print_main_call(Text *text, const Output *output) {
                 "void **tensors) {\n");
     text->indent++;
     print(text, "(void)dims, (void)weights, (void)tensors;\n");
+    if (takes_weights(output))
+        print(text, "int refusal = %s_check_weights(weights);\nif (refusal)\n    return refusal;\n",
+              output->prefix);
     if (output->members.count) {
         print(text, "%s_dims named;\nmemcpy(&named, dims, sizeof named);\n", output->prefix);
         PUSH(ctx, arguments, "&named");
@@ -347,7 +367,7 @@ static void check_file_name(Ctx *ctx, const char *path, const char *name) {
 }
 
 static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
-    static const char *const suffixes[] = {"run",  "error",   "supported",
+    static const char *const suffixes[] = {"run",  "error",   "supported", "check_weights",
                                            "dims", "weights", "header"};
     Output *output = NEW(ctx, Output);
     *output = (Output){.ctx = ctx, .program = program, .options = options};
@@ -376,6 +396,8 @@ static void print_source(Text *text, Output *output) {
     name_interface(output);
     print_run(output);
     print_error(code, output);
+    if (takes_weights(output))
+        print_check_weights(code, output);
     print_supported(code, output);
     if (output->options->with_main) {
         print(code, "\n%s", support_file("codegen/support/main.c"));

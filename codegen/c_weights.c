@@ -139,6 +139,33 @@ const char *locate_constant(Ctx *ctx, const Buffer *buffer, const void *state) {
     return format_string(ctx, "(%s_weights + %" PRId64 ")", weights->prefix, buffer->offset);
 }
 
+#define SCRAMBLER UINT64_C(0x9e3779b97f4a7c15)
+
+// Each byte times an odd number for its place. Any one changed byte changes the sum, and the zeros
+// between constants add nothing.
+static uint64_t checksum(const Weights *weights) {
+    uint64_t sum = 0;
+    FOR_EACH (Buffer, buffer, weights->constants)
+        for (size_t i = 0; i < bytes_of(buffer); i++) {
+            uint64_t factor = (WEIGHTS_HEADER_BYTES + (uint64_t)buffer->offset + i) * SCRAMBLER;
+            sum += ((const uint8_t *)buffer->data)[i] * ((factor ^ factor >> 32) | 1);
+        }
+    return sum;
+}
+
+void print_checksum_test(Text *text, const Weights *weights, int status) {
+    print(text,
+          "uint64_t sum = 0;\n"
+          "for (uint64_t i = %d; i < %" PRId64 "; i++) {\n"
+          "    uint64_t factor = i * UINT64_C(0x%" PRIx64 ");\n"
+          "    sum += ((const unsigned char *)weights)[i] * ((factor ^ factor >> 32) | 1);\n"
+          "}\n"
+          "if (sum != UINT64_C(0x%" PRIx64 "))\n"
+          "    return %d;\n",
+          WEIGHTS_HEADER_BYTES, WEIGHTS_HEADER_BYTES + weights->program->weight_bytes, SCRAMBLER,
+          checksum(weights), status);
+}
+
 // Hexadecimal floats are exact, quick to print and to read, and the same in every locale.
 static void write_element_as_c(Ctx *ctx, FILE *source, Type type, Scalar value) {
     if (is_float_type(type) && isfinite(value.f)) {

@@ -26,6 +26,9 @@ void declare_weights(CFile *file, const Weights *weights);
 // A Locator, whose state is the Weights. For WEIGHTS_FILE there must be a parameter `weights`.
 const char *locate_constant(Ctx *ctx, const Buffer *buffer, const void *weights);
 
+// Prints statements that return `status` unless what follows the header at `weights` is whole.
+void print_checksum_test(Text *text, const Weights *weights, int status);
+
 void write_weights_as_c(FILE *source, const Weights *weights); // for WEIGHTS_SOURCE, at its end
 void write_weights_file(FILE *file, const Weights *weights);   // for the others
 

@@ -211,3 +211,26 @@ def test_constants_outside_the_graphs_folder(shell, name):
         text.replace("model.data", name.format(folder=shell.folder))
     )
     assert "stays in the model's folder" in shell.fails("dump", "mode/g.fuse")
+
+
+def test_any_damaged_byte_of_a_weights_file_is_noticed(shell):
+    """The code does not clamp constant indices, so a damaged one would be read out of bounds."""
+    (shell.folder / "g.fuse").write_text("""fusec 1
+graph g(f32[1, 3] x) -> (y):
+  y = onnx.Gather(onnx.MatMul(x, f32[[1, 2, 3], [4, 5, 6], [7, 8, 9]]), i64[2, 0, 1, 1], axis=1)
+""")
+    shell.run("compile", "g.fuse", "-o", "net", "--main", "--weights=file", "--target=portable")
+    subprocess.run(["cc", "net.c", "-o", "net", "-lm"], cwd=shell.folder, check=True)
+    np.float32([1, 0, 1]).tofile(shell.folder / "x")
+    path = shell.folder / "net.weights"
+    whole = path.read_bytes()
+
+    def run_with(content):
+        path.write_bytes(content)
+        return subprocess.run(["./net", "x", "y"], cwd=shell.folder, capture_output=True, text=True)
+
+    for at in range(64, len(whole)):
+        process = run_with(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        assert (process.returncode, process.stderr) == (1, "the weights file is damaged\n")
+    assert run_with(whole).returncode == 0
+    assert np.fromfile(shell.folder / "y", np.float32).tolist() == [12, 8, 10, 10]

@@ -13,7 +13,7 @@ static const char graph[] = "fusec 1\n"
                             "    y = onnx.Add(a, f32(stored(f16, [1], 128)))\n"
                             "    z = onnx.NonZero(stored(bool, [3], 192))\n";
 
-// The caller answers for the size, and the code for knowing the file of another model.
+// The caller answers for the size, and the code for knowing a file that is not its own.
 static void run_layer(Ctx *ctx, Bytes file) {
     void *weights =
         memset(allocate_data(ctx, FUZZ_LAYER_WEIGHTS_BYTES), 0, FUZZ_LAYER_WEIGHTS_BYTES);
@@ -21,7 +21,9 @@ static void run_layer(Ctx *ctx, Bytes file) {
            file.size < FUZZ_LAYER_WEIGHTS_BYTES ? file.size : FUZZ_LAYER_WEIGHTS_BYTES);
     const float x[4] = {1, 2, 3, 4};
     float y[4];
-    int status = fuzz_layer_run(allocate_data(ctx, FUZZ_LAYER_WORKSPACE_BYTES), weights, x, y);
+    int status = fuzz_layer_check_weights(weights);
+    if (!status)
+        status = fuzz_layer_run(allocate_data(ctx, FUZZ_LAYER_WORKSPACE_BYTES), weights, x, y);
     if (status)
         fail(ctx, "%s", fuzz_layer_error(status));
 }
