@@ -73,10 +73,11 @@ def attend(g, x):
     if len(x.shape) < 2 or not 0 < x.size * x.shape[-2] < 100 * g.most_elements or not x.is_float:
         return None
     rank = len(x.shape)
-    keys = g.node(
-        "Transpose", g.partner(x.type, x.shape), perm=[*range(rank - 2), rank - 1, rank - 2]
-    )
-    scores = g.node("Div", g.node("MatMul", x, keys), g.const(x.type(x.shape[-1])))
+    queries, keys = x, g.partner(x.type, x.shape)
+    if x.type is np.float16:  # the scores could overflow, which ONNX Runtime hides by using f32
+        queries, keys = g.node("Tanh", queries), g.node("Tanh", keys)
+    keys = g.node("Transpose", keys, perm=[*range(rank - 2), rank - 1, rank - 2])
+    scores = g.node("Div", g.node("MatMul", queries, keys), g.const(x.type(x.shape[-1])))
     name = g.node("MatMul", g.node("Softmax", scores), g.partner(x.type, x.shape))
     return resized(x, name, x.shape, exact=False)
 

@@ -69,7 +69,8 @@ def sum_reduce_like(d):
     dtype = d.next_dtype("f32 f64")
     a_shape, b_shape, placed, attrs = legacy_shapes(d)
     a, axes = d.data(a_shape, dtype), np.array(stretched_axes(a_shape, placed), np.int64)
-    c = runtime("ReduceSum", a, axes, noop_with_empty_axes=1)
+    # Given no axes, ONNX Runtime reduces an empty tensor whatever noop_with_empty_axes says.
+    c = runtime("ReduceSum", a, axes) if axes.size else a
     return [a, d.data(b_shape, dtype)], attrs, [c.reshape(b_shape)]
 
 
