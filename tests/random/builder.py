@@ -47,6 +47,7 @@ class Builder:
         self.rng = np.random.default_rng(seed)
         self.nodes, self.values, self.constants, self.feeds = [], [], {}, {}
         self.twins = {}  # by a node's result: what fusec gets in place of that node
+        self.peer_twins = {}  # and what ONNX Runtime gets
         self.count = 0
         # Most graphs are small, to be quick. Blocking and threads need the others.
         self.most_elements = self.pick([3_000] * 6 + [20_000] * 3 + [150_000])
@@ -124,11 +125,12 @@ class Builder:
         nodes, self.nodes = self.nodes, outer
         return result, nodes
 
-    def twin(self, name, build):
-        """fusec is to compute `name` as `build` does, and ONNX Runtime as the graph does."""
+    def twin(self, name, build, for_peer=False):
+        """fusec, or its peer, is to compute `name` as `build` does, and the other as before."""
         result, nodes = self.nodes_of(build)
         if result:
-            self.twins[name] = [*nodes, make_node("Identity", [result], [name])]
+            twins = self.peer_twins if for_peer else self.twins
+            twins[name] = [*nodes, make_node("Identity", [result], [name])]
         return name
 
     def axis_of(self, x):

@@ -8,6 +8,7 @@ import control_steps
 import dialects
 import elementwise_steps
 import moving_steps
+import peer_faults
 import reducing_steps
 from builder import FLOATS, INTEGERS, Builder, code_of
 from onnx import helper, numpy_helper
@@ -35,6 +36,8 @@ class RandomGraph(Builder):
         for node in list(self.nodes):
             if self.chance(share):
                 dialects.respell(self, node)
+        for node in list(self.nodes):
+            peer_faults.respell(self, node)
 
     def model(self, outputs, given, twins, open_sizes=()):
         """Return the model that computes `outputs` from `given` arrays, and those that it reads.

@@ -65,7 +65,7 @@ class Trial:
         return fusec.load(proto, engine="eval", cache=False, disable=PASSES).run(feeds)
 
     def ask_peer(self, outputs, given):
-        proto, feeds = self.graph.model(outputs, given, {})
+        proto, feeds = self.graph.model(outputs, given, self.graph.peer_twins)
         try:
             return run_unoptimised(proto.SerializeToString(), feeds)
         except (NoKernel, Fail):

@@ -1,0 +1,29 @@
+"""Nodes that ONNX Runtime gets wrong, each spelled for it in an equal way that it gets right."""
+
+import numpy as np
+
+
+def compare_and_select(g, node):
+    """Its Max and Min of i64 take 4294967291 to be less than 3."""
+    a, b = node.input
+    return g.node("Where", g.node("Greater" if node.op_type == "Max" else "Less", a, b), a, b)
+
+
+def centre_first(g, node, rank):
+    """Its variance, the mean square less the squared mean, loses digits far from zero."""
+    x, scale = node.input
+    attributes = {each.name: each for each in node.attribute}
+    axis, epsilon = attributes["axis"].i, attributes["epsilon"].f
+    centred = g.node("Sub", x, g.node("ReduceMean", x, g.ints(range(axis, rank))))
+    return g.node("LayerNormalization", centred, scale, axis=axis, epsilon=epsilon)
+
+
+def respell(g, node):
+    """Give `node` a twin for ONNX Runtime, if it needs one."""
+    value = next((value for value in g.values if value.name == node.output[0]), None)
+    if not value:
+        return
+    if node.op_type in ("Max", "Min") and value.type is np.int64:
+        g.twin(value.name, lambda: compare_and_select(g, node), for_peer=True)
+    elif node.op_type == "LayerNormalization":
+        g.twin(value.name, lambda: centre_first(g, node, len(value.shape)), for_peer=True)
