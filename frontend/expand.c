@@ -277,8 +277,10 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
     in->value_name = outer_name;
 }
 
-static int64_t count_listed_items(const ModelNode *node) {
-    int64_t count = 0;
+// Inputs count only up to the number of nodes, so naming one value many times earns nothing.
+static int64_t count_listed_items(const ModelNode *node, int node_count) {
+    int64_t inputs = node->inputs.count < node_count ? node->inputs.count : node_count;
+    int64_t count = ITEMS_PER_INPUT * inputs;
     FOR_EACH (Attribute, attribute, node->attributes)
         count += attribute->count;
     return count;
@@ -298,7 +300,7 @@ static void expand_graph(const Frame *frame, Scope *scope, const Names *outputs)
         bind_name(in, scope, constant->name, value);
     }
     for (int i = nodes.count - 1; i >= 0; i--) {
-        Budget outer_budget = begin_budget(in, count_listed_items(nodes.items[i]));
+        Budget outer_budget = begin_budget(in, count_listed_items(nodes.items[i], nodes.count));
         expand_node(frame, scope, nodes.items[i]);
         end_budget(in, outer_budget);
     }

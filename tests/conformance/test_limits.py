@@ -154,6 +154,13 @@ def test_model_within_the_limits(shell, make):
     assert "wrote" in compiles(shell, shell.save(make()))
 
 
+def test_wide_fan_is_joined(shell):
+    branches = [make_node("Identity", ["x"], [f"b{n}"]) for n in range(50_000)]
+    joined = make_node("Concat", [node.output[0] for node in branches], ["all"], axis=0)
+    model = model_of([*branches, joined, make_node("Size", ["all"], ["y"])], X)
+    assert output_of(shell, shell.save(model), np.float32([1, 2, 3, 4])) == 4 * len(branches)
+
+
 @pytest.mark.parametrize("step", [1, -1, LARGEST, -LARGEST, -LARGEST - 1])
 def test_extreme_slices_are_not_taken_for_sizes(shell, step):
     start, end = (-LARGEST - 1, LARGEST)[:: 1 if step > 0 else -1]
