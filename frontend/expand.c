@@ -277,10 +277,10 @@ static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node)
     in->value_name = outer_name;
 }
 
-// Inputs count only up to the number of nodes, so naming one value many times earns nothing.
+// Inputs and outputs count only up to the number of nodes, so repeating a name earns nothing.
 static int64_t count_listed_items(const ModelNode *node, int node_count) {
-    int64_t inputs = node->inputs.count < node_count ? node->inputs.count : node_count;
-    int64_t count = ITEMS_PER_INPUT * inputs;
+    int64_t values = (int64_t)node->inputs.count + node->outputs.count;
+    int64_t count = ITEMS_PER_VALUE * (values < node_count ? values : node_count);
     FOR_EACH (Attribute, attribute, node->attributes)
         count += attribute->count;
     return count;

@@ -36,7 +36,7 @@ enum {
 
 // What a node may take besides, for each item of its list attributes; a forest's have millions.
 enum { STEPS_PER_ITEM = 16, BODY_BYTES_PER_ITEM = 256 };
-enum { ITEMS_PER_INPUT = 64 }; // so that a node can join a wide fan
+enum { ITEMS_PER_VALUE = 64 }; // for each input and output, so that it can make or join a wide fan
 
 // The evaluator's steps for one constant, and more for each element of the weights that it reads.
 enum { MAX_FOLDING_STEPS = WORK(1 << 27), FOLDING_STEPS_PER_ELEMENT = 256 };

@@ -154,11 +154,14 @@ def test_model_within_the_limits(shell, make):
     assert "wrote" in compiles(shell, shell.save(make()))
 
 
-def test_wide_fan_is_joined(shell):
-    branches = [make_node("Identity", ["x"], [f"b{n}"]) for n in range(50_000)]
-    joined = make_node("Concat", [node.output[0] for node in branches], ["all"], axis=0)
-    model = model_of([*branches, joined, make_node("Size", ["all"], ["y"])], X)
-    assert output_of(shell, shell.save(model), np.float32([1, 2, 3, 4])) == 4 * len(branches)
+def test_wide_fan_is_split_and_joined(shell):
+    x = np.zeros((50_000, 2), np.float32)
+    parts = [f"part{n}" for n in range(len(x))]
+    nodes = [make_node("Split", ["x"], parts, num_outputs=len(parts))]
+    nodes += [make_node("Identity", [part], [f"same_{part}"]) for part in parts]
+    nodes += [make_node("Concat", [f"same_{part}" for part in parts], ["all"], axis=1)]
+    model = model_of([*nodes, make_node("Shape", ["all"], ["y"])], [value("x", x.shape)])
+    assert output_of(shell, shell.save(model), x).tolist() == [1, x.size]
 
 
 @pytest.mark.parametrize("step", [1, -1, LARGEST, -LARGEST, -LARGEST - 1])
