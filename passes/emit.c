@@ -2,6 +2,7 @@
 // for each row and vector, side by side, so that equal reads become one.
 #include "ir/limits.h"
 #include "passes/lowering.h"
+#include "passes/summation.h"
 
 enum { NEAR_LINES = 32 };
 enum { MOST_INLINE_EPILOGUE = 192, MOST_IF_SCALAR = 32 }; // operations, over a whole tile
@@ -11,6 +12,7 @@ typedef struct {
     Step *step;
     const Nest *nest;
     const Schedule *schedule;
+    Summation summation;
     int split_level;
     // Where the loops that are open have got to.
     Expr *starts[2 * MAX_RANK]; // of each level
@@ -41,6 +43,8 @@ static Expr *instance(const Emitter *emitter, Expr *expr, Expr *row, Expr *acros
     const Schedule *schedule = emitter->schedule;
     Expr *indices[2 * MAX_RANK + 1], *values[2 * MAX_RANK + 1];
     int count = 0;
+    const Exprs *inner = &emitter->nest->inner;
+    expr = substitute(ctx, expr, inner->items, emitter->summation.positions.items, inner->count);
     FOR_EACH (Expr, index, schedule->levels) {
         if (index == schedule->lane)
             continue;
@@ -128,7 +132,7 @@ static void emit_prefetch(const Emitter *emitter, Block *block) {
     int64_t width = (int64_t)emitter->schedule->vectors * emitter->schedule->lanes;
     int64_t lines = (width + line - 1) / line,
             share = (lines + emitter->visits - 1) / emitter->visits;
-    Expr *here = instance(emitter, weights->operands[0], zero, zero), *panel = here;
+    Expr *here = weights->operands[0], *panel = here;
     Expr *step = minimum(ctx, emitter->visit, integer(ctx, (lines - 1) / share));
     FOR_EACH (Expr, index, *inner) {
         panel = substitute(ctx, panel, &index, &zero, 1);
@@ -137,6 +141,7 @@ static void emit_prefetch(const Emitter *emitter, Block *block) {
     Expr *first = add(ctx, offset_by(ctx, panel, steps * width), scale_by(ctx, step, share * line));
     if (emitter->visits == 1)
         first = offset_by(ctx, here, NEAR_LINES * line);
+    first = instance(emitter, first, zero, zero);
     for (int64_t i = 0; i < share; i++)
         add_statement(ctx, block, STMT_PREFETCH,
                       read_lanes(ctx, weights->buffer, offset_by(ctx, first, i * line), 1,
@@ -160,12 +165,38 @@ static Expr **start_totals(const Emitter *emitter, int vectors, Block *block) {
     return totals;
 }
 
-static Block *open_inner_loops(const Emitter *emitter, Block *block) {
-    FOR_EACH (Expr, index, emitter->nest->inner)
-        if (index != emitter->schedule->lane &&
-            !(emitter->schedule->slide && index_at == emitter->nest->inner.count - 1))
-            block = add_loop(emitter->ctx, block, index, false);
-    return block;
+static void emit_steps_along_lanes(const Emitter *outer, Expr **totals, Block *block) {
+    Ctx *ctx = outer->ctx;
+    Emitter emitter = *outer;
+    Segments segments = segments_of(outer, outer->schedule->lane);
+    for (int i = 0; i < segments.count; i++) {
+        Expr *round = new_index(ctx, "k", segments.items[i].steps);
+        emitter.vectors = segments.items[i];
+        emitter.vectors.start =
+            add(ctx, emitter.vectors.start, scale_by(ctx, round, emitter.vectors.width));
+        emit_step(&emitter, totals, add_loop(ctx, block, round, false));
+    }
+}
+
+// The loops of the summation from the one at `depth` inwards.
+static void emit_sum_loops(const Emitter *emitter, int depth, Expr **totals, Block *block) {
+    Ctx *ctx = emitter->ctx;
+    const Schedule *schedule = emitter->schedule;
+    bool is_last_in_tile = schedule->folds || schedule->slide;
+    if (depth == emitter->summation.loops.count - is_last_in_tile) {
+        if (schedule->weights && !schedule->slide)
+            emit_prefetch(emitter, block);
+        (schedule->folds ? emit_steps_along_lanes : emit_step)(emitter, totals, block);
+        return;
+    }
+    SumLoop loop = emitter->summation.loops.items[depth];
+    block = add_loop(ctx, block, loop.index, false);
+    int vectors = schedule->folds ? schedule->vectors : emitter->vectors.size;
+    Expr **subtotals = loop.has_subtotals ? start_totals(emitter, vectors, block) : totals;
+    emit_sum_loops(emitter, depth + 1, subtotals, block);
+    for (int i = 0; loop.has_subtotals && i < emitter->rows.size * schedule->vectors; i++)
+        if (totals[i])
+            add_statement(ctx, block, STMT_ASSIGN, totals[i], add(ctx, totals[i], subtotals[i]));
 }
 
 // `expr` in the nth round of the unrolled loops.
@@ -221,10 +252,7 @@ static void emit_tile(const Emitter *emitter, Block *block) {
     Expr **totals = NULL;
     if (emitter->nest->reduction) {
         totals = start_totals(emitter, emitter->vectors.size, block);
-        Block *body = open_inner_loops(emitter, block);
-        if (emitter->schedule->weights && !emitter->schedule->slide)
-            emit_prefetch(emitter, body);
-        emit_step(emitter, totals, body);
+        emit_sum_loops(emitter, 0, totals, block);
         int work = count_operations(ctx, emitter->nest->value) * emitter->rows.size *
                    emitter->vectors.size;
         int most = emitter->step->target->vector_bytes ? MOST_INLINE_EPILOGUE : MOST_IF_SCALAR;
@@ -252,15 +280,7 @@ static void emit_folding_tile(Emitter *emitter, Block *block) {
     const Nest *nest = emitter->nest;
     int vectors = emitter->schedule->vectors;
     Expr **totals = start_totals(emitter, vectors, block);
-    Block *body = open_inner_loops(emitter, block);
-    Segments segments = segments_of(emitter, emitter->schedule->lane);
-    for (int i = 0; i < segments.count; i++) {
-        Expr *round = new_index(ctx, "k", segments.items[i].steps);
-        emitter->vectors = segments.items[i];
-        emitter->vectors.start =
-            add(ctx, emitter->vectors.start, scale_by(ctx, round, emitter->vectors.width));
-        emit_step(emitter, totals, add_loop(ctx, body, round, false));
-    }
+    emit_sum_loops(emitter, 0, totals, block);
     for (int row = 0; row < emitter->rows.size; row++) {
         Expr *total = fold_totals(ctx, nest->reduction, totals + (ptrdiff_t)row * vectors, vectors);
         for (int half = total->lanes / 2; half > 0; half /= 2)
@@ -321,6 +341,13 @@ void emit_nest(Step *step, const Nest *nest, const Schedule *schedule, Block *bl
     Emitter emitter = {
         ctx,        step, nest, schedule, .rows = single, .vectors = single, .visit = single.start,
         .visits = 1};
+    emitter.summation =
+        plan_summation(ctx, nest, schedule->folds ? schedule->vectors * schedule->lanes : 1);
+    if (schedule->folds) {
+        Schedule *within_run = COPY_ARRAY(ctx, Schedule, schedule, 1);
+        within_run->lane = emitter.summation.loops.items[emitter.summation.loops.count - 1].index;
+        emitter.schedule = within_run;
+    }
     Exprs steps = {0};
     FOR_EACH (Expr, index, schedule->levels) {
         Segments segments = segments_of(&emitter, index);

@@ -2,6 +2,7 @@
 // is estimated to be faster: transform each tile of the data, do one matmul for each cell of a
 // tile, and transform back. The three steps are ordinary computations, which later passes fuse and
 // schedule.
+#include "passes/winograd.h"
 #include "ir/affine.h"
 #include "ir/builder.h"
 #include "ir/limits.h"
@@ -10,16 +11,7 @@
 
 #include <math.h>
 
-enum { TAPS = 3, MOST_CELLS = 6 };
 static const double MEMORY_BYTES_PER_CYCLE = 10, TRANSFORM_CYCLES = 4, LEAST_GAIN = 1.15;
-
-// F(outputs, 3) along one axis: `outputs` results from `cells` = outputs + 2 products.
-typedef struct {
-    int outputs, cells;
-    double weights[MOST_CELLS][TAPS];
-    void (*enter)(Ctx *ctx, Expr **line);
-    void (*leave)(Ctx *ctx, Expr **line);
-} Method;
 
 static Expr *add_scaled(Ctx *ctx, Expr *a, double scale, Expr *b) {
     return multiply_add(ctx, b, number(ctx, b->type, scale), a);
@@ -71,18 +63,6 @@ static const Method methods[] = {
      enter_4,
      leave_4},
 };
-
-// Y[batch, filter, place] = sum(channel, tap: data[batch, channel, place + tap] * weights[...])
-typedef struct {
-    Expr *data, *weights;
-    Exprs batch;
-    Expr *filter, *channel, *places[2], *taps[2];
-    const Method *methods[2];
-} Window;
-
-static int64_t size_of(const Expr *index) {
-    return index->range.hi + 1;
-}
 
 // The axis of `node` along which `tap` slides the data by one.
 static Expr *find_place(Ctx *ctx, const Node *node, const Window *window, Expr *tap) {
@@ -162,37 +142,65 @@ static bool choose_methods(const Target *target, Window *window) {
     return window->methods[0];
 }
 
-// In double precision, and not by folding, since there are tens of millions. NULL unless the
-// weights lie at constant strides.
-static Node *transform_weights(Graph *graph, const Window *window) {
-    Ctx *ctx = graph->ctx;
+// Where the weights are in their tensor.
+typedef struct {
+    const float *first;
+    int64_t per_filter, per_channel, per_row, per_column;
+} Strides;
+
+static bool find_strides(Ctx *ctx, const Window *window, Strides *strides) {
     Expr *indices[] = {window->filter, window->channel, window->taps[0], window->taps[1]};
+    int64_t *steps[] = {&strides->per_filter, &strides->per_channel, &strides->per_row,
+                        &strides->per_column};
     Expr *start = offset_in_tensor(ctx, window->weights);
-    int64_t strides[COUNT(indices)];
     for (int i = 0; i < COUNT(indices); i++) {
         Expr *stride = stride_of(ctx, start, indices[i]);
         if (!stride || !is_constant(stride))
-            return NULL;
-        strides[i] = stride->value.i;
+            return false;
+        *steps[i] = stride->value.i;
         start = subtract(ctx, start, multiply(ctx, stride, indices[i]));
     }
-    if (!is_constant(start))
-        return NULL;
+    if (is_constant(start))
+        strides->first = (const float *)window->weights->node->data + start->value.i;
+    return is_constant(start);
+}
+
+// NULL if a weight is not finite, since the transform would mix it with the others.
+static float *find_largest_weights(Ctx *ctx, const Window *window, const Strides *strides) {
+    float *largest = NEW_ARRAY(ctx, float, size_of(window->channel));
+    for (int64_t filter = 0; filter < size_of(window->filter); filter++) {
+        for (int64_t channel = 0; channel < size_of(window->channel); channel++) {
+            const float *taps =
+                strides->first + filter * strides->per_filter + channel * strides->per_channel;
+            for (int tap = 0; tap < TAPS * TAPS; tap++) {
+                float weight =
+                    fabsf(taps[tap / TAPS * strides->per_row + tap % TAPS * strides->per_column]);
+                if (!isfinite(weight))
+                    return NULL;
+                largest[channel] = weight > largest[channel] ? weight : largest[channel];
+            }
+        }
+    }
+    return largest;
+}
+
+// In double precision, and not by folding, since there are tens of millions.
+static Node *transform_weights(Graph *graph, const Window *window, const Strides *strides) {
     const Method *down = window->methods[0], *across = window->methods[1];
     int64_t shape[] = {size_of(window->filter), (int64_t)down->cells * across->cells,
                        size_of(window->channel)};
-    float *result = allocate_folded(ctx, TYPE_F32, shape[0] * shape[1] * shape[2]), *next = result;
+    float *result = allocate_folded(graph->ctx, TYPE_F32, shape[0] * shape[1] * shape[2]);
+    float *next = result;
     for (int64_t row = 0; row < shape[0] * shape[1]; row++) {
         const double *y = down->weights[row % shape[1] / across->cells],
                      *x = across->weights[row % across->cells];
-        const float *taps = (const float *)window->weights->node->data + start->value.i +
-                            row / shape[1] * strides[0];
+        const float *taps = strides->first + row / shape[1] * strides->per_filter;
         for (int64_t channel = 0; channel < shape[2]; channel++) {
             double sum = 0;
             for (int i = 0; i < TAPS; i++) {
-                const float *line = taps + channel * strides[1] + i * strides[2];
-                sum +=
-                    y[i] * (x[0] * line[0] + x[1] * line[strides[3]] + x[2] * line[2 * strides[3]]);
+                const float *line = taps + channel * strides->per_channel + i * strides->per_row;
+                sum += y[i] * (x[0] * line[0] + x[1] * line[strides->per_column] +
+                               x[2] * line[2 * strides->per_column]);
             }
             *next++ = (float)sum;
         }
@@ -235,12 +243,16 @@ typedef struct {
     Expr **tile, **cell, **channel;
 } Axes;
 
+Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x) {
+    Expr *from[] = {window->places[0], window->places[1], window->taps[0], window->taps[1]};
+    Expr *to[] = {y, x, integer(ctx, 0), integer(ctx, 0)};
+    return substitute(ctx, window->data, from, to, COUNT(from));
+}
+
 static Node *transform_data(Graph *graph, const Window *window, const Axes *axes) {
     Ctx *ctx = graph->ctx;
     int height = window->methods[0]->cells, width = window->methods[1]->cells;
-    Expr *from[] = {window->places[0], window->places[1], window->taps[0], window->taps[1]};
-    Expr *to[] = {NULL, NULL, integer(ctx, 0), integer(ctx, 0)},
-         *options[MOST_CELLS * MOST_CELLS] = {NULL};
+    Expr *to[2], *options[MOST_CELLS * MOST_CELLS] = {NULL};
     Grid grid = {{{NULL}}};
     for (int n = 0; n < height * width; n++) {
         // A tile that overhangs the edge repeats it; that reaches only outputs which do not exist.
@@ -250,7 +262,7 @@ static Node *transform_data(Graph *graph, const Window *window, const Axes *axes
                         offset_by(ctx, scale_by(ctx, axes->tile[i], window->methods[i]->outputs),
                                   i ? n % width : n / width),
                         integer(ctx, size_of(window->places[i]) + TAPS - 2));
-        grid.cells[n / width][n % width] = substitute(ctx, window->data, from, to, COUNT(from));
+        grid.cells[n / width][n % width] = data_at(ctx, window, to[0], to[1]);
     }
     transform(ctx, window, &grid, true);
     for (int n = 0; n < height * width; n++)
@@ -278,8 +290,10 @@ static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, 
     return pick(ctx, within[0], rows, down->outputs);
 }
 
-static void rewrite_window(Graph *graph, Node *node, const Window *window, Node *weights) {
+static void rewrite_window(Graph *graph, Node *node, const Window *window, const Weights *given) {
     Ctx *ctx = graph->ctx;
+    Node *weights = given->transformed;
+    Guard guard = guard_tiles(graph, window, given);
     Axes axes = {.count = window->batch.count + 4};
     FOR_EACH (Expr, index, window->batch)
         axes.items[index_at] = index;
@@ -287,9 +301,7 @@ static void rewrite_window(Graph *graph, Node *node, const Window *window, Node 
     axes.cell = axes.tile + 2;
     axes.channel = axes.tile + 3;
     for (int i = 0; i < 2; i++)
-        axes.tile[i] =
-            new_index(ctx, "tile",
-                      integer(ctx, window->places[i]->range.hi / window->methods[i]->outputs + 1));
+        axes.tile[i] = new_index(ctx, "tile", integer(ctx, count_tiles(window, i)));
     *axes.cell = new_index(ctx, "cell", weights->shape[1]);
     *axes.channel = window->channel;
     Node *data = transform_data(graph, window, &axes);
@@ -303,7 +315,8 @@ static void rewrite_window(Graph *graph, Node *node, const Window *window, Node 
     merge_origins(ctx, data, node);
     merge_origins(ctx, products, node);
 
-    node->body = transform_products(ctx, window, products, &axes);
+    node->body =
+        choose(ctx, guard.is_safe, transform_products(ctx, window, products, &axes), guard.direct);
     node->reduction = REDUCE_NONE;
     node->inner.count = 0;
 }
@@ -312,9 +325,14 @@ static void try_winograd(Graph *graph, Node *node, void *target) {
     Window window;
     if (!match_window(graph->ctx, node, &window) || !choose_methods(target, &window))
         return;
-    Node *weights = transform_weights(graph, &window);
-    if (weights)
-        rewrite_window(graph, node, &window, weights);
+    Strides strides;
+    if (!find_strides(graph->ctx, &window, &strides))
+        return;
+    Weights weights = {.largest = find_largest_weights(graph->ctx, &window, &strides)};
+    if (!weights.largest)
+        return;
+    weights.transformed = transform_weights(graph, &window, &strides);
+    rewrite_window(graph, node, &window, &weights);
 }
 
 // Without vectors the transforms cost too much, and a small device cannot spare the larger weights.
