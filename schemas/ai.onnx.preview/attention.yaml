@@ -10,7 +10,7 @@ ops:
     body: |
       Precision = T.arithmetic if softmax_precision == none else onnx.element_type(softmax_precision)
       def changed(X, change): return X if change == none else change(X)[0]
-      Weights = softmax(changed(Precision(onnx.attention_scores(Q, K, scale)), score_mod), [3])
+      Weights = onnx.attention_weights(changed(Precision(onnx.attention_scores(Q, K, scale)), score_mod))
       return T(onnx.grouped_matmul(changed(Weights, prob_mod), Precision(V)))
     examples:
       - |

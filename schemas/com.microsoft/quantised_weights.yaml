@@ -77,10 +77,11 @@ ops:
       `accuracy_level`.
     sig: >-
       (T A, u8 B, T scales, tensor? zero_points, i32? g_idx, T? bias; int K, int N, int block_size, int bits=4,
-      int accuracy_level=0) -> T
+      int accuracy_level=0, int weight_prepacked=0) -> T
     types: {T: [float]}
     body: |
       check g_idx == none, "g_idx is not supported; quantise with no reordering of rows"
+      check weight_prepacked == 0, "the weights are laid out for a GPU; save the model with weight_prepacked=0"
       check block_size > 0 and N > 0, "block_size and N must be positive"
       Real, blocks = T.arithmetic, (K + block_size - 1) // block_size
       check scales.size == N * blocks, "scales has shape ", scales.shape, ", not ", [N, blocks]
@@ -95,6 +96,8 @@ ops:
       return Y if bias == none else Y + Real(bias)
     examples:
       - MatMulNBits(f32[[1, 10, 100]], u8[[[0xa9], [0x07]]], f32[1, 2], K=3, N=1, block_size=2) -> f32[[-179]]
+      - MatMulNBits(f32[[1, 10]], u8[[[0xa9]]], f32[1], K=2, N=1, block_size=2, weight_prepacked=0) -> f32[[21]]
+      - MatMulNBits(f32[[1, 10]], u8[[[0xa9]]], f32[1], K=2, N=1, block_size=2, weight_prepacked=1) -> error "GPU"
 
   - op: GatherBlockQuantized
     doc: >

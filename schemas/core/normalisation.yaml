@@ -20,7 +20,10 @@ ops:
     body: |
       V = T.arithmetic(X)
       Shifted = V - reduce_max(V, axes, keep=true)
-      return T(Shifted - log(reduce_sum(exp(Shifted), axes, keep=true)))
+      # The largest terms are 1 each. Summed apart, they do not swallow the rest.
+      Largest = reduce_sum(V.type(Shifted == 0), axes, keep=true)
+      Rest = reduce_sum(where(Shifted == 0, 0, exp(Shifted)), axes, keep=true)
+      return T(Shifted - log1p(Rest + (Largest - 1)))
     examples:
       - log_softmax(f32[1000, 1001], [0]) -> f32[-1.3132617, -0.31326169]
 

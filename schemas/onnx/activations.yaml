@@ -1,7 +1,7 @@
 # Activation functions.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Relu
     doc: max(X, 0).
@@ -144,6 +144,28 @@ ops:
       return gelu(X) if approximate == "none" else gelu_tanh(X)
     examples:
       - Gelu(f32[-2, 1]) -> f32[-0.045500264, 0.84134475]
+
+  - op: SwiGLU
+    since: 28
+    doc: Swish of the gate A, times B.
+    sig: (T A, T B; float alpha=1.0) -> T
+    types: {T: [float]}
+    body: |
+      check A.shape == B.shape, "A and B differ in shape"
+      return onnx.Swish(T.arithmetic(A), alpha) * T.arithmetic(B)
+    examples:
+      - SwiGLU(f32[-2, 3], f32[1, 2]) -> f32[-0.23840584, 5.7154448]
+
+  - op: GeGLU
+    since: 29
+    doc: Gelu of the gate A, times B.
+    sig: (T A, T B; str approximate="none") -> T
+    types: {T: [float]}
+    body: |
+      check A.shape == B.shape, "A and B differ in shape"
+      return onnx.Gelu(T.arithmetic(A), approximate) * T.arithmetic(B)
+    examples:
+      - GeGLU(f32[-2, 1], f32[1, 2]) -> f32[-0.045500264, 1.6826895]
 
   - op: Shrink
     since: 9

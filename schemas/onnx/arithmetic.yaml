@@ -1,7 +1,7 @@
 # Arithmetic on tensors that broadcast as in numpy.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Add
     since: 7

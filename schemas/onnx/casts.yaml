@@ -1,7 +1,7 @@
 # Conversions between element types.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: element_type
     doc: The type that has this number in TensorProto.DataType.

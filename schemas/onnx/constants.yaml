@@ -1,7 +1,7 @@
 # Ops that make a tensor from attributes, shapes or a few numbers.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Constant
     doc: The value of its one attribute.

@@ -1,7 +1,7 @@
 # Branches and loops over subgraphs.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: If
     doc: The outputs of one of two subgraphs. A condition that is known at compile time leaves no branch.

@@ -1,7 +1,7 @@
 # Transposed, deformable and causal convolutions.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: ConvTranspose
     doc: >
@@ -69,15 +69,16 @@ ops:
     doc: >
       A depthwise convolution over time, the last axis, that looks only backwards. The state is the inputs
       that the next call needs; the first call may leave it out. The activation is "none", "silu" or "swish".
-    sig: (T input, T weight, T? bias, T? past_state; str activation="none") -> (T, T)
+    sig: (T input, T weight, T? bias, T? past_state; str activation="none", int dilation=1) -> (T, T)
     types: *floats
     body: |
       check input.rank == 3 and weight.rank == 3, "the input and the weights need three axes"
       check activation in ["none", "silu", "swish"], "unknown activation '", activation, "'"
-      Kept = [input.shape[:2], weight.shape[2] - 1]
+      check dilation > 0, "the dilation must be positive"
+      Kept = [input.shape[:2], (weight.shape[2] - 1) * dilation]
       check past_state == none or past_state.shape == Kept, "the state must have shape ", Kept
       History = concat(expand(T(0), Kept) if past_state == none else past_state, input, axis=2)
-      Y = conv(History, weight, bias, group=input.shape[1])
+      Y = conv(History, weight, bias, dilations=[dilation], group=input.shape[1])
       def silu(x): return x * sigmoid(x)
       return Y if activation == "none" else map(silu, Y), narrow(History, 2, input.shape[2], Kept[2])
     examples:

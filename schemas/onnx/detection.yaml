@@ -1,7 +1,7 @@
 # Ops on boxes and regions of images.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: NonMaxSuppression
     doc: >

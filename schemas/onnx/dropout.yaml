@@ -1,7 +1,7 @@
 # Dropout, which changes nothing unless it is told that it is training.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Dropout
     until: 9

@@ -1,7 +1,7 @@
 # Ops that choose where each element comes from: by its position, or by a tensor of indices.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Concat
     since: 4

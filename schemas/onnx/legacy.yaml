@@ -1,7 +1,7 @@
 # Older forms of elementwise ops, in terms of the present ones.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: legacy_operand
     doc: B, ready to broadcast to A. Its axes are those of A from `axis` on, or else the last.

@@ -1,7 +1,7 @@
 # Einstein summation and determinants.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Einsum
     doc: Einstein summation, such as "bij,bjk->bik", as a chain of products of two operands.

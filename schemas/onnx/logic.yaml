@@ -1,7 +1,7 @@
 # Comparisons, and operations on bools and on bits. Operands broadcast as in numpy.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Equal
     since: 7
@@ -152,11 +152,14 @@ ops:
 
   - op: BitShift
     since: 11
-    doc: Shifts X by Y bits in the direction "LEFT" or "RIGHT".
+    doc: >-
+      Shifts X by Y bits in the direction "LEFT" or "RIGHT". A right shift copies the sign. A negative
+      Y, like one past the type's width, shifts every bit out.
     sig: (T X, T Y; str direction) -> T
-    types: {T: [unsigned]}
+    types: {T: [integer]}
     body: |
       check direction in ["LEFT", "RIGHT"], "unknown direction ", direction
       return X << Y if direction == "LEFT" else X >> Y
     examples:
       - BitShift(u8[3, 129], u8[2, 1], direction="LEFT") -> u8[12, 2]
+      - BitShift(i8[-8, -8, 8], i8[1, -1, 8], direction="RIGHT") -> i8[-4, -1, 0]

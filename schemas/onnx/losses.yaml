@@ -1,7 +1,7 @@
 # Losses for classification. Classes are the second axis.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: NegativeLogLikelihoodLoss
     doc: >

@@ -1,7 +1,7 @@
 # Roots, exponentials and trigonometry, element by element.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Sqrt
     doc: The square root.
@@ -26,6 +26,25 @@ ops:
     body: return log(X)
     examples:
       - Log(f32[1, 0.3]) -> f32[0, -1.2039728]
+
+  - op: Expm1
+    since: 29
+    doc: exp(X) - 1, accurate for small X too.
+    sig: (T X) -> T
+    types: {T: [float]}
+    body: return expm1(X)
+    examples:
+      - Expm1(f32[1e-8, 1]) -> f32[1e-8, 1.7182818]
+
+  - op: Log1p
+    since: 29
+    doc: log(1 + X), accurate for small X too.
+    sig: (T X) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return where(X == 0, X, log1p(X))  # -0 keeps its sign
+    examples:
+      - Log1p(f32[1e-8, 1, -1]) -> f32[1e-8, 0.69314718, -inf]
 
   - op: Erf
     since: 9

@@ -1,7 +1,7 @@
 # Softmax and the normalisations. Whatever `stash_type` says, they compute in f32, or f64 for f64.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: trailing_axes
     doc: The axes from `axis` on.
@@ -168,12 +168,12 @@ ops:
 
   - op: MeanVarianceNormalization
     since: 9
-    doc: Brings X to mean 0 and variance 1 over the axes, which by default are 0, 2 and 3.
-    sig: (T X; ints? axes) -> T
+    doc: Brings X to mean 0 and variance 1 over the axes, which by default are 0, 2 and 3. An empty list means all.
+    sig: (T X; ints? axes, float epsilon=1e-9) -> T
     types: *floats
     body: |
-      Mean, Variance = moments(X, [0, 2, 3] if axes == none else axes)
-      return T((T.arithmetic(X) - Mean) / (sqrt(Variance) + 1e-9))
+      Mean, Variance = moments(X, [0, 2, 3] if axes == none else (axes if len(axes) else range(X.rank)))
+      return T((T.arithmetic(X) - Mean) / (sqrt(Variance) + epsilon))
     examples:
       - MeanVarianceNormalization(f32[1, 5], axes=[0]) -> f32[-1, 1]
 

@@ -1,7 +1,7 @@
 # Pools over the spatial axes of an [N, C, ...] tensor. `core.window` gives their geometry.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: resolve_pads
     doc: The pads that `auto_pad` asks for, or with "NOTSET" the given ones.

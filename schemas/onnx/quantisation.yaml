@@ -1,7 +1,7 @@
 # Quantised numbers, which stand for (q - zero point) * scale.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: spread
     internal: true
@@ -72,11 +72,12 @@ ops:
     sig: (f32 x) -> (u8, f32, u8)
     body: |
       Low, High = min(reduce_min(x), 0), max(reduce_max(x), 0)
-      Scale = where(High == Low, 1, High - Low) / 255
+      Scale = where(High == Low, 1, (High - Low) / 255)
       Zero = u8(round(-Low / Scale))
       return onnx.round_to(x / Scale, Zero), Scale, Zero
     examples:
       - DynamicQuantizeLinear(f32[-10, 0, 500]) -> u8[0, 5, 255], f32(2), u8(5)
+      - DynamicQuantizeLinear(f32[0, 0]) -> u8[0, 0], f32(1), u8(0)
 
   - op: single
     internal: true

@@ -1,7 +1,7 @@
 # Random tensors. The numbers follow from the seeds alone, and are not those of any other runtime.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: RandomUniform
     doc: Numbers spread evenly from `low` to `high`.

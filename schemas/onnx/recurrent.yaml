@@ -1,7 +1,7 @@
 # Recurrent layers. The cells are in core; this file adds directions, layouts and named activations.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: recurrent_activation
     internal: true

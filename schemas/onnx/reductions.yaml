@@ -1,7 +1,7 @@
 # Reductions. The axes are an attribute in older opsets and an input in newer ones.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: reduced_axes
     doc: The axes that a reduction runs over. Giving none means all, or with `noop` none.

@@ -1,7 +1,7 @@
 # Ops that change the size of images, or sample them on a grid.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Resize
     since: 11

@@ -1,7 +1,7 @@
 # Running totals, and updates at given indices.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: CumSum
     doc: Running sums along an axis.
@@ -19,17 +19,53 @@ ops:
     examples:
       - CumProd(i32[[2, 3, 4]], -1) -> i32[[2, 6, 24]]
 
+  - op: LogCumSumExp
+    since: 29
+    doc: The logarithms of the running sums of exponentials along an axis.
+    sig: (T X; int axis=0) -> T
+    types: {T: [float]}
+    body: return scan(X, axis, "log_add_exp", -inf)
+    examples:
+      - LogCumSumExp(f32[-inf, 1000, 1000]) -> f32[-inf, 1000, 1000.6931]
+
+  - op: scatter_with
+    internal: true
+    doc: >
+      What `scatter(data, updates, how)` gives for a reduction. A "mean" takes in the old value, and rounds
+      integers down.
+    sig: (T data, T updates; graph scatter, str reduction) -> T
+    body: |
+      if reduction != "mean": return scatter(data, updates, reduction)[0]
+      check T.is_float or T.is_integer, "a mean needs real numbers, not ", T
+      def total(Old, New): return scatter(Old, New, "add")[0]
+      Count = total(expand(i64(1), data.shape), expand(i64(1), updates.shape))
+      if T.is_float: return T(total(f64(data), f64(updates)) / f64(Count))
+      if T.bits < 64: return T(total(i64(data), i64(updates)) // Count)
+      # The halves are summed apart, so that neither sum overflows.
+      High, Low = total(data >> 32, updates >> 32), total(data & 0xffffffff, updates & 0xffffffff)
+      return (High // T(Count) << 32) + ((High % T(Count) << 32) + Low) // T(Count)
+    examples:
+      - |
+        def first(Old, New, how): return [scatter_elements(Old, i64[0, 0], New, 0, how)]
+        scatter_with(i8[100, 7], i8[100, 102], scatter=first, reduction="mean") -> i8[100, 7]
+
   - op: ScatterND
     doc: The data with the slices that the indices name replaced by the updates, or combined with them.
     sig: (T data, Index indices, T updates; str reduction="none") -> T
-    body: return scatter_nd(data, indices, updates, reduction)
+    body: |
+      def scatter(Old, New, how): return [scatter_nd(Old, indices, New, how)]
+      return onnx.scatter_with(data, updates, scatter, reduction)
     examples:
       - ScatterND(f32[1, 2, 3], i64[[2], [0]], f32[9, 8]) -> f32[8, 2, 9]
+      - ScatterND(i64[9223372036854775807, -2], i32[[0], [1]], i64[9223372036854775805, -1], reduction="mean")
+        -> i64[9223372036854775806, -2]
 
   - op: ScatterElements
     doc: The data with elements along an axis replaced by the updates, or combined with them.
     sig: (T data, Index indices, T updates; int axis=0, str reduction="none") -> T
-    body: return scatter_elements(data, indices, updates, axis, reduction)
+    body: |
+      def scatter(Old, New, how): return [scatter_elements(Old, indices, New, axis, how)]
+      return onnx.scatter_with(data, updates, scatter, reduction)
     examples:
       - ScatterElements(f32[[1, 2, 3]], i64[[1, -2]], f32[[10, 20]], axis=1, reduction="add") -> f32[[1, 32, 3]]
 

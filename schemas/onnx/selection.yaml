@@ -1,7 +1,7 @@
 # Ops that pick elements by their values.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: TopK
     doc: >

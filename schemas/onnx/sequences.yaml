@@ -1,7 +1,7 @@
 # Sequences, whose lengths are known at compile time, and optionals, whose presence is.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: SequenceEmpty
     doc: A sequence of no tensors.

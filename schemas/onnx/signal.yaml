@@ -1,7 +1,7 @@
 # Fourier transforms, windows and filter banks. A last axis of 1 holds a real number, and of 2 a complex one.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: DFT
     since: 20
@@ -79,11 +79,20 @@ ops:
       - HannWindow(4) -> f32[0, 0.5, 1, 0.5]
 
   - op: HammingWindow
+    until: 28
     doc: The Hamming window, with a constant term of 25/46.
     sig: *window
     body: return onnx.cosine_window(size, [25 / 46, -21 / 46], periodic, output_datatype)
     examples:
       - HammingWindow(3, periodic=0) -> f32[0.086957, 1, 0.086957]
+
+  - op: HammingWindow
+    since: 29
+    doc: The Hamming window, alpha less beta times a cosine.
+    sig: (int size; int periodic=1, int output_datatype=1, float alpha=0.54, float beta=0.46) -> tensor
+    body: return onnx.cosine_window(size, [alpha, -beta], periodic, output_datatype)
+    examples:
+      - HammingWindow(3, periodic=0) -> f32[0.08, 1, 0.08]
 
   - op: BlackmanWindow
     doc: The Blackman window.

@@ -1,7 +1,7 @@
 # Ops that rearrange one tensor.
 version: 1
 dialect: onnx
-opset: 27
+opset: 29
 ops:
   - op: Identity
     doc: Its input, which may also be a sequence or an optional.
@@ -79,9 +79,11 @@ ops:
       - DepthToSpace(reshape(f32[range(8)], [1, 8, 1, 1]), blocksize=2, mode="CRD") -> f32[[[[0, 1], [2, 3]], [[4, 5], [6, 7]]]]
 
   - op: SpaceToDepth
-    doc: Moves square blocks into channels; the inverse of `DepthToSpace` in mode "DCR".
-    sig: (T X; int blocksize) -> T
-    body: return space_to_depth(X, blocksize)
+    doc: Moves square blocks into channels; the inverse of `DepthToSpace` in the same mode.
+    sig: (T X; int blocksize, str mode="DCR") -> T
+    body: |
+      check mode in ["DCR", "CRD"], "unknown mode ", mode
+      return space_to_depth(X, blocksize, mode == "CRD")
     examples:
       - SpaceToDepth(f32[[[[1, 2], [3, 4]]]], blocksize=2) -> f32[[[[1]], [[2]], [[3]], [[4]]]]
 

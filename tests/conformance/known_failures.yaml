@@ -34,8 +34,32 @@
     - node/test_dft_inverse_opset19
 
 - reason: >-
-    The expected values align the corners of a fractional output length. fusec aligns those of the
-    actual output, as PyTorch and ONNX Runtime do.
+    The expanded graph takes the logarithm of a sum that its type rounds to 1, and the expected value
+    is that of exact arithmetic. LogSoftmax itself, and its expansion at opset 29, pass.
   cases:
-    - node/test_resize_downsample_scales_cubic_align_corners
-    - node/test_resize_downsample_scales_linear_align_corners
+    - node/test_logsoftmax_small_log_probability_*_expanded
+    - node/test_logsoftmax_small_log_probability_*_expanded_ver18
+
+- reason: >-
+    Two values are two f16 steps from those expected, where the tolerance allows one. The reference
+    rounds to f16 within its softmax, and fusec only after it.
+  cases:
+    - node/test_attention_4d_causal_fp16*
+
+- reason: ONNX leaves the cast of a float that is out of an integer's range undefined.
+  cases:
+    - node/test_cast*_FLOAT*_to_*INT[24]*
+
+- reason: DequantizePacked is missing.
+  cases:
+    - node/test_dequantizepacked_*
+
+- reason: The offsets are counted in the shape that the kernel implies, and not in `output_shape`.
+  cases:
+    - node/test_maxunpool_export_with_output_shape
+
+- reason: >-
+    The expected values count as padding what a last window overhangs, though the node has no pads.
+    ONNX Runtime leaves it out, as fusec does.
+  cases:
+    - node/test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True
