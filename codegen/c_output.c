@@ -389,7 +389,8 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
     return output;
 }
 
-static void print_source(Text *text, Output *output) {
+// A source that stands alone has the header in it.
+static void print_source(Text *text, Output *output, bool stands_alone) {
     Text *code = &output->file->code;
     print_kernels(output->file);
     declare_weights(output->file, &output->weights);
@@ -405,15 +406,19 @@ static void print_source(Text *text, Output *output) {
         print_main_shapes(code, output);
         print_main_call(code, output);
     }
-    print_banner(text, output);
-    print(text, "#include \"%s.h\"\n%s", output->file_name,
-          takes_weights(output) ? "\n#include <string.h>\n" : "");
+    if (stands_alone) {
+        print_header(text, output);
+    } else {
+        print_banner(text, output);
+        print(text, "#include \"%s.h\"\n%s", output->file_name,
+              takes_weights(output) ? "\n#include <string.h>\n" : "");
+    }
     finish_c_file(output->file, text);
 }
 
 void print_c_source(Text *text, const Program *program, const COptions *options) {
     Output *output = begin_output(text->ctx, program, options);
-    print_source(text, output);
+    print_source(text, output, false);
     if (output->weights.storage == WEIGHTS_SOURCE && output->weights.constants.count)
         print(text, "\n#error \"a dump leaves the weights out; `fusec compile` writes them\"\n");
 }
@@ -426,13 +431,32 @@ static FILE *add_file(Ctx *ctx, PendingFiles *pending, Paths *paths, const char 
     return file;
 }
 
+static Paths write_c_stream(Ctx *ctx, PendingFiles *pending, const Program *program,
+                            const COptions *options) {
+    if (options->weights > WEIGHTS_SOURCE || program->threads > 1)
+        fail(ctx,
+             "%s can take one file only, and --threads or weights outside the source need more; "
+             "give the output as DIR/NAME",
+             options->path);
+    COptions alone = {"model", WEIGHTS_SOURCE, options->with_main, options->flags};
+    Output *output = begin_output(ctx, program, &alone);
+    Text source = {.ctx = ctx};
+    print_source(&source, output, true);
+    Paths paths = {0};
+    write_weights_as_c(add_file(ctx, pending, &paths, options->path, source.chars),
+                       &output->weights);
+    return paths;
+}
+
 Paths write_c_files(Ctx *ctx, PendingFiles *pending, const Program *program,
                     const COptions *options) {
     const char *path = options->path;
+    if (is_stream(ctx, path))
+        return write_c_stream(ctx, pending, program, options);
     check_file_name(ctx, path, base_name(path));
     Output *output = begin_output(ctx, program, options);
     Text source = {.ctx = ctx}, header = {.ctx = ctx};
-    print_source(&source, output);
+    print_source(&source, output, false);
     print_header(&header, output);
 
     Paths paths = {0};

@@ -2,7 +2,7 @@
 #ifndef FUSEC_CODEGEN_C_OUTPUT_H
 #define FUSEC_CODEGEN_C_OUTPUT_H
 
-#include "ir/files.h"
+#include "ir/output_files.h"
 #include "ir/program.h"
 #include "ir/text.h"
 
@@ -22,7 +22,8 @@ typedef struct {
 
 typedef LIST(const char *) Paths;
 
-// Adds the files to `pending`, for the caller to commit, and returns their paths.
+// Adds the files to `pending`, for the caller to commit, and returns their paths. A stream, such as
+// /dev/stdout, gets the header and the source as one file, and the NAME `model`.
 Paths write_c_files(Ctx *ctx, PendingFiles *pending, const Program *program,
                     const COptions *options);
 

@@ -13,8 +13,7 @@ static const char *variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-static const char *cache_folder(Ctx *ctx, const Settings *settings) {
-    const char *chosen = settings->cache ? settings->cache : variable("FUSEC_CACHE");
+static const char *cache_folder(Ctx *ctx, const char *chosen) {
     if (chosen)
         return strcmp(chosen, "off") == 0 ? NULL : chosen;
     if (variable("XDG_CACHE_HOME"))
@@ -44,7 +43,8 @@ static void digest_options(Digest *key, const ExpandOptions *options) {
 
 const CacheSlot *find_cache_slot(const Job *job, Digest model) {
     const Settings *settings = job->settings;
-    CacheSlot slot = {cache_folder(job->ctx, settings), settings->cache_bytes, model};
+    const char *chosen = settings->cache ? settings->cache : variable("FUSEC_CACHE");
+    CacheSlot slot = {cache_folder(job->ctx, chosen), settings->cache_bytes, model, !chosen};
     if (!slot.folder)
         return NULL;
     const int64_t choices[] = {job->target->l1_bytes,   job->target->l2_bytes, settings->threads,

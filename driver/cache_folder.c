@@ -2,6 +2,7 @@
 // all the records.
 #include "driver/cache_folder.h"
 
+#include "ir/output_files.h"
 #include "ir/text.h"
 
 #include <dirent.h>
@@ -25,8 +26,25 @@ typedef struct {
 
 typedef LIST(Entry) Entries;
 
+// An entry is code, and holds the model's weights. A folder that the user chose keeps its
+// permissions, so if others can write there, the entries go into a folder within it.
+static const char *private_folder(Ctx *ctx, const CacheSlot *slot) {
+    struct stat status;
+    make_folders(ctx, format_string(ctx, "%s/", slot->folder), S_IRWXU);
+    if (slot->is_default && stat(slot->folder, &status) == 0 && status.st_uid == geteuid() &&
+        status.st_mode & (S_IRWXG | S_IRWXO))
+        chmod(slot->folder, status.st_mode & S_IRWXU);
+    if (stat(slot->folder, &status) == 0 && is_ours_alone(&status))
+        return slot->folder;
+    const char *inner = format_string(ctx, "%s/fusec-%ld", slot->folder, (long)geteuid());
+    mkdir(inner, S_IRWXU);
+    if (lstat(inner, &status) != 0 || !S_ISDIR(status.st_mode) || !is_ours_alone(&status))
+        fail(ctx, "%s is not this user's alone", inner);
+    return inner;
+}
+
 static const char *entry_path(Ctx *ctx, const CacheSlot *slot) {
-    return format_string(ctx, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, slot->folder,
+    return format_string(ctx, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, private_folder(ctx, slot),
                          slot->key.lanes[0], slot->key.lanes[1]);
 }
 
@@ -44,9 +62,9 @@ static Digest checksum(const CacheSlot *slot, const Records *records) {
 Records read_entry(Ctx *ctx, const CacheSlot *slot) {
     const char *path = entry_path(ctx, slot);
     struct stat status;
-    if (stat(path, &status) != 0 || status.st_uid != geteuid()) // an entry is code
-        fail(ctx, "there is no cache entry of this user's");
-    Bytes file = read_file(ctx, path);
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        fail(ctx, "there is no cache entry");
+    Bytes file = read_private_file(ctx, path);
     Records records = {0};
     size_t at = 0;
     while (at + BLOCK <= file.size) {
@@ -125,10 +143,10 @@ void write_entry(Ctx *ctx, const CacheSlot *slot, const Records *records) {
         bytes += (int64_t)(BLOCK + padded(records->items[i].size));
     if (bytes > slot->most_bytes)
         return;
-    trim_folder(ctx, slot->folder, slot->most_bytes - bytes);
+    const char *path = entry_path(ctx, slot);
+    trim_folder(ctx, folder_of(ctx, path), slot->most_bytes - bytes);
     PendingFiles pending = {0};
-    FILE *stream = create_file(ctx, &pending, entry_path(ctx, slot));
-    fchmod(fileno(stream), S_IRUSR | S_IWUSR); // it holds the model's weights
+    FILE *stream = create_private_file(ctx, &pending, path);
     for (int i = 0; i < records->count; i++) {
         write_padded(stream, &records->items[i].size, sizeof(size_t));
         write_padded(stream, records->items[i].data, records->items[i].size);

@@ -12,6 +12,7 @@ typedef struct {
     const char *folder;
     int64_t most_bytes;
     Digest key;
+    bool is_default; // the folder is fusec's own, and not one that the user chose
 } CacheSlot;
 
 // The records are mapped, and aligned to DATA_ALIGNMENT. Fails if the entry is absent or damaged.

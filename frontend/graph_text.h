@@ -3,8 +3,8 @@
 #define FUSEC_FRONTEND_GRAPH_TEXT_H
 
 #include "frontend/model.h"
-#include "ir/files.h"
 #include "ir/graph.h"
+#include "ir/output_files.h"
 #include "ir/text.h"
 
 // `path` is for messages, and for finding the file of constants.

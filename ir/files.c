@@ -1,4 +1,4 @@
-// Reading whole files, and writing them so that none is ever seen half-written.
+// Reading whole files.
 #define _DEFAULT_SOURCE // for madvise
 #include "ir/files.h"
 
@@ -6,14 +6,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define TEMPORARY ".fusec-temporary-"
 
 typedef struct MappedFile {
     struct MappedFile *next;
@@ -24,15 +21,7 @@ typedef struct MappedFile {
     struct stat status;
 } MappedFile;
 
-typedef struct PendingFile {
-    const char *path;
-    const char *temporary; // NULL once it is in place, or if `path` is a device or a pipe
-    FILE *stream;
-} PendingFile;
-
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
-
-static _Noreturn void fail_on_file(Ctx *ctx, const char *action, const char *path) {
+void fail_on_file(Ctx *ctx, const char *action, const char *path) {
     char cause[200] = "out of memory";
     if (errno != ENOMEM)
         strerror_r(errno, cause, sizeof cause);
@@ -47,6 +36,10 @@ const char *base_name(const char *path) {
 const char *folder_of(Ctx *ctx, const char *path) {
     size_t length = (size_t)(base_name(path) - path);
     return length ? copy_string(ctx, path, length > 1 ? length - 1 : 1) : ".";
+}
+
+bool is_ours_alone(const struct stat *status) {
+    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
 // `path` with every link followed, or NULL if there is no such file.
@@ -106,6 +99,13 @@ Bytes read_file(Ctx *ctx, const char *path) {
     return contents_of(mapping.file);
 }
 
+Bytes read_private_file(Ctx *ctx, const char *path) {
+    Bytes bytes = read_file(ctx, path);
+    if (!is_ours_alone(&ctx->files->status))
+        fail(ctx, "another user can write to %s", path);
+    return bytes;
+}
+
 static bool lies_within(const char *path, const char *folder) {
     size_t length = folder ? strlen(folder) : 0;
     return length && strncmp(path, folder, length) == 0 && (length == 1 || path[length] == '/');
@@ -159,108 +159,4 @@ void visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *sta
         visit(state, contents_of(file));
         madvise(file->data, file->size, MADV_DONTNEED);
     }
-}
-
-static void restore_signals(void *mask) {
-    pthread_sigmask(SIG_SETMASK, mask, NULL);
-}
-
-void hold_interrupts(Ctx *ctx) {
-    sigset_t held, *previous = NEW(ctx, sigset_t);
-    sigemptyset(&held);
-    for (int i = 0; i < COUNT(interrupts); i++)
-        sigaddset(&held, interrupts[i]);
-    pthread_sigmask(SIG_BLOCK, &held, previous);
-    defer(ctx, restore_signals, previous);
-}
-
-static void make_folders(Ctx *ctx, const char *path) {
-    char *copy = copy_string(ctx, path, strlen(path));
-    for (char *slash = strchr(copy, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (*copy && access(copy, F_OK) != 0 && mkdir(copy, 0777) != 0 && errno != EEXIST)
-            fail_on_file(ctx, "write", path);
-        *slash = '/';
-    }
-}
-
-static void discard_file(void *resource) {
-    PendingFile *file = resource;
-    if (file->stream)
-        fclose(file->stream);
-    if (file->temporary)
-        unlink(file->temporary);
-}
-
-bool is_temporary_file(const char *path) {
-    return strncmp(base_name(path), TEMPORARY, strlen(TEMPORARY)) == 0;
-}
-
-// Unlike mkstemp, this leaves the permissions to the user's umask.
-static void open_temporary(Ctx *ctx, PendingFile *file) {
-    for (int attempt = 0; !file->stream; attempt++) {
-        const char *name = format_string(ctx, "%s/" TEMPORARY "%ld-%d", folder_of(ctx, file->path),
-                                         (long)getpid(), attempt);
-        file->stream = fopen(name, "wbxe");
-        if (file->stream)
-            file->temporary = name;
-        else if (errno != EEXIST)
-            fail_on_file(ctx, "write", file->path);
-    }
-}
-
-FILE *create_file(Ctx *ctx, PendingFiles *pending, const char *path) {
-    PendingFile *file = NEW(ctx, PendingFile);
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        file->path = path;
-        defer(ctx, discard_file, file);
-        file->stream = fopen(path, "wbe");
-        if (!file->stream)
-            fail_on_file(ctx, "write", path);
-    } else {
-        const char *real_path = resolve(ctx, path); // so that a link stays a link
-        file->path = real_path ? real_path : path;
-        hold_interrupts(ctx);
-        defer(ctx, discard_file, file);
-        make_folders(ctx, file->path);
-        open_temporary(ctx, file);
-    }
-    PUSH(ctx, *pending, file);
-    return file->stream;
-}
-
-// Whether a signal is held that will end the process once it is let through.
-static bool is_interrupted(void) {
-    sigset_t waiting;
-    sigpending(&waiting);
-    for (int i = 0; i < COUNT(interrupts); i++) {
-        struct sigaction action;
-        if (sigismember(&waiting, interrupts[i]) && sigaction(interrupts[i], NULL, &action) == 0 &&
-            action.sa_handler == SIG_DFL)
-            return true;
-    }
-    return false;
-}
-
-void commit_files(Ctx *ctx, PendingFiles *pending) {
-    if (pending->count && is_interrupted())
-        fail(ctx, "interrupted");
-    FOR_EACH (PendingFile, file, *pending) {
-        bool has_failed = ferror(file->stream);
-        if (has_failed) // its errno is long gone, so have the system give the cause again
-            fputc('\0', file->stream);
-        errno = EIO;
-        has_failed |= fclose(file->stream) != 0;
-        file->stream = NULL;
-        if (has_failed)
-            fail_on_file(ctx, "write", file->path);
-    }
-    FOR_EACH (PendingFile, file, *pending) {
-        if (file->temporary && rename(file->temporary, file->path) != 0)
-            fail_on_file(ctx, "write", file->path);
-        file->temporary = NULL;
-    }
-    pending->count = 0;
 }

@@ -1,10 +1,11 @@
-// Reading whole files, and writing them so that none is ever seen half-written.
+// Reading whole files.
 #ifndef FUSEC_IR_FILES_H
 #define FUSEC_IR_FILES_H
 
 #include "ir/collections.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 typedef struct {
     const uint8_t *data;
@@ -27,17 +28,12 @@ void visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *sta
 // The path of a file that the context has read, from 0 for the newest; NULL past the oldest.
 const char *path_of_file(const Ctx *ctx, int index);
 
-// Makes Ctrl-C and its like wait until the enclosing `protect` has ended and cleaned up.
-void hold_interrupts(Ctx *ctx);
+// Like `read_file`, but fails unless no other user can write to the file that was opened.
+Bytes read_private_file(Ctx *ctx, const char *path);
+bool is_ours_alone(const struct stat *status);
 
-// Files that appear together or not at all. They are written under temporary names, which are
-// removed when the enclosing `protect` ends; `commit_files` puts them all in place first.
-typedef LIST(struct PendingFile *) PendingFiles;
-
-// Makes the missing folders of `path`. Errors in writing to the stream are reported at the commit.
-FILE *create_file(Ctx *ctx, PendingFiles *pending, const char *path);
-void commit_files(Ctx *ctx, PendingFiles *pending);
-bool is_temporary_file(const char *path);
+// Fails with "cannot ACTION PATH", and the cause that is in errno.
+_Noreturn void fail_on_file(Ctx *ctx, const char *action, const char *path);
 
 const char *folder_of(Ctx *ctx, const char *path); // "." if `path` names none
 const char *base_name(const char *path);

@@ -119,8 +119,21 @@ static void *read_data(const char *path, const char *name, size_t bytes, const c
     return data;
 }
 
+static int starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Opening a descriptor's name anew must not empty the file behind it. */
+static FILE *open_output(const char *path) {
+    if (strcmp(path, "/dev/stdout") == 0)
+        return stdout;
+    int is_descriptor = starts_with(path, "/dev/fd/") || starts_with(path, "/proc/") ||
+                        strcmp(path, "/dev/stderr") == 0;
+    return fopen(path, is_descriptor ? "ab" : "wb");
+}
+
 static void write_data(const char *path, const void *data, size_t bytes, const char *fields) {
-    FILE *file = fopen(path, "wb");
+    FILE *file = open_output(path);
     if (!file)
         QUIT(FAILED, "%s: %s", path, strerror(errno));
     if (fields) {
@@ -128,7 +141,8 @@ static void write_data(const char *path, const void *data, size_t bytes, const c
         fprintf(file, "\223NUMPY\1%c%c%c%s}%*s", 0, length % 256, length / 256, fields,
                 length - (int)strlen(fields) - 1, "\n");
     }
-    if (fwrite(data, 1, bytes, file) != bytes || fclose(file) != 0)
+    if (fwrite(data, 1, bytes, file) != bytes ||
+        (file == stdout ? fflush(file) : fclose(file)) != 0)
         QUIT(FAILED, "%s: %s", path, strerror(errno));
 }
 

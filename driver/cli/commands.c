@@ -7,18 +7,32 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { SHOWN_VALUES = 10 };
 enum { FORMAT_NPY, FORMAT_PB };
 
+static const char *spell_out_dash(const char *output) {
+    return strcmp(output, "-") == 0 ? "/dev/stdout" : output;
+}
+
+// A command's report must not land among the bytes of its output. /dev/null and a terminal keep
+// none.
+static FILE *report_stream(const char *output) {
+    struct stat written, standard;
+    bool is_shared = stat(output, &written) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+                     written.st_dev == standard.st_dev && written.st_ino == standard.st_ino;
+    return is_shared && !S_ISCHR(written.st_mode) ? stderr : stdout;
+}
+
 int compile_command(Ctx *ctx, Arguments *arguments) {
-    const char *path = required_output(ctx, arguments, "DIR/NAME"), *summary;
+    const char *path = spell_out_dash(required_output(ctx, arguments, "DIR/NAME")), *summary;
     size_t length = strlen(path);
     if (strlen(base_name(path)) > 2 && strcmp(path + length - 2, ".c") == 0)
         path = copy_string(ctx, path, length - 2);
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     require(ctx, model, fusec_emit_c(model, path, &summary));
-    fputs(summary, stdout);
+    fputs(summary, report_stream(path));
     return 0;
 }
 
@@ -60,7 +74,7 @@ int dump_command(Ctx *ctx, Arguments *arguments) {
     return 0;
 }
 
-static void print_extremes(Ctx *ctx, const Array *array) {
+static void print_extremes(Ctx *ctx, FILE *report, const Array *array) {
     int64_t least_at = 0, most_at = 0, nans = 0;
     double least = INFINITY, most = -INFINITY;
     for (int64_t i = 0, count = count_numbers(array); i < count; i++) {
@@ -75,20 +89,20 @@ static void print_extremes(Ctx *ctx, const Array *array) {
             most_at = i;
         }
     }
-    printf(", min %s, max %s at %" PRId64, describe_number(ctx, array, least_at),
-           describe_number(ctx, array, most_at), most_at);
+    fprintf(report, ", min %s, max %s at %" PRId64, describe_number(ctx, array, least_at),
+            describe_number(ctx, array, most_at), most_at);
     if (nans)
-        printf(", %" PRId64 " NaN", nans);
+        fprintf(report, ", %" PRId64 " NaN", nans);
 }
 
-static void print_result(Ctx *ctx, const Result *result) {
+static void print_result(Ctx *ctx, FILE *report, const Result *result) {
     int64_t count = count_numbers(result->array);
-    printf("%s: %s", result->name, describe_array(ctx, result->array));
+    fprintf(report, "%s: %s", result->name, describe_array(ctx, result->array));
     for (int64_t i = 0; i < count && count <= SHOWN_VALUES; i++)
-        printf("%s%s", i ? ", " : " = ", describe_number(ctx, result->array, i));
+        fprintf(report, "%s%s", i ? ", " : " = ", describe_number(ctx, result->array, i));
     if (count > SHOWN_VALUES)
-        print_extremes(ctx, result->array);
-    printf("\n");
+        print_extremes(ctx, report, result->array);
+    fprintf(report, "\n");
 }
 
 typedef struct {
@@ -96,38 +110,53 @@ typedef struct {
     const Results *results;
     const char *folder;
     int format;
+    PendingFiles pending;
+    FILE *stream; // if `folder` is one
 } Saving;
+
+// A stream takes the files one after another, as numpy.load reads them.
+static FILE *open_result(Ctx *ctx, Saving *saving, const char *name) {
+    if (!is_stream(ctx, saving->folder))
+        return create_file(ctx, &saving->pending,
+                           format_string(ctx, "%s/%s", saving->folder, name));
+    if (!saving->stream)
+        saving->stream = create_file(ctx, &saving->pending, saving->folder);
+    return saving->stream;
+}
 
 // A .pb file holds a whole sequence; as .npy, each of its tensors is output_N_K.npy.
 static void save_results(Ctx *ctx, void *argument) {
-    const Saving *saving = argument;
-    PendingFiles pending = {0};
-    for (int i = 0; i < saving->model->shared->outputs.count; i++) {
+    Saving *saving = argument;
+    int count = saving->model->shared->outputs.count;
+    if (saving->format == FORMAT_PB && count > 1 && is_stream(ctx, saving->folder))
+        fail(ctx, "%s can take one .pb file only; give a folder, or choose one with --outputs",
+             saving->folder);
+    for (int i = 0; i < count; i++) {
         ModelInput declared = declared_output(saving->model, i);
         Arrays arrays = arrays_of_output(ctx, saving->results, declared.name);
-        const char *stem = format_string(ctx, "%s/output_%d", saving->folder, i);
         if (saving->format == FORMAT_PB)
-            write_pb(ctx, create_file(ctx, &pending, format_string(ctx, "%s.pb", stem)), &declared,
-                     arrays);
+            write_pb(ctx, open_result(ctx, saving, format_string(ctx, "output_%d.pb", i)),
+                     &declared, arrays);
         for (int k = 0; saving->format == FORMAT_NPY && k < arrays.count; k++) {
-            const char *path = declared.is_sequence || arrays.count > 1
-                                   ? format_string(ctx, "%s_%d.npy", stem, k)
-                                   : format_string(ctx, "%s.npy", stem);
-            write_npy(ctx, create_file(ctx, &pending, path), arrays.items[k]);
+            const char *name = declared.is_sequence || arrays.count > 1
+                                   ? format_string(ctx, "output_%d_%d.npy", i, k)
+                                   : format_string(ctx, "output_%d.npy", i);
+            write_npy(ctx, open_result(ctx, saving, name), arrays.items[k]);
         }
     }
-    commit_files(ctx, &pending);
+    commit_files(ctx, &saving->pending);
 }
 
 int run_command(Ctx *ctx, Arguments *arguments) {
     int format = flag_choice(ctx, arguments, "format", "npy|pb", FORMAT_NPY);
-    const char *folder = flag_value(arguments, "output", "");
+    const char *folder = spell_out_dash(flag_value(arguments, "output", ""));
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     Tensors inputs = read_inputs(ctx, model, arguments);
     Results results = run_once(ctx, model, &inputs);
-    if (*folder && !protect(ctx, save_results, &(Saving){model, &results, folder, format}))
+    Saving saving = {.model = model, .results = &results, .folder = folder, .format = format};
+    if (*folder && !protect(ctx, save_results, &saving))
         fail_again(ctx);
     FOR_EACH (Result, result, results)
-        print_result(ctx, result);
+        print_result(ctx, report_stream(folder), result);
     return 0;
 }

@@ -102,13 +102,14 @@ static void print_stage(Text *text, Job *job, Dump dump, const ConstantFile *con
 const char *dump_job(Job *job, Dump dump, PendingFiles *pending, const char *path) {
     Ctx *ctx = job->ctx;
     Text text = {.ctx = ctx};
-    ConstantFile constants = {pending, path ? format_string(ctx, "%s.data", path) : NULL};
+    bool has_data = path && !is_stream(ctx, path); // nothing can lie beside a stream
+    ConstantFile constants = {pending, has_data ? format_string(ctx, "%s.data", path) : NULL};
     if (dump.format == DUMP_HTML)
         print_page(&text, job);
     else if (dump.format == DUMP_DOT)
         print_dot(&text, survey_job(job, dump.stage == STAGE_FUSED));
     else
-        print_stage(&text, job, dump, path ? &constants : NULL);
+        print_stage(&text, job, dump, has_data ? &constants : NULL);
     if (path)
         fputs(text_string(&text), create_file(ctx, pending, path));
     return text_string(&text);

@@ -1,5 +1,5 @@
 // Files appear together or not at all.
-#include "ir/files.h"
+#include "ir/output_files.h"
 
 #include <criterion/criterion.h>
 #include <signal.h>
