@@ -36,7 +36,8 @@ def check(shell, native_engine):
         # Given a target, the evaluator runs that target's loops.
         flags += ["--target=avx2"] if native_engine.name == "eval" else []
         shell.run("run", *flags, "--engine", native_engine.name, "-i", "x.npy", "-o", "out")
-        got, wanted = np.load(shell.folder / "out/y.npy"), convolve(x, w.astype("f8"), pad)
+        (written,) = (shell.folder / "out").iterdir()
+        got, wanted = np.load(written), convolve(x, w.astype("f8"), pad)
 
         usual = np.median(abs(wanted[np.isfinite(wanted) & (wanted != 0)]))
         scale = np.nan_to_num(convolve(abs(x), abs(w).astype("f8"), pad), nan=0, posinf=0)
