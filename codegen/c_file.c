@@ -181,6 +181,9 @@ void finish_c_file(CFile *file, Text *text) {
     if (target->isa == ISA_AVX2 || target->isa == ISA_AVX512)
         print(text, "\n#define X86_FEATURES \"%s\"\n", target->features);
     print(text, "\n%s\n", support_file("codegen/support/prelude.inc"));
+    if (target->isa != ISA_PORTABLE || file->has_weights_as_bytes)
+        print(text, "%s\n", support_file("codegen/support/little_endian.inc"));
+    print(text, "%s\n", support_file("codegen/support/baseline.inc"));
     print(text, "%s",
           support_file(target->isa == ISA_PORTABLE ? "codegen/support/portable.inc"
                                                    : "codegen/support/vectors.inc"));

@@ -1,35 +1,15 @@
-// A model's public face in C: its header, the functions that the header declares, and the program
-// that --main adds.
+// A model's public face in C: its header, and the functions that the header declares.
 #include "codegen/c_output.h"
 
-#include "codegen/c_weights.h"
+#include "codegen/c_interface.h"
+#include "codegen/c_processor.h"
 #include "ir/print.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct {
-    Ctx *ctx;
-    const Program *program;
-    const COptions *options;
-    const char *file_name; // NAME
-    const char *prefix;    // NAME as an identifier
-    const char *macros;    // and in capitals
-    CFile *file;
-    CFunction *entry;
-    Weights weights;
-    LIST(Argument *) tensors; // the inputs, then the outputs
-    Exprs sizes;        // the program's dimensions, then the outputs' sizes that follow from them
-    Strings members;    // of NAME_dims, one for each of those
-    Strings parameters; // of NAME_run
-} Output;
-
 static bool is_output(const Output *output, int tensor) {
     return tensor >= output->program->inputs.count;
-}
-
-static bool takes_weights(const Output *output) {
-    return output->weights.storage == WEIGHTS_FILE;
 }
 
 // NULL if this size is not a member of NAME_dims.
@@ -82,6 +62,13 @@ static void name_interface(Output *output) {
     }
     if (output->file->has_threads)
         PUSH(ctx, *parameters, "const fusec_parallel *parallel");
+}
+
+// The causes of a status that follow the program's own.
+enum { OTHER_WEIGHTS = 1, NEWER_WEIGHTS, DAMAGED_WEIGHTS, UNSUPPORTED_PROCESSOR };
+
+static int status_of(const Output *output, int cause) {
+    return output->program->messages.count + cause;
 }
 
 // The header
@@ -161,6 +148,9 @@ static void print_header(Text *text, const Output *output) {
     if (takes_weights(output))
         print(text, "#define %s_WEIGHTS_BYTES %" PRId64 "\n", macros,
               WEIGHTS_HEADER_BYTES + program->weight_bytes);
+    print(text, "\n/* The status of %s_run on a processor that cannot run this code. */\n", prefix);
+    print(text, "#define %s_UNSUPPORTED_PROCESSOR %d\n", macros,
+          status_of(output, UNSUPPORTED_PROCESSOR));
     if (program->dims.count)
         print_dims_type(text, output);
     print_run_comment(text, output);
@@ -174,7 +164,7 @@ static void print_header(Text *text, const Output *output) {
         print(text, "int %s_check_weights(const void *weights);\n", prefix);
     }
     print(text, "\n/* What a status means. */\nconst char *%s_error(int status);\n", prefix);
-    print(text, "\n/* Whether this processor can run the code; %s_run does not check. */\n",
+    print(text, "\n/* Whether this processor can run the code; %s_run checks this too. */\n",
           prefix);
     print(text, "int %s_supported(void);\n", prefix);
     print(text, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
@@ -182,34 +172,30 @@ static void print_header(Text *text, const Output *output) {
 
 // The functions that it declares
 
-static int wrong_weights_status(const Program *program) {
-    return program->messages.count + 1;
-}
-
-// The status after that one is for a file whose magic is right, and whose version is not.
 static void print_header_check(Text *text, const Output *output) {
     const char *prefix = output->prefix;
-    int status = wrong_weights_status(output->program);
+    int status = status_of(output, OTHER_WEIGHTS);
     print(text, "if (!weights || memcmp(weights, %s_header, 8) != 0)\n    return %d;\n", prefix,
           status);
-    print(text, "if (memcmp(weights, %s_header, 16) != 0)\n    return %d;\n", prefix, status + 1);
+    print(text, "if (memcmp(weights, %s_header, 16) != 0)\n    return %d;\n", prefix,
+          status_of(output, NEWER_WEIGHTS));
     print(text, "if (memcmp(weights, %s_header, %d) != 0)\n    return %d;\n", prefix,
           WEIGHTS_HEADER_BYTES, status);
 }
 
 static void print_check_weights(Text *text, const Output *output) {
-    print(text, "\nint %s_check_weights(const void *weights) {\n", output->prefix);
+    print(text, "\nBASELINE int %s_check_weights(const void *weights) {\n", output->prefix);
     text->indent++;
     print_header_check(text, output);
-    print_checksum_test(text, &output->weights, wrong_weights_status(output->program) + 2);
+    print_checksum_test(text, &output->weights, status_of(output, DAMAGED_WEIGHTS));
     text->indent--;
     print(text, "    return 0;\n}\n");
 }
 
-static void print_run(Output *output) {
+static void print_compute(Output *output) {
     CFunction *entry = output->entry;
     Text *text = entry->out;
-    print(text, "\nint %s_run", output->prefix);
+    print(text, "\nstatic AFTER_CHECK int %s_compute", output->prefix);
     print_list(text, &output->parameters, " {");
     text->indent++;
     if (takes_weights(output))
@@ -226,6 +212,23 @@ static void print_run(Output *output) {
     print(text, "    return 0;\n}\n");
 }
 
+// A function of its own, so that the compiler can move none of the work ahead of the check.
+static void print_run(Text *text, const Output *output) {
+    const char *prefix = output->prefix;
+    Strings arguments = {0};
+    FOR_EACH (const char, parameter, output->parameters) // each is a pointer
+        PUSH(output->ctx, arguments, strrchr(parameter, '*') + 1);
+    print(text, "\nBASELINE\nint %s_run", prefix);
+    print_list(text, &output->parameters, " {");
+    text->indent++;
+    print(text, "if (!%s_supported())\n    return %d;\n", prefix,
+          status_of(output, UNSUPPORTED_PROCESSOR));
+    print(text, "return %s_compute", prefix);
+    print_list(text, &arguments, ";");
+    text->indent--;
+    print(text, "}\n");
+}
+
 static void print_case(Text *text, int status, const char *message) {
     print(text, "    case %d:\n        return %s;\n", status, c_string(text->ctx, message));
 }
@@ -237,118 +240,15 @@ static void print_error(Text *text, const Output *output) {
     for (int i = 0; i < program->messages.count; i++)
         print_case(text, i + 1, program->messages.items[i]);
     if (takes_weights(output)) {
-        print_case(text, wrong_weights_status(program),
+        print_case(text, status_of(output, OTHER_WEIGHTS),
                    "the weights are not those that were written with this code");
-        print_case(text, wrong_weights_status(program) + 1,
+        print_case(text, status_of(output, NEWER_WEIGHTS),
                    "the weights file has a newer format; this code reads version 1 only");
-        print_case(text, wrong_weights_status(program) + 2, "the weights file is damaged");
+        print_case(text, status_of(output, DAMAGED_WEIGHTS), "the weights file is damaged");
     }
+    print_case(text, status_of(output, UNSUPPORTED_PROCESSOR),
+               "this processor cannot run the model; compile it for another --target");
     print(text, "    default:\n        return \"unknown status\";\n    }\n}\n");
-}
-
-static void print_supported(Text *text, const Output *output) {
-    const char *features = output->program->target->features;
-    print(text, "\nint %s_supported(void) {\n", output->prefix);
-    if (*features) {
-        print(text, "#if defined(X86_GCC) || defined(X86_CLANG)\n    __builtin_cpu_init();\n");
-        while (*features) {
-            int length = (int)strcspn(features, ",");
-            print(text, "    if (!__builtin_cpu_supports(\"%.*s\"))\n        return 0;\n", length,
-                  features);
-            features += length + (features[length] == ',');
-        }
-        print(text, "#endif\n");
-    }
-    print(text, "    return 1;\n}\n");
-}
-
-// What support/main.c needs to know
-
-// The letter by which .npy files name a kind of element. Those that NumPy lacks travel as bits.
-static char numpy_kind(Type type) {
-    if (type == TYPE_BOOL || is_complex_type(type))
-        return type == TYPE_BOOL ? 'b' : 'c';
-    if (type == TYPE_F16 || is_float_type(storage_type(type)))
-        return 'f';
-    return is_signed_type(storage_type(type)) ? 'i' : 'u';
-}
-
-static void print_main_tables(Text *text, const Output *output) {
-    Ctx *ctx = output->ctx;
-    const Program *program = output->program;
-    print(text, "\nconst struct tensor program_tensors[] = {\n");
-    FOR_EACH (Argument, tensor, output->tensors)
-        print(text, "    {%s, '%c', %d, %d, %" PRId64 "},\n", c_string(ctx, tensor->name),
-              numpy_kind(tensor->type), type_size(tensor->type), tensor->rank,
-              tensor->buffer->count * type_size(tensor->buffer->type));
-    print(text, "    {NULL, 0, 0, 0, 0}};\n\nconst struct dimension program_dimensions[] = {\n");
-    for (int i = 0; i < program->given_dims; i++) {
-        const Expr *dim = program->dims.items[i];
-        print(text, "    {%s, %" PRId64 ", %" PRId64 "},\n", c_string(ctx, dim->var->name),
-              dim->range.lo, dim->range.hi);
-    }
-    const char *macros = output->macros;
-    print(text, "    {NULL, 0, 0}};\n\nconst struct program program_facts = {\n");
-    print(text, "    %d, %d, %d, %s_WORKSPACE_BYTES, ", program->inputs.count,
-          output->tensors.count, output->members.count, macros);
-    if (takes_weights(output))
-        print(text, "%s_WEIGHTS_BYTES, %s,\n", macros,
-              c_string(ctx, format_string(ctx, "%s.weights", output->file_name)));
-    else
-        print(text, "0, NULL,\n");
-    print(text, "    %s_supported, %s_error};\n", output->prefix, output->prefix);
-}
-
-static void print_main_shapes(Text *text, const Output *output) {
-    const Program *program = output->program;
-    CFunction *f = begin_c_function(output->file, &(Block){0});
-    for (int i = 0; i < program->dims.count; i++)
-        set_spelling(f, program->dims.items[i]->var, format_string(f->ctx, "dims[%d]", i));
-    print(text, "\nvoid program_shape(int tensor, const int64_t *dims, int64_t *shape) {\n");
-    print(text, "    (void)tensor, (void)dims, (void)shape;\n");
-    for (int i = 0; i < output->tensors.count; i++) {
-        const Argument *tensor = output->tensors.items[i];
-        print(text, "    if (tensor == %d) {\n", i);
-        text->indent += 2;
-        for (int axis = 0; axis < tensor->rank; axis++)
-            print(text, "shape[%d] = %s;\n", axis, c_expression(f, tensor->shape[axis]));
-        text->indent -= 2;
-        print(text, "    }\n");
-    }
-    print(text, "}\n");
-}
-
-static void print_main_call(Text *text, const Output *output) {
-    Ctx *ctx = output->ctx;
-    Strings arguments = {0};
-    PUSH(ctx, arguments, "workspace");
-    print(text, "\nint program_call(void *workspace, int64_t *dims, const void *weights, "
-                "void **tensors) {\n");
-    text->indent++;
-    print(text, "(void)dims, (void)weights, (void)tensors;\n");
-    if (takes_weights(output))
-        print(text, "int refusal = %s_check_weights(weights);\nif (refusal)\n    return refusal;\n",
-              output->prefix);
-    if (output->members.count) {
-        print(text, "%s_dims named;\nmemcpy(&named, dims, sizeof named);\n", output->prefix);
-        PUSH(ctx, arguments, "&named");
-    }
-    if (takes_weights(output))
-        PUSH(ctx, arguments, "weights");
-    for (int i = 0; i < output->tensors.count; i++)
-        PUSH(ctx, arguments, format_string(ctx, "tensors[%d]", i));
-    if (output->file->has_threads) {
-        print(text, "fusec_parallel *pool = fusec_pool_create(%d);\n", output->program->threads);
-        PUSH(ctx, arguments, "pool");
-    }
-    print(text, "int status = %s_run", output->prefix);
-    print_list(text, &arguments, ";");
-    if (output->file->has_threads)
-        print(text, "if (pool)\n    fusec_pool_destroy(pool);\n");
-    print(text, "%sreturn status;\n",
-          output->members.count ? "memcpy(dims, &named, sizeof named);\n" : "");
-    text->indent--;
-    print(text, "}\n");
 }
 
 // The files
@@ -368,7 +268,7 @@ static void check_file_name(Ctx *ctx, const char *path, const char *name) {
 
 static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
     static const char *const suffixes[] = {"run",  "error",   "supported", "check_weights",
-                                           "dims", "weights", "header"};
+                                           "dims", "weights", "header",    "compute"};
     Output *output = NEW(ctx, Output);
     *output = (Output){.ctx = ctx, .program = program, .options = options};
     output->file_name = base_name(options->path);
@@ -386,6 +286,7 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
     output->entry = begin_c_function(file, &program->entry);
     output->weights =
         plan_weights(ctx, program, &output->entry->buffers, output->prefix, options->weights);
+    file->has_weights_as_bytes = output->weights.storage != WEIGHTS_SOURCE;
     return output;
 }
 
@@ -395,17 +296,14 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
     print_kernels(output->file);
     declare_weights(output->file, &output->weights);
     name_interface(output);
-    print_run(output);
+    print_compute(output);
+    print_run(code, output);
     print_error(code, output);
     if (takes_weights(output))
         print_check_weights(code, output);
-    print_supported(code, output);
-    if (output->options->with_main) {
-        print(code, "\n%s", support_file("codegen/support/main.c"));
-        print_main_tables(code, output);
-        print_main_shapes(code, output);
-        print_main_call(code, output);
-    }
+    print_processor_check(output->file, format_string(output->ctx, "%s_supported", output->prefix));
+    if (output->options->with_main)
+        print_main(code, output);
     if (stands_alone) {
         print_header(text, output);
     } else {

@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
     Ctx *ctx;
     const Program *program;
-    bool has_threads; // the entry function has a variable `parallel`
-    bool profile;     // it has `invocation`, and marks its calls
+    bool has_threads;          // the entry function has a variable `parallel`
+    bool has_weights_as_bytes; // from a file, and so little-endian
+    bool profile;              // it has `invocation`, and marks its calls
     Names names;
     Map kernels; // Function -> CKernel
     Helpers helpers;

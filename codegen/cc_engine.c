@@ -1,5 +1,5 @@
 // The `cc` engine: prints a program as C, builds it with the system's compiler, and loads it.
-#include "codegen/c_printer.h"
+#include "codegen/c_processor.h"
 #include "codegen/executable.h"
 #include "ir/output_files.h"
 
@@ -65,6 +65,7 @@ static void write_source(Ctx *ctx, const Build *build) {
     print_entry_body(entry, locate_in_invocation, program);
     entry->out->indent--;
     print(entry->out, "    return 0;\n}\n");
+    print_processor_check(file, "fusec_supported");
 
     Text text = {.ctx = ctx};
     print(&text, "%s", support_file("runtime/fusec_pool.h"));
@@ -149,6 +150,13 @@ static void remove_folder(void *folder) {
     nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
 
+static void find_function(Ctx *ctx, void *library, const char *name, void *function) {
+    void *symbol = dlsym(library, name);
+    if (!symbol)
+        fail(ctx, "cannot load the compiled model: %s", dlerror());
+    memcpy(function, &symbol, sizeof symbol);
+}
+
 static void build_and_load(Ctx *ctx, void *argument) {
     Build *build = argument;
     const char *parent = setting("TMPDIR", "/tmp");
@@ -167,10 +175,11 @@ static void build_and_load(Ctx *ctx, void *argument) {
     if (!library)
         fail(ctx, "cannot load the compiled model: %s", dlerror());
     adopt(ctx, unload, library);
-    void *symbol = dlsym(library, "fusec_entry");
-    if (!symbol)
-        fail(ctx, "cannot load the compiled model: %s", dlerror());
-    memcpy(&build->entry, &symbol, sizeof symbol);
+    int (*is_supported)(void);
+    find_function(ctx, library, "fusec_supported", &is_supported);
+    if (!is_supported())
+        fail(ctx, "this processor lacks instructions that CC or CFLAGS turn on");
+    find_function(ctx, library, "fusec_entry", &build->entry);
 }
 
 EntryPoint build_with_cc(Ctx *ctx, const Program *program, bool profile) {

@@ -7,6 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Model files, data files and packed weights are little-endian, and are used where they lie.
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "fusec needs a little-endian host; run it on one, with --target portable --weights source"
+#endif
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define PRINTF_LIKE(format_at, first) __attribute__((format(printf, format_at, first)))
 

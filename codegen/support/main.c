@@ -2,13 +2,19 @@
  *
  *     ./program INPUT... OUTPUT... [DIMENSION=N]... [--weights FILE]
  *
- * A file holds a tensor's elements and nothing else, unless its name ends in .npy. */
+ * A file holds just a tensor's elements, in this processor's byte order, unless its name ends in
+ * .npy. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifndef BASELINE
+#define BASELINE
+#define AFTER_CHECK
+#endif
 
 struct tensor {
     const char *name;
@@ -81,6 +87,24 @@ static size_t describe(int number, const int64_t *dims, char *fields) {
     return bytes;
 }
 
+static int is_big_endian(void) {
+    const uint16_t one = 1;
+    return !*(const unsigned char *)&one;
+}
+
+static void swap_bytes(const struct tensor *tensor, void *data, size_t bytes) {
+    size_t size = (size_t)tensor->element_size / (tensor->kind == 'c' ? 2 : 1);
+    unsigned char *at = data;
+    for (size_t i = 0; i < bytes; i++) {
+        size_t mirror = i ^ (size - 1);
+        unsigned char byte = at[i];
+        if (i < mirror) {
+            at[i] = at[mirror];
+            at[mirror] = byte;
+        }
+    }
+}
+
 static int starts_alike(const char *text, const char *start) {
     for (;; text++, start++) {
         text += strspn(text, " ");
@@ -90,32 +114,40 @@ static int starts_alike(const char *text, const char *start) {
     }
 }
 
-static void read_npy_header(FILE *file, const char *path, const char *fields) {
+/* Returns whether the elements are big-endian. */
+static int read_npy_header(FILE *file, const char *path, const char *fields) {
     unsigned char start[NPY_START];
     if (fread(start, 1, NPY_START, file) != NPY_START || memcmp(start, "\223NUMPY\1", 7) != 0)
         QUIT(FAILED, "%s: not a .npy file of version 1", path);
     size_t length = start[8] + (size_t)start[9] * 256;
     char *found = allocate(length + 1);
-    if (fread(found, 1, length, file) != length || !starts_alike(found, fields))
+    int is_whole = fread(found, 1, length, file) == length;
+    char *order = strchr(found, '>');
+    if (order)
+        *order = '<';
+    if (!is_whole || !starts_alike(found, fields))
         QUIT(FAILED, "%s: holds %.*s}, but the model takes %s}", path, (int)strcspn(found, "}\n"),
              found, fields);
+    return order != NULL;
 }
 
 /* `fields` is NULL for a raw file. */
-static void *read_data(const char *path, const char *name, size_t bytes, const char *fields) {
+static void *read_data(const char *path, const struct tensor *tensor, size_t bytes,
+                       const char *fields) {
     FILE *file = fopen(path, "rb");
     if (!file)
         QUIT(FAILED, "%s: %s", path, strerror(errno));
-    if (fields)
-        read_npy_header(file, path, fields);
+    int needs_swap = fields && read_npy_header(file, path, fields) != is_big_endian();
     void *data = allocate(bytes);
     int is_short = fread(data, 1, bytes, file) != bytes, is_long = !is_short && getc(file) != EOF;
     if (ferror(file))
         QUIT(FAILED, "%s: %s", path, strerror(errno));
     if (is_short || is_long)
         QUIT(FAILED, "%s: too %s for %s, which has %llu bytes", path, is_short ? "short" : "long",
-             name, (unsigned long long)bytes);
+             tensor->name, (unsigned long long)bytes);
     fclose(file);
+    if (needs_swap)
+        swap_bytes(tensor, data, bytes);
     return data;
 }
 
@@ -183,7 +215,8 @@ static void *read_weights(const char *path, const char *command) {
                 program_facts.weights_file);
         path = beside;
     }
-    return read_data(path, "the weights file", program_facts.weights_bytes, NULL);
+    const struct tensor weights = {"the weights file", 'u', 1, 1, program_facts.weights_bytes};
+    return read_data(path, &weights, program_facts.weights_bytes, NULL);
 }
 
 static void run_on_files(char **paths, int64_t *dims, const void *weights) {
@@ -192,7 +225,7 @@ static void run_on_files(char **paths, int64_t *dims, const void *weights) {
     for (int i = 0; i < program_facts.inputs; i++) {
         size_t bytes = describe(i, dims, fields);
         tensors[i] =
-            read_data(paths[i], program_tensors[i].name, bytes, is_npy(paths[i]) ? fields : NULL);
+            read_data(paths[i], &program_tensors[i], bytes, is_npy(paths[i]) ? fields : NULL);
     }
     for (int i = program_facts.inputs; i < program_facts.tensors; i++)
         tensors[i] = allocate(program_tensors[i].most_bytes);
@@ -201,11 +234,13 @@ static void run_on_files(char **paths, int64_t *dims, const void *weights) {
         QUIT(FAILED, "%s", program_facts.error(status));
     for (int i = program_facts.inputs; i < program_facts.tensors; i++) {
         size_t bytes = describe(i, dims, fields);
+        if (is_npy(paths[i]) && is_big_endian())
+            swap_bytes(&program_tensors[i], tensors[i], bytes);
         write_data(paths[i], tensors[i], bytes, is_npy(paths[i]) ? fields : NULL);
     }
 }
 
-int main(int argc, char **argv) {
+static AFTER_CHECK int run_command(int argc, char **argv) {
     char **paths = allocate((size_t)argc * sizeof *paths);
     int64_t *dims = allocate((size_t)program_facts.dims * sizeof *dims);
     const char *weights = NULL;
@@ -228,8 +263,13 @@ int main(int argc, char **argv) {
         print_usage(stderr, argv[0]);
         return WRONG_USAGE;
     }
-    if (!program_facts.supported())
-        QUIT(FAILED, "this processor cannot run the model; compile it for another --target");
     run_on_files(paths, dims, program_facts.weights_file ? read_weights(weights, argv[0]) : NULL);
     return 0;
+}
+
+BASELINE int main(int argc, char **argv) {
+    if (program_facts.supported())
+        return run_command(argc, argv);
+    fputs("this processor cannot run the model; compile it for another --target\n", stderr);
+    return FAILED;
 }

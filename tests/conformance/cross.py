@@ -47,6 +47,7 @@ class System:
     target: str
     compiler: str
     emulator: str = ""
+    is_big_endian: bool = False
 
     def __str__(self):
         return self.name
@@ -68,6 +69,10 @@ class Case:
         """The element type of each, and the most elements if that depends on the data."""
         pattern = r"^ \*   \w+: output.*, (\w+)\[.*\](?:, at most (\d+) elements)?$"
         return re.findall(pattern, self.header(), re.M)
+
+    def inputs(self):
+        """The element type of each."""
+        return re.findall(r"^ \*   \w+: input.*, (\w+)\[.*\]$", self.header(), re.M)
 
     def split(self):
         count = len(self.tensors) - len(self.outputs())
@@ -152,10 +157,22 @@ def agrees(element, got, expected, rtol, atol, steps):
     return got == expected
 
 
+def in_order_of(system, element, tensor):
+    """Turn little-endian elements into the system's, or back."""
+    if not system.is_big_endian:
+        return tensor
+    size = np.dtype((FLOATS | INTEGERS).get(element, "u1")).itemsize
+    return np.frombuffer(tensor, f"u{size}").byteswap().tobytes()
+
+
 def wrong_cases(system, cases, folder, rtol, atol, steps=0):
     """Describe each case that does not give its outputs. Bytes may be `steps` away."""
     command = [*system.emulator.split(), build(system, cases, folder)]
-    inputs = b"".join(tensor for case in cases for tensor in case.split()[0])
+    inputs = b"".join(
+        in_order_of(system, element, tensor)
+        for case in cases
+        for element, tensor in zip(case.inputs(), case.split()[0], strict=True)
+    )
     process = subprocess.run(command, input=inputs, capture_output=True, timeout=300)
     results, at, wrong = process.stdout, 0, []
     for case in cases:
@@ -167,7 +184,9 @@ def wrong_cases(system, cases, folder, rtol, atol, steps=0):
             zip(case.split()[1], case.outputs(), strict=True)
         ):
             got, at = results[at : at + len(expected)], at + len(expected)
-            if not case.must_fail and not agrees(element, got, expected, rtol, atol, steps):
+            if case.must_fail:
+                continue
+            if not agrees(element, in_order_of(system, element, got), expected, rtol, atol, steps):
                 wrong.append(f"{case.name}: output {k}")
     assert process.returncode == 0
     return wrong

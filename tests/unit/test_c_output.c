@@ -123,7 +123,11 @@ Test(c_output, portable_code_is_iso_c99) {
     emit(scaling("portable", scales, "x"), "model", WEIGHTS_DEFAULT, true);
     must_run(BUILD "-std=c99 -pedantic model.c -o run -lm");
     check_scaling("./run");
-    cr_assert_null(strstr(contents("model.c"), "__attribute__"));
+    // As a compiler that is not GNU's sees it, less the system's headers.
+    must_run("grep -v '^#include' model.c | ${CC:-cc} -E -undef -x c - > plain.c");
+    cr_assert(strstr(contents("plain.c"), "model_run"));
+    cr_assert_null(strstr(contents("plain.c"), "__attribute__"));
+    cr_assert_null(strstr(contents("plain.c"), "__builtin"));
 }
 
 Test(c_output, threads_bring_their_pool) {

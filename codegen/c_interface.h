@@ -1,0 +1,29 @@
+// The names and parameters of a model in C. Private to c_output.c and c_main.c.
+#ifndef FUSEC_CODEGEN_C_INTERFACE_H
+#define FUSEC_CODEGEN_C_INTERFACE_H
+
+#include "codegen/c_weights.h"
+
+typedef struct {
+    Ctx *ctx;
+    const Program *program;
+    const COptions *options;
+    const char *file_name; // NAME
+    const char *prefix;    // NAME as an identifier
+    const char *macros;    // and in capitals
+    CFile *file;
+    CFunction *entry;
+    Weights weights;
+    LIST(Argument *) tensors; // the inputs, then the outputs
+    Exprs sizes;        // the program's dimensions, then the outputs' sizes that follow from them
+    Strings members;    // of NAME_dims, one for each of those
+    Strings parameters; // of NAME_run
+} Output;
+
+static inline bool takes_weights(const Output *output) {
+    return output->weights.storage == WEIGHTS_FILE;
+}
+
+void print_main(Text *text, const Output *output);
+
+#endif
