@@ -1,8 +1,9 @@
-"""Records what a function does to its arrays, as the text of a .fuse graph."""
+"""Records what a function does to its arrays. It may run at every call, so it only takes notes."""
 
 import json
-import traceback
-from collections.abc import Iterable, Iterator, Mapping
+import operator
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,43 +12,14 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike
 
-from fusec._library import TYPE_NAMES, ArgumentError, Array, dense, is_array
+from fusec._constants import Constant, Snapshot, plain_array
+from fusec._library import TYPE_NAMES, ArgumentError, Array, is_array
 
-# Where the language's own operator would give another number than numpy's, a function mends it.
-_HELPERS = """\
-def whole(a): return not a.type.is_float and not a.type.is_complex
-def divide(a, b): return f64(a) / f64(b) if whole(a) and whole(b) else a / b
-def add(a, b): return a | b if a.type == bool and b.type == bool else a + b
-def times(a, b): return a & b if a.type == bool and b.type == bool else a * b
-def quotient(a, b): return a // b if whole(a) and whole(b) else floor_divide(a, b)
-def rounded(number, a): return f16(number) if a.type == f16 else number
-def held(number, a):
-  if a.type.is_integer and whole(number):
-    fits = f64(a.type.lowest) <= f64(number) <= f64(a.type.highest)
-    check fits, "the number ", number, " is outside the range of ", a.type
-  return rounded(number, a)
-def power(a, b):
-  if kind(a) == "scalar": return pow(where(true, a, b), b)
-  return pow(f64(a) if whole(a) and not whole(b) else a, b)
-""".splitlines()
-_FIRST_LINE = 3 + len(_HELPERS)  # of the statements
-_COMPARISONS = {
-    "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">=", "equal": "==",
-    "not_equal": "!=",
-}  # fmt: skip
-_OPERATORS = {
-    "subtract": "-", "remainder": "%", "left_shift": "<<", "right_shift": ">>", "bitwise_and": "&",
-    "bitwise_or": "|", "bitwise_xor": "^", **_COMPARISONS,
-}  # fmt: skip
-_FUNCTIONS = {
-    "add": "add", "multiply": "times", "divide": "divide", "floor_divide": "quotient",
-    "power": "power", "negative": "-",
-    "positive": "", "invert": "~", "absolute": "abs", "minimum": "min", "maximum": "max",
-    "rint": "round", "fmod": "rem", "sin": "onnx.Sin", "cos": "onnx.Cos", "tan": "onnx.Tan",
-    "isnan": "onnx.IsNaN", "isinf": "onnx.IsInf",
-    **{name: name for name in ("sqrt", "floor", "ceil", "trunc", "sign", "matmul")},
-    **{name: name for name in ("exp", "expm1", "log", "log1p", "tanh")},
-}  # fmt: skip
+# The name of a method of `Writer`, then its arguments. Values are given by their slots, which
+# count the inputs and then each step's results.
+Step = tuple[Any, ...]
+Operand = int | str | tuple["Operand", ...]  # of an op: a slot, a literal, or a list of them
+Place = tuple[str, int]  # a file and a line
 
 active: ContextVar["Trace | None"] = ContextVar("trace", default=None)
 
@@ -77,119 +49,174 @@ def literal(value: object) -> str:
     )
 
 
-def _caller() -> str:
+def _caller() -> Place:
     """The line of the user's code that is running."""
-    for frame, line in traceback.walk_stack(None):
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in ("fusec", "numpy"):
-            return f"{frame.f_code.co_filename}:{line}"
-    return "<function>"
-
-
-def _refuse_lists(operands: Iterable[object]) -> None:
-    """The language would map an operator over a list, where numpy broadcasts it."""
-    if any(isinstance(operand, list | tuple) for operand in operands):
-        raise ArgumentError("an operand is a list; make it a numpy array of the type you want")
+    frame = sys._getframe(3)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("fusec.", "numpy.")):
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno
 
 
 class Trace:
-    def __init__(self) -> None:
-        self.inputs: list[str] = []
-        self.statements: list[str] = []
-        self.places: dict[str, str] = {}  # the user's line for each line and value of the graph
-        self.constants: dict[str, Array] = {}
-        self.schemas: dict[Path, None] = {}
+    """Two runs with equal `steps` differ at most in the values of their `constants`."""
 
-    def add_input(self, name: str, dtype: DTypeLike, sizes: Iterable[object]) -> "Value":
-        self.inputs.append(f"{type_name(dtype)}[{', '.join(map(str, sizes))}] {name}")
-        return Value(self, name)
+    def __init__(self, input_count: int, earlier: Sequence[Constant]) -> None:
+        self.steps: list[Step] = []
+        self.places: list[Place] = []  # of each step
+        self.constants: list[Constant] = []
+        self.captured: dict[int, Array] = {}  # by slot, the arrays that the snapshots are of
+        self._slot_count = input_count
+        self._earlier = earlier  # the constants of the last run, whose snapshots may serve again
 
-    def write(self, value: object) -> str:
-        if isinstance(value, Value):
+    def note(self, step: Step, count: int = 1) -> int:
+        """Return the slot of the step's first result."""
+        self.steps.append(step)
+        self.places.append(_caller())
+        self._slot_count += count
+        return self._slot_count - count
+
+    def slot_of(self, value: Any) -> int:
+        if type(value) is Value:
             if value.trace is not self or active.get() is not self:
                 raise ArgumentError("a traced value is used outside the call that made it")
-            return value.name
-        if isinstance(value, list | tuple) and any(map(is_array, value)):
-            return f"[{', '.join(map(self.write, value))}]"
+            return value.slot
+        if isinstance(value, float | int | complex | np.generic):
+            self.constants.append(value)
+            # Which types can hold an integer is decided once, for all that are as long.
+            length = (value < 0, max(value, ~value).bit_length()) if type(value) is int else None
+            return self.note(("number", type(value), length))
+        if isinstance(value, list | tuple):
+            raise ArgumentError("an operand is a list; make it a numpy array of the type you want")
         if not is_array(value):
-            return literal(value)
-        name = f"constant_{len(self.constants)}"
-        self.constants[name] = array = dense(value, name).copy()
-        return self.add_input(name, array.dtype, array.shape).name
+            raise ArgumentError(f"expected an array or a number, not {value!r}")
+        array, index = plain_array(value, "an operand"), len(self.constants)
+        earlier = self._earlier[index] if index < len(self._earlier) else None
+        is_same = isinstance(earlier, Snapshot) and earlier.shows(array)
+        self.constants.append(self._earlier[index] if is_same else Snapshot(array))
+        self.captured[self._slot_count] = array
+        return self.note(("array", array.dtype, array.shape))
 
-    def assign(self, expression: str, count: int = 1) -> Any:
-        stem = f"value_{len(self.statements)}"
-        names = [stem] if count == 1 else [f"{stem}_{index}" for index in range(count)]
-        expression = f"[{expression}][0]" if count == 1 else expression  # it may give a list
-        self.places[str(_FIRST_LINE + len(self.statements))] = self.places[names[0]] = _caller()
-        self.statements.append(f"{', '.join(names)} = {expression}")
-        return Value(self, stem) if count == 1 else tuple(Value(self, name) for name in names)
+    def apply(self, kind: str, function: object, operands: Sequence[Any], *rest: int) -> "Value":
+        slots = tuple([self.slot_of(operand) for operand in operands])
+        return Value(self, self.note((kind, function, slots, *rest)))
+
+    def _operand(self, value: object) -> Operand:
+        if isinstance(value, list | tuple) and any(map(is_array, value)):
+            return tuple(map(self._operand, value))
+        is_tensor = is_array(value) and not isinstance(value, type)
+        return self.slot_of(value) if is_tensor else literal(value)
 
     def call(
-        self, op: str, arguments: Iterable[object], keywords: Mapping[str, object], count: int = 1
+        self,
+        op: str,
+        schemas: tuple[Path, ...],
+        arguments: Iterable[object],
+        keywords: Mapping[str, object],
+        count: int,
     ) -> Any:
-        texts = [*map(self.write, arguments)]
-        texts += [f"{name}={self.write(value)}" for name, value in keywords.items()]
-        return self.assign(f"{op}({', '.join(texts)})", count)
+        operands = tuple(map(self._operand, arguments))
+        named = tuple((name, self._operand(value)) for name, value in keywords.items())
+        first = self.note(("op", op, schemas, operands, named, count), count)
+        results = tuple(Value(self, first + index) for index in range(count))
+        return results[0] if count == 1 else results
 
-    def text(self, name: str, results: Iterable[object]) -> str:
-        outputs = {f"output_{index}": self.write(value) for index, value in enumerate(results)}
-        lines = [*_HELPERS, *self.statements, *map(" = ".join, outputs.items())]
-        head = f"fusec 1\ngraph {name}({', '.join(self.inputs)}) -> ({', '.join(outputs)}):\n"
-        return head + "".join(f"  {line}\n" for line in lines)
+    def finish(self, results: Iterable[object]) -> Hashable:
+        self.note(("results", tuple([self.slot_of(result) for result in results])), 0)
+        return tuple(self.steps)
+
+
+def _operator(kind: str, function: object) -> Callable[["Value", Any], Any]:
+    return lambda self, other: self.trace.apply(kind, function, (self, other))
+
+
+def _reflected(function: object) -> Callable[["Value", Any], Any]:
+    return lambda self, other: self.trace.apply("compute", function, (other, self))
 
 
 class Value(NDArrayOperatorsMixin):
-    """Stands for an array while a function is traced. Its operators arrive as numpy's ufuncs."""
+    """Stands for an array while a function is traced."""
 
-    def __init__(self, trace: Trace, name: str) -> None:
-        self.trace, self.name = trace, name
+    __slots__ = ("_kind", "slot", "trace")
+
+    def __init__(self, trace: Trace, slot: int, kind: type = np.ndarray) -> None:
+        self.trace, self.slot, self._kind = trace, slot, kind
+
+    # The mixin brings the other operators to `__array_ufunc__`, which is slower.
+    __add__, __radd__ = _operator("compute", np.add), _reflected(np.add)
+    __sub__, __rsub__ = _operator("compute", np.subtract), _reflected(np.subtract)
+    __mul__, __rmul__ = _operator("compute", np.multiply), _reflected(np.multiply)
+    __truediv__, __rtruediv__ = _operator("compute", np.divide), _reflected(np.divide)
+
+    # These differ from `out=`, since they leave a numpy scalar as it is.
+    __iadd__, __isub__ = _operator("update", np.add), _operator("update", np.subtract)
+    __imul__, __itruediv__ = _operator("update", np.multiply), _operator("update", np.divide)
+    __ifloordiv__ = _operator("update", np.floor_divide)
+    __imod__, __imatmul__ = _operator("update", np.remainder), _operator("update", np.matmul)
+    __ilshift__ = _operator("update", np.left_shift)
+    __irshift__ = _operator("update", np.right_shift)
+    __iand__, __ior__ = _operator("update", np.bitwise_and), _operator("update", np.bitwise_or)
+    __ixor__ = _operator("update", np.bitwise_xor)
+
+    def _power(self, kind: str, exponent: Any) -> "Value":
+        """numpy's `**` has a type of its own for the square of bools, so 2 is no mere number."""
+        if type(exponent) is int and exponent == 2:
+            return self.trace.apply(kind, _squared, (self,))
+        return self.trace.apply(kind, operator.pow, (self, exponent))
+
+    def __pow__(self, exponent: Any) -> Any:
+        return self._power("compute", exponent)
+
+    def __ipow__(self, exponent: Any) -> Any:
+        return self._power("update", exponent)
 
     def astype(self, dtype: DTypeLike) -> "Value":
-        result: Value = self.trace.call(type_name(dtype), [self], {})
-        return result
+        step = ("astype", self.trace.slot_of(self), np.dtype(dtype))
+        return Value(self.trace, self.trace.note(step))
 
-    def _write_operands(self, ufunc: str, operands: Iterable[object]) -> Iterator[str]:
-        """As in numpy, a Python number takes the array's type, which must hold it if it wraps."""
-        helper = "rounded" if ufunc in _COMPARISONS or ufunc == "divide" else "held"
-        for operand in operands:
-            text = self.trace.write(operand)
-            yield f"{helper}({text}, {self.name})" if type(operand) in (int, float) else text
+    def __copy__(self, memo: object = None) -> "Value":
+        return Value(self.trace, self.trace.note(("copy", self.trace.slot_of(self))))
+
+    __deepcopy__ = __copy__
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
-        name = ufunc.__name__
-        _refuse_lists(operands)
-        if len(out := keywords.get("out", ())) == 1 and out[0] is operands[0] is self:  # as in +=
-            del keywords["out"]
-            self.name = self.__array_ufunc__(ufunc, method, *operands, **keywords).name
-            return self
-        if method == "__call__" and not keywords:
-            if name in _OPERATORS:
-                left, right = self._write_operands(name, operands)
-                return self.trace.assign(f"{left} {_OPERATORS[name]} {right}")
-            if name in _FUNCTIONS:
-                texts = ", ".join(self._write_operands(name, operands))
-                return self.trace.assign(f"{_FUNCTIONS[name]}({texts})")
-            if name == "square":
-                return self * self
-        raise ArgumentError(f"this use of numpy.{name} cannot be traced; see fusec.ops")
+        if method == "__call__" and ufunc.nout == 1:
+            if not keywords:
+                return self.trace.apply("compute", ufunc, operands)
+            if keywords.keys() == {"out"} and type(out := keywords["out"][0]) is Value:
+                self.trace.apply("store", ufunc, operands, self.trace.slot_of(out))
+                return out
+        raise ArgumentError(f"this use of numpy.{ufunc.__name__} cannot be traced; see fusec.ops")
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function is np.where and len(arguments) == 3:
-            _refuse_lists(arguments)
-            return self.trace.call("where", arguments, {})
+            return self.trace.apply("compute", function, arguments)
         raise ArgumentError(f"numpy.{function.__name__} cannot be traced; see fusec.ops")
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance` takes the branch that it would for the real argument."""
+        return self._kind
 
     def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise ArgumentError("a traced value has no data yet")
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"a traced value has no .{name}; see fusec.ops")
+        # `hasattr` would hide an AttributeError, and the function would go another way.
+        is_real = not name.startswith("_") and hasattr(np.ndarray, name)
+        error = ArgumentError if is_real else AttributeError
+        raise error(f"a traced value has no .{name}; see fusec.ops")
 
-    def __getitem__(self, index: object) -> NoReturn:
+    def __getitem__(self, *index_and_value: object) -> NoReturn:
         raise ArgumentError("a traced value cannot be indexed; see fusec.ops")
+
+    __setitem__ = __getitem__
 
     def __bool__(self) -> NoReturn:
         raise ArgumentError("a traced value has no data yet, so choose with numpy.where")
 
     def __repr__(self) -> str:
-        return f"<traced {self.name}>"
+        return f"<traced value {self.slot}>"
+
+
+def _squared(x: Any) -> Any:
+    return x**2

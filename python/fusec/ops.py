@@ -37,8 +37,7 @@ def _make_op(name: str, page: str, schemas: tuple[Path, ...]) -> Callable[..., A
             raise ArgumentError(f"say how many results {name} gives, as in results=2")
         trace = active.get()
         assert trace
-        trace.schemas.update(dict.fromkeys(schemas))
-        return trace.call(name, arguments, attributes, results)
+        return trace.call(name, schemas, arguments, attributes, results)
 
     jitted = jit(record)
 

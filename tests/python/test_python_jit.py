@@ -77,7 +77,7 @@ def test_a_python_integer_does_not_wrap():
     for formula in (lambda a: a < 300, lambda a: a / 300, lambda a: a // 255):
         assert_array_equal(fusec.jit(formula)(a), formula(a), strict=True)
     for formula in (lambda a: a // 300, lambda a: -1 * a):
-        with pytest.raises(fusec.Error, match=r"^\S+test_python_jit.py:\d+: .* range of u8"):
+        with pytest.raises(fusec.Error, match=r"^\S+test_python_jit.py:\d+: .* bounds for uint8"):
             fusec.jit(formula)(a)
 
 
@@ -153,13 +153,13 @@ def test_the_namespaces_list_their_ops():
         (lambda a, b: a[0], "cannot be indexed"),
         (lambda a, b: None, "must return an array"),
         (
-            lambda a, b: a + b,
-            r"^\S+test_python_jit.py:\d+: .* f32 and i32, but must have one type$",
+            lambda a, b: ops.onnx.Add(a, b),
+            r"^\S+test_python_jit.py:\d+: .*f32.*i32",
         ),
         (lambda a, b: ops.onnx.Gather(a, b + 9), r"^\S+test_python_jit.py:\d+: .*out of range"),
         (lambda a, b: a - [1, 2], "an operand is a list"),
         (lambda a, b: ops.onnx.Split(a, [1, 4]), "results=2"),
-        (lambda a, b: b * 0.5, "cast"),
+        (lambda a, b: a << b, "left_shift"),
         (lambda a, b: a + A.T, "broadcast"),
         (lambda a, b: ops.onnx.Softmax(a, axes=1), "axes"),
         (lambda a, b: a + {}, "expected an array"),
