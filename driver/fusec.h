@@ -52,6 +52,13 @@ typedef struct {
     size_t bytes;
 } fusec_buffer;
 
+/* What each column stands for, in a tensor that the model declares as a list of maps. */
+typedef struct {
+    int count; /* 0 if they are not known */
+    const int64_t *numbers;
+    const char *const *names; /* in place of `numbers`, unless it is NULL */
+} fusec_labels;
+
 /* What is known of an input or an output. Later versions may add fields at the end. */
 typedef struct {
     const char *name;
@@ -61,6 +68,7 @@ typedef struct {
     const char *const *dim_names; /* for each axis a name, or NULL */
     size_t bytes;                 /* of an output that is compiled: the room that it needs */
     int is_sequence, is_optional; /* a sequence "x" is passed as the tensors "x_0", "x_1", ... */
+    const fusec_labels *labels;   /* of such an output, until it is compiled; otherwise NULL */
 } fusec_port;
 
 const char *fusec_version(void);

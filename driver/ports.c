@@ -7,6 +7,13 @@
 _Static_assert((int)FUSEC_F16 == (int)TYPE_F16 && (int)FUSEC_C128 == (int)TYPE_C128,
                "the public types are the IR's");
 
+static const fusec_labels *declare_labels(Ctx *ctx, const Attribute *keys) {
+    if (!keys)
+        return NULL;
+    fusec_labels labels = {keys->count, keys->ints, keys->strings};
+    return COPY_ARRAY(ctx, fusec_labels, &labels, 1);
+}
+
 // `setting`, from --shape, may be NULL.
 static fusec_port *declare_port(Ctx *ctx, const ModelInput *value, const ExpandOptions *options,
                                 const InputSetting *setting, bool is_input) {
@@ -29,8 +36,14 @@ static fusec_port *declare_port(Ctx *ctx, const ModelInput *value, const ExpandO
     if (setting && !type)
         type = value->default_type;
     fusec_port *port = NEW(ctx, fusec_port);
-    *port = (fusec_port){value->name,        (fusec_type)type,  rank, shape, names, 0,
-                         value->is_sequence, value->is_optional};
+    *port = (fusec_port){.name = value->name,
+                         .type = (fusec_type)type,
+                         .rank = rank,
+                         .shape = shape,
+                         .dim_names = names,
+                         .is_sequence = value->is_sequence,
+                         .is_optional = value->is_optional,
+                         .labels = declare_labels(ctx, value->labels)};
     return port;
 }
 

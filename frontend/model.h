@@ -71,6 +71,7 @@ typedef struct {
     ModelDim *shape;
     bool is_sequence, is_optional; // of tensors of that type and shape
     Type default_type;             // for a shape that the user gives with no type
+    const Attribute *labels;       // if its rows stand for maps: their keys, or none if not known
 } ModelInput;
 
 typedef struct {

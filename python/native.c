@@ -182,6 +182,20 @@ static PyObject *shape_of(const fusec_port *port, const char *const *names) {
     return shape;
 }
 
+static PyObject *labels_of(const fusec_port *port) {
+    const fusec_labels *labels = port->labels;
+    if (!labels)
+        return Py_NewRef(Py_None);
+    PyObject *keys = PyTuple_New(labels->count);
+    for (int i = 0; keys && i < labels->count; i++) {
+        PyObject *key =
+            labels->names ? decode(labels->names[i]) : PyLong_FromLongLong(labels->numbers[i]);
+        if (!key || PyTuple_SetItem(keys, i, key) != 0)
+            Py_CLEAR(keys);
+    }
+    return keys;
+}
+
 static PyObject *get_port(PyObject *object, PyObject *arguments) {
     Native *self = (Native *)object;
     int is_input, index;
@@ -190,9 +204,9 @@ static PyObject *get_port(PyObject *object, PyObject *arguments) {
     const fusec_port *port = (is_input ? fusec_input : fusec_output)(self->model, index);
     if (!port)
         return Py_NewRef(Py_None);
-    return Py_BuildValue("NONNN", decode(port->name), PyTuple_GetItem(self->dtypes, port->type),
+    return Py_BuildValue("NONNNN", decode(port->name), PyTuple_GetItem(self->dtypes, port->type),
                          shape_of(port, port->dim_names), PyBool_FromLong(port->is_sequence),
-                         PyBool_FromLong(port->is_optional));
+                         PyBool_FromLong(port->is_optional), labels_of(port));
 }
 
 typedef struct {

@@ -95,6 +95,7 @@ static ModelInput *read_type(Ctx *ctx, ProtobufCBinaryData bytes, bool must_be_s
     if (type->sequence) {
         type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->sequence->type));
         value->is_sequence = !type->has_map; // ZipMap's maps come out as one tensor
+        value->labels = type->has_map ? NEW(ctx, Attribute) : NULL;
     }
     if (must_be_supported && type->has_map)
         fail(ctx, "maps are not supported");
@@ -258,6 +259,33 @@ static ModelFunction *read_function(Reader *reader, const Onnx__Function *from) 
     return function;
 }
 
+// The keys of the maps that `node` makes or passes on, or NULL.
+static const Attribute *labels_of(const ModelNode *node, const Map *labels) {
+    if (strcmp(node->dialect, "onnx") != 0)
+        return NULL;
+    if (strcmp(node->op, "Identity") == 0 && node->inputs.count)
+        return map_get_name(labels, node->inputs.items[0]);
+    if (strcmp(node->op, "ZipMap") != 0)
+        return NULL;
+    FOR_EACH (Attribute, keys, node->attributes)
+        if (keys->count && (keys->kind == ATTRIBUTE_INTS || keys->kind == ATTRIBUTE_STRINGS))
+            return keys;
+    return NULL;
+}
+
+static void label_outputs(Ctx *ctx, ModelGraph *graph) {
+    Map labels = {0};
+    FOR_EACH (ModelNode, node, graph->nodes) {
+        const Attribute *keys = labels_of(node, &labels);
+        if (keys && node->outputs.count)
+            map_put_name(ctx, &labels, node->outputs.items[0], (void *)keys);
+    }
+    FOR_EACH (ModelInput, output, graph->declared_outputs) {
+        const Attribute *keys = map_get_name(&labels, output->name);
+        output->labels = keys ? keys : output->labels;
+    }
+}
+
 Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes) {
     enter_place(ctx, path);
     const Onnx__Model *from = unpack(ctx, &onnx__model__descriptor, bytes);
@@ -269,6 +297,7 @@ Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes) {
     model->path = path;
     model->graph = read_graph(&reader, from->graph);
     order_nodes(ctx, model->graph);
+    label_outputs(ctx, model->graph);
     for (size_t i = 0; i < from->n_functions; i++)
         PUSH(ctx, model->functions, read_function(&reader, from->functions[i]));
     leave_place(ctx);

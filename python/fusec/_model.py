@@ -35,6 +35,7 @@ class Port:
     shape: tuple[int | str | None, ...] | None
     is_sequence: bool
     is_optional: bool
+    labels: tuple[int | str, ...] | None = None  # of the columns, if the rows stand for maps
 
     def __str__(self) -> str:
         kind = "optional " * self.is_optional + "seq " * self.is_sequence
@@ -75,6 +76,12 @@ class Model:
 
     def run(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Run on inputs by name, and return the outputs by name."""
+        if not isinstance(inputs, (dict, Mapping)):  # the first test is much the quicker
+            names = ", ".join(port.name for port in self.inputs)
+            raise ArgumentError(
+                f"run takes a dict of inputs by name ({names}), not a {type(inputs).__name__};"
+                " to give them in order, call the model itself"
+            )
         return self._run((), inputs)
 
     def _run(self, arrays: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_Shape = tuple[int | str | None, ...]
+_Labels = tuple[int | str, ...]
+
 version: str
 
 class Native:
@@ -22,9 +25,7 @@ class Native:
     def file(self, index: int, /) -> str | None: ...
     def port(
         self, is_input: bool, index: int, /
-    ) -> (
-        tuple[str, np.dtype[Any] | None, tuple[int | str | None, ...] | None, bool, bool] | None
-    ): ...
+    ) -> tuple[str, np.dtype[Any] | None, _Shape | None, bool, bool, _Labels | None] | None: ...
     def run(
         self, arrays: tuple[object, ...], last_names: tuple[str, ...], /
     ) -> dict[str, NDArray[Any]] | None: ...

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from fusec._library import ArgumentError
+from fusec._library import ArgumentError, Array, ModelError
 from fusec._model import Port, Source, load
 from fusec._options import Options
 
@@ -48,7 +48,21 @@ def get_available_providers() -> list[str]:
     return ["CPUExecutionProvider"]
 
 
+def _as_maps(port: Port, scores: Array) -> list[dict[int | str, float]]:
+    if not port.labels or scores.shape[-1:] != (len(port.labels),) or scores.ndim > 2:
+        raise ModelError(
+            f"output '{port.name}' is a list of maps, but no ZipMap of the main graph has a label"
+            f" for each column of its shape {list(scores.shape)}; `fusec.load` gives the scores"
+        )
+    rows = scores.reshape(-1, len(port.labels)).tolist()
+    # ONNX Runtime's maps are in the order of their keys.
+    return [dict(sorted(dict(zip(port.labels, row, strict=True)).items())) for row in rows]
+
+
 def _describe(port: Port) -> NodeArg:
+    if port.labels:
+        key = "string" if isinstance(port.labels[0], str) else "int64"
+        return NodeArg(port.name, f"seq(map({key},tensor(float)))", [])
     element = "undefined" if port.dtype is None else port.dtype.name
     kind = f"tensor({_ONNX_NAMES.get(element, element.replace('_', ''))})"
     kind = f"seq({kind})" if port.is_sequence else kind
@@ -73,6 +87,7 @@ class InferenceSession:
         if sess_options is not None and sess_options.intra_op_num_threads > 0:
             options.setdefault("threads", sess_options.intra_op_num_threads)
         self.model = load(path_or_bytes, **options)
+        self._maps = [port for port in self.model.outputs if port.labels is not None]
 
     def get_inputs(self) -> list[NodeArg]:
         return [_describe(port) for port in self.model.inputs]
@@ -89,7 +104,10 @@ class InferenceSession:
         input_feed: Mapping[str, Any],
         run_options: object = None,
     ) -> list[Any]:
-        results = self.model._run((), input_feed)
+        results = self.model.run(input_feed)
+        for port in self._maps:
+            if not output_names or port.name in output_names:
+                results[port.name] = _as_maps(port, results[port.name])
         try:
             return [results[name] for name in output_names or self.model._output_names]
         except KeyError as name:

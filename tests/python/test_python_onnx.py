@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx.backend.test
+import onnx.parser
 import onnxruntime
 import pytest
 import yaml
@@ -50,6 +51,53 @@ def test_an_unknown_output(parse):
     session = fusec.InferenceSession(parse("g (float[1] x) => (float[1] y) { y = Relu(x) }"))
     with pytest.raises(fusec.ArgumentError, match="no output 'z'; the model gives y"):
         session.run(["z"], {"x": [1]})
+
+
+def classifier(key, nodes, shape="[n, 3]"):
+    return onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 19, "ai.onnx.ml": 3]>'
+        f"g (float{shape} x) => (seq(map({key}, float)) y) {{ {nodes} }}"
+    ).SerializeToString()
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3,), (0, 3)])
+@pytest.mark.parametrize(
+    ("key", "labels"),
+    [
+        ("int64", "int64s=[1, 2, 3]"),
+        ("int64", "int64s=[7, -1, 2]"),
+        ("string", 'strings=["é", "b", "a"]'),
+    ],
+)
+def test_zipmap_gives_a_dict_for_each_row(key, labels, shape):
+    model = classifier(key, f"y = ai.onnx.ml.ZipMap<classlabels_{labels}>(x)", list(shape))
+    x = np.random.default_rng(0).random(shape, np.float32)
+    ours, theirs = fusec.InferenceSession(model), onnxruntime.InferenceSession(model)
+    assert repr(ours.run(None, {"x": x})) == repr(theirs.run(None, {"x": x}))
+    (port,), (expected,) = ours.get_outputs(), theirs.get_outputs()
+    assert (port.type, port.shape) == (expected.type, expected.shape)
+    assert_array_equal(fusec.load(model)(x), x)
+
+
+def test_zipmaps_labels_pass_through_identity():
+    nodes = "maps = ai.onnx.ml.ZipMap<classlabels_int64s=[3, 1, 2]>(x) y = Identity(maps)"
+    session = fusec.InferenceSession(classifier("int64", nodes))
+    assert session.run(["y"], {"x": [[0.5, 0.25, 1]]}) == [[{3: 0.5, 1: 0.25, 2: 1}]]
+
+
+@pytest.mark.parametrize("nodes", ["ai.onnx.ml.ZipMap<classlabels_int64s=[1]>(x)", "Identity(x)"])
+def test_maps_without_their_labels_are_refused(nodes):
+    session = fusec.InferenceSession(classifier("int64", f"y = {nodes}"))
+    with pytest.raises(fusec.ModelError, match="a label for each column"):
+        session.run(None, {"x": [[1, 2, 3]]})
+
+
+def test_run_wants_its_inputs_by_name(parse):
+    session = fusec.InferenceSession(parse("g (float[1] x) => (float[1] y) { y = Relu(x) }"))
+    for run in (session.model.run, lambda inputs: session.run(None, inputs)):
+        for inputs in ([np.float32([1])], np.float32([1]), None):
+            with pytest.raises(fusec.ArgumentError, match=r"a dict of inputs by name \(x\)"):
+                run(inputs)
 
 
 def test_run_node():
