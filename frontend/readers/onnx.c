@@ -178,6 +178,19 @@ static Attributes read_attributes(Reader *reader, Onnx__Attribute **attributes, 
     return list;
 }
 
+// A body sees only the values that it is given, so a Loop is told the ranks that its body declares.
+static void note_loop_ranks(Ctx *ctx, ModelNode *node) {
+    static const char *const names[] = {"counter_rank", "condition_rank"};
+    static const int64_t one = 1;
+    const ModelGraph *body = NULL;
+    FOR_EACH (Attribute, attribute, node->attributes)
+        if (strcmp(attribute->name, "body") == 0)
+            body = attribute->graph;
+    for (int i = 0; body && i < COUNT(names) && i < body->inputs.count; i++)
+        if (body->inputs.items[i]->rank > 0)
+            PUSH(ctx, node->attributes, int_attribute(ctx, names[i], ATTRIBUTE_INT, &one, 1));
+}
+
 static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {
     Ctx *ctx = reader->ctx;
     check_node_count(ctx, count);
@@ -193,6 +206,8 @@ static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGr
         enter_place(ctx, format_string(ctx, "node '%s' (%s.%s)", label, node->dialect, node->op));
         node->version = imported_version(reader, from->domain);
         node->attributes = read_attributes(reader, from->attributes, from->n_attributes);
+        if (strcmp(node->dialect, "onnx") == 0 && strcmp(node->op, "Loop") == 0)
+            note_loop_ranks(ctx, node);
         leave_place(ctx);
         PUSH(ctx, graph->nodes, node);
     }

@@ -17,8 +17,7 @@ ops:
     sig: (T X, ints shape) -> (T, i64?)
     like: onnx.Reshape
     body: |
-      copies = [a < X.rank and known(shape[a]) and shape[a] == 0 for a in len(shape)]
-      return infer_reshape(X, [X.shape[a] if copies[a] else shape[a] for a in len(shape)]), i64[X.shape]
+      return onnx.Reshape(X, shape), i64[X.shape]
     examples:
       - Reshape(f32[[1, 2], [3, 4]], shape=[0, 1, -1]) -> f32[[[1, 2]], [[3, 4]]], i64[2, 2]
 

@@ -153,7 +153,9 @@ ops:
         if T.is_float and f64(y) == 0.5: return where(x == -inf, inf, abs(sqrt(x)))
       if T.is_float and U.arithmetic == T.arithmetic:
         return libm("pow", T.arithmetic(x), T.arithmetic(y))
-      if T.is_float or U.is_float: return T(libm("pow", f64(x), f64(y)))
+      if T.is_float: return T(libm("pow", f64(x), f64(y)))
+      if U.is_float:  # f64 does not hold every square or cube
+        return x if y == 1 else (x * x if y == 2 else (x * x * x if y == 3 else T(libm("pow", f64(x), f64(y)))))
       # The powers of an odd x repeat within 2^bits, and those of an even x have wrapped to 0 by 64.
       power, square = T(1), x
       for bit in min(T.bits, U.bits):
@@ -164,6 +166,7 @@ ops:
       - pow(f32[2, 9, -2], f32[-2, 0.5, 3]) -> f32[0.25, 3, -8]
       - pow(f32[-3, 4], f32(2)) -> f32[9, 16]
       - pow(i64[3, -1, 2, 0], i64[39, -101, -1, 0]) -> i64[4052555153018976267, -1, 0, 1]
+      - pow(i64[3037000499], f32[2]) -> i64[9223372030926249001]
       - pow(u8[3, 3, 2, 7], i32[200, 128, 256, 1001]) -> u8[161, 1, 0, 71]
 
   - op: floor_divide

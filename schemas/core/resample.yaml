@@ -30,7 +30,7 @@ ops:
       Wide = T.arithmetic
       radius = 1 if mode == "linear" else 2
       reach = i64(ceil(radius * stretch))
-      if not known(reach): reach = dim(reach, 1, radius * max(n, 1))
+      if not known(reach): reach = dim(where(size > 0, reach, 1), 1, 2 * radius * max(n, 1))
       taps = 2 * reach
       def source(k, o): return i64(floor(Coordinates[o])) + 1 - reach + k
       def weight(k, o):

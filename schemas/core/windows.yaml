@@ -109,14 +109,15 @@ ops:
   - op: average_pool
     doc: >-
       The mean of each window of shape K. With `count_pads` the pads count as zeros; what overhangs
-      them in `ceil_mode` never counts.
-    sig: (T X; ints K, ints? strides, ints? dilations, ints? pads, bool ceil_mode=false, bool count_pads=false) -> T
+      them in `ceil_mode` never counts, nor do the last `uncounted` of them along each axis.
+    sig: (T X; ints K, ints? strides, ints? dilations, ints? pads, bool ceil_mode=false, bool count_pads=false,
+          ints? uncounted) -> T
     types: {T: [float]}
     body: |
       Total = sum_pool(T.arithmetic(X), K, strides, dilations, pads, ceil_mode)
       step, gap, before, after, O = window(X.shape[2:], K, strides, dilations, pads, ceil_mode)
       lo = 0 * before if count_pads else before
-      hi = before + X.shape[2:] + (after if count_pads else 0)
+      hi = before + X.shape[2:] + (after - per_axis(uncounted, len(K), 0, "uncounted") if count_pads else 0)
       def taps_below(end, o): return min(max((end - o * step + gap - 1) // gap, 0), K)
       Count[o in O] = T.arithmetic(product(taps_below(hi, o) - taps_below(lo, o)))
       return T(Total / Count)

@@ -35,7 +35,7 @@ ops:
     like: onnx.Reshape
     body: |
       old = [ones(len(shape)), x.shape][x.rank:]
-      return infer_reshape(x, [old[a] if known(shape[a]) and shape[a] == 0 else shape[a] for a in len(shape)])
+      return infer_reshape(x, [where(shape[a] == 0, old[a], shape[a]) for a in len(shape)])
     examples:
       - reshape(f32[[1, 2], [3, 4]], shape=[-1, 1, 0]) -> f32[[[1, 2]], [[3, 4]]]
 

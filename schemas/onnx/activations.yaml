@@ -30,7 +30,6 @@ ops:
       - PRelu(f32[[-2, -2], [3, -4]], f32[0.5, 2]) -> f32[[-1, -4], [3, -8]]
 
   - op: ThresholdedRelu
-    since: 10
     doc: X where it exceeds alpha, otherwise 0.
     sig: (T X; float alpha=1.0) -> T
     types: {T: [float]}

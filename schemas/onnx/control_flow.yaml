@@ -20,17 +20,19 @@ ops:
   - op: Loop
     doc: >
       Runs a subgraph at most M times, and while the condition holds. It takes the step's number, the
-      condition and the state, and gives the condition, the new state, and values to stack. A loop whose
-      state holds a sequence or an optional, or changes shape in the first step, is unrolled, so its number
-      of steps must be known at compile time.
-    sig: (int? M, B? cond, any... state; graph body) -> any...
+      condition and the state, and gives the condition, the new state, and values to stack. As in ONNX
+      Runtime, that condition counts even without `cond`. A loop whose state holds a sequence or an optional,
+      or changes shape in the first step, is unrolled, so its number of steps must be known at compile time.
+      The number and the condition have the rank, 0 or 1, that the subgraph declares, which the ONNX reader
+      passes on in the last two attributes.
+    sig: (int? M, B? cond, any... state; graph body, int counter_rank=0, int condition_rank=0) -> any...
     types: {B: [bool]}
     body: |
       count = len(state)
       def step(t, Going, State):
-        Results = body(expand(i64(t), []), Going, State)
+        Results = body(expand(i64(t), ones(counter_rank)), reshape(Going, ones(condition_rank)), State)
         check len(Results) > count, "the body must give the condition and all ", count, " carried values"
-        Results[0] = Going if cond == none else reshape(Results[0], [])
+        Results[0] = reshape(Results[0], [])
         return Results
       Going = expand(true, []) if cond == none else reshape(cond, [])
       trips = none if M == none else max(M, 0)
@@ -62,6 +64,9 @@ ops:
       - |
         def body(t, going, x): return [x < 10, x * 2, x]
         Loop(9, bool(true), i32(3), body=body) -> i32(24), i32[3, 6, 12]
+      - |
+        def body(t, going, x): return [x < 10, x * 2]
+        Loop(9, none, i32(3), body=body) -> i32(24)
       - |
         def body(t, going, x): return [going, concat(x, x)]
         Loop(2, none, f32[7], body=body) -> f32[7, 7, 7, 7]

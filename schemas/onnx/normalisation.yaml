@@ -69,15 +69,25 @@ ops:
     until: 13
     doc: >-
       Normalises each channel by the given mean and variance, then scales and shifts it. Without
-      `spatial` the four have a value for each element of a sample. Training is not supported.
+      `spatial` the four have a value for each element of a sample. Asking for more outputs means training,
+      unless `is_test`: it uses the batch's statistics, and also gives the updated running ones, the batch's
+      mean and, as ONNX Runtime does, the reciprocal of its standard deviation.
     sig: >-
       (T X, T scale, T B, T mean, T variance; float epsilon=1e-5, float momentum=0.9,
-      bool spatial=true, bool is_test=true) -> (T, T?, T?, T?, T?)
+      bool spatial=true, bool is_test=false) -> (T, T?, T?, T?, T?)
     types: *floats
     body: |
-      check output_count == 1, "the outputs for training need opset 14"
-      return onnx.BatchNormalization@15(X, scale, B, mean, variance, epsilon=epsilon)
+      def normalised(Mean, Variance): return onnx.BatchNormalization@15(X, scale, B, Mean, Variance, epsilon=epsilon)
+      def reciprocal(Variance): return 1 / sqrt(T.arithmetic(Variance) + epsilon)
+      if output_count == 1: return normalised(mean, variance)
+      if is_test: return normalised(mean, variance), mean, variance, mean, reciprocal(variance)
+      Mean, Variance = moments(X, [0, range(2, X.rank) if spatial else []])
+      Mean, Variance = reshape(Mean, mean.shape), reshape(Variance, variance.shape)
+      def update(Old, New): return New.type(Old) * momentum + New * (1 - momentum)
+      return normalised(Mean, Variance), update(mean, Mean), update(variance, Variance), Mean, reciprocal(Variance)
     examples:
+      - BatchNormalization(f32[[1], [5]], f32[1], f32[0], f32[0], f32[1])
+        -> f32[[-1], [1]], f32[0.3], f32[1.3], f32[3], f32[0.5]
       - BatchNormalization(f32[[3, 8]], f32[1, 2], f32[0, 1], f32[1, 2], f32[4, 9]) -> f32[[1, 5]]
 
   - op: BatchNormalization

@@ -15,6 +15,24 @@ ops:
     examples:
       - i64[resolve_pads([4], [2], none, none, none, "SAME_LOWER")] -> i64[1, 0]
 
+  - op: pool_pads
+    doc: >-
+      A pool's pads, and the part of those after the input that was not asked for. ONNX Runtime rounds the
+      number of windows towards zero, so a window that is too large by less than a stride still fits once.
+    internal: true
+    sig: (ints sizes, ints K, ints? strides, ints? dilations, ints? pads, str auto_pad, bool ceil_mode) -> (ints, ints)
+    body: |
+      rank = len(sizes)
+      pads = onnx.resolve_pads(sizes, K, strides, dilations, pads, auto_pad)
+      if ceil_mode or auto_pad[:4] == "SAME" or len(K) != rank: return pads, zeros(rank)
+      step, gap = per_axis(strides, rank, 1, "strides"), per_axis(dilations, rank, 1, "dilations")
+      lack = (K - 1) * gap + 1 - pads[:rank] - pads[rank:] - sizes
+      def rest(d): return where(sizes[d] > 0, max(lack[d], 0) % step[d], 0)
+      overhang = [rest(d) for d in rank]
+      return [pads[:rank], pads[rank:] + overhang], overhang
+    examples:
+      - i64[pool_pads([5], [7], [7], none, none, "VALID", false)] -> i64[0, 2]
+
   - op: MaxPool
     doc: >-
       The largest element of each window, and its offset in X. With `storage_order` the spatial part
@@ -25,7 +43,7 @@ ops:
     types: {T: [float, i8, u8]}
     body: |
       sizes = X.shape[2:]
-      pads = onnx.resolve_pads(sizes, kernel_shape, strides, dilations, pads, auto_pad)
+      pads = onnx.pool_pads(sizes, kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
       Y = max_pool(X, kernel_shape, strides, dilations, pads, ceil_mode)
       if output_count < 2: return Y
       Within = max_pool_positions(X, Y, kernel_shape, strides, dilations, pads, ceil_mode)
@@ -36,16 +54,29 @@ ops:
       - MaxPool(f32[[[1, 3, 2], [6, 5, 4]]], kernel_shape=[2], strides=[2], ceil_mode=1) -> f32[[[3, 2], [6, 4]]], i64[[[1, 2], [3, 5]]]
 
   - op: AveragePool
+    since: 19
     doc: The mean of each window. The pads count, as zeros, only with `count_include_pad`.
-    sig: >-
+    sig: &average >-
       (T X; ints kernel_shape, ints? strides, ints? dilations, ints? pads, str auto_pad="NOTSET",
       bool ceil_mode=false, bool count_include_pad=false) -> T
     types: &floats {T: [float]}
     body: |
-      pads = onnx.resolve_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad)
-      return average_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, count_include_pad)
+      pads, overhang = onnx.pool_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      return average_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, count_include_pad, overhang)
     examples:
       - AveragePool(f32[[[2, 4, 8]]], kernel_shape=[2], auto_pad="SAME_UPPER") -> f32[[[3, 6, 8]]]
+      - AveragePool(f32[[[2, 4]]], kernel_shape=[3], strides=[3], count_include_pad=1) -> f32[[[3]]]
+
+  - op: AveragePool
+    until: 18
+    doc: Like `AveragePool`, but what a window has beyond an input that is too small for it counts as pads.
+    sig: *average
+    types: *floats
+    body: |
+      pads = onnx.pool_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      return average_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, count_include_pad)
+    examples:
+      - AveragePool(f32[[[2, 4]]], kernel_shape=[3], strides=[3], count_include_pad=1) -> f32[[[2]]]
 
   - op: LpPool
     doc: The p-norm of each window.
@@ -54,7 +85,7 @@ ops:
       bool ceil_mode=false, float p=2.0) -> T
     types: *floats
     body: |
-      pads = onnx.resolve_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad)
+      pads = onnx.pool_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
       return lp_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, p)
     examples:
       - LpPool(f32[[[3, -4, 1]]], kernel_shape=[2], p=1) -> f32[[[7, 5]]]

@@ -13,7 +13,7 @@ ops:
       if known(Given.size) and Given.size == 1: return reshape(Given, [])
       a = resolve_axis(axis, len(shape))
       if block_size == 0:
-        fits = Given.shape == [shape[a]]
+        fits = Given.shape == [shape[a]] or Given.shape == [1]
         check fits, name, " has shape ", Given.shape, ", which does not fit axis ", a, " of ", shape
         return align(Given, len(shape), a)
       Blocks = [shape[:a], (shape[a] + block_size - 1) // block_size, shape[a+1:]]
@@ -98,10 +98,10 @@ ops:
       count = 1 if len(shape) < 2 else shape[len(shape) - (2 if by_row else 1)]
       Line = [count, 1] if by_row else [1, count]
       Last = Given.shape[-2:]
-      fits = Last == [count] if Given.rank == 1 else (Last == Line or Last == [1, 1])
+      fits = (Last == [count] or Last == [1]) if Given.rank == 1 else (Last == Line or Last == [1, 1])
       lines = "rows" if by_row else "columns"
       check fits, name, " has shape ", Given.shape, ", which does not fit the ", lines, " of ", shape
-      return reshape(Given, Line) if by_row and Given.rank == 1 else Given
+      return unsqueeze(Given, [1]) if by_row and Given.rank == 1 else Given
     examples:
       - per_line(f32[1, 2], "scale", [2, 3], true) -> f32[[1], [2]]
 

@@ -3,33 +3,47 @@ version: 1
 dialect: onnx
 opset: 29
 ops:
+  - op: lower_case
+    internal: true
+    doc: The text with small letters for its capitals.
+    sig: (str text) -> str
+    body: |
+      result = ""
+      for letter of elements(text):
+        at = find("ABCDEFGHIJKLMNOPQRSTUVWXYZ", letter)
+        result += letter if at < 0 else "abcdefghijklmnopqrstuvwxyz"[at]
+      return result
+    examples:
+      - bool[lower_case("ReLU6") == "relu6"] -> bool[true]
+
   - op: recurrent_activation
     internal: true
     doc: >
-      Applies the `slot`-th of a layer's activations. Each one that has an alpha or a beta takes the next
-      of those given, or else its default.
+      Applies the `slot`-th of a layer's activations, whose names may be in any case. Each one that has an
+      alpha or a beta takes the next of those given, or else its default.
     sig: (T x; int slot, strs names, floats? alphas, floats? betas, float? clip) -> T
     elementwise: true
     body: |
+      names = [onnx.lower_case(name) for name of names[:slot + 1]]
       def parameter(given, takers, defaults):
         k = sum([0, [name in takers for name of names[:slot]]])
         return given[k] if given != none and k < len(given) else defaults[find(takers, names[slot])]
-      takers = ["Affine", "ScaledTanh", "HardSigmoid", "LeakyRelu", "ThresholdedRelu", "Elu"]
+      takers = ["affine", "scaledtanh", "hardsigmoid", "leakyrelu", "thresholdedrelu", "elu"]
       alpha = parameter(alphas, takers, [1.0, 1.0, 0.2, 0.01, 1.0, 1.0])
       beta = parameter(betas, takers[:3], [0.0, 1.0, 0.5])
       if clip != none: x = min(max(x, -clip), clip)
       name = names[slot]
-      if name == "Sigmoid": return sigmoid(x)
-      if name == "Tanh": return tanh(x)
-      if name == "Relu": return max(x, 0)
-      if name == "Affine": return alpha * x + beta
-      if name == "ScaledTanh": return alpha * tanh(beta * x)
-      if name == "HardSigmoid": return hard_sigmoid(x, alpha, beta)
-      if name == "LeakyRelu": return leaky_relu(x, T(alpha))
-      if name == "ThresholdedRelu": return x if x > alpha else 0
-      if name == "Elu": return elu(x, alpha)
-      if name == "Softsign": return x / (1 + abs(x))
-      check name == "Softplus", "unknown activation '", name, "'"
+      if name == "sigmoid": return sigmoid(x)
+      if name == "tanh": return tanh(x)
+      if name == "relu": return max(x, 0)
+      if name == "affine": return alpha * x + beta
+      if name == "scaledtanh": return alpha * tanh(beta * x)
+      if name == "hardsigmoid": return hard_sigmoid(x, alpha, beta)
+      if name == "leakyrelu": return leaky_relu(x, T(alpha))
+      if name == "thresholdedrelu": return x if x > alpha else 0
+      if name == "elu": return elu(x, alpha)
+      if name == "softsign": return x / (1 + abs(x))
+      check name == "softplus", "unknown activation '", name, "'"
       return softplus(x)
     examples:
       - recurrent_activation(f32[-1], slot=1, names=["Elu", "LeakyRelu"], alphas=[3.0, 0.5]) -> f32[-0.5]

@@ -103,7 +103,7 @@ ops:
   - op: MaxUnpool
     doc: >
       Zeros, with each element of X at the row-major offset that I gives, as MaxPool reports them. The
-      offsets count in the shape that the kernel, strides and pads imply; `output_shape` pads that at the end.
+      result has `output_shape`, or else the shape that the kernel, strides and pads imply.
     sig: (T X, i64 I, ints? output_shape; ints kernel_shape, ints? strides, ints? pads) -> T
     types: {T: [float]}
     body: |
@@ -111,9 +111,10 @@ ops:
       check X.rank == rank + 2 and I.shape == X.shape, "the input, the indices and the kernel do not fit together"
       step, pads = per_axis(strides, rank, 1, "strides"), per_axis(pads, 2 * rank, 0, "pads")
       Shape = [X.shape[:2], (X.shape[2:] - 1) * step + kernel_shape - pads[:rank] - pads[rank:]]
+      if output_shape != none: Shape = output_shape
+      check len(Shape) == X.rank, "output_shape does not have the input's rank"
       Flat = scatter_elements(expand(T(0), [product(Shape)]), reshape(I, [X.size]), reshape(X, [X.size]))
-      if output_shape == none: return reshape(Flat, Shape)
-      check len(output_shape) == X.rank, "output_shape does not have the input's rank"
-      return pad(reshape(Flat, Shape), zeros(X.rank), output_shape - Shape)
+      return reshape(Flat, Shape)
     examples:
       - MaxUnpool(f32[[[5, 6]]], i64[[[1, 2]]], kernel_shape=[2], strides=[2]) -> f32[[[0, 5, 6, 0]]]
+      - MaxUnpool(f32[[[[5]]]], i64[[[[3]]]], [1, 1, 2, 3], kernel_shape=[2, 2]) -> f32[[[[0, 0, 0], [5, 0, 0]]]]

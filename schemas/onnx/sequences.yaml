@@ -73,8 +73,8 @@ ops:
 
   - op: SplitToSequence
     doc: >
-      Cuts an axis into parts of the given sizes, or of one size if `split` is a scalar. Without `split`
-      the parts have size 1, and lose the axis unless `keepdims`.
+      Cuts an axis into parts of the given sizes, or of one size if `split` is a scalar. That size is 1 by
+      default, and then the parts lose the axis unless `keepdims`, which is how PyTorch writes `unbind`.
     sig: (T input, Index? split; int axis=0, int keepdims=1) -> seq
     body: |
       n = input.shape[resolve_axis(axis, input.rank)]
@@ -83,9 +83,10 @@ ops:
       check size > 0, "the size of a part must be positive"
       check known(n), "a sequence whose length is found at run time is not supported; fix the size of axis ", axis, " with --dim"
       Parts = [slice(input, axis, i * size, (i + 1) * size) for i in (n + size - 1) // size]
-      return sequence([squeeze(Part, [axis]) for Part of Parts] if split == none and not keepdims else Parts)
+      return sequence([squeeze(Part, [axis]) for Part of Parts] if not keepdims and size == 1 else Parts)
     examples:
       - onnx.SequenceAt(SplitToSequence(f32[1, 2, 3], i64(2)), 1) -> f32[3]
+      - onnx.SequenceAt(SplitToSequence(f32[1, 2, 3], i64(1), keepdims=0), 1) -> f32(2)
 
   - op: ConcatFromSequence
     doc: Joins the tensors of a sequence along an axis, which is a new one with `new_axis`.

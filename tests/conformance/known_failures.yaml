@@ -54,10 +54,6 @@
   cases:
     - node/test_dequantizepacked_*
 
-- reason: The offsets are counted in the shape that the kernel implies, and not in `output_shape`.
-  cases:
-    - node/test_maxunpool_export_with_output_shape
-
 - reason: >-
     The expected values count as padding what a last window overhangs, though the node has no pads.
     ONNX Runtime leaves it out, as fusec does.
