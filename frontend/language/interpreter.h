@@ -211,6 +211,10 @@ Value select_item(Interpreter *in, const Value *items, int first, int count, Exp
 Value element_at(Interpreter *in, Value tensor, Expr *const *indices); // which are in range
 Value element_or(Interpreter *in, Value tensor, Value indices, Value outside);
 Value define_tensor(Interpreter *in, Exprs shape, ElementRule rule, void *state);
+Exprs push_indices(Interpreter *in, Exprs extents); // new indices, added to those of the place
+void check_independent(Interpreter *in, Expr *body, const Exprs *axes);
+
+// reductions.c
 Value reduce_over(Interpreter *in, Reduction reduction, Exprs extents, ElementRule rule,
                   void *state);
 Value as_tensor(Interpreter *in, Value value, Type type); // `type` is for untyped numbers

@@ -1,4 +1,4 @@
-// Reading the elements of tensors, and defining tensors and reductions by a rule for each element.
+// Reading the elements of tensors, and defining tensors by a rule for each element.
 #include "frontend/language/interpreter.h"
 
 #include "ir/print.h"
@@ -122,7 +122,7 @@ Value element_or(Interpreter *in, Value tensor, Value indices, Value outside) {
 }
 
 // A tensor that is defined inside scalar code is computed once, outside it.
-static void check_independent(Interpreter *in, Expr *body, const Exprs *axes) {
+void check_independent(Interpreter *in, Expr *body, const Exprs *axes) {
     Exprs found = {0};
     collect(in->ctx, body, OP_VAR, &found);
     FOR_EACH (Expr, variable, found) {
@@ -153,7 +153,7 @@ static Value store_elements(Interpreter *in, Exprs axes, Value element, bool is_
     return tensor_value(element.type, node);
 }
 
-static Exprs push_indices(Interpreter *in, Exprs extents) {
+Exprs push_indices(Interpreter *in, Exprs extents) {
     Exprs indices = {0};
     check_shape(in, extents);
     FOR_EACH (Expr, extent, extents) {
@@ -182,96 +182,6 @@ Value define_tensor(Interpreter *in, Exprs shape, ElementRule rule, void *state)
     }
     in->place = outer;
     return result;
-}
-
-// A node over the outer indices that `term` mentions. The tensor's axes of size 1 are kept too,
-// so that a reduction at the top of a definition is that tensor.
-static Expr *reduce_to_node(Interpreter *in, Reduction reduction, Exprs inner, Expr *term) {
-    Exprs axes = {0};
-    for (int i = 0; i < in->place.indices.count; i++) {
-        Expr *index = in->place.indices.items[i];
-        if (is_constant(index) ? i < in->place.axis_count : mentions(in->ctx, term, index))
-            PUSH(in->ctx, axes, index);
-    }
-    Exprs all = {axes.items, axes.count, axes.count};
-    FOR_EACH (Expr, index, inner)
-        PUSH(in->ctx, all, index);
-    if (all.count > MAX_RANK)
-        reject(in, "a computation may have at most %d indices", MAX_RANK);
-    check_independent(in, term, &all);
-    Node *node =
-        add_reduction(in->graph, axes.count, axes.items, reduction, inner.count, inner.items, term);
-    return most_elements(node) ? load(in->ctx, node, axes.items) : number(in->ctx, term->type, 0);
-}
-
-// The state of one reduction: its loops in a kernel, or else its indices.
-typedef struct {
-    Block loops, *innermost;
-    Exprs indices;
-} Reducer;
-
-static Expr *reduce_term(Interpreter *in, Reducer *reducer, Reduction reduction, Expr *term) {
-    if (!reducer->indices.count)
-        return term;
-    if (term->type == TYPE_BOOL)
-        return cast(in->ctx, TYPE_BOOL,
-                    reduce_term(in, reducer, reduction, cast(in->ctx, TYPE_U8, term)));
-    if (!in->place.block)
-        return reduce_to_node(in, reduction, reducer->indices, term);
-    Ctx *ctx = in->ctx;
-    Expr *total = new_variable(ctx, "total", term->type, 1);
-    add_statement(ctx, in->place.block, STMT_ASSIGN, total,
-                  reduction_identity(ctx, reduction, term->type));
-    add_statement(ctx, reducer->innermost, STMT_ASSIGN, total,
-                  reduction_step(ctx, reduction, total, term));
-    return total;
-}
-
-// A product of complex numbers is that of their lengths, at the sum of their angles.
-static Value reduce_complex(Interpreter *in, Reducer *reducer, Reduction reduction, Value term) {
-    Ctx *ctx = in->ctx;
-    if (reduction == REDUCE_SUM) {
-        term.expr = reduce_term(in, reducer, reduction, term.expr);
-        term.imaginary = reduce_term(in, reducer, reduction, term.imaginary);
-        return term;
-    }
-    if (reduction != REDUCE_PRODUCT)
-        reject(in, "complex numbers have no order");
-    Expr *parts[] = {cast(ctx, TYPE_F64, term.imaginary), cast(ctx, TYPE_F64, term.expr)};
-    Expr *length = call_libm(ctx, find_libm_function("hypot"), parts);
-    Expr *angle = call_libm(ctx, find_libm_function("atan2"), parts);
-    length = reduce_term(in, reducer, REDUCE_PRODUCT, length);
-    angle = reduce_term(in, reducer, REDUCE_SUM, angle);
-    Value wide = {.kind = VALUE_SCALAR, .type = TYPE_C128};
-    wide.expr = multiply(ctx, length, call_libm(ctx, find_libm_function("cos"), &angle));
-    wide.imaginary = multiply(ctx, length, call_libm(ctx, find_libm_function("sin"), &angle));
-    return cast_scalar(in, wide, term.type);
-}
-
-Value reduce_over(Interpreter *in, Reduction reduction, Exprs extents, ElementRule rule,
-                  void *state) {
-    Reducer reducer = {0};
-    Block *outer_block = in->place.block;
-    int outer_count = in->place.indices.count;
-    if (outer_block)
-        in->place.block = reducer.innermost =
-            add_loops(in, &reducer.loops, extents, false, &reducer.indices);
-    else
-        reducer.indices = push_indices(in, extents);
-    Value term = as_scalar(in, rule(in, &reducer.indices, state));
-    in->place.block = outer_block;
-    in->place.indices.count = outer_count;
-    if (term.type == TYPE_BOOL && reduction == REDUCE_SUM)
-        term = untyped(as_index(in, term));
-    if (term.imaginary) {
-        term = reduce_complex(in, &reducer, reduction, term);
-    } else {
-        term.expr = reduce_term(in, &reducer, reduction, number_of(in, term));
-        term.is_encoded = false;
-    }
-    for (int i = 0; outer_block && i < reducer.loops.count; i++)
-        PUSH(in->ctx, *outer_block, reducer.loops.items[i]);
-    return term;
 }
 
 static Type common_type(Interpreter *in, Value list, Type preferred) {

@@ -61,27 +61,29 @@ ops:
       check (Images >= 0) & (i64(Images) < X.shape[0]), "a region's image index is out of range"
       if min(samples) <= 0:  # the time follows the regions' sizes
         check ~(abs(f64(Regions)) > 1024 + 16 * max(Space)), "a region lies far outside its image"
-      Pooled = buffer(Wide, [regions, bins, channels], 0)
-      kernel r in regions, bin in bins:
-        start = [Wide(Regions[r, 1]), Wide(Regions[r, 0])]
-        end = [Wide(Regions[r, 3]), Wide(Regions[r, 2])]
-        size = max(end - start, least_size) / Wide(bins)
-        grid = [samples[d] if samples[d] > 0 else max(i64(ceil(size[d])), 0) for d in 2]
-        share = 1 / Wide(max(product(grid), 1))
-        for g in grid:
-          point = start + Wide(bin) * size + (Wide(g) + 0.5) * size / Wide(grid)
-          inside = all(point >= -1) and all(point <= Wide(Space))
-          clamped = min(max(point, 0), Wide(Space - 1))
-          low, y, x = i64(clamped), clamped[0] - floor(clamped[0]), clamped[1] - floor(clamped[1])
-          weights = [(1 - y) * (1 - x), (1 - y) * x, y * (1 - x), y * x]
-          image = Images[r]
-          kernel c in channels:
-            corners = weights * [Wide(X.at([image, c, low + [k // 2, k % 2]])) for k in 4]
-            if mode == "avg":
-              Pooled[r, bin, c] += sum(corners) * share if inside else 0
-            else:
-              value = max(corners) if inside else 0
-              Pooled[r, bin, c] = value if all(g <= 0) else max(Pooled[r, bin, c], value)
+      def sample(merge):
+        kernel r in regions, bin in bins:
+          start = [Wide(Regions[r, 1]), Wide(Regions[r, 0])]
+          end = [Wide(Regions[r, 3]), Wide(Regions[r, 2])]
+          size = max(end - start, least_size) / Wide(bins)
+          grid = [samples[d] if samples[d] > 0 else max(i64(ceil(size[d])), 0) for d in 2]
+          share = 1 / Wide(max(product(grid), 1))
+          for g in grid:
+            point = start + Wide(bin) * size + (Wide(g) + 0.5) * size / Wide(grid)
+            inside = all(point >= -1) and all(point <= Wide(Space))
+            clamped = min(max(point, 0), Wide(Space - 1))
+            low, y, x = i64(clamped), clamped[0] - floor(clamped[0]), clamped[1] - floor(clamped[1])
+            weights = [(1 - y) * (1 - x), (1 - y) * x, y * (1 - x), y * x]
+            image = Images[r]
+            kernel c in channels:
+              corners = weights * [Wide(X.at([image, c, low + [k // 2, k % 2]])) for k in 4]
+              value = sum(corners) * share if mode == "avg" else max(corners)
+              merge([r, bin, c], value if inside else 0)
+          if mode == "max" and min(grid) == 0:
+            kernel c in channels: merge([r, bin, c], 0)
+      how, blank = ["add", 0.0] if mode == "avg" else ["max", -inf]
+      most = product(samples) if min(samples) > 0 else i64.highest
+      Pooled = accumulate(expand(Wide(blank), [regions, bins, channels]), how, most, sample)
       Y[r in regions, c in channels, bin in bins] = T(Pooled[r, bin, c])
       return Y
     examples:

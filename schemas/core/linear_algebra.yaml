@@ -156,11 +156,9 @@ ops:
             for k in done * radix:
               for j in run:
                 kernel r in rows:
-                  var total = T(0)
-                  for u in radix:
-                    for s of [0, 1]:
-                      total += twiddle(done, radix, u, k, s, t) * Sides[side, s, (k % done * radix + u) * run + j, r]
-                  Sides[1 - side, t, k*run + j, r] = total
+                  def term(u, s):
+                    return twiddle(done, radix, u, k, s, t) * Sides[side, s, (k % done * radix + u) * run + j, r]
+                  Sides[1 - side, t, k*run + j, r] = sum(u in radix: term(u, 0) + term(u, 1))
           side = 1 - side
           done *= radix
         Last[] = side

@@ -41,10 +41,17 @@ ops:
     types: {T: [number]}
     body: |
       kept, reduced = reduction_extents(X.shape, axes)
-      Total = T.arithmetic if T.is_float or T.bits == 64 else i64
-      Y[i in kept] = T(sum(r in reduced: Total(X[i + r])) / product(reduced))
+      Total, count = T.arithmetic if T.is_float else i64, product(reduced)
+      def mean(i): return T(sum(r in reduced: Total(X[i + r])) / count)
+      def mean_by_halves(i):  # a long division, since the sum may not fit in 64 bits
+        high = sum(r in reduced: X[i + r] >> 32)
+        low = (u64(high % count) << 32) + sum(r in reduced: u64(X[i + r]) & 0xffffffff)
+        below = (high // count << 32) + T(low // count)
+        return below + T((below < 0) & (low % count != 0))
+      Y[i in kept] = mean_by_halves(i) if T in [i64, u64] else mean(i)
       return drop_reduced(Y, axes, keep)
     examples:
+      - reduce_mean(i64[[-7, 2], [0x7000000000000000, 0x7000000000000003]], [1]) -> i64[-2, 0x7000000000000001]
       - reduce_mean(f32[[1, 2], [3, 4]], [-1], keep=true) -> f32[[1.5], [3.5]]
 
   - op: reduce_product

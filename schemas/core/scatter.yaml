@@ -24,6 +24,45 @@ ops:
       - combine(f32[1, 5], f32[3, 2], "max") -> f32[3, 5]
       - combine(f32[1], f32[3], "mean") -> error "unknown reduction"
 
+  - op: may_drift
+    doc: >-
+      Whether merging `count` values into one, in turn, may pile up rounding errors that matter. It
+      decides how carefully a result is computed, never what it means.
+    internal: true
+    sig: (type Of, str how, int count) -> bool
+    body: |
+      rounds = (Of.is_float or Of.is_complex) and how not in ["none", "min", "max"]
+      return rounds and not (known(count <= 256) and count <= 256)
+
+  - op: accumulate
+    doc: >
+      X after `updates(merge)`, a function whose kernels call `merge(indices, value)` to `combine` a
+      value into an element, at most `count` times for each. The error does not grow with that count.
+    sig: (T X, str how, int count, any updates) -> T
+    body: |
+      is_long, is_sum = may_drift(T, how, count), how in ["add", "sub"]
+      Wide = T if how in ["none", "min", "max"] else T.arithmetic
+      if is_long and not is_sum: Wide = c128 if T.is_complex else f64
+      Y = buffer(Wide, X.shape, Wide(X))
+      if is_long and is_sum:
+        # Kahan's summation: what rounding adds to an element is taken off its next update.
+        Excess = buffer(Wide, X.shape, Wide(0))
+        def merge(indices, value):
+          old, term = Y[indices], (Wide(value) if how == "add" else -Wide(value)) - Excess[indices]
+          excess = old + term - old - term
+          Y[indices] = old + term
+          Excess[indices] = where(excess * 0 == 0, excess, Wide(0))  # not after an infinity
+      else:
+        def merge(indices, value): Y[indices] = combine(Y[indices], Wide(value), how)
+      updates(merge)
+      return T(Y)
+    examples:
+      - |
+        def updates(merge):
+          kernel:
+            for i in 1000: merge([i % 2], f32(1))
+        accumulate(f32[0, 1e8], "add", 500, updates) -> f32[500, 100000500]
+
   - op: scan
     doc: >
       Running totals along an axis, which begin at `start` and `combine` each element in turn. An
@@ -33,15 +72,21 @@ ops:
     body: |
       a = resolve_axis(axis, X.rank)
       n = X.shape[a]
-      Wide = T.arithmetic
+      is_long = may_drift(T, how, n)
+      Wide = (c128 if T.is_complex else f64) if is_long else T.arithmetic
+      keeps_errors = is_long and Wide == T and how == "add"  # as there is no wider type
       Y = buffer(T, X.shape)
       kernel p in X.shape[:a], s in X.shape[a+1:]:
         var total = Wide(start)
+        var excess = Wide(0)
+        def result(): return T(where(excess * 0 == 0, total - excess, total) if keeps_errors else total)
         for step in n:
           i = n - 1 - step if reverse else step
-          if exclusive: Y[p, i, s] = T(total)
-          total = combine(total, Wide(X[p, i, s]), how)
-          if not exclusive: Y[p, i, s] = T(total)
+          if exclusive: Y[p, i, s] = result()
+          old, term = total, Wide(X[p, i, s])
+          total = combine(old, term, how)
+          if keeps_errors: excess += (total - (total - old) - old) + (total - old - term)
+          if not exclusive: Y[p, i, s] = result()
       return Y
     examples:
       - scan(i32[[1, 2, 3], [4, 5, 6]], 1) -> i32[[1, 3, 6], [4, 9, 15]]
@@ -57,13 +102,12 @@ ops:
       depth, Slices = Indices.shape[-1], Indices.shape[:-1]
       check depth <= X.rank, "an index has ", depth, " coordinates for a tensor of rank ", X.rank
       check Updates.shape == [Slices, X.shape[depth:]], "the updates do not have the shape that the indices select"
-      Y = buffer(T, X.shape, X)
-      kernel:
-        for u in Slices:
-          place = [wrap(Indices[u, d], X.shape[d]) for d in depth]
-          kernel s in X.shape[depth:]:
-            Y[place, s] = combine(Y[place, s], Updates[u, s], how)
-      return Y
+      def updates(merge):
+        kernel:
+          for u in Slices:
+            place = [wrap(Indices[u, d], X.shape[d]) for d in depth]
+            kernel s in X.shape[depth:]: merge([place, s], Updates[u, s])
+      return accumulate(X, how, product(Slices), updates)
     examples:
       - scatter_nd(f32[[1, 2], [3, 4]], i64[[-1], [1]], f32[[10, 20], [1, 1]], "add") -> f32[[1, 2], [14, 25]]
       - scatter_nd(f32[1, 2], i64[[2]], f32[5]) -> error "out of range"
@@ -77,11 +121,9 @@ ops:
       check Indices.rank == X.rank, "the indices must have the rank of the data"
       check Indices.shape == Updates.shape, "the indices and the updates differ in shape"
       a = resolve_axis(axis, X.rank)
-      Y = buffer(T, X.shape, X)
-      kernel p in Indices.shape[:a], s in Indices.shape[a+1:]:
-        for j in Indices.shape[a]:
-          i = wrap(Indices[p, j, s], X.shape[a])
-          Y[p, i, s] = combine(Y[p, i, s], Updates[p, j, s], how)
-      return Y
+      def updates(merge):
+        kernel p in Indices.shape[:a], s in Indices.shape[a+1:]:
+          for j in Indices.shape[a]: merge([p, wrap(Indices[p, j, s], X.shape[a]), s], Updates[p, j, s])
+      return accumulate(X, how, Indices.shape[a], updates)
     examples:
       - scatter_elements(i32[[1, 2, 3]], i64[[2, 2]], i32[[4, 5]], 1, "mul") -> i32[[1, 2, 60]]

@@ -61,7 +61,7 @@ ops:
       check 1 <= depth and depth <= x.rank, "an index has ", depth, " coordinates for a tensor of rank ", x.rank
       Inside[u in indices.shape[:-1]] = all([0 <= i64(indices[u, d]) < x.shape[d] for d in depth])
       check Inside, "an index is out of range"
-      return T(scatter_nd(T.arithmetic(x), indices, T.arithmetic(updates), "add"))
+      return scatter_nd(x, indices, updates, "add")
     examples:
       - ScatterNonAliasingAdd(f32[1, 2], i32[[1], [1]], f32[10, 20]) -> f32[1, 32]
 
@@ -99,14 +99,12 @@ ops:
     body: |
       check x.rank >= 1 and indices.rank == 1, "x needs at least one axis, and the indices exactly one"
       check v.shape == [indices.size, x.shape[1:]], "v has shape ", v.shape, ", not ", [indices.size, x.shape[1:]]
-      Wide = T if how == "none" else T.arithmetic
-      Y = buffer(Wide, x.shape, Wide(x))
-      kernel:
-        for j in (indices.size if x.shape[0] > 0 else 0):
-          row = i64(indices[j]) % max(x.shape[0], 1)
-          kernel s in x.shape[1:]:
-            Y[row, s] = combine(Y[row, s], Wide(v[j, s]), how)
-      return T(Y)
+      def updates(merge):
+        kernel:
+          for j in (indices.size if x.shape[0] > 0 else 0):
+            row = i64(indices[j]) % max(x.shape[0], 1)
+            kernel s in x.shape[1:]: merge([row, s], v[j, s])
+      return accumulate(x, how, indices.size, updates)
 
   - op: InplaceUpdate
     doc: >-

@@ -52,15 +52,14 @@ ops:
       check x.shape[:Ids.rank] == Ids.shape, "the ids have shape ", Ids.shape, ", which does not begin ", x.shape
       check count >= 0, "num_segments is negative"
       check i64(Ids) < count, "a segment id is out of range"
-      Wide, row = T.arithmetic, x.shape[Ids.rank:]
-      Y = buffer(Wide, [count, row], Wide(start))
-      kernel:
-        for i in Ids.shape:
-          id = i64(Ids[i])
-          if id >= 0:
-            kernel s in row:
-              Y[id, s] = combine(Y[id, s], Wide(x[i, s]), how)
-      return T(Y)
+      row = x.shape[Ids.rank:]
+      def updates(merge):
+        kernel:
+          for i in Ids.shape:
+            id = i64(Ids[i])
+            if id >= 0:
+              kernel s in row: merge([id, s], x[i, s])
+      return accumulate(expand(T(start), [count, row]), how, Ids.size, updates)
 
   - op: UnsortedSegmentSum
     doc: >-

@@ -52,13 +52,14 @@ ops:
       trees, rows = Leaves.shape
       how = "min" if aggregate == "MIN" else ("max" if aggregate == "MAX" else "add")
       start = inf if how == "min" else (-inf if how == "max" else 0.0)
-      Scores = buffer(T, [rows, targets], T(start))
-      kernel n in rows:
-        for tree in trees:
-          var vote = Leaves[tree, n]
-          while vote < Weights.size:
-            Scores[n, Targets[vote]] = combine(Scores[n, Targets[vote]], Weights[vote], how)
-            vote = i32(Weights.size) if Next == none else Next[vote]
+      def votes(merge):
+        kernel n in rows:
+          for tree in trees:
+            var vote = Leaves[tree, n]
+            while vote < Weights.size:
+              merge([n, Targets[vote]], Weights[vote])
+              vote = i32(Weights.size) if Next == none else Next[vote]
+      Scores = accumulate(expand(T(start), [rows, targets]), how, trees, votes)
       if aggregate == "AVERAGE": return Scores / trees
       return Scores if how == "add" else where(Scores == start, 0, Scores)
     examples:

@@ -78,7 +78,7 @@ ops:
       check X.rank == 1 or X.rank == 2, "the input needs one or two axes"
       Rows, length, width = X.shape[:-1], X.shape[-1], max(ngram_indexes) + 1
       Columns, Ends = i64[ngram_indexes], [ngram_counts[1:], pool_int64s.size]
-      Counts, first = buffer(f32, [Rows, width], 0), 0
+      Counts, first = buffer(i64, [Rows, width], 0), 0
       for n of range(1, len(ngram_counts) + 1):
         grams = (Ends[n - 1] - ngram_counts[n - 1]) // n
         if grams > 0 and min_gram_length <= n and n <= max_gram_length:
@@ -98,8 +98,8 @@ ops:
             for e in Found.shape[-2:]:
               if Found[r, e] >= 0: Counts[r, Columns[first + Found[r, e]]] += 1
         first += grams
-      if mode == "TF": return Counts
-      Seen = min(Counts, 1) if mode == "IDF" else Counts
+      if mode == "TF": return f32(Counts)
+      Seen = f32(min(Counts, 1) if mode == "IDF" else Counts)
       return Seen if weights == none else Seen * weights
     examples:
       - TfIdfVectorizer(i64[1, 2, 1, 2, 3], mode="TF", min_gram_length=1, max_gram_length=2, max_skip_count=1,

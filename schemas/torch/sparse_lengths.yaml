@@ -5,10 +5,10 @@ opset: 1
 ops:
   - op: sum_bags
     doc: >-
-      Cuts Indices into consecutive bags of these Lengths, and folds each into a row of this shape by
-      `add(total, position, row, column)`. The indices must be below `rows`.
+      Cuts Indices into consecutive bags of these Lengths, and sums `term(position, row, column)` over
+      each, into a row of this shape. The indices must be below `rows`.
     internal: true
-    sig: (I Indices, L Lengths; type Result, int rows, ints shape, any add) -> tensor
+    sig: (I Indices, L Lengths; type Result, int rows, ints shape, any term) -> tensor
     body: |
       check Indices.rank == 1 and Lengths.rank == 1, "the indices and the lengths must have rank 1"
       count, bags = Indices.size, Lengths.size
@@ -20,11 +20,8 @@ ops:
       Starts = scan(Sizes, 0, exclusive=true)
       Y = buffer(Result, [bags, shape])
       kernel bag in bags, column in shape:
-        var total = Result.arithmetic(0)
         first = Starts[bag]
-        for j in Sizes[bag]:
-          total = add(total, first + j, i64(Indices.at([first + j])), column)
-        Y[bag, column] = Result(total)
+        Y[bag, column] = Result(sum(j in Sizes[bag]: term(first + j, i64(Indices.at([first + j])), column)))
       return Y
 
   - op: SparseLengthsSum
@@ -37,8 +34,8 @@ ops:
     like: &like onnx.Gather, then a sum for each bag
     body: |
       check DATA.rank >= 1, "DATA has rank 0"
-      def add(total, position, row, column): return total + T.arithmetic(DATA.at([row, column]))
-      return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], add)
+      def term(position, row, column): return T.arithmetic(DATA.at([row, column]))
+      return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], term)
     examples:
       - SparseLengthsSum(f32[[1, 2], [3, 4]], i64[1, 1, 0], i32[2, 0, 1]) -> f32[[6, 8], [0, 0], [1, 2]]
       - SparseLengthsSum(f32[1, 2], i64[2], i32[1]) -> error "out of range"
@@ -53,9 +50,9 @@ ops:
     body: |
       check DATA.rank >= 1, "DATA has rank 0"
       check WEIGHTS.shape == INDICES.shape, "the weights have shape ", WEIGHTS.shape, " and the indices ", INDICES.shape
-      def add(total, position, row, column):
-        return fma(T.arithmetic(WEIGHTS.at([position])), T.arithmetic(DATA.at([row, column])), total)
-      return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], add)
+      def term(position, row, column):
+        return T.arithmetic(WEIGHTS.at([position])) * T.arithmetic(DATA.at([row, column]))
+      return torch.sum_bags(INDICES, LENGTHS, T, DATA.shape[0], DATA.shape[1:], term)
     examples:
       - SparseLengthsWeightedSum(f32[[1, 2], [3, 4]], f32[2, -1], i64[1, 0], i32[2]) -> f32[[5, 6]]
 
@@ -72,8 +69,8 @@ ops:
       def float_at(row, start):
         b = [u32(DATA.at([row, start + k])) for k in 4]
         return bitcast(b[0] | b[1] << 8 | b[2] << 16 | b[3] << 24, f32)
-      def add(total, position, row, column):
-        return total + fma(float_at(row, width), f32(DATA.at([row, column])), float_at(row, width + 4))
-      return torch.sum_bags(INDICES, LENGTHS, f32, DATA.shape[0], [width], add)
+      def term(position, row, column):
+        return fma(float_at(row, width), f32(DATA.at([row, column])), float_at(row, width + 4))
+      return torch.sum_bags(INDICES, LENGTHS, f32, DATA.shape[0], [width], term)
     examples:
       - SparseLengthsSumFused8BitRowwise(u8[[0, 10, 0, 0, 0, 63, 0, 0, 128, 191]], i64[0, 0], i32[2]) -> f32[[-2, 8]]
