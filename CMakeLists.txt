@@ -77,7 +77,7 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS driver/cli/*.c)
 add_executable(fusec ${cli_sources})
-target_link_libraries(fusec PRIVATE fusec_core)
+target_link_libraries(fusec PRIVATE fusec_core PkgConfig::MINIZIP)
 if(FUSEC_PYTHON)
   add_subdirectory(python)
 endif()

@@ -14,6 +14,8 @@ foreach(fuzzer IN LISTS fuzzers)
   add_executable(fuzz_${name} ${fuzzer})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
 endforeach()
+target_sources(fuzz_npz PRIVATE driver/cli/npz.c)
+target_link_libraries(fuzz_npz PRIVATE PkgConfig::MINIZIP)
 
 set(layer ${PROJECT_SOURCE_DIR}/tests/fuzz/support/layer.fuse)
 add_custom_command(OUTPUT ${generated}/fuzz_layer.c ${generated}/fuzz_layer.h

@@ -2,6 +2,7 @@
 #define _DEFAULT_SOURCE // for madvise
 #include "ir/files.h"
 
+#include "ir/pipes.h"
 #include "ir/text.h"
 
 #include <errno.h>
@@ -65,12 +66,15 @@ typedef struct {
     const char *path;
     MappedFile *file;
     int descriptor;
+    bool is_pipe;
 } Mapping;
 
 static void map_file(Ctx *ctx, void *argument) {
     Mapping *mapping = argument;
     MappedFile *file = mapping->file;
-    mapping->descriptor = open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    mapping->descriptor = mapping->is_pipe
+                              ? fcntl(drain_pipe(ctx, mapping->path), F_DUPFD_CLOEXEC, 0)
+                              : open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (mapping->descriptor < 0)
         fail_on_file(ctx, "read", mapping->path);
     defer(ctx, close_descriptor, &mapping->descriptor);
@@ -89,14 +93,22 @@ static Bytes contents_of(const MappedFile *file) {
     return (Bytes){file->size ? file->data : (const uint8_t *)"", file->size};
 }
 
-Bytes read_file(Ctx *ctx, const char *path) {
-    Mapping mapping = {.path = path, .file = NEW(ctx, MappedFile)};
+static Bytes read_whole(Ctx *ctx, const char *path, bool is_pipe) {
+    Mapping mapping = {.path = path, .file = NEW(ctx, MappedFile), .is_pipe = is_pipe};
     if (!protect(ctx, map_file, &mapping))
         fail_again(ctx);
     mapping.file->path = copy_string(ctx, path, strlen(path));
     mapping.file->next = ctx->files;
     ctx->files = mapping.file;
     return contents_of(mapping.file);
+}
+
+Bytes read_file(Ctx *ctx, const char *path) {
+    return read_whole(ctx, path, false);
+}
+
+Bytes read_file_or_pipe(Ctx *ctx, const char *path) {
+    return read_whole(ctx, path, is_pipe(path));
 }
 
 Bytes read_private_file(Ctx *ctx, const char *path) {

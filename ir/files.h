@@ -15,7 +15,10 @@ typedef struct {
 // Maps a regular file for as long as the context lives. Fails with the path and the cause.
 Bytes read_file(Ctx *ctx, const char *path);
 
-// Likewise for a file that the model at `owner` names, which must lie in the model's folder.
+// For a path that the user gave, and that is read only once. A pipe is waited for.
+Bytes read_file_or_pipe(Ctx *ctx, const char *path);
+
+// Like `read_file`, for a file that the model at `owner` names. It must lie in the model's folder.
 Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name);
 
 // Fails if a file that `reader` got from `read_file_beside` has been written to since.

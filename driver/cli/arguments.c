@@ -70,15 +70,6 @@ fusec_model *create_model(Ctx *ctx, Arguments *arguments) {
     return model;
 }
 
-static void note_input_files(Ctx *ctx, ReadOptions *reading, const Arguments *arguments) {
-    FOR_EACH (Flag, flag, arguments->flags) {
-        if (strcmp(flag->name, "input") != 0)
-            continue;
-        reading->supplied_count++;
-        PUSH(ctx, reading->supplied, copy_string(ctx, flag->value, strcspn(flag->value, "=")));
-    }
-}
-
 fusec_model *open_model(Ctx *ctx, Arguments *arguments, const char *path) {
     fusec_model *model = create_model(ctx, arguments);
     note_input_files(ctx, &model->shared->source.settings.reading, arguments);

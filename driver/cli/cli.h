@@ -54,8 +54,6 @@ typedef struct {
 typedef LIST(Result *) Results;
 
 void add_tensor(Ctx *ctx, Tensors *tensors, const char *name, const Array *array);
-void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path);
-Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments); // those of -i
 void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors); // for any that is missing
 fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *inputs); // compiles
 Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs);
@@ -63,6 +61,15 @@ Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs);
 // The model's nth output as its file declares it, and the tensors that make it up.
 ModelInput declared_output(const fusec_model *model, int index);
 Arrays arrays_of_output(Ctx *ctx, const Results *results, const char *name);
+
+// input_files.c
+void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path);
+Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments); // those of -i
+int count_tensors_of(Ctx *ctx, const Tensors *tensors, const fusec_port *port);
+ModelInput as_declared(const fusec_port *port);
+
+// Tells the reader what -i supplies, before the model is loaded.
+void note_input_files(Ctx *ctx, ReadOptions *reading, const Arguments *arguments);
 
 // compare.c
 typedef struct {

@@ -146,7 +146,7 @@ static void parse_arguments(Ctx *ctx, const Command *command, char **words, Argu
         else if (last && last->letter == 'i' && arguments->operands.count)
             add_flag(ctx, arguments, last, *words);
         else
-            PUSH(ctx, arguments->operands, *words);
+            PUSH(ctx, arguments->operands, strcmp(*words, "-") == 0 ? "/dev/stdin" : *words);
     }
     if (arguments->operands.count < command->least || arguments->operands.count > command->most)
         fail(ctx, "expected: fusec %s %s", command->name, command->usage);

@@ -1,9 +1,7 @@
-// The tensors of a run: from files or at random, and the results.
+// The tensors of a run: random inputs, and the results.
 #include "driver/cli/cli.h"
-#include "frontend/readers/tensor_files.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_MARKED_BYTES = 1 << 24 };
 
@@ -11,72 +9,6 @@ void add_tensor(Ctx *ctx, Tensors *tensors, const char *name, const Array *array
     fusec_tensor tensor = {name,        (fusec_type)array->type, array->rank, array->shape,
                            array->data, array_bytes(array)};
     PUSH(ctx, *tensors, tensor);
-}
-
-static ModelInput as_declared(const fusec_port *port) {
-    return (ModelInput){.name = port->name,
-                        .type = (Type)port->type,
-                        .is_sequence = port->is_sequence,
-                        .is_optional = port->is_optional};
-}
-
-static const char *tensor_name(Ctx *ctx, const fusec_port *port, int number) {
-    return port->is_sequence ? sequence_item_name(ctx, port->name, number) : port->name;
-}
-
-static int count_tensors_of(Ctx *ctx, const Tensors *tensors, const fusec_port *port) {
-    int count = 0;
-    for (int i = 0; i < tensors->count; i++)
-        count += strcmp(tensors->items[i].name, tensor_name(ctx, port, count)) == 0;
-    return count;
-}
-
-void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path) {
-    ModelInput declared = as_declared(port);
-    Arrays arrays = read_tensor_file(ctx, path, &declared);
-    int next = count_tensors_of(ctx, tensors, port);
-    FOR_EACH (Array, array, arrays)
-        add_tensor(ctx, tensors, tensor_name(ctx, port, next++), array);
-}
-
-// The input that `word` begins with, as INPUT=FILE, or NULL. Either part may hold an equals sign.
-static const fusec_port *named_port(fusec_model *model, const char *word) {
-    for (int i = 0; i < fusec_input_count(model); i++) {
-        const fusec_port *port = fusec_input(model, i);
-        if (strncmp(word, port->name, strlen(port->name)) == 0 && word[strlen(port->name)] == '=')
-            return port;
-    }
-    return NULL;
-}
-
-Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments) {
-    Tensors tensors = {0};
-    Names unnamed = {0};
-    FOR_EACH (Flag, flag, arguments->flags) {
-        if (strcmp(flag->name, "input") != 0)
-            continue;
-        const fusec_port *port = named_port(model, flag->value);
-        const char *equals = strchr(flag->value, '=');
-        if (port)
-            add_input_file(ctx, &tensors, port, flag->value + strlen(port->name) + 1);
-        else if (equals && access(flag->value, F_OK) != 0) // the library will list the right names
-            add_input_file(ctx, &tensors,
-                           &(fusec_port){.name = copy_string(ctx, flag->value,
-                                                             (size_t)(equals - flag->value))},
-                           equals + 1);
-        else
-            PUSH(ctx, unnamed, flag->value);
-    }
-    int next = 0;
-    FOR_EACH (const char, path, unnamed) {
-        while (fusec_input(model, next) &&
-               count_tensors_of(ctx, &tensors, fusec_input(model, next)))
-            next++;
-        if (!fusec_input(model, next))
-            fail(ctx, "%s: the model has no input left for this file", path);
-        add_input_file(ctx, &tensors, fusec_input(model, next++), path);
-    }
-    return tensors;
 }
 
 static uint64_t next_random(uint64_t *state) {

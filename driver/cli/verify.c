@@ -1,6 +1,7 @@
 // `fusec verify`: test folders against their outputs, and bare models against the evaluator.
 #include "driver/cli/cli.h"
 #include "frontend/readers/tensor_files.h"
+#include "ir/pipes.h"
 #include "passes/pipeline.h"
 
 #include <dirent.h>
@@ -17,6 +18,7 @@ typedef struct {
     Arguments *arguments;
     const char *path;
     Tolerance tolerance;
+    Bytes piped; // a model from a pipe, kept since it is loaded more than once
     // The run whose outputs are being compared, for --locate.
     bool has_run;
     const char *model_path;
@@ -49,9 +51,18 @@ Tolerance read_tolerance(Ctx *ctx, Arguments *arguments) {
                        flag_number(ctx, arguments, "atol", 1e-7)};
 }
 
+static fusec_model *open_piped_model(Ctx *ctx, Case *test) {
+    if (!test->piped.data)
+        test->piped = read_file_or_pipe(ctx, test->path);
+    fusec_model *model = create_model(ctx, test->arguments);
+    require(ctx, model, fusec_load_bytes(model, test->piped.data, test->piped.size));
+    return model;
+}
+
 static fusec_model *open_case(Ctx *ctx, Case *test, const char *path) {
     test->model_path = path;
-    fusec_model *model = open_model(ctx, test->arguments, path);
+    fusec_model *model =
+        is_pipe(test->path) ? open_piped_model(ctx, test) : open_model(ctx, test->arguments, path);
     model->shared->source.settings.never_binds = flag_value(test->arguments, "no-bind", NULL);
     model->shared->source.settings.expand.allows_unused_dims = path != test->path; // in a folder
     avoid_cache(ctx, model, test->arguments);

@@ -2,12 +2,14 @@
 #include "frontend/readers/readers.h"
 
 #include "frontend/graph_text.h"
+#include "frontend/readers/wrong_files.h"
+#include "ir/text.h"
 
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { ONNX_VERSION_TAG = 0x08, TEXT_SAMPLE_BYTES = 256 };
+enum { ONNX_VERSION_TAG = 0x08, FIRST_NODE_TAG = 0x0a, QUOTED_BYTES = 40 };
 
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(base_name(path), '.');
@@ -26,17 +28,16 @@ static bool is_graph_text(Bytes bytes) {
     return bytes.size - at >= 5 && memcmp(bytes.data + at, "fusec", 5) == 0;
 }
 
-static bool is_lfs_pointer(Bytes bytes) {
-    static const char opening[] = "version https://git-lfs";
-    return bytes.size >= sizeof opening && memcmp(bytes.data, opening, sizeof opening - 1) == 0;
+static void refuse_if_explained(Ctx *ctx, const char *path, const char *explanation) {
+    if (explanation)
+        fail(ctx, "%s: %s", path, explanation);
 }
 
-// A binary message has lengths and tags that are control characters.
-static bool is_text(Bytes bytes) {
-    for (size_t at = 0; at < bytes.size && at < TEXT_SAMPLE_BYTES; at++)
-        if (bytes.data[at] < ' ' && !(bytes.data[at] && strchr("\t\r\n", bytes.data[at])))
-            return false;
-    return true;
+static void refuse_text_for_onnx(Ctx *ctx, const char *path, Bytes bytes) {
+    size_t length = bytes.size < QUOTED_BYTES ? bytes.size : QUOTED_BYTES;
+    if (is_text(bytes))
+        fail(ctx, "%s: not an ONNX model, but text that begins %s", path,
+             quote_string(ctx, copy_string(ctx, (const char *)bytes.data, length)));
 }
 
 void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
@@ -47,6 +48,7 @@ void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
         [FORMAT_CAFFE2] = "\n  protoc --encode=caffe2.NetDef caffe2.proto < IN.pbtxt > OUT.pb",
         [FORMAT_TENSORFLOW] = "\n  protoc --encode=tensorflow.GraphDef "
                               "tensorflow/core/framework/graph.proto < IN.pbtxt > OUT.pb"};
+    refuse_if_explained(ctx, path, explain_wrong_model(bytes));
     if (is_text(bytes) && format != FORMAT_COREML)
         fail(ctx, "%s: this is text, and protobuf's text form is not read; convert it with%s%s",
              path, converters[format ? format : FORMAT_CAFFE2],
@@ -68,7 +70,8 @@ bool is_model_package(Ctx *ctx, const char *path) {
 
 Bytes open_model_file(Ctx *ctx, const char *path) {
     bool is_package = is_model_package(ctx, path) || has_extension(path, ".mlpackage");
-    return read_file(ctx, is_package ? manifest_of_package(ctx, path) : path);
+    return is_package ? read_file(ctx, manifest_of_package(ctx, path))
+                      : read_file_or_pipe(ctx, path);
 }
 
 // FORMAT_AUTO leaves Caffe2 and TensorFlow, which share their extensions.
@@ -80,7 +83,10 @@ static Format format_of(const char *path, Bytes bytes, const ReadOptions *option
     if (options->init && !has_extension(path, ".onnx"))
         return FORMAT_CAFFE2;
     bool is_shared = has_extension(path, ".pb") || has_extension(path, ".pbtxt") ||
-                     has_extension(path, ".prototxt");
+                     has_extension(path, ".prototxt") || has_extension(path, ".textproto") ||
+                     has_extension(path, ".txtpb");
+    if (!strchr(base_name(path), '.')) // as a pipe's name; no ONNX file opens with this tag
+        is_shared = bytes.data[0] == FIRST_NODE_TAG;
     bool is_onnx = bytes.data[0] == ONNX_VERSION_TAG && !strstr(base_name(path), "saved_model.");
     return is_shared && !is_onnx ? FORMAT_AUTO : FORMAT_ONNX;
 }
@@ -96,13 +102,7 @@ static Model *read_binary(Ctx *ctx, const char *path, Bytes bytes, Format format
 }
 
 Model *read_model(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *options) {
-    if (!bytes.size)
-        fail(ctx, "%s: the file is empty", path);
-    if (is_lfs_pointer(bytes))
-        fail(ctx, "%s: not a model but a Git LFS pointer to one; run `git lfs pull`", path);
-    if (bytes.size >= 4 && memcmp(bytes.data, "PK\3\4", 4) == 0)
-        fail(ctx, "%s: this is a zip archive, as PyTorch and Keras save; export the model to ONNX",
-             path);
+    refuse_if_explained(ctx, path, explain_wrong_model(bytes));
     bool is_package = is_model_package(ctx, path);
     bool is_fuse =
         has_extension(path, ".fuse") || (!has_extension(path, ".pb") && is_graph_text(bytes));
@@ -113,6 +113,9 @@ Model *read_model(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *op
         return read_coreml_package(ctx, path, bytes);
     if (is_fuse && !options->format)
         return read_graph_text(ctx, path, (const char *)bytes.data, bytes.size);
+    refuse_if_explained(ctx, path, explain_onnx_as_text(bytes));
+    if (format == FORMAT_ONNX)
+        refuse_text_for_onnx(ctx, path, bytes);
     Model *model = read_binary(ctx, path, bytes, format, options);
     if (!model)
         refuse_file(ctx, path, bytes, format);

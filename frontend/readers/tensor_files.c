@@ -3,15 +3,23 @@
 
 #include "frontend/readers/onnx_tensor.h"
 #include "frontend/readers/protobuf.h"
+#include "frontend/readers/wrong_files.h"
 
 // What a sequence or an optional holds.
 enum { HOLDS_TENSOR = 1, HOLDS_SEQUENCE = 3 };
 
+static _Noreturn void refuse_data(Ctx *ctx, Bytes bytes, const char *message_name) {
+    if (is_zip(bytes))
+        fail(ctx, "this is a .npz or zip archive, which only -i takes; give one array as .npy");
+    if (explain_stand_in(bytes))
+        fail(ctx, "%s", explain_stand_in(bytes));
+    fail(ctx, "neither a .npy file nor an ONNX %s, or one that is cut short", message_name);
+}
+
 static void *unpack(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes) {
     void *message = unpack_message(ctx, descriptor, bytes);
     if (!message)
-        fail(ctx, "neither a .npy file nor an ONNX %s, or one that is cut short",
-             descriptor->short_name);
+        refuse_data(ctx, bytes, descriptor->short_name);
     return message;
 }
 
@@ -28,7 +36,7 @@ static Arrays read_pb(TensorSource *source, Bytes bytes, const ModelInput *decla
     } else {
         tensor = unpack(ctx, &onnx__tensor__descriptor, bytes);
         if (!tensor->has_element_type)
-            fail(ctx, "neither a .npy file nor an ONNX Tensor");
+            refuse_data(ctx, bytes, "Tensor");
     }
     Arrays arrays = {0};
     if (tensor)
@@ -38,8 +46,7 @@ static Arrays read_pb(TensorSource *source, Bytes bytes, const ModelInput *decla
     return arrays;
 }
 
-Arrays read_tensor_file(Ctx *ctx, const char *path, const ModelInput *declared) {
-    Bytes bytes = read_file(ctx, path);
+Arrays parse_tensor_file(Ctx *ctx, const char *path, Bytes bytes, const ModelInput *declared) {
     Arrays arrays = {0};
     enter_place(ctx, path);
     if (is_npy(bytes))
@@ -48,6 +55,10 @@ Arrays read_tensor_file(Ctx *ctx, const char *path, const ModelInput *declared) 
         arrays = read_pb(&(TensorSource){.ctx = ctx, .path = path}, bytes, declared);
     leave_place(ctx);
     return arrays;
+}
+
+Arrays read_tensor_file(Ctx *ctx, const char *path, const ModelInput *declared) {
+    return parse_tensor_file(ctx, path, read_file(ctx, path), declared);
 }
 
 void write_pb(Ctx *ctx, FILE *stream, const ModelInput *declared, Arrays arrays) {

@@ -9,6 +9,7 @@
 // the format, but not all that `declared` does: whether a .pb holds a sequence or an optional, and
 // which type numpy has stored as plain bytes.
 Arrays read_tensor_file(Ctx *ctx, const char *path, const ModelInput *declared);
+Arrays parse_tensor_file(Ctx *ctx, const char *path, Bytes bytes, const ModelInput *declared);
 void write_pb(Ctx *ctx, FILE *stream, const ModelInput *declared, Arrays arrays);
 
 bool is_npy(Bytes bytes);

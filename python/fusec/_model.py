@@ -55,6 +55,8 @@ class Model:
     """What `load` gives. It compiles when it is first called, and any thread may call it."""
 
     def __init__(self, origin: Origin) -> None:
+        if isinstance(origin.source, Path) and origin.source.is_fifo():  # it can be read only once
+            origin = replace(origin, source=origin.source.read_bytes())
         self._handle = handle = new_handle()
         apply(origin.options, handle)
         if isinstance(origin.source, Path):

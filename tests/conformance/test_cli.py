@@ -164,7 +164,7 @@ def endless_loop():
 
 BAD_MODELS = {
     "empty": (b"", ["empty"]),
-    "text": (b"<html>Not found</html>", ["not an ONNX model"]),
+    "text": (b"Entry not found", ["not an ONNX model", "Entry not found"]),
     "pointer": (b"version https://git-lfs.github.com/spec/v1\n", ["git lfs pull"]),
     "truncated": (DIGITS.read_bytes()[:-999], ["cut short"]),
     "unknown ops": (unknown_ops(), ["Fizz", "Buzz"]),

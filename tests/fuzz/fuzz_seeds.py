@@ -88,6 +88,13 @@ def tensorflow_seeds(*_):
         yield path.stem, path.read_bytes()
 
 
+def npz_seeds(*_):
+    for save in (np.savez, np.savez_compressed):
+        file = io.BytesIO()
+        save(file, np.zeros((2, 3), ">f4"), mask=np.ones(70, bool))
+        yield save.__name__, file.getvalue()
+
+
 def tensor_seeds(*_):
     for number, dtype in enumerate(["?", "<i2", ">u8", "<f2", ">f4", "<c8", "V2"]):
         file, array = io.BytesIO(), np.zeros((2, 3), dtype, order="CF"[number % 2])
@@ -158,6 +165,7 @@ SEEDS = {
     "coreml": coreml_seeds,
     "tensorflow": tensorflow_seeds,
     "tensor": tensor_seeds,
+    "npz": npz_seeds,
     "schema": schema_seeds,
     "fuse": fuse_seeds,
     "weights": weights_seeds,

@@ -87,5 +87,6 @@ def test_an_install_runs_a_model_and_compiles_it(route, tmp_path):
 
 def test_a_build_names_the_missing_packages(tmp_path, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_LIBDIR", str(tmp_path))
-    with pytest.raises(AssertionError, match="install libyaml-dev libprotobuf-c-dev llvm-dev\n"):
+    packages = "libyaml-dev libprotobuf-c-dev libminizip-dev zlib1g-dev llvm-dev"
+    with pytest.raises(AssertionError, match=f"install {packages}\n"):
         build("wheel", tmp_path, "-Ccmake.define.LLVM_CONFIG=false-llvm-config")

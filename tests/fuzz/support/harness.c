@@ -3,6 +3,7 @@
 #include "tests/fuzz/support/harness.h"
 
 #include "ir/check.h"
+#include "ir/output_files.h"
 
 #include <assert.h>
 #include <ftw.h>

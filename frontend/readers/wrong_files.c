@@ -1,0 +1,124 @@
+// Files that are mistaken for a model or a tensor: what each is, and what to do with it.
+#define _GNU_SOURCE // for memmem
+#include "frontend/readers/wrong_files.h"
+
+#include <string.h>
+
+enum { TEXT_SAMPLE_BYTES = 256, ZIP_NAME_LENGTH_AT = 26, ZIP_NAME_AT = 30 };
+
+typedef struct {
+    size_t offset;
+    const char *magic, *explanation;
+} Signature;
+
+static const Signature wrappers[] = {
+    {0, "version https://git-lfs", "this is only a Git LFS pointer; run `git lfs pull`"},
+    {0, "\x1f\x8b", "this is compressed with gzip; unpack it with gunzip, or tar xf if a .tar.gz"},
+    {0, "BZh9", "this is compressed with bzip2; unpack it with bunzip2"},
+    {0, "\3757zXZ", "this is compressed with xz; unpack it with unxz"},
+    {0, "\x28\xb5\x2f\xfd", "this is compressed with Zstandard; unpack it with unzstd"},
+};
+
+static const Signature foreign_files[] = {
+    {4, "ORTM", "this is ONNX Runtime's .ort format; give the .onnx file that it was made from"},
+    {0, "\x93NUMPY", "this is a numpy .npy array, not a model; give it as an input, after -i"},
+    {0, "\x89HDF", "this is an HDF5 file, as Keras saves; export the model to ONNX"},
+    {0, "GGUF", "this is a GGUF file, which holds no graph; export the model to ONNX"},
+};
+
+static bool has_at(Bytes bytes, size_t offset, const char *magic) {
+    return bytes.size >= offset + strlen(magic) &&
+           memcmp(bytes.data + offset, magic, strlen(magic)) == 0;
+}
+
+static const char *match(Bytes bytes, const Signature *signatures, int count) {
+    for (int i = 0; i < count; i++)
+        if (has_at(bytes, signatures[i].offset, signatures[i].magic))
+            return signatures[i].explanation;
+    return NULL;
+}
+
+static Bytes sample_of(Bytes bytes) {
+    return (Bytes){bytes.data, bytes.size < TEXT_SAMPLE_BYTES ? bytes.size : TEXT_SAMPLE_BYTES};
+}
+
+static bool is_blank(uint8_t byte) {
+    return byte && strchr(" \t\r\n", byte);
+}
+
+// A binary message has lengths and tags that are control characters.
+bool is_text(Bytes bytes) {
+    Bytes sample = sample_of(bytes);
+    for (size_t at = 0; at < sample.size; at++)
+        if (sample.data[at] < ' ' && !is_blank(sample.data[at]))
+            return false;
+    return true;
+}
+
+static bool mentions(Bytes bytes, const char *word) {
+    return memmem(bytes.data, sample_of(bytes).size, word, strlen(word));
+}
+
+// After any byte order mark and blanks; 0 if the bytes are not text.
+static char first_character(Bytes bytes) {
+    size_t at = has_at(bytes, 0, "\xef\xbb\xbf") ? 3 : 0;
+    while (at < bytes.size && is_blank(bytes.data[at]))
+        at++;
+    return (char)(at < bytes.size && is_text(bytes) ? bytes.data[at] : 0);
+}
+
+// ONNX's own text opens with `<` too.
+static bool is_web_page(Bytes bytes) {
+    static const char *const tags[] = {"<!", "<html", "<HTML", "<head", "<HEAD", "<?xml", "</"};
+    bool has_tag = false;
+    for (int i = 0; i < COUNT(tags); i++)
+        has_tag |= mentions(bytes, tags[i]);
+    return has_tag && first_character(bytes) == '<';
+}
+
+bool is_zip(Bytes bytes) {
+    return has_at(bytes, 0, "PK\3\4") || has_at(bytes, 0, "PK\5\6"); // the second has no members
+}
+
+static bool is_npz(Bytes bytes) {
+    if (!is_zip(bytes) || bytes.size < ZIP_NAME_AT)
+        return false;
+    size_t length = bytes.data[ZIP_NAME_LENGTH_AT] + 256U * bytes.data[ZIP_NAME_LENGTH_AT + 1];
+    return has_at(bytes, ZIP_NAME_AT + length - strlen(".npy"), ".npy");
+}
+
+const char *explain_stand_in(Bytes bytes) {
+    if (!bytes.size)
+        return "the file is empty; download or write it again";
+    if (is_web_page(bytes))
+        return "this is a web page (HTML or XML); download the file itself, by its raw link";
+    return match(bytes, wrappers, COUNT(wrappers));
+}
+
+const char *explain_wrong_model(Bytes bytes) {
+    if (is_npz(bytes))
+        return "this is a numpy .npz archive of arrays, not a model; give it as inputs, after -i";
+    if (is_zip(bytes))
+        return "this is a zip archive; unzip it if it holds a model, or export to ONNX if PyTorch "
+               "or Keras saved it";
+    const char *explanation = explain_stand_in(bytes);
+    return explanation ? explanation : match(bytes, foreign_files, COUNT(foreign_files));
+}
+
+#define CONVERT_FROM(format)                                                                       \
+    "; convert it with\n  python -c \"import onnx; onnx.save(onnx.load('IN', '" format             \
+    "'), 'OUT.onnx')\""
+
+const char *explain_onnx_as_text(Bytes bytes) {
+    if (!is_text(bytes))
+        return NULL;
+    if (first_character(bytes) == '{')
+        return mentions(bytes, "\"ir_version\"") || mentions(bytes, "\"irVersion\"")
+                   ? "this is ONNX as JSON" CONVERT_FROM("json")
+                   : "this is JSON, and not a model; give the .onnx file";
+    if (first_character(bytes) == '<' || mentions(bytes, "=>"))
+        return "this is ONNX in its own text syntax" CONVERT_FROM("onnxtxt");
+    if (mentions(bytes, "ir_version"))
+        return "this is ONNX in protobuf's text form" CONVERT_FROM("textproto");
+    return NULL;
+}
