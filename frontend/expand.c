@@ -30,6 +30,7 @@ static void need(Ctx *ctx, Map *needed, const Names *names) {
 // A subgraph may read any outer name.
 static void need_inputs(Ctx *ctx, Map *needed, const ModelNode *node) {
     need(ctx, needed, &node->inputs);
+    need(ctx, needed, &node->after);
     FOR_EACH (Attribute, attribute, node->attributes) {
         if (attribute->kind != ATTRIBUTE_GRAPH)
             continue;
@@ -44,6 +45,8 @@ static ModelNodes needed_nodes(Ctx *ctx, const ModelGraph *graph, const Names *o
                                Map *needed) {
     ModelNodes nodes = {0};
     need(ctx, needed, outputs);
+    if (outputs == &graph->outputs)
+        need(ctx, needed, &graph->checks);
     for (int i = graph->nodes.count - 1; i >= 0; i--) {
         const ModelNode *node = graph->nodes.items[i];
         bool is_needed = false;

@@ -56,6 +56,7 @@ typedef struct {
     Names inputs, outputs; // an empty name is one that is left out
     Names parameters;      // if not empty, the one that each input fills; NULL goes by position
     Attributes attributes;
+    Names after; // values that it does not read, but whose checks must hold if it runs
 } ModelNode;
 
 // A dimension as declared: a size, or else -1 and perhaps a name.
@@ -85,6 +86,7 @@ struct ModelGraph {
     LIST(ModelConstant *) constants;
     LIST(ModelNode *) nodes; // each after those that it reads
     Names outputs;
+    Names checks; // values that are computed for their checks alone, unless the user picks outputs
     LIST(ModelInput *) declared_outputs; // if not empty, one for each; to show, never to trust
 };
 

@@ -82,7 +82,7 @@ static void survey_events(Ctx *ctx, void *argument) {
     defer(ctx, release_survey, survey);
     yaml_parser_set_input_string(&survey->parser, survey->text.data, survey->text.size);
     for (; yaml_parser_parse(&survey->parser, event); yaml_event_delete(event)) {
-        if (event->type == YAML_DOCUMENT_END_EVENT || event->type == YAML_STREAM_END_EVENT)
+        if (event->type == YAML_STREAM_END_EVENT)
             return;
         if (event->type == YAML_SEQUENCE_START_EVENT)
             open_collection(survey, event->data.sequence_start.anchor);

@@ -15,6 +15,8 @@ typedef struct {
     yaml_document_t document;
 } Reader;
 
+static const char missing_header[] = "a schema file needs the keys version, dialect and ops";
+
 static int line_of(const yaml_node_t *node) {
     return (int)node->start_mark.line + 1;
 }
@@ -227,32 +229,48 @@ static void check_version(Reader *reader, const char *key, const yaml_node_t *va
              reader->path, line_of(value), version);
 }
 
-static void read_document(Ctx *ctx, void *argument) {
+// Each document of a file has a header of its own.
+static void read_document(Reader *reader, const yaml_node_t *root) {
+    Header header = {0};
+    read_mapping(reader, root, check_version, NULL);
+    read_mapping(reader, root, read_file_key, &header);
+    if (!header.version || !header.dialect || !header.ops)
+        fail_on_line(reader, line_of(root), missing_header);
+    for (int i = 0; i < count_items(header.ops); i++)
+        read_op(reader, &header, item_at(reader, header.ops, i));
+}
+
+// NULL after the last document.
+static const yaml_node_t *load_document(Reader *reader) {
+    yaml_document_delete(&reader->document);
+    if (!yaml_parser_load(&reader->parser, &reader->document))
+        fail_on_yaml(reader);
+    return yaml_document_get_root_node(&reader->document);
+}
+
+static void read_documents(Ctx *ctx, void *argument) {
     Reader *reader = argument;
     if (!yaml_parser_initialize(&reader->parser))
         fail(ctx, "out of memory");
     defer(ctx, release_parser, &reader->parser);
+    defer(ctx, release_document, &reader->document);
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)reader->chars,
                                  reader->size);
-    if (!yaml_parser_load(&reader->parser, &reader->document))
-        fail_on_yaml(reader);
-    defer(ctx, release_document, &reader->document);
-    Header header = {0};
-    const yaml_node_t *root = yaml_document_get_root_node(&reader->document);
-    if (root) {
-        read_mapping(reader, root, check_version, NULL);
-        read_mapping(reader, root, read_file_key, &header);
+    bool is_empty = true;
+    for (const yaml_node_t *root = load_document(reader); root; root = load_document(reader)) {
+        if (root->type == YAML_SCALAR_NODE && !root->data.scalar.length) // after a stray ---
+            continue;
+        read_document(reader, root);
+        is_empty = false;
     }
-    if (!header.version || !header.dialect || !header.ops)
-        fail_on_line(reader, 1, "a schema file needs the keys version, dialect and ops");
-    for (int i = 0; i < count_items(header.ops); i++)
-        read_op(reader, &header, item_at(reader, header.ops, i));
+    if (is_empty)
+        fail_on_line(reader, 1, missing_header);
 }
 
 void read_schema_file(Ctx *ctx, const char *path, const char *chars, size_t size,
                       SchemaList *list) {
     Reader reader = {
         .ctx = ctx, .path = path, .chars = size ? chars : "", .size = size, .list = list};
-    if (!protect(ctx, read_document, &reader)) // so that libyaml's memory goes at once
+    if (!protect(ctx, read_documents, &reader)) // so that libyaml's memory goes at once
         fail_again(ctx);
 }

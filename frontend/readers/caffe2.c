@@ -17,6 +17,9 @@ static const char ignored_arguments[] =
     "enable_tensor_core exhaustive_search float16_compute force_algo momentum no_bias "
     "no_gradient_to_input num_batches shared_buffer use_cudnn use_gpu_engine ws_nbytes_limit";
 
+// Ops with no output that only report.
+static const char reporting_ops[] = "Checkpoint Print Save Snapshot Summarize";
+
 static const Type caffe2_types[] = {
     [1] = TYPE_F32,  [2] = TYPE_I32,  [3] = TYPE_U8,   [5] = TYPE_BOOL,
     [6] = TYPE_U8,   [7] = TYPE_I8,   [8] = TYPE_U16,  [9] = TYPE_I16,
@@ -66,13 +69,18 @@ static const char *read_blob(Reader *reader, const char *name) {
     return blob->value;
 }
 
+static const char *unused_name(Reader *reader, const char *stem) {
+    const char *name = stem;
+    while (map_get_name(&reader->blobs, name))
+        name = format_string(reader->ctx, "%s_%d", stem, ++reader->renamed);
+    return name;
+}
+
 // The name goes to the input if there is one, and otherwise to the last value.
 static const char *write_blob(Reader *reader, const char *name, bool is_init) {
     Blob *blob = blob_of(reader, name);
-    const char *value = name;
-    if (--blob->writes_left > 0 || blob->is_input)
-        while (map_get_name(&reader->blobs, value))
-            value = format_string(reader->ctx, "%s_%d", name, ++reader->renamed);
+    bool is_renamed = --blob->writes_left > 0 || blob->is_input;
+    const char *value = is_renamed ? unused_name(reader, name) : name;
     blob_of(reader, value);
     if (!(is_init && blob->is_input)) // an input overrides its fill
         blob->value = value;
@@ -150,6 +158,12 @@ static ModelNode *read_node(Reader *reader, const Caffe2__Operator *from, bool i
         PUSH(ctx, node->inputs, read_blob(reader, from->inputs[i]));
     for (size_t i = 0; i < from->n_outputs; i++)
         PUSH(ctx, node->outputs, write_blob(reader, from->outputs[i], is_init));
+    if (!from->n_outputs && !is_one_of(from->op, reporting_ops)) {
+        const char *value = unused_name(reader, format_string(ctx, "%s_check", from->op));
+        map_put_name(ctx, &reader->read_values, value, blob_of(reader, value));
+        PUSH(ctx, node->outputs, value);
+        PUSH(ctx, reader->graph->checks, value);
+    }
     // The model helpers give `order` to every operator, even to one that has no use for it.
     for (size_t i = 0; i < from->n_arguments; i++) {
         const char *name = from->arguments[i]->name;

@@ -28,7 +28,8 @@ typedef struct {
     Ctx *ctx;
     TensorSource tensors;
     Map model_imports, function_imports; // by domain
-    int depth;                           // of subgraphs
+    Map unusable; // constants of a type that fusec lacks, by name; only reading one is an error
+    int depth;    // of subgraphs
 } Reader;
 
 static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *graph);
@@ -171,6 +172,8 @@ static Attributes read_attributes(Reader *reader, Onnx__Attribute **attributes, 
     Ctx *ctx = reader->ctx;
     Attributes list = {0};
     for (size_t i = 0; i < count; i++) {
+        if (strncmp(attributes[i]->name, "__", 2) == 0) // ONNX keeps these for a tool's own notes
+            continue;
         enter_place(ctx, attributes[i]->name);
         PUSH(ctx, list, read_attribute(reader, attributes[i]));
         leave_place(ctx);
@@ -191,11 +194,36 @@ static void note_loop_ranks(Ctx *ctx, ModelNode *node) {
             PUSH(ctx, node->attributes, int_attribute(ctx, names[i], ATTRIBUTE_INT, &one, 1));
 }
 
+static bool set_aside_if_unusable(Reader *reader, const char *name, const Onnx__Tensor *tensor) {
+    if (!tensor || find_onnx_type(tensor->element_type))
+        return false;
+    map_put_name(reader->ctx, &reader->unusable, name, (void *)tensor);
+    return true;
+}
+
+static void require_usable(Reader *reader, Names names) {
+    FOR_EACH (const char, name, names) {
+        const Onnx__Tensor *tensor = map_get_name(&reader->unusable, name);
+        if (!tensor)
+            continue;
+        enter_place(reader->ctx, format_string(reader->ctx, "initializer '%s'", name));
+        require_onnx_type(reader->ctx, tensor->element_type);
+    }
+}
+
+static bool is_plain_constant(const Onnx__Node *from) {
+    return strcmp(from->op, "Constant") == 0 && !*plain_domain(from->domain) &&
+           from->n_outputs == 1 && from->n_attributes == 1;
+}
+
 static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {
     Ctx *ctx = reader->ctx;
     check_node_count(ctx, count);
     for (size_t i = 0; i < count; i++) {
         const Onnx__Node *from = nodes[i];
+        if (is_plain_constant(from) &&
+            set_aside_if_unusable(reader, from->outputs[0], from->attributes[0]->tensor))
+            continue;
         ModelNode *node = NEW(ctx, ModelNode);
         node->name = from->name;
         node->dialect = dialect_of(from->domain);
@@ -204,6 +232,7 @@ static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGr
         node->outputs = as_names(from->outputs, from->n_outputs);
         const char *label = *from->name || !from->n_outputs ? from->name : from->outputs[0];
         enter_place(ctx, format_string(ctx, "node '%s' (%s.%s)", label, node->dialect, node->op));
+        require_usable(reader, node->inputs);
         node->version = imported_version(reader, from->domain);
         node->attributes = read_attributes(reader, from->attributes, from->n_attributes);
         if (strcmp(node->dialect, "onnx") == 0 && strcmp(node->op, "Loop") == 0)
@@ -211,6 +240,7 @@ static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGr
         leave_place(ctx);
         PUSH(ctx, graph->nodes, node);
     }
+    require_usable(reader, graph->outputs);
 }
 
 // `dense` holds the values of `sparse`, if there is one.
@@ -231,7 +261,8 @@ static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *from) {
     ModelGraph *graph = NEW(ctx, ModelGraph);
     graph->name = from->name;
     for (size_t i = 0; i < from->n_initializers; i++)
-        PUSH(ctx, graph->constants, read_constant(reader, from->initializers[i], NULL));
+        if (!set_aside_if_unusable(reader, from->initializers[i]->name, from->initializers[i]))
+            PUSH(ctx, graph->constants, read_constant(reader, from->initializers[i], NULL));
     for (size_t i = 0; i < from->n_sparse_initializers; i++) {
         const Onnx__SparseTensor *sparse = from->sparse_initializers[i];
         PUSH(ctx, graph->constants, read_constant(reader, sparse->values, sparse));
@@ -240,7 +271,8 @@ static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *from) {
     FOR_EACH (ModelConstant, constant, graph->constants)
         map_put_name(ctx, &constants, constant->name, constant);
     for (size_t i = 0; i < from->n_inputs; i++)
-        if (!map_get_name(&constants, from->inputs[i]->name))
+        if (!map_get_name(&constants, from->inputs[i]->name) &&
+            (reader->depth || !map_get_name(&reader->unusable, from->inputs[i]->name)))
             PUSH(ctx, graph->inputs, read_value(ctx, from->inputs[i], reader->depth == 0));
     for (size_t i = 0; i < from->n_outputs; i++) {
         PUSH(ctx, graph->outputs, from->outputs[i]->name);
@@ -257,6 +289,7 @@ static ModelFunction *read_function(Reader *reader, const Onnx__Function *from) 
     function->dialect = dialect_of(from->domain);
     function->op = graph->name = overloaded_name(ctx, from->name, from->overload);
     enter_place(ctx, format_string(ctx, "function %s.%s", function->dialect, function->op));
+    reader->unusable = (Map){0};
     reader->function_imports = read_imports(ctx, from->imports, from->n_imports);
     function->defaults = read_attributes(reader, from->defaults, from->n_defaults);
     for (size_t i = 0; i < from->n_inputs; i++) {

@@ -1,26 +1,16 @@
 // Reads a frozen TensorFlow GraphDef as ops of the `ge` dialect.
 #include "frontend/readers/fields.h"
 #include "frontend/readers/readers.h"
-#include "ir/limits.h"
+#include "frontend/readers/tensorflow_tensor.h"
 #include "ir/text.h"
-#include "tensorflow.pb-c.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    TENSORFLOW_STRING = 7,
-    REFERENCE_TYPES = 100,    // are numbered this far above the plain ones
     KNOWS_SCALAR_INPUTS = 22, // before this version, an empty shape was an unknown one
     MAX_OUTPUTS = 4096
-};
-
-static const Type tensorflow_types[] = {
-    [1] = TYPE_F32,  [2] = TYPE_F64,   [3] = TYPE_I32,   [4] = TYPE_U8,    [5] = TYPE_I16,
-    [6] = TYPE_I8,   [8] = TYPE_C64,   [9] = TYPE_I64,   [10] = TYPE_BOOL, [11] = TYPE_I8,
-    [12] = TYPE_U8,  [13] = TYPE_I32,  [14] = TYPE_BF16, [15] = TYPE_I16,  [16] = TYPE_U16,
-    [17] = TYPE_U16, [18] = TYPE_C128, [19] = TYPE_F16,  [22] = TYPE_U32,  [23] = TYPE_U64,
 };
 
 // The ops whose name in `ge` is another.
@@ -29,7 +19,7 @@ static const struct {
 } renamed_ops[] = {
     {"AddV2", "Add"},
     {"BatchMatMulV2 BatchMatMulV3", "BatchMatMul"},
-    {"CheckNumerics PlaceholderWithDefault PreventGradient Snapshot StopGradient", "Identity"},
+    {"PlaceholderWithDefault PreventGradient Snapshot StopGradient", "Identity"},
     {"FusedBatchNormV2 FusedBatchNormV3", "FusedBatchNorm"},
     {"InTopK", "InTopKD"},
     {"InTopKV2", "InTopK"},
@@ -41,19 +31,16 @@ static const struct {
 
 // These repeat what the inputs say, or only tune an engine or training.
 static const char ignored_attributes[] =
-    "N exponential_avg_factor grad_a grad_b grad_x grad_y message use_cudnn_on_gpu";
+    "N exponential_avg_factor grad_a grad_b grad_x grad_y message summarize use_cudnn_on_gpu";
 
 // The type attributes that choose a result's type. The others repeat an input's.
-static const char result_types[] = "DstT out_type output_type";
+static const char result_types[] = "DstT Tout out_type output_type";
 
-typedef struct {
-    const Tensorflow__Node *from;
-    int output_count;
-    size_t next_input; // while it is being ordered
-    bool is_read, is_begun, is_done;
-} Vertex;
+// These can stop a run, or hold a function that can, so they matter even if their value does not.
+static const char checking_ops[] =
+    "Assert Case CheckNumerics If StatefulPartitionedCall Switch While";
 
-typedef LIST(Vertex *) Vertices;
+typedef struct Vertex Vertex;
 
 // One input of a node: "node", "node:1" or, with no data, "^node".
 typedef struct {
@@ -61,74 +48,25 @@ typedef struct {
     int output; // -1 if it has no data
 } Edge;
 
+struct Vertex {
+    const Tensorflow__Node *from;
+    int output_count;
+    size_t next_input; // while it is being ordered
+    bool is_begun, is_done;
+    bool is_read, is_awaited; // by a data edge, and by a control edge
+    bool varies;              // with the model's inputs
+    bool is_needed;
+    Edge condition;     // in an assertion: the value that its first input comes from
+    const char *checks; // a value that needs every check up to here; NULL if there is none
+};
+
+typedef LIST(Vertex *) Vertices;
+
 typedef struct {
     Ctx *ctx;
     ModelGraph *graph;
     Map vertices; // by name
 } Reader;
-
-static Type require_type(Ctx *ctx, int code) {
-    code -= code > REFERENCE_TYPES ? REFERENCE_TYPES : 0;
-    if (code == TENSORFLOW_STRING)
-        fail(ctx, "string tensors are not supported");
-    if (code < 0 || code >= COUNT(tensorflow_types) || !tensorflow_types[code])
-        fail(ctx, "TensorFlow element type %d is not supported", code);
-    return tensorflow_types[code];
-}
-
-static Bytes listed_values(Ctx *ctx, const Tensorflow__Tensor *from, Type type) {
-    size_t size = (size_t)type_size(type);
-    switch (type) {
-    case TYPE_F32:
-        return narrow(ctx, from->floats, from->n_floats, size, size);
-    case TYPE_F64:
-        return narrow(ctx, from->doubles, from->n_doubles, size, size);
-    case TYPE_C64:
-        return narrow(ctx, from->complex_floats, from->n_complex_floats / 2, size, size);
-    case TYPE_C128:
-        return narrow(ctx, from->complex_doubles, from->n_complex_doubles / 2, size, size);
-    case TYPE_I64:
-        return narrow(ctx, from->int64s, from->n_int64s, size, size);
-    case TYPE_U32:
-        return narrow(ctx, from->uint32s, from->n_uint32s, size, size);
-    case TYPE_U64:
-        return narrow(ctx, from->uint64s, from->n_uint64s, size, size);
-    case TYPE_BOOL:
-        return narrow(ctx, from->bools, from->n_bools, sizeof *from->bools, size);
-    case TYPE_F16:
-    case TYPE_BF16:
-        return narrow(ctx, from->halves, from->n_halves, sizeof(int32_t), size);
-    default:
-        return narrow(ctx, from->int32s, from->n_int32s, sizeof(int32_t), size);
-    }
-}
-
-// A short list repeats its last value, and an empty one means zeros.
-static Bytes fill_up(Ctx *ctx, Bytes listed, const Array *array) {
-    size_t size = array_bytes(array), element = (size_t)type_size(array->type);
-    if (listed.size >= size)
-        return listed;
-    if (size > MAX_FOLDED_BYTES)
-        fail(ctx, "a repeated value is past the limit of %" PRId64 " bytes", MAX_FOLDED_BYTES);
-    uint8_t *data = allocate(ctx, size, 1);
-    for (size_t i = 0; i < size && listed.size; i++)
-        data[i] = i < listed.size ? listed.data[i] : data[i - element];
-    return (Bytes){data, size};
-}
-
-static Array *read_tensor(Ctx *ctx, const Tensorflow__Tensor *from) {
-    if (!from)
-        fail(ctx, "it has no tensor");
-    size_t rank = from->shape ? from->shape->n_dims : 0;
-    int64_t *shape = NEW_ARRAY(ctx, int64_t, rank);
-    for (size_t axis = 0; axis < rank; axis++)
-        shape[axis] = from->shape->dims[axis]->size;
-    Array *array = new_array(ctx, require_type(ctx, from->type), (int64_t)rank, shape);
-    set_array_data(ctx, array,
-                   from->raw.len ? field_bytes(from->raw)
-                                 : fill_up(ctx, listed_values(ctx, from, array->type), array));
-    return array;
-}
 
 static const Tensorflow__Value *find_value(const Tensorflow__Node *from, const char *name) {
     static const Tensorflow__Value absent = TENSORFLOW__VALUE__INIT;
@@ -139,7 +77,8 @@ static const Tensorflow__Value *find_value(const Tensorflow__Node *from, const c
 }
 
 static Attribute *type_attribute(Ctx *ctx, const char *name, int code) {
-    return text_attribute(ctx, name, ATTRIBUTE_STRING, type_name(require_type(ctx, code)));
+    return text_attribute(ctx, name, ATTRIBUTE_STRING,
+                          type_name(require_tensorflow_type(ctx, code)));
 }
 
 // NULL for a shape, a function or a type that says nothing new.
@@ -213,15 +152,37 @@ static const char *value_name(Ctx *ctx, Edge edge) {
     return edge.output ? format_string(ctx, "%s:%d", name, edge.output) : name;
 }
 
+static int64_t count_data_inputs(const Tensorflow__Node *from) {
+    int64_t count = 0;
+    for (size_t i = 0; i < from->n_inputs; i++)
+        count += *from->inputs[i] != '^';
+    return count;
+}
+
 // The file does not list a node's outputs. This many matter even if nothing reads them.
 static int count_outputs(Ctx *ctx, const Tensorflow__Node *from) {
     int64_t count = is_one_of(from->op, "TopK TopKV2")    ? 2
                     : is_one_of(from->op, "Split SplitV") ? find_value(from, "num_split")->i
                     : is_one_of(from->op, "Unpack")       ? find_value(from, "num")->i
+                    : is_one_of(from->op, "IdentityN")    ? count_data_inputs(from)
                                                           : 1;
     if (count < 0 || count > MAX_OUTPUTS)
         fail(ctx, "%" PRId64 " outputs are outside the limits of 0 and %d", count, MAX_OUTPUTS);
     return (int)count;
+}
+
+// TensorFlow wraps most assertions in a branch on their own condition, within a scope of this name.
+static bool is_in_assertion(const Tensorflow__Node *from) {
+    return strcmp(from->op, "Assert") == 0 || strstr(from->name, "/AssertGuard");
+}
+
+static bool is_assertion(const Vertex *vertex) {
+    return vertex->condition.source && is_one_of(vertex->from->op, "Assert If");
+}
+
+static bool is_check(const Vertex *vertex) {
+    return is_in_assertion(vertex->from) ? is_assertion(vertex)
+                                         : is_one_of(vertex->from->op, checking_ops);
 }
 
 static ModelNode *read_node(Reader *reader, Vertex *vertex) {
@@ -229,6 +190,13 @@ static ModelNode *read_node(Reader *reader, Vertex *vertex) {
     const Tensorflow__Node *from = vertex->from;
     ModelNode *node = NEW(ctx, ModelNode);
     *node = (ModelNode){.name = from->name, .dialect = "ge", .op = from->op};
+    for (int output = 0; output < vertex->output_count; output++)
+        PUSH(ctx, node->outputs, value_name(ctx, (Edge){vertex, output}));
+    if (is_assertion(vertex)) { // its other inputs are only for a message
+        node->op = "Assert";
+        PUSH(ctx, node->inputs, value_name(ctx, vertex->condition));
+        return node;
+    }
     for (int i = 0; i < COUNT(renamed_ops); i++)
         if (is_one_of(from->op, renamed_ops[i].from))
             node->op = renamed_ops[i].to;
@@ -237,41 +205,81 @@ static ModelNode *read_node(Reader *reader, Vertex *vertex) {
         if (edge.output >= 0)
             PUSH(ctx, node->inputs, value_name(ctx, edge));
     }
-    for (int output = 0; output < vertex->output_count; output++)
-        PUSH(ctx, node->outputs, value_name(ctx, (Edge){vertex, output}));
     read_attributes(ctx, from, node);
     return node;
+}
+
+static Names checks_before(Reader *reader, const Tensorflow__Node *from) {
+    Names checks = {0};
+    for (size_t i = 0; i < from->n_inputs; i++) {
+        const char *name = follow_input(reader, from->inputs[i]).source->checks;
+        if (name && (!checks.count || name != checks.items[checks.count - 1]))
+            PUSH(reader->ctx, checks, name);
+    }
+    return checks;
+}
+
+static const char *join_checks(Reader *reader, const char *name, Names checks) {
+    Ctx *ctx = reader->ctx;
+    if (checks.count < 2)
+        return checks.count ? checks.items[0] : NULL;
+    ModelNode *node = NEW(ctx, ModelNode);
+    *node = (ModelNode){.name = name, .dialect = "ge", .op = "NoOp", .after = checks};
+    PUSH(ctx, node->outputs, format_string(ctx, "^%s", name));
+    PUSH(ctx, reader->graph->nodes, node);
+    return node->outputs.items[0];
 }
 
 static void add_vertex_to_graph(Reader *reader, Vertex *vertex) {
     Ctx *ctx = reader->ctx;
     const Tensorflow__Node *from = vertex->from;
+    Names checks = checks_before(reader, from);
     enter_node(ctx, from);
-    if (is_one_of(from->op, "Variable VariableV2 VarHandleOp"))
+    if (vertex->is_needed && is_one_of(from->op, "Variable VariableV2 VarHandleOp"))
         fail(ctx, "the graph has variables; freeze it with convert_variables_to_constants_v2");
-    if (strcmp(from->op, "Const") == 0)
+    if (vertex->is_needed && strcmp(from->op, "Const") == 0)
         add_model_constant(ctx, reader->graph, from->name,
-                           read_tensor(ctx, find_value(from, "value")->tensor));
-    else if (strcmp(from->op, "Placeholder") != 0)
-        PUSH(ctx, reader->graph->nodes, read_node(reader, vertex));
+                           read_tensorflow_tensor(ctx, find_value(from, "value")->tensor));
+    if (vertex->is_needed && !is_one_of(from->op, "Const Placeholder")) {
+        ModelNode *node = read_node(reader, vertex);
+        node->after = checks;
+        PUSH(ctx, reader->graph->nodes, node);
+        vertex->checks = checks.count || is_check(vertex) ? from->name : NULL;
+    } else {
+        vertex->checks = join_checks(reader, from->name, checks);
+    }
     leave_place(ctx);
 }
 
-// Adds `root` after all whose data it needs. The stack is ours, since a graph can be very deep.
-static void add_in_order(Reader *reader, Vertex *root) {
+static void inherit_from_inputs(Reader *reader, Vertex *vertex) {
+    const Tensorflow__Node *from = vertex->from;
+    vertex->varies = strcmp(from->op, "Placeholder") == 0;
+    for (size_t i = 0; i < from->n_inputs; i++) {
+        Edge edge = follow_input(reader, from->inputs[i]);
+        if (edge.output < 0)
+            continue;
+        vertex->varies |= edge.source->varies;
+        if (i == 0 && is_in_assertion(from))
+            vertex->condition = edge.source->condition.source ? edge.source->condition : edge;
+    }
+}
+
+// Adds `root` after all that it waits for. The stack is ours, since a graph can be very deep.
+static void add_in_order(Reader *reader, Vertex *root, Vertices *ordered) {
     Vertices stack = {0};
     PUSH(reader->ctx, stack, root);
     while (stack.count) {
         Vertex *top = stack.items[stack.count - 1];
         top->is_begun = true;
         if (top->next_input == top->from->n_inputs) {
-            add_vertex_to_graph(reader, top);
+            inherit_from_inputs(reader, top);
+            PUSH(reader->ctx, *ordered, top);
             top->is_done = true;
             stack.count--;
             continue;
         }
         Edge edge = follow_input(reader, top->from->inputs[top->next_input++]);
-        if (edge.output < 0 || edge.source->is_done)
+        if (edge.source->is_done)
             continue;
         if (edge.source->is_begun)
             fail(reader->ctx, "node '%s' (%s) depends on itself; loops are not supported",
@@ -280,10 +288,42 @@ static void add_in_order(Reader *reader, Vertex *root) {
     }
 }
 
+// Those that a control edge reads come last, and only if they are more than a weight or a check.
+static void choose_outputs(Reader *reader, Vertices vertices, bool are_awaited) {
+    FOR_EACH (Vertex, vertex, vertices) {
+        if (vertex->is_read || vertex->is_awaited != are_awaited || is_in_assertion(vertex->from) ||
+            is_one_of(vertex->from->op, "Const NoOp Placeholder PrintV2") ||
+            (are_awaited && (!vertex->varies || is_check(vertex))))
+            continue;
+        vertex->is_needed = true;
+        for (int output = 0; output < vertex->output_count; output++)
+            PUSH(reader->ctx, reader->graph->outputs,
+                 value_name(reader->ctx, (Edge){vertex, output}));
+    }
+}
+
+static void mark_needed(Reader *reader, Vertices ordered) {
+    for (int at = ordered.count - 1; at >= 0; at--) {
+        Vertex *vertex = ordered.items[at];
+        if (is_check(vertex)) {
+            vertex->is_needed = true;
+            PUSH(reader->ctx, reader->graph->checks, vertex->from->name);
+        }
+        if (is_assertion(vertex)) {
+            vertex->condition.source->is_needed = true;
+            continue;
+        }
+        for (size_t i = 0; vertex->is_needed && i < vertex->from->n_inputs; i++) {
+            Edge edge = follow_input(reader, vertex->from->inputs[i]);
+            edge.source->is_needed |= edge.output >= 0;
+        }
+    }
+}
+
 static ModelInput *read_placeholder(Ctx *ctx, const Tensorflow__Node *from, int version) {
     ModelInput *input = NEW(ctx, ModelInput);
     *input = (ModelInput){.name = from->name, .rank = -1};
-    input->type = require_type(ctx, find_value(from, "dtype")->type);
+    input->type = require_tensorflow_type(ctx, find_value(from, "dtype")->type);
     const Tensorflow__Shape *shape = find_value(from, "shape")->shape;
     if (!shape || shape->unknown_rank || (!shape->n_dims && version < KNOWS_SCALAR_INPUTS))
         return input;
@@ -317,7 +357,8 @@ static void note_reads(Reader *reader, const Tensorflow__Node *from) {
     enter_node(reader->ctx, from);
     for (size_t i = 0; i < from->n_inputs; i++) {
         Edge edge = follow_input(reader, from->inputs[i]);
-        edge.source->is_read = true;
+        edge.source->is_read |= edge.output >= 0;
+        edge.source->is_awaited |= edge.output < 0;
         if (edge.output >= edge.source->output_count)
             edge.source->output_count = edge.output + 1;
     }
@@ -342,13 +383,15 @@ Model *read_tensorflow(Ctx *ctx, const char *path, Bytes bytes) {
     Vertices vertices = list_vertices(&reader, from);
     FOR_EACH (Vertex, vertex, vertices)
         note_reads(&reader, vertex->from);
-    FOR_EACH (Vertex, vertex, vertices) {
-        if (vertex->is_read || is_one_of(vertex->from->op, "Assert Const NoOp Placeholder"))
-            continue;
-        add_in_order(&reader, vertex);
-        for (int output = 0; output < vertex->output_count; output++)
-            PUSH(ctx, model->graph->outputs, value_name(ctx, (Edge){vertex, output}));
-    }
+    Vertices ordered = {0};
+    FOR_EACH (Vertex, vertex, vertices)
+        if (!vertex->is_done)
+            add_in_order(&reader, vertex, &ordered);
+    choose_outputs(&reader, vertices, false);
+    choose_outputs(&reader, vertices, true);
+    mark_needed(&reader, ordered);
+    FOR_EACH (Vertex, vertex, ordered)
+        add_vertex_to_graph(&reader, vertex);
     if (!model->graph->outputs.count)
         fail(ctx, "the graph has no output: no computed value is left unread");
     leave_place(ctx);

@@ -83,10 +83,10 @@ ops:
       open = [a for a in len(shape) if known(shape[a]) and shape[a] == -1]
       check len(open) <= 1, "the shape ", shape, " has more than one -1"
       for a of open:
-        # A run-time size on both sides cancels, which a division of their products may not show.
+        # A size on both sides cancels, which a division of their products may not show, and cannot if it is 0.
         whole, rest = X.shape, 1
         for size of [shape[:a], shape[a+1:]]:
-          at = find([not known(size) and known(n - size) and n == size for n of whole], true)
+          at = find([known(n - size) and n == size for n of whole], true)
           if at >= 0: whole[at] = 1
           else: rest *= size
         check product(whole) % rest == 0, "cannot reshape ", X.shape, " to ", shape

@@ -14,15 +14,17 @@ ops:
       - MatMul(f32[[1, 2]], f32[[3, 4], [5, 6]], transpose_b=true) -> f32[[11, 17]]
 
   - op: BatchMatMul
-    doc: Like `MatMul` on the last two axes; the others broadcast.
-    sig: (T x, T y; bool adj_x=false, bool adj_y=false) -> T
-    types: {T: [number]}
+    doc: Like `MatMul` on the last two axes; the others broadcast. With `Tout`, both are first cast to that type.
+    sig: (T x, U y; bool adj_x=false, bool adj_y=false, type? Tout) -> tensor
+    types: {T: [number], U: [number]}
     like: onnx.MatMul
     body: |
       check x.rank >= 2 and y.rank >= 2, "x and y must have rank 2 or more"
+      if Tout != none: x, y = Tout(x), Tout(y)
       return matmul(swap_last_axes(x, adj_x), swap_last_axes(y, adj_y))
     examples:
       - BatchMatMul(f32[[[1], [2]]], f32[[3], [4]], adj_x=true) -> f32[[[11]]]
+      - BatchMatMul(i8[[100, -100]], u8[[200], [1]], Tout=i32) -> i32[[19900]]
 
   - op: Einsum
     doc: Sums of products, as numpy's einsum writes them.

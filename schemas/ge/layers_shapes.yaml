@@ -10,6 +10,21 @@ ops:
     examples:
       - Shape(f32[[1, 2, 3]]) -> i32[1, 3]
 
+  - op: Rank
+    doc: The number of axes of x.
+    sig: (T x) -> i32
+    body: return expand(i32(x.rank), [])
+    examples:
+      - Rank(f32[[1, 2, 3]]) -> i32(2)
+
+  - op: Size
+    doc: The number of elements of x.
+    sig: (T x; type out_type=i32) -> tensor
+    like: onnx.Size
+    body: return expand(out_type(x.size), [])
+    examples:
+      - Size(f32[[1, 2, 3]]) -> i32(3)
+
   - op: Fill
     doc: A tensor of this shape with one value throughout.
     sig: (ints dims, T value) -> T

@@ -86,3 +86,14 @@ def test_constants_that_were_saved_as_text(shell):
     (shell.folder / "g.fuse").write_text(graph)
     (shell.folder / "data").write_bytes(b"fusec constants 1\r\n".ljust(66, b"\0"))
     assert "line ends" in shell.fails("run", "g.fuse")
+
+
+def test_every_document_of_a_schema_file_is_read(shell):
+    document = "version: 1\ndialect: {}\nops:\n  - {{op: A, sig: (T X) -> T, body: return X}}\n"
+    first, second = document.format("one"), document.format("two")
+    (shell.folder / "ops.yaml").write_text(f"---\n{first}---\n{second}---\n")
+    for dialect in ("one", "two"):
+        assert f"{dialect}.A" in shell.run("ops", dialect, "--schema", "ops.yaml").stdout
+    for rest, message in [("ops: []", "ops.yaml:6: a schema file needs"), ("[" * 999, "nested")]:
+        (shell.folder / "ops.yaml").write_text(f"{first}---\n{rest}")
+        assert message in shell.fails("ops", "one", "--schema", "ops.yaml")

@@ -182,3 +182,14 @@ def test_the_text_form_is_refused_with_its_converter(shell):
         error = shell.fails("dump", *arguments)
         assert "net.pbtxt" in error
         assert "protoc --encode=caffe2.NetDef" in error
+
+
+@pytest.mark.parametrize(
+    ("op", "bad"), [("EnforceFinite", np.float32([1, np.nan])), ("Assert", np.int32([1, 0]))]
+)
+def test_an_op_with_no_output_still_checks(shell, op, bad):
+    operators = [operator(op, "x", ""), operator("Print", "x", ""), operator("Add", "x x", "y")]
+    nets = save_nets(shell.folder, operators)
+    assert [y.tolist() for y in run(shell, *nets, x=np.ones_like(bad))] == [[2, 2]]
+    np.save(shell.folder / "x.npy", bad)
+    assert op in shell.fails("run", *nets, "-i", "x=x.npy", "--cache=off")

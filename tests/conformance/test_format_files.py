@@ -186,6 +186,50 @@ def test_nodes_in_any_order_with_control_edges(shell):
     assert run(shell, "graph.pb", inputs, "--outputs", "n")[0].tolist() == [-10, -20, -30]
 
 
+def save_graph(shell, *nodes):
+    (shell.folder / "graph.pb").write_bytes(b"".join([PLACEHOLDER, *nodes]))
+    return "graph.pb"
+
+
+def run_on(shell, model, x, *flags):
+    shutil.rmtree(shell.folder / "out", ignore_errors=True)
+    return [y.tolist() for y in run(shell, model, {"x": np.float32(x)}, *flags)]
+
+
+def error_on(shell, model, x, *flags):
+    np.save(shell.folder / "x.npy", np.float32(x))
+    return shell.fails("run", model, "-i", "x=x.npy", "--cache=off", *flags)
+
+
+def test_a_node_that_only_a_control_edge_reads(shell):
+    graph = save_graph(shell, node("n", "Neg", "x"), node("y", "Square", "x", "^n"))
+    assert run_on(shell, graph, [3]) == [[9], [-3]]
+    assert run_on(shell, graph, [3], "--outputs", "n") == [[-3]]
+
+
+def test_every_output_of_identity_n(shell):
+    graph = save_graph(shell, node("n", "Neg", "x"), node("y", "IdentityN", "x", "n"))
+    assert run_on(shell, graph, [3]) == [[3], [-3]]
+
+
+@pytest.mark.parametrize("waits", [[], ["^both"]], ids=["alone", "awaited"])
+def test_checks_that_no_output_reads(shell, waits):
+    nodes = [node("n", "Neg", "x"), node("ok", "Greater", "x", "n"), node("a", "Assert", "ok", "x")]
+    nodes += [node("finite", "CheckNumerics", "x"), node("both", "NoOp", "^a", "^finite")]
+    graph = save_graph(shell, *nodes, node("y", "Square", "x", *waits))
+    shell.run("dump", graph, "--shape", "x=1", "--stage", "graph", "-o", "dump.fuse")
+    for model, *flags in [[graph], ["dump.fuse"], *[[graph, "--outputs=y"]] * len(waits)]:
+        assert run_on(shell, model, [3], *flags) == [[9]]
+        assert "assertion failed" in error_on(shell, model, [-3], *flags)
+        assert "infinite" in error_on(shell, model, [np.inf], *flags)
+    assert run_on(shell, graph, [-3], "--outputs", "n") == [[3]]
+
+
+def test_assertions_as_tensorflow_writes_them(shell):
+    for x in ([1, 0, 2], [1, 9, 2]):
+        assert "assertion failed" in error_on(shell, FILES / "tensorflow_assertions.pb", x)
+
+
 @pytest.mark.parametrize(
     ("nodes", "message"),
     [
@@ -196,14 +240,14 @@ def test_nodes_in_any_order_with_control_edges(shell):
         ([node("v", "VariableV2"), node("y", "Neg", "v")], "freeze it"),
         ([node("s", "Placeholder", dtype=b"\x30\x07")], "string tensors"),
         ([node("y", "FFT", "x")], "ge.FFT"),
+        ([node("f", "StatefulPartitionedCall"), node("y", "Neg", "x", "^f")], "ge.Stateful"),
         ([node("y", "GatherV2", "x", "x", "x", batch_dims=b"\x18\x01")], "batch_dims"),
         ([node("y", "TopKV2", "x", "x", index_type=b"\x30\x09")], "index_type"),
         ([node("y", "GatherNd", "x", "x", bad_indices_policy=field(2, "IGNORE"))], "bad_indices"),
     ],
 )
 def test_a_bad_graph_is_refused(shell, nodes, message):
-    (shell.folder / "graph.pb").write_bytes(b"".join([PLACEHOLDER, *nodes]))
-    error = shell.fails("dump", "graph.pb", "--shape", "x=2")
+    error = shell.fails("dump", save_graph(shell, *nodes), "--shape", "x=2")
     assert "graph.pb" in error
     assert message in error
 

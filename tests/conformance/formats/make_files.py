@@ -208,6 +208,16 @@ def make_tensorflow_constants():
     freeze("tensorflow_constants", constants, x=normal(3))
 
 
+def make_tensorflow_assertions():
+    def checked(x):
+        tf.debugging.assert_positive(x)
+        tf.debugging.assert_less(x, 5.0)
+        tf.debugging.assert_equal(tf.size(x), 3)
+        return tf.debugging.check_numerics(x + 1, "sum")
+
+    freeze("tensorflow_assertions", checked, x=np.float32([1, 2, 3]))
+
+
 def main():
     make_coreml_layers("coreml_layers", ct.precision.FLOAT32, ct.target.iOS15)
     make_coreml_layers("coreml_layers_f16", ct.precision.FLOAT16, ct.target.iOS18)
@@ -216,6 +226,7 @@ def main():
     make_coreml_neural_network()
     make_keras_layers()
     make_tensorflow_constants()
+    make_tensorflow_assertions()
     freeze("tensorflow_ops", tensorflow_ops, x=normal(1, 5, 3, 4), ids=np.int32([3, 0, 3]))
     for path in FOLDER.glob("*/executorch_*.json"):  # stack traces, and larger than the models
         path.unlink()

@@ -1,0 +1,103 @@
+"""An op gives one result, whether its sizes and numbers are known at compile time or not."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import fusec
+
+SCHEMAS = Path(__file__).parents[2] / "schemas"
+SMALL = [1, 2, 3, 4, 6, 9]
+RESIZES = [
+    f'onnx.Resize(x, none, {target}, mode="{mode}", coordinate_transformation_mode="{how}")'
+    for target in ("none, [3, 6]", "[3.0 / n, n / 3.0]")
+    for mode in ("nearest", "linear", "cubic")
+    for how in ("half_pixel", "asymmetric", "align_corners")
+]
+
+# For each op that asks `known`: the values of n to try, and formulas of x, which is f32[n, 3].
+CASES = {
+    "caffe2.sum_to": (SMALL, ["caffe2.sum_to(x, [1, 3])"]),
+    "core.argsort": ([1, 255, 256, 300], ["argsort(round(x), 0)", "argsort(sqrt(x), 0, true)"]),
+    "core.concat": ([0, *SMALL], ["concat(x, f32[[1, 2, 3]], x)"]),
+    "core.conv_transpose": (
+        SMALL,
+        ["onnx.ConvTranspose(f32[[[1, 2]]], reshape(x, [1, 1, 3 * n]), strides=[2])"],
+    ),
+    "core.fourier": (SMALL, ["onnx.DFT(reshape(x, [1, 3 * n, 1]))"]),
+    "core.infer_reshape": (
+        [0, *SMALL],
+        ["infer_reshape(x, [n, -1])", "infer_reshape(x, [-1, 3])", "mil.reshape(x, [0, -1])"],
+    ),
+    "core.interpolate": (
+        SMALL,
+        [
+            f'onnx.Resize(x, none, none, [2, 3], mode="{m}", antialias=1)'
+            for m in ("linear", "cubic")
+        ],
+    ),
+    "core.matmul": (SMALL, ["matmul(reshape(x, [n, 1, 3]), expand(f32(2), [n + (n == 1), 3, 1]))"]),
+    "core.pad": (
+        SMALL,
+        [
+            f'pad(x, [n - 1, 0], [n // 3, 0], mode="{m}")'
+            for m in ("constant", "edge", "wrap", "reflect", "symmetric")
+        ],
+    ),
+    "core.position_of": (SMALL, ["arg_max(round(x), 0)", "arg_min(sqrt(x), 0, last=true)"]),
+    "core.pow": (
+        SMALL,
+        [
+            "pow(x, f32(n) / 2)",
+            "pow(x / 0, f32(n) / 2 - 2)",
+            "pow(x / 0, f32(n) / 2)",
+            "pow(i64[2097151], f32(n))",
+        ],
+    ),
+    "core.squeeze": ([2, 3], ["squeeze(unsqueeze(x, [1]))"]),
+    "core.top_k": ([1, 256, 300], ["onnx.TopK(sqrt(x), 1, axis=0)", "onnx.TopK(x, n, axis=0)"]),
+    "mil.squeeze": ([1], ["mil.squeeze(x, [0, 1])"]),
+    "onnx.Loop": (SMALL, ["onnx.Loop(n, none, x, body=twice)"]),
+    "onnx.Resize": (SMALL, [*RESIZES, "onnx.Resize@10(x, [3.0 / n, n / 3.0])"]),
+    "onnx.SequenceAt": (SMALL, ["onnx.SequenceAt(sequence([x, -x]), n % 2)"]),
+    "onnx.SplitToSequence": (SMALL, ["onnx.SequenceAt(onnx.SplitToSequence(x, axis=1), 1)"]),
+    "onnx.per_line": (SMALL, ['x * onnx.per_line(reduce_sum(x, [1]), "scale", [n, 3], true)']),
+    "onnx.spread": (SMALL, ['x * onnx.spread(reduce_sum(x, [1]), "scale", [n, 3], 0)']),
+}
+
+
+def test_every_op_that_asks_has_a_case():
+    files = [yaml.safe_load(path.read_text()) for path in SCHEMAS.glob("*/*.yaml")]
+    asking = {
+        f"{file['dialect']}.{op['op']}"
+        for file in files
+        for op in file["ops"]
+        if re.search(r"\bknown\(", op.get("body", ""))
+    }
+    assert asking == set(CASES)
+
+
+@pytest.mark.parametrize("op", CASES)
+def test_fixed_and_open_sizes_agree(op, tmp_path):
+    sizes, formulas = CASES[op]
+    names = [f"y{number}" for number in range(len(formulas))]
+    lines = ["fusec 1", f"graph g(f32[n, 3] x) -> ({', '.join(names)}):"]
+    lines += ["  def twice(t, going, X): return [going, 2 * X]"]
+    lines += [f"  {name} = {formula}" for name, formula in zip(names, formulas, strict=True)]
+    (tmp_path / "g.fuse").write_text("\n".join(lines) + "\n")
+    model = fusec.load(tmp_path / "g.fuse", engine="eval")
+    general = model.with_options(dims={"n": (min(*sizes, 1), max(sizes) + 1)})
+    for n in sizes:
+        inputs = {"x": np.random.default_rng(n).standard_normal((n, 3), np.float32)}
+        fixed, opened = model.with_options(dims={"n": n}).run(inputs), general.run(inputs)
+        for name, formula in zip(names, formulas, strict=True):
+            label = f"{formula} at n = {n}"
+            if fixed[name].dtype.kind == "f":
+                np.testing.assert_allclose(
+                    opened[name], fixed[name], 1e-5, 1e-5, err_msg=label, strict=True
+                )
+            else:
+                np.testing.assert_array_equal(opened[name], fixed[name], label, strict=True)
