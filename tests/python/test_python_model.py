@@ -181,6 +181,13 @@ def test_options_bind_cut_and_bound(pair):
         model(np.vstack([X, X]))
 
 
+def test_a_model_from_a_pipe_can_be_pickled_and_given_options():
+    with subprocess.Popen(["cat", DIGITS], stdout=subprocess.PIPE) as source:
+        model = fusec.load(f"/dev/fd/{source.stdout.fileno()}")
+    assert_gives_logits(pickle.loads(pickle.dumps(model)))
+    assert_gives_logits(model.with_options(engine="eval"))
+
+
 def test_threads_share_a_model(pair):
     inputs = [np.full((1 + i % 40, 3), i, np.float32) for i in range(400)]
     with ThreadPoolExecutor(8) as pool:
