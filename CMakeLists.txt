@@ -32,7 +32,7 @@ include(cmake/dependencies.cmake)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 file(GLOB sources CONFIGURE_DEPENDS
-  ir/*.c passes/*.c frontend/*.c frontend/*/*.c codegen/*.c runtime/*.c driver/*.c
+  ir/*.c passes/*.c passes/*/*.c frontend/*.c frontend/*/*.c codegen/*.c runtime/*.c driver/*.c
   driver/inspect/*.c)
 
 function(embed_files table)
@@ -58,7 +58,7 @@ foreach(proto IN LISTS protos)
 endforeach()
 
 file(GLOB digested CONFIGURE_DEPENDS
-  ir/*.[ch] passes/*.[ch] frontend/*.[ch] frontend/*/* codegen/*.[ch] driver/*.[ch] schemas/*/*)
+  ir/*.[ch] passes/*.[ch] passes/*/*.[ch] frontend/*.[ch] frontend/*/* codegen/*.[ch] driver/*.[ch] schemas/*/*)
 string(REPLACE ";" "," joined "${digested}")
 add_custom_command(OUTPUT ${generated}/source_digest.c
   COMMAND ${CMAKE_COMMAND} -DFILES=${joined} -DOUTPUT=${generated}/source_digest.c
@@ -68,7 +68,7 @@ list(APPEND sources ${generated}/source_digest.c)
 
 add_library(fusec_core STATIC ${sources})
 target_include_directories(fusec_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(fusec_core SYSTEM PUBLIC ${generated})
+target_include_directories(fusec_core SYSTEM PUBLIC ${generated} PRIVATE ${XXHASH_FOLDER})
 target_link_libraries(fusec_core
   PUBLIC PkgConfig::YAML PkgConfig::PROTOBUF_C Threads::Threads m ${CMAKE_DL_LIBS})
 if(LLVM_LIBRARY)

@@ -23,10 +23,8 @@ static void note_expr(CFunction *f, Expr *expr, bool is_stored_to) {
 }
 
 static void note_call(CFunction *f, const Stmt *call) {
-    for (int i = 0; i < call->callee->buffers.count; i++) {
-        note_buffer(f, call->addresses[i].buffer, false);
-        note_expr(f, call->addresses[i].offset, false);
-    }
+    for (int i = 0; i < call->callee->buffers.count; i++)
+        note_buffer(f, call->buffers[i], false);
     for (int i = 0; i < call->callee->scalars.count; i++)
         note_expr(f, call->arguments[i], false);
     f->has_status |= call->callee->can_fail;
@@ -156,7 +154,7 @@ static void print_call(CFunction *f, Stmt *call) {
     const CKernel *kernel = map_get(&f->file->kernels, callee);
     Strings arguments = {0};
     for (int i = 0; i < callee->buffers.count; i++)
-        PUSH(ctx, arguments, c_address(f, call->addresses[i].buffer, call->addresses[i].offset));
+        PUSH(ctx, arguments, c_address(f, call->buffers[i], integer(ctx, 0)));
     for (int i = 0; i < callee->scalars.count; i++)
         PUSH(ctx, arguments, c_expression(f, call->arguments[i]));
 

@@ -144,7 +144,7 @@ static const char *call_argument(Writer *w, const Stmt *stmt, int n) {
     int buffers = stmt->callee->buffers.count;
     if (n >= buffers)
         return llvm_value(w, stmt->arguments[n - buffers]).name;
-    return llvm_address(w, stmt->addresses[n].buffer, stmt->addresses[n].offset, false);
+    return llvm_address(w, stmt->buffers[n], integer(w->ctx, 0), false);
 }
 
 static void write_mark(Writer *w, int call) {

@@ -47,9 +47,8 @@ const CacheSlot *find_cache_slot(const Job *job, Digest model) {
     CacheSlot slot = {cache_folder(job->ctx, chosen), settings->cache_bytes, model, !chosen};
     if (!slot.folder)
         return NULL;
-    const int64_t choices[] = {job->target->l1_bytes,   job->target->l2_bytes, settings->threads,
-                               settings->exact,         settings->profile,     settings->disabled,
-                               settings->most_workspace};
+    const int64_t choices[] = {settings->threads, settings->exact, settings->profile,
+                               settings->disabled, settings->most_workspace};
     digest_bytes(&slot.key, choices, sizeof choices);
     digest_string(&slot.key, source_digest);
     digest_string(&slot.key, llvm_identity());

@@ -44,8 +44,8 @@ static const char *private_folder(Ctx *ctx, const CacheSlot *slot) {
 }
 
 static const char *entry_path(Ctx *ctx, const CacheSlot *slot) {
-    return format_string(ctx, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, private_folder(ctx, slot),
-                         slot->key.lanes[0], slot->key.lanes[1]);
+    return format_string(ctx, "%s/%s" SUFFIX, private_folder(ctx, slot),
+                         digest_text(ctx, slot->key));
 }
 
 static size_t padded(size_t size) {

@@ -3,7 +3,7 @@
 #ifndef FUSEC_DRIVER_CACHE_FOLDER_H
 #define FUSEC_DRIVER_CACHE_FOLDER_H
 
-#include "driver/digest.h"
+#include "ir/digest.h"
 #include "ir/files.h"
 
 typedef LIST(Bytes) Records;

@@ -234,7 +234,7 @@ static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     shared->source.origin = read;
     shared->source.read_again = read->script ? read_text_again : NULL;
     shared->is_built = false;
-    shared->digest = (Digest){{0}};
+    shared->digest = (Digest){0};
     shared->specialiser.digest = &shared->digest;
     if (!loading->path)
         digest_file(&shared->digest, bytes);

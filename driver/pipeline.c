@@ -2,6 +2,7 @@
 #include "driver/pipeline.h"
 
 #include "codegen/footprint.h"
+#include "ir/constants.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
 
@@ -61,6 +62,10 @@ void advance_job(Job *job, Stage stage) {
     if (stage >= STAGE_LOOPS) {
         announce(job, "scheduling");
         job->program = lower_graph(job->graph, &options);
+    }
+    if (stage == STAGE_C) {
+        announce(job, "packing weights");
+        make_constants(job->ctx, job->program);
     }
     leave_place(job->ctx);
 }

@@ -76,7 +76,7 @@ static bool note_required_inputs(const Job *job, Variant *variant) {
 
 static Variant *compile_variant(Ctx *ctx, Job *job, const Variants *others, const CacheSlot *slot) {
     const Settings *settings = job->settings;
-    advance_job(job, STAGE_LOOPS);
+    advance_job(job, STAGE_C);
     Variant *variant = new_variant(ctx, job, job->program, others);
     bool is_for_values = note_required_inputs(job, variant);
     Bytes object = {0};
@@ -123,7 +123,7 @@ static int find_first_gap(const Job *job) {
 Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest *model) {
     Engine engine = job->settings->engine;
     if (engine == ENGINE_EVAL && !job->settings->target)
-        job->target = evaluator_target();
+        job->target = NULL;
     if (engine == ENGINE_JIT && !host_supports(job->target))
         fail(ctx, "this CPU cannot run code for the target %s", job->target->name);
     const CacheSlot *slot =

@@ -2,9 +2,9 @@
 #ifndef FUSEC_DRIVER_VARIANT_H
 #define FUSEC_DRIVER_VARIANT_H
 
-#include "driver/digest.h"
 #include "driver/fusec.h"
 #include "driver/pipeline.h"
+#include "ir/digest.h"
 
 typedef struct Variant Variant;
 

@@ -1,7 +1,7 @@
 // An op's page, and its examples as small models.
 #include "frontend/expansion.h"
 
-#include "passes/fold.h"
+#include "passes/graph/fold.h"
 
 #include <string.h>
 

@@ -153,8 +153,8 @@ static bool belongs_to_stage(const Checker *c, const Expr *expr) {
     if (!c->program)
         return expr->op < OP_SPLAT && expr->lanes == 1;
     const Target *target = c->program->target;
-    bool fits = expr->lanes == 1 || target->isa == ISA_EVALUATOR ||
-                expr->lanes * type_size(expr->type) <= target->vector_bytes;
+    bool fits =
+        expr->lanes == 1 || !target || expr->lanes * type_size(expr->type) <= target->vector_bytes;
     return expr->op != OP_LOAD && fits && expr->lanes > 0 && !(expr->lanes & (expr->lanes - 1));
 }
 
@@ -231,12 +231,11 @@ static void check_call(Checker *c, const Stmt *stmt) {
     require(c, c->program && !c->function && find_scope(c, callee), NULL,
             "a call outside the entry function, or to a function that is not listed");
     FOR_EACH (Buffer, parameter, callee->buffers) {
-        const Address *address = &stmt->addresses[parameter_at];
-        require(c, find_scope(c, address->buffer) && address->buffer->type == parameter->type, NULL,
+        const Buffer *buffer = stmt->buffers[parameter_at];
+        require(c, find_scope(c, buffer) && buffer->type == parameter->type, NULL,
                 "a call passes a buffer that is not listed, or has another type");
-        check_scalar(c, address->offset, TYPE_I64);
         if (parameter->is_written)
-            check_written(c, address->buffer, NULL);
+            check_written(c, buffer, NULL);
     }
     for (int n = 0; n < callee->scalars.count; n++)
         check_scalar(c, stmt->arguments[n], TYPE_I64);

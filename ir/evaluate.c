@@ -208,12 +208,9 @@ static void prepare_call(Preparation *p, Control *call) {
     int buffers = stmt->callee->buffers.count, scalars = stmt->callee->scalars.count;
     call->callee = prepare_function(p->evaluation, stmt->callee);
     call->memories = NEW_ARRAY(p->ctx, const Memory *, buffers);
-    call->offsets = NEW_ARRAY(p->ctx, const Scalar *, buffers);
     call->arguments = NEW_ARRAY(p->ctx, const Scalar *, scalars);
-    for (int n = 0; n < buffers; n++) {
-        call->memories[n] = prepare_memory(p, stmt->addresses[n].buffer);
-        call->offsets[n] = prepare_value(p, stmt->addresses[n].offset)->lanes;
-    }
+    for (int n = 0; n < buffers; n++)
+        call->memories[n] = prepare_memory(p, stmt->buffers[n]);
     for (int n = 0; n < scalars; n++)
         call->arguments[n] = prepare_value(p, stmt->arguments[n])->lanes;
 }

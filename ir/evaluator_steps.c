@@ -12,10 +12,10 @@ static char *locate(const Access *access, int count) {
     const Memory *memory = access->memory;
     if (access->expr->op == OP_GATHER) {
         for (int l = 0; l < count; l++)
-            assert((uint64_t)(memory->origin + access->offset[l].i) < (uint64_t)memory->count);
+            assert((uint64_t)access->offset[l].i < (uint64_t)memory->count);
         return memory->data;
     }
-    int64_t first = memory->origin + access->offset->i;
+    int64_t first = access->offset->i;
     int64_t last = first + (count - 1) * access->expr->value.i;
     assert(first >= 0 && first < memory->count && last >= 0 && last < memory->count);
     return memory->data + first * access->size;
@@ -23,8 +23,7 @@ static char *locate(const Access *access, int count) {
 
 // Where lane `l` is, in elements from what `locate` gave.
 static int64_t lane_offset(const Access *access, int l) {
-    return access->expr->op == OP_GATHER ? access->memory->origin + access->offset[l].i
-                                         : l * access->expr->value.i;
+    return access->expr->op == OP_GATHER ? access->offset[l].i : l * access->expr->value.i;
 }
 
 static int lanes_in_use(const Access *access) {
@@ -99,10 +98,8 @@ static void copy_values(const Step *step) {
 static int run_call(const Control *call, int64_t *steps_left) {
     const Function *function = call->stmt->callee;
     Routine *routine = call->callee;
-    for (int n = 0; n < function->buffers.count; n++) {
+    for (int n = 0; n < function->buffers.count; n++)
         routine->parameters[n] = *call->memories[n];
-        routine->parameters[n].origin += call->offsets[n]->i;
-    }
     for (int n = 0; n < function->scalars.count; n++)
         routine->scalars[n] = *call->arguments[n];
     int status;

@@ -5,10 +5,10 @@
 
 #include "ir/program.h"
 
-// What a buffer stands for during a call: element 0 is data[origin], of `count` in all.
+// What a buffer stands for during a call.
 typedef struct {
     char *data;
-    int64_t origin, count;
+    int64_t count;
 } Memory;
 
 // The places that an OP_READ or OP_GATHER names.
@@ -45,7 +45,7 @@ typedef struct {
     Steps body, otherwise; // a while loop computes its condition in `otherwise`
     Routine *callee;
     const Memory **memories;
-    const Scalar **offsets, **arguments;
+    const Scalar **arguments;
 } Control;
 
 struct Step {

@@ -186,7 +186,7 @@ Expr *new_local(Ctx *ctx, const char *name, const Expr *value) {
 }
 
 Expr *load(Ctx *ctx, Node *node, Expr *const *indices) {
-    bool is_known = node->kind == NODE_CONST;
+    bool is_known = node->kind == NODE_CONST && node->data;
     for (int axis = 0; axis < node->rank; axis++) {
         assert(indices[axis]->type == TYPE_I64);
         is_known &= is_constant(indices[axis]);

@@ -186,6 +186,7 @@ bool is_true(const Expr *expr);
 bool is_false(const Expr *expr);
 Range type_range(Type type);
 bool mentions(Ctx *ctx, Expr *expr, const Expr *var);
+bool mentions_any(Ctx *ctx, Expr *expr, const Exprs *vars);
 const char *op_name(Op op); // "add"
 
 // `expr` with other operands, simplified again. They may have other lanes than the old ones.
@@ -206,5 +207,6 @@ void collect_in(Ctx *ctx, const Exprs *roots, Op op, Exprs *found);
 
 // Where `expr` is in `list`, or -1.
 int position_in(Expr *const *list, int count, const Expr *expr);
+bool has_expr(const Exprs *list, const Expr *expr);
 
 #endif

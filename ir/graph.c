@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { MOST_ORIGINS = 256 };
+
 Graph *new_graph(Ctx *ctx, const char *name) {
     Graph *graph = NEW(ctx, Graph);
     graph->ctx = ctx;
@@ -147,4 +149,19 @@ Expr *reduction_step(Ctx *ctx, Reduction reduction, Expr *total, Expr *term) {
     if (reduction == REDUCE_MIN)
         return minimum(ctx, term, total);
     return binary(ctx, reduction == REDUCE_SUM ? OP_ADD : OP_MUL, total, term);
+}
+
+void merge_origins(Ctx *ctx, Node *node, const Node *other) {
+    Origins *origins = &node->origins;
+    FOR_EACH (const Origin, origin, other->origins) {
+        int at = origins->count;
+        while (at > 0 && origins->items[at - 1]->index > origin->index)
+            at--;
+        if ((at > 0 && origins->items[at - 1] == origin) || origins->count == MOST_ORIGINS)
+            continue;
+        PUSH(ctx, *origins, origin);
+        for (int i = origins->count - 1; i > at; i--)
+            origins->items[i] = origins->items[i - 1];
+        origins->items[at] = origin;
+    }
 }

@@ -49,7 +49,8 @@ struct Node {
     Expr **shape;     // constants and symbols only
     const void *data; // NODE_CONST: dense and row-major, aligned for `type`
     bool owns_data;   // `data` is from allocate_data, so may be released when the node is dropped
-    Range range;      // of its elements
+    struct Recipe *recipe; // NODE_CONST: see `recipe_of`. With no `data`, it is made after lowering
+    Range range;           // of its elements
 
     // Computations. axes[n] is slot_index(n, shape[n]); `inner` continues the numbering.
     Expr **axes;
@@ -76,7 +77,7 @@ struct Node {
     bool is_unknown;        // likewise, when there are none
     const char *why_stored; // why it was not fused into its readers
     int *order;             // its axes in memory, outermost first; NULL means row-major
-    struct Nest *nest;      // its loops; see passes/nest.h
+    struct Nest *nest;      // its loops; see passes/analysis/nest.h
     int group;              // nodes that share one loop over rows have the same number; 0 for none
     // Its calls in the entry function, counted from 1. It has several if it packs operands first,
     // or sums in chunks.
@@ -135,6 +136,9 @@ void collect_expressions(Ctx *ctx, const Node *node, Exprs *roots);
 // Appends the nodes of `region` and of the regions within it; an if or loop precedes its own.
 void flatten_region(Ctx *ctx, const Nodes *region, Nodes *all);
 Nodes all_nodes(const Graph *graph);
+
+// Gives `node` the origins of `other` too, in the model's order.
+void merge_origins(Ctx *ctx, Node *node, const Node *other);
 
 // Sets `varies` from what the node reads, and for a kernel that of its targets too.
 void update_varies(Ctx *ctx, Node *node);

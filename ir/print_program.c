@@ -25,18 +25,15 @@ static void print_call(Printer *printer, const Stmt *stmt) {
     Text *text = printer->text;
     const Function *callee = stmt->callee;
     print(text, "%s(", callee->name);
-    for (int n = 0; n < callee->buffers.count; n++) {
-        print(text, "%s%s", n ? ", " : "", name_of_buffer(printer, stmt->addresses[n].buffer));
-        if (!is_integer(stmt->addresses[n].offset, 0)) {
-            print(text, " + ");
-            print_expr(printer, stmt->addresses[n].offset);
-        }
-    }
+    for (int n = 0; n < callee->buffers.count; n++)
+        print(text, "%s%s", n ? ", " : "", name_of_buffer(printer, stmt->buffers[n]));
     print(text, "%s", callee->buffers.count && callee->scalars.count ? ", " : "");
     print_expr_list(printer, stmt->arguments, callee->scalars.count);
     print(text, ")");
     if (stmt->label)
         print(text, "  # %s", quote_string(text->ctx, stmt->label));
+    if (stmt->method)
+        print(text, ": %s", stmt->method);
     print(text, "\n");
 }
 
@@ -158,8 +155,8 @@ void print_program(Text *text, const Program *program) {
     Ctx *ctx = text->ctx;
     Printer printer = {.text = text};
     print(text, "program %s: target %s, threads %d, ",
-          quote_string(ctx, program->name ? program->name : ""), program->target->name,
-          program->threads);
+          quote_string(ctx, program->name ? program->name : ""),
+          program->target ? program->target->name : "eval", program->threads);
     print(text, "%" PRId64 " bytes of weights, %" PRId64 " of workspace\n", program->weight_bytes,
           program->workspace_bytes);
     FOR_EACH (Expr, dim, program->dims)

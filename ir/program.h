@@ -1,7 +1,7 @@
 // The loop IR: functions of statements over flat buffers, with explicit vectors. It is all that a
 // back end or the evaluator sees, and it holds no OP_LOAD.
 //
-// Lanes are a power of two. Except on the evaluator's target, no vector is wider than the target's,
+// Lanes are a power of two. No vector is wider than the target's, if there is one,
 // and a bool vector counts as one byte a lane. An expression with operands that is used twice has
 // been assigned to a local, unless it is scalar index arithmetic, so engines may walk it as a tree.
 #ifndef FUSEC_IR_PROGRAM_H
@@ -25,14 +25,15 @@ struct Buffer {
     BufferKind kind;
     Type type;
     int index;
-    int64_t count;  // of elements, at the bounds; not known for a parameter
-    Expr *size;     // of elements at run time, if it holds one whole tensor; otherwise NULL
-    int64_t offset; // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
-    const void *data;
-    Buffer *alias_of; // in the workspace: another buffer, whose bytes these are
-    bool is_carried;  // in the workspace: a round of a loop may read what an earlier one wrote
-    bool is_written;  // a parameter that the function stores to
-    const char *name; // of the model's value, or NULL; any text at all
+    int64_t count;         // of elements, at the bounds; not known for a parameter
+    Expr *size;            // of elements at run time, if it holds one whole tensor; otherwise NULL
+    int64_t offset;        // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
+    struct Recipe *recipe; // of a constant
+    const void *data;      // likewise, once the recipe has run
+    Buffer *alias_of;      // in the workspace: another buffer, whose bytes these are
+    bool is_carried;       // in the workspace: a round of a loop may read what an earlier one wrote
+    bool is_written;       // a parameter that the function stores to
+    const char *name;      // of the model's value, or NULL; any text at all
 };
 
 typedef LIST(Buffer *) Buffers;
@@ -60,8 +61,8 @@ typedef struct {
 } Argument;
 
 typedef struct {
-    const char *name; // the model's
-    const Target *target;
+    const char *name;     // the model's
+    const Target *target; // NULL if only the evaluator will run it
     int threads;
     LIST(Argument *) inputs, outputs;
     // The caller sets the first `given_dims` symbols, which the entry function checks against

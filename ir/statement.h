@@ -8,12 +8,6 @@ typedef struct Stmt Stmt;
 typedef struct Function Function;
 typedef LIST(Stmt *) Block;
 
-// A place in a buffer, as a call passes it.
-typedef struct {
-    Buffer *buffer;
-    Expr *offset; // in elements
-} Address;
-
 typedef enum {
     // The first assignment to a local declares it, for the rest of its block.
     STMT_ASSIGN, // `target`, a local or (in the entry function) a symbol, = `value`
@@ -26,7 +20,7 @@ typedef enum {
 
     // The rest appear only in the loop IR.
     STMT_PREFETCH, // a hint for the address of `target`, an OP_READ; it may be outside the buffer
-    STMT_CALL      // runs `callee` on `addresses` and `arguments`; in the entry function only
+    STMT_CALL      // runs `callee` on `buffers` and `arguments`; in the entry function only
 } StmtKind;
 
 struct Stmt {
@@ -37,9 +31,10 @@ struct Stmt {
     const char *message; // STMT_CHECK
     int status;          // STMT_CHECK in the loop IR: the number of `message` in the program
     Function *callee;
-    Address *addresses;        // one for each of the callee's buffers
+    Buffer **buffers;          // one for each of the callee's buffers
     Expr **arguments;          // one for each of its scalars
     const char *label;         // STMT_CALL: the model's nodes that it computes; any text at all
+    const char *method;        // STMT_CALL: how the kernel was scheduled, for people to read
     int64_t operations, bytes; // STMT_CALL: its arithmetic and memory traffic, at the bounds
 };
 

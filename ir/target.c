@@ -5,18 +5,15 @@
 
 #include <string.h>
 
-enum { KIB = 1024 };
-
 // Fastest first: "native" is the first that the host supports.
 static const Target targets[] = {
-    {"avx512vnni", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB, 1,
+    {"avx512vnni", ISA_AVX512, 64, 32, true, &large_core, 1,
      "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma"},
-    {"avx512", ISA_AVX512, 64, 32, true, 32 * KIB, 1024 * KIB, 4,
-     "avx512f,avx512bw,avx512dq,avx512vl,fma"},
-    {"avx2", ISA_AVX2, 32, 16, true, 32 * KIB, 512 * KIB, 4, "avx2,fma"},
-    {"neon", ISA_NEON, 16, 32, true, 32 * KIB, 512 * KIB, 4, ""},
+    {"avx512", ISA_AVX512, 64, 32, true, &large_core, 4, "avx512f,avx512bw,avx512dq,avx512vl,fma"},
+    {"avx2", ISA_AVX2, 32, 16, true, &usual_core, 4, "avx2,fma"},
+    {"neon", ISA_NEON, 16, 32, true, &usual_core, 4, ""},
     // A Cortex-M has 14 registers, and a loop needs the other 5 for its addresses.
-    {"portable", ISA_PORTABLE, 0, 9, false, 32 * KIB, 256 * KIB, 0, ""},
+    {"portable", ISA_PORTABLE, 0, 9, false, &small_core, 0, ""},
 };
 
 const Target *find_target(const char *name) {
@@ -25,6 +22,10 @@ const Target *find_target(const char *name) {
         if (wants_native ? host_supports(&targets[i]) : strcmp(targets[i].name, name) == 0)
             return &targets[i];
     return NULL;
+}
+
+bool has_fma(const Target *target) {
+    return !target || target->has_fma;
 }
 
 bool host_supports(const Target *target) {
@@ -41,15 +42,8 @@ bool host_supports(const Target *target) {
     case ISA_NEON:
 #endif
     case ISA_PORTABLE:
-    case ISA_EVALUATOR:
         return true;
     default:
         return false;
     }
-}
-
-const Target *evaluator_target(void) {
-    static const Target target = {"eval",   ISA_EVALUATOR, 2048, 16, true,
-                                  32 * KIB, 512 * KIB,     0,    ""};
-    return &target;
 }

@@ -2,9 +2,11 @@
 #ifndef FUSEC_IR_TARGET_H
 #define FUSEC_IR_TARGET_H
 
+#include "ir/machine.h"
+
 #include <stdbool.h>
 
-typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_EVALUATOR } Isa;
+typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_NEON } Isa;
 
 typedef struct {
     const char *name;
@@ -12,16 +14,14 @@ typedef struct {
     int vector_bytes; // 0 for scalar code
     int registers;    // that hold a vector each
     bool has_fma;     // if not, the passes emit no OP_FMA
-    int l1_bytes, l2_bytes;
+    const Machine *machine;
     int dot_cost;         // the instructions that an OP_DOT takes; if 0, the passes emit none
     const char *features; // as GCC's `target` attribute and __builtin_cpu_supports name them
 } Target;
 
 // "native", "avx2", "avx512vnni", "avx512", "neon" or "portable"; NULL for any other name.
 const Target *find_target(const char *name);
+bool has_fma(const Target *target); // the evaluator, NULL, has
 bool host_supports(const Target *target);
-
-// Very wide vectors, which spread the cost of interpreting. No back end takes it.
-const Target *evaluator_target(void);
 
 #endif

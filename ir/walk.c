@@ -127,3 +127,14 @@ int position_in(Expr *const *list, int count, const Expr *expr) {
             return i;
     return -1;
 }
+
+bool has_expr(const Exprs *list, const Expr *expr) {
+    return position_in(list->items, list->count, expr) >= 0;
+}
+
+bool mentions_any(Ctx *ctx, Expr *expr, const Exprs *vars) {
+    FOR_EACH (Expr, var, *vars)
+        if (mentions(ctx, expr, var))
+            return true;
+    return false;
+}

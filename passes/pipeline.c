@@ -1,7 +1,7 @@
 // The order of the passes over the core graph.
 #include "ir/check.h"
 #include "ir/text.h"
-#include "passes/passes.h"
+#include "passes/graph/passes.h"
 
 #include <strings.h>
 
@@ -45,7 +45,10 @@ uint32_t passes_after(int position) {
     return later;
 }
 
-void optimise_graph(Graph *graph, const PassOptions *options) {
+void optimise_graph(Graph *graph, const PassOptions *given) {
+    // The evaluator has no preferences, so it takes the graph that suits any processor.
+    PassOptions *options = COPY_ARRAY(graph->ctx, PassOptions, given, 1);
+    options->target = given->target ? given->target : find_target("portable");
     check_graph(graph, "expansion");
     for (int i = 0; i < (options->unoptimised ? 1 : COUNT(passes)); i++) {
         if (!(options->disabled >> i & 1))

@@ -6,7 +6,7 @@
 #include "ir/program.h"
 
 typedef struct {
-    const Target *target;
+    const Target *target; // NULL for the evaluator
     int threads;
     bool exact;                    // --exact: no rewrite that changes more than the order of a sum
     bool unoptimised;              // every node gets a buffer and a plain loop nest: the reference
@@ -21,7 +21,8 @@ uint32_t passes_after(int position); // their bits
 // Rewrites `graph` in place until each computation that is left is one kernel, or part of one.
 void optimise_graph(Graph *graph, const PassOptions *options);
 
-// Schedules and vectorises an optimised graph, and plans its memory.
+// Schedules and vectorises an optimised graph, and plans its memory. The constants that it packs
+// are recipes, which a pool must run before the program does.
 Program *lower_graph(Graph *graph, const PassOptions *options);
 
 #endif

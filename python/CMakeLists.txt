@@ -25,7 +25,8 @@ if(SKBUILD)
   install(RUNTIME_DEPENDENCY_SET needed DESTINATION fusec
     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+]|z)[.]so")
   # Their licences go with them, from where Debian keeps those.
-  foreach(name libyaml-dev libprotobuf-c-dev libminizip-dev libtinfo6 llvm-${LLVM_MAJOR}-dev)
+  foreach(name libyaml-dev libprotobuf-c-dev libminizip-dev libxxhash-dev
+      libtinfo6 llvm-${LLVM_MAJOR}-dev)
     install(FILES /usr/share/doc/${name}/copyright RENAME ${name}.txt
       DESTINATION ${SKBUILD_METADATA_DIR}/licenses OPTIONAL)
   endforeach()

@@ -117,7 +117,7 @@ static void print_calls(Page *page) {
     FOR_EACH (Stmt, call, page->survey->calls) {
         Text buffers = {.ctx = page->ctx};
         for (int i = 0; i < call->callee->buffers.count; i++) {
-            const Buffer *buffer = call->addresses[i].buffer;
+            const Buffer *buffer = call->buffers[i];
             if (buffer->kind == BUFFER_WORKSPACE)
                 print_number(&buffers, (buffer->alias_of ? buffer->alias_of : buffer)->index);
         }
@@ -181,7 +181,7 @@ static void print_data(Text *json, Job *job) {
     print_c_source(&code, program, &options);
 
     print_string(&page, "{\"path\":", job->model->path);
-    print_string(&page, ",\"target\":", program->target->name);
+    print_string(&page, ",\"target\":", program->target ? program->target->name : "eval");
     print(json, ",\"nodes\":%d,\"weights\":%" PRId64 ",\"workspace\":%" PRId64,
           page.survey->node_count, program->weight_bytes, program->workspace_bytes);
     print_list(&page, "items", print_items);

@@ -3,8 +3,8 @@
 #include "driver/inspect/survey.h"
 
 #include "ir/print.h"
-#include "passes/nest.h"
-#include "passes/passes.h"
+#include "passes/analysis/nest.h"
+#include "passes/graph/passes.h"
 
 #include <math.h>
 

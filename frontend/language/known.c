@@ -3,7 +3,7 @@
 #include "frontend/language/interpreter.h"
 
 #include "ir/print.h"
-#include "passes/fold.h"
+#include "passes/graph/fold.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 // and DIR/eN.h, and the bytes of its inputs and expected outputs as DIR/eN.0, DIR/eN.1 and so on.
 // Prints a line for each: eN, its name, and whether it "runs" or "fails" with a status.
 #include "codegen/c_output.h"
+#include "ir/constants.h"
 #include "passes/pipeline.h"
 #include "tests/unit/support/text_graphs.h"
 
@@ -33,6 +34,7 @@ static void export_example(Ctx *ctx, void *argument) {
     PassOptions options = {.target = exporter->target, .threads = 1};
     optimise_graph(graph, &options);
     const Program *program = lower_graph(graph, &options);
+    make_constants(graph->ctx, program);
 
     PendingFiles pending = {0};
     const char *stem = format_string(ctx, "%s/e%d", exporter->folder, exporter->exported);

@@ -283,8 +283,8 @@ static void fill_control(Lab *lab) {
     Expr *row = pass_scalar(ctx, call, round), *j = new_index(ctx, "j", four);
     call->callee->can_fail = true;
     handmade_check(ctx, program, &call->callee->body, less(ctx, row, four), "too many rounds");
-    Expr *place = element_of(lab, passed(lab, lab->scratch[TYPE_I64]), j);
-    call->addresses[0].offset = scale_by(ctx, round, 4);
+    Expr *place =
+        element_of(lab, passed(lab, lab->scratch[TYPE_I64]), add(ctx, scale_by(ctx, row, 4), j));
     add_statement(ctx, add_loop(ctx, &call->callee->body, j, false), STMT_STORE, place,
                   element_of(lab, passed(lab, steps), j));
 }

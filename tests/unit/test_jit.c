@@ -46,11 +46,10 @@ static Program *new_program(Ctx *ctx, const char *target) {
     PUSH(ctx, program->inputs, new_argument(ctx, BUFFER_INPUT));
     PUSH(ctx, program->outputs, new_argument(ctx, BUFFER_OUTPUT));
     PUSH(ctx, program->kernels, new_kernel(ctx, bytes ? bytes / 4 : 1));
-    Address addresses[] = {{program->inputs.items[0]->buffer, integer(ctx, 0)},
-                           {program->outputs.items[0]->buffer, integer(ctx, 0)}};
+    Buffer *buffers[] = {program->inputs.items[0]->buffer, program->outputs.items[0]->buffer};
     Stmt *call = add_statement(ctx, &program->entry, STMT_CALL, NULL, NULL);
     call->callee = program->kernels.items[0];
-    call->addresses = COPY_ARRAY(ctx, Address, addresses, 2);
+    call->buffers = COPY_ARRAY(ctx, Buffer *, buffers, 2);
     check_program(ctx, program, "the test");
     return program;
 }

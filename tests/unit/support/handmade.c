@@ -43,7 +43,7 @@ Buffer *handmade_buffer(Ctx *ctx, Program *program, BufferKind kind, const char 
 Stmt *handmade_call(Ctx *ctx, Program *program, Block *block, const char *label) {
     Stmt *call = add_statement(ctx, block, STMT_CALL, NULL, NULL);
     call->label = label;
-    call->addresses = NEW_ARRAY(ctx, Address, MOST_PARAMETERS);
+    call->buffers = NEW_ARRAY(ctx, Buffer *, MOST_PARAMETERS);
     call->arguments = NEW_ARRAY(ctx, Expr *, MOST_PARAMETERS);
     call->callee = NEW(ctx, Function);
     call->callee->name = format_string(ctx, "kernel_%d", program->kernels.count);
@@ -56,13 +56,13 @@ Stmt *handmade_call(Ctx *ctx, Program *program, Block *block, const char *label)
 Buffer *pass_buffer(Ctx *ctx, Stmt *call, Buffer *buffer) {
     Buffers *parameters = &call->callee->buffers;
     for (int i = 0; i < parameters->count; i++)
-        if (call->addresses[i].buffer == buffer)
+        if (call->buffers[i] == buffer)
             return parameters->items[i];
     Buffer *parameter = NEW(ctx, Buffer);
     *parameter = (Buffer){.kind = BUFFER_PARAMETER, .type = buffer->type, .name = buffer->name};
     parameter->index = parameters->count;
     parameter->is_written = buffer->kind == BUFFER_OUTPUT || buffer->kind == BUFFER_WORKSPACE;
-    call->addresses[parameter->index] = (Address){buffer, integer(ctx, 0)};
+    call->buffers[parameter->index] = buffer;
     PUSH(ctx, *parameters, parameter);
     return parameter;
 }

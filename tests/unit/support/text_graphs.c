@@ -33,7 +33,7 @@ static int64_t *given_dims(Ctx *ctx, const Program *program, Arrays inputs) {
 
 Arrays run_graph(Graph *graph, Arrays inputs) {
     Ctx *ctx = graph->ctx;
-    PassOptions options = {.target = evaluator_target(), .threads = 1};
+    PassOptions options = {.target = NULL, .threads = 1};
     check_graph(graph, "expansion");
     optimise_graph(graph, &options);
     const Program *program = lower_graph(graph, &options);

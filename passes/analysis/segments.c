@@ -1,0 +1,72 @@
+#include "passes/analysis/segments.h"
+
+static void add_segment(Segments *segments, Segment segment) {
+    if (segment.steps->range.hi > 0)
+        segments->items[segments->count++] = segment;
+}
+
+// Covers as much of [start, extent) as whole steps do, and returns where they end.
+static Expr *add_whole_steps(Ctx *ctx, Segments *segments, Expr *start, Expr *rest, int size,
+                             int lanes) {
+    int width = size * lanes;
+    Expr *steps = divide_by(ctx, rest, width);
+    add_segment(segments, (Segment){start, steps, size, width, integer(ctx, lanes)});
+    return add(ctx, start, scale_by(ctx, steps, width));
+}
+
+static Expr *left_over(Ctx *ctx, Expr *extent, int width) {
+    return binary(ctx, OP_MOD, extent, integer(ctx, width));
+}
+
+Segments segments_of_lanes(Ctx *ctx, Expr *extent, int lanes, int vectors) {
+    Segments segments = {.count = 0};
+    extent = maximum(ctx, extent, integer(ctx, 0));
+    Expr *start = add_whole_steps(ctx, &segments, integer(ctx, 0), extent, vectors, lanes);
+    Expr *rest = left_over(ctx, extent, vectors * lanes);
+    if (is_constant(rest)) {
+        int size = (int)(rest->value.i + lanes - 1) / lanes;
+        Expr *count = offset_by(ctx, rest, (int64_t)(1 - size) * lanes);
+        add_segment(&segments, (Segment){start, integer(ctx, size > 0), size, size * lanes, count});
+        return segments;
+    }
+    start = add_whole_steps(ctx, &segments, start, rest, 1, lanes);
+    Expr *count = left_over(ctx, extent, lanes);
+    add_segment(&segments, (Segment){start, minimum(ctx, count, integer(ctx, 1)), 1, lanes, count});
+    return segments;
+}
+
+Segments segments_of_rows(Ctx *ctx, Expr *extent, int rows) {
+    Segments segments = {.count = 0};
+    Expr *start = integer(ctx, 0);
+    extent = maximum(ctx, extent, start);
+    if (is_constant(extent) && extent->value.i > 0) {
+        int64_t total = extent->value.i, tiles = (total + rows - 1) / rows;
+        int fewer = (int)(total / tiles);
+        start = add_whole_steps(ctx, &segments, start, integer(ctx, total % tiles * (fewer + 1)),
+                                fewer + 1, 1);
+        add_whole_steps(ctx, &segments, start, subtract(ctx, extent, start), fewer, 1);
+        return segments;
+    }
+    int sizes[] = {rows, rows > 2 ? 2 : 1, 1};
+    for (int i = 0; i < COUNT(sizes); i++) {
+        start = add_whole_steps(ctx, &segments, start, extent, sizes[i], 1);
+        extent = left_over(ctx, extent, sizes[i]);
+    }
+    return segments;
+}
+
+Expr *count_steps(Ctx *ctx, const Segments *segments) {
+    Expr *steps = integer(ctx, 0);
+    for (int i = 0; i < segments->count; i++)
+        steps = add(ctx, steps, segments->items[i].steps);
+    return steps;
+}
+
+Segment segment_at(Ctx *ctx, Segment segment, Expr *step) {
+    segment.start = add(ctx, segment.start, scale_by(ctx, step, segment.width));
+    return segment;
+}
+
+Expr *lanes_in_use(Ctx *ctx, const Segment *segment, int vector, int lanes) {
+    return vector == segment->size - 1 ? segment->count : integer(ctx, lanes);
+}

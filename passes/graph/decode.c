@@ -1,0 +1,138 @@
+// Decides where narrow numbers, such as f16 or dequantised bytes, are widened. Weights stay small,
+// and are widened by the kernel that reads them. A contraction's other operands are widened once,
+// beforehand, since it reads each element many times. Any other reader widens bytes for itself.
+// Dequantised activations stay bytes too.
+#include "ir/builder.h"
+#include "passes/graph/passes.h"
+
+enum { LARGE = 1024, DEEPEST = 8, CHEAP_OPERATIONS = 4, FEW_ROWS = 8 };
+
+typedef struct {
+    int64_t size; // of the weights
+    int depth;
+} Opening;
+
+static bool is_bulk(const Opening *opening, const Expr *expr) {
+    return expr->op == OP_LOAD && most_elements(expr->node) > opening->size / 4;
+}
+
+// Puts in the computations of the bulk of the data, and leaves scales and zero points to be folded.
+static Expr *open_bulk(Ctx *ctx, Expr *expr, void *state) {
+    const Opening *opening = state;
+    if (!is_bulk(opening, expr) || expr->node->kind != NODE_COMPUTE || expr->node->reduction ||
+        opening->depth == DEEPEST)
+        return expr;
+    return rewrite(ctx, expand_load(ctx, expr), USES_MEMORY, open_bulk,
+                   &(Opening){opening->size, opening->depth + 1});
+}
+
+// `read` in terms of narrower constants, if it loads weights that are made from such; else NULL.
+static Expr *as_narrow_weights(Ctx *ctx, Expr *read) {
+    if (read->op != OP_LOAD || read->node->varies || !is_float_type(read->type) ||
+        most_elements(read->node) < LARGE)
+        return NULL;
+    Opening opening = {most_elements(read->node), 0};
+    Expr *opened = open_bulk(ctx, read, &opening);
+    Exprs loads = {0};
+    collect(ctx, opened, OP_LOAD, &loads);
+    int bytes = 0;
+    FOR_EACH (Expr, source, loads)
+        if (is_bulk(&opening, source) && !source->node->varies)
+            bytes += type_size(source->type);
+    return bytes && bytes < type_size(read->type) ? opened : NULL;
+}
+
+static Expr *widen_in_place(Ctx *ctx, Expr *expr, void *state) {
+    (void)state;
+    Expr *opened = as_narrow_weights(ctx, expr);
+    return opened ? opened : expr;
+}
+
+// Whether `node` is a few operations on one tensor of bytes, as a dequantisation is.
+static bool widens_bytes(Ctx *ctx, const Node *node) {
+    if (node->kind != NODE_COMPUTE || node->reduction || node->is_pinned ||
+        type_size(node->type) == 1 || count_operations(ctx, node->body) > CHEAP_OPERATIONS)
+        return false;
+    Exprs loads = loads_of(ctx, node);
+    int sources = 0;
+    FOR_EACH (Expr, read, loads) {
+        bool is_byte = read->type == TYPE_I8 || read->type == TYPE_U8;
+        if (read->node->varies && !is_byte)
+            return false;
+        sources += read->node->varies;
+    }
+    return sources == 1;
+}
+
+// Were the wide copy shared among its readers, it would take four times the room of the bytes.
+static Expr *read_bytes_instead(Ctx *ctx, Expr *expr, void *state) {
+    Node *reader = state;
+    if (expr->op != OP_LOAD || !widens_bytes(ctx, expr->node) || may_miss(ctx, expr))
+        return expr;
+    double reads = (double)most_elements(reader) * (double)most_rounds(&reader->inner);
+    if (reader->reduction && reads > (double)most_elements(expr->node))
+        return expr;
+    merge_origins(ctx, reader, expr->node);
+    return expand_load(ctx, expr);
+}
+
+static Expr *swap_load(Ctx *ctx, Expr *expr, void *replacement) {
+    (void)ctx;
+    return expr->op == OP_LOAD ? replacement : expr;
+}
+
+// If `factor` is a function of one load and of nothing else that varies within a nest, that load.
+static Expr *sole_load(Ctx *ctx, Expr *factor) {
+    Exprs loads = {0};
+    collect(ctx, factor, OP_LOAD, &loads);
+    if (loads.count != 1)
+        return NULL;
+    Expr *stand_in = new_variable(ctx, "x", loads.items[0]->type, 1);
+    return rewrite(ctx, factor, USES_MEMORY, swap_load, stand_in)->uses & USES_INDEX
+               ? NULL
+               : loads.items[0];
+}
+
+static Expr *widen_beforehand(Graph *graph, Expr *factor) {
+    Ctx *ctx = graph->ctx;
+    Expr *read = sole_load(ctx, factor);
+    if (!read || read == factor)
+        return factor;
+    const Node *copy = new_copy(graph, read->node);
+    Expr *decoded = rewrite(ctx, factor, USES_MEMORY, swap_load, copy->body);
+    return load(ctx, add_compute(graph, copy->rank, copy->axes, decoded), read->operands);
+}
+
+// A long decoding would slow a product that is bound by its arithmetic, as one with many rows is.
+static bool is_worth_repeating(Ctx *ctx, const Target *target, const Node *node, Expr *decoding) {
+    int64_t rows = 1;
+    for (int axis = 0; axis < node->rank && rows <= FEW_ROWS; axis++)
+        if (!mentions(ctx, decoding, node->axes[axis]))
+            rows *= node->shape[axis]->range.lo;
+    return !target->vector_bytes || rows <= FEW_ROWS ||
+           count_operations(ctx, decoding) <= CHEAP_OPERATIONS;
+}
+
+static void place_decoding(Graph *graph, Node *node, void *target) {
+    Ctx *ctx = graph->ctx;
+    if (node->kind != NODE_COMPUTE || !node->varies)
+        return;
+    if (!is_contraction(node))
+        rewrite_node(ctx, node, read_bytes_instead, node);
+    if (!is_contraction(node) || !is_float_type(node->type)) {
+        rewrite_node(ctx, node, widen_in_place, NULL);
+        return;
+    }
+    Expr *factors[2];
+    for (int side = 0; side < 2; side++) {
+        factors[side] = widen_beforehand(graph, node->body->operands[side]);
+        Expr *opened = as_narrow_weights(ctx, factors[side]);
+        if (opened && is_worth_repeating(ctx, target, node, opened))
+            factors[side] = opened;
+    }
+    node->body = multiply(ctx, factors[0], factors[1]);
+}
+
+void place_decodings(Graph *graph, const PassOptions *options) {
+    rewrite_each_node(graph, place_decoding, (void *)options->target);
+}

@@ -1,0 +1,329 @@
+// Rewrites a sum over a sliding 3 x 3 window of constant weights by Winograd's method, where that
+// is estimated to be faster: transform each tile of the data, do one matmul for each cell of a
+// tile, and transform back. The three steps are ordinary computations, which later passes fuse and
+// schedule.
+#include "passes/graph/winograd.h"
+#include "ir/affine.h"
+#include "ir/builder.h"
+#include "ir/limits.h"
+#include "passes/graph/passes.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double LEAST_GAIN = 1.15; // that is worth the larger weights
+
+static Expr *add_scaled(Ctx *ctx, Expr *a, double scale, Expr *b) {
+    return multiply_add(ctx, b, number(ctx, b->type, scale), a);
+}
+
+static void enter_2(Ctx *ctx, Expr **d) {
+    Expr *d1 = d[1], *d2 = d[2];
+    d[0] = subtract(ctx, d[0], d2);
+    d[1] = add(ctx, d1, d2);
+    d[2] = subtract(ctx, d2, d1);
+    d[3] = subtract(ctx, d1, d[3]);
+}
+
+static void leave_2(Ctx *ctx, Expr **m) {
+    m[0] = add(ctx, add(ctx, m[0], m[1]), m[2]);
+    m[1] = subtract(ctx, subtract(ctx, m[1], m[2]), m[3]);
+}
+
+static void enter_4(Ctx *ctx, Expr **d) {
+    Expr *even = add_scaled(ctx, d[4], -4, d[2]), *odd = add_scaled(ctx, d[3], -4, d[1]);
+    Expr *near_even = subtract(ctx, d[4], d[2]), *near_odd = subtract(ctx, d[3], d[1]);
+    d[0] = add_scaled(ctx, add_scaled(ctx, d[4], -5, d[2]), 4, d[0]);
+    d[5] = add_scaled(ctx, add_scaled(ctx, d[5], -5, d[3]), 4, d[1]);
+    d[1] = add(ctx, even, odd);
+    d[2] = subtract(ctx, even, odd);
+    d[3] = add_scaled(ctx, near_even, 2, near_odd);
+    d[4] = add_scaled(ctx, near_even, -2, near_odd);
+}
+
+static void leave_4(Ctx *ctx, Expr **m) {
+    Expr *sum = add(ctx, m[1], m[2]), *difference = subtract(ctx, m[1], m[2]);
+    Expr *far_sum = add(ctx, m[3], m[4]), *far_difference = subtract(ctx, m[3], m[4]);
+    m[0] = add(ctx, add(ctx, m[0], sum), far_sum);
+    m[1] = add_scaled(ctx, difference, 2, far_difference);
+    m[2] = add_scaled(ctx, sum, 4, far_sum);
+    m[3] = add(ctx, add_scaled(ctx, difference, 8, far_difference), m[5]);
+}
+
+static const Method methods[] = {
+    {2, 4, {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}}, enter_2, leave_2},
+    {4,
+     6,
+     {{1.0 / 4, 0, 0},
+      {-1.0 / 6, -1.0 / 6, -1.0 / 6},
+      {-1.0 / 6, 1.0 / 6, -1.0 / 6},
+      {1.0 / 24, 1.0 / 12, 1.0 / 6},
+      {1.0 / 24, -1.0 / 12, 1.0 / 6},
+      {0, 0, 1}},
+     enter_4,
+     leave_4},
+};
+
+// The axis of `node` along which `tap` slides the data by one.
+static Expr *find_place(Ctx *ctx, const Node *node, const Window *window, Expr *tap) {
+    Expr *offset = offset_in_tensor(ctx, window->data), *stride = stride_of(ctx, offset, tap);
+    for (int axis = 0; axis < window->data->count; axis++) {
+        Expr *place = subtract(ctx, window->data->operands[axis], tap);
+        if (place->op == OP_VAR && position_in(node->axes, node->rank, place) >= 0 &&
+            is_constant(extent_of(place)) && stride && stride == stride_of(ctx, offset, place) &&
+            !mentions(ctx, window->weights, place))
+            return place;
+    }
+    return NULL;
+}
+
+static bool match_window(Ctx *ctx, const Node *node, Window *window) {
+    if (node->kind != NODE_COMPUTE || node->type != TYPE_F32 || node->inner.count != 3 ||
+        !is_contraction(node) || !node->varies || !most_elements(node))
+        return false;
+    Expr *const *factors = node->body->operands;
+    if (factors[0]->op != OP_LOAD || factors[1]->op != OP_LOAD)
+        return false;
+    bool is_first = factors[0]->node->kind == NODE_CONST;
+    *window = (Window){factors[is_first], factors[!is_first], .filter = NULL};
+    int found = 0;
+    FOR_EACH (Expr, index, node->inner) {
+        bool is_tap = found < 2 && is_integer(extent_of(index), TAPS) &&
+                      (window->places[found] = find_place(ctx, node, window, index));
+        if (is_tap)
+            window->taps[found++] = index;
+        else
+            window->channel = index;
+    }
+    if (found < 2 || window->places[0] == window->places[1] ||
+        !is_constant(extent_of(window->channel)))
+        return false;
+    for (int axis = 0; axis < node->rank; axis++) {
+        Expr *index = node->axes[axis];
+        if (is_constant(index) || position_in(window->places, 2, index) >= 0)
+            continue;
+        if (!mentions(ctx, window->weights, index))
+            PUSH(ctx, window->batch, index);
+        else if (window->filter || mentions(ctx, window->data, index) ||
+                 !is_constant(extent_of(index)))
+            return false;
+        else
+            window->filter = index;
+    }
+    return window->filter && window->weights->node->kind == NODE_CONST;
+}
+
+static double product_cycles(const Target *target, const Window *window, double rows, int cells) {
+    double weights =
+        (double)cells * (double)size_of(window->filter) * (double)size_of(window->channel);
+    const Machine *machine = target->machine;
+    double lanes = (double)target->vector_bytes / sizeof(float);
+    double arithmetic = rows * weights / (lanes * machine->operations_per_cycle);
+    double streaming = weights * sizeof(float) / machine->memory_bytes_per_cycle;
+    return hypot(arithmetic, streaming); // they partly overlap
+}
+
+static bool choose_methods(const Target *target, Window *window) {
+    double images = 1, lanes = target->vector_bytes / 4.0;
+    FOR_EACH (Expr, index, window->batch)
+        images *= fmax(1, (double)extent_of(index)->range.lo);
+    double height = (double)size_of(window->places[0]), width = (double)size_of(window->places[1]);
+    double vectors = ceil((double)size_of(window->filter) / lanes) +
+                     ceil((double)size_of(window->channel) / lanes);
+    double least =
+        product_cycles(target, window, images * height * width, TAPS * TAPS) / LEAST_GAIN;
+    for (int n = 0; n < COUNT(methods) * COUNT(methods); n++) {
+        const Method *down = &methods[n / COUNT(methods)], *across = &methods[n % COUNT(methods)];
+        double tiles = images * ceil(height / down->outputs) * ceil(width / across->outputs);
+        int cells = down->cells * across->cells;
+        double cycles = product_cycles(target, window, tiles, cells) +
+                        tiles * cells * vectors * target->machine->transform_cycles;
+        if (cycles < least) {
+            least = cycles;
+            window->methods[0] = down;
+            window->methods[1] = across;
+        }
+    }
+    return window->methods[0];
+}
+
+// Finds where the weights are in their tensor.
+static bool locate_taps(Ctx *ctx, const Window *window, WindowTransform *taps) {
+    *taps =
+        (WindowTransform){.filters = size_of(window->filter), .channels = size_of(window->channel)};
+    Expr *indices[] = {window->filter, window->channel, window->taps[0], window->taps[1]};
+    int64_t *strides[] = {&taps->per_filter, &taps->per_channel, &taps->per_tap[0],
+                          &taps->per_tap[1]};
+    Expr *start = offset_in_tensor(ctx, window->weights);
+    for (int i = 0; i < COUNT(indices); i++) {
+        Expr *stride = stride_of(ctx, start, indices[i]);
+        if (!stride || !is_constant(stride))
+            return false;
+        *strides[i] = stride->value.i;
+        start = subtract(ctx, start, multiply(ctx, stride, indices[i]));
+    }
+    taps->first = start->value.i;
+    return is_constant(start);
+}
+
+// NULL if a weight is not finite, since the transform would mix it with the others.
+static float *find_largest_weights(Ctx *ctx, const Window *window, const WindowTransform *taps) {
+    const float *first = (const float *)window->weights->node->data + taps->first;
+    float *largest = NEW_ARRAY(ctx, float, taps->channels);
+    for (int64_t filter = 0; filter < taps->filters; filter++) {
+        for (int64_t channel = 0; channel < taps->channels; channel++) {
+            const float *square = first + filter * taps->per_filter + channel * taps->per_channel;
+            for (int tap = 0; tap < TAPS * TAPS; tap++) {
+                float weight =
+                    fabsf(square[tap / TAPS * taps->per_tap[0] + tap % TAPS * taps->per_tap[1]]);
+                if (!isfinite(weight))
+                    return NULL;
+                largest[channel] = weight > largest[channel] ? weight : largest[channel];
+            }
+        }
+    }
+    return largest;
+}
+
+static Node *transform_weights(Graph *graph, const Window *window, WindowTransform *taps) {
+    for (int axis = 0; axis < 2; axis++) {
+        taps->cells[axis] = window->methods[axis]->cells;
+        memcpy(taps->matrices[axis], window->methods[axis]->weights, sizeof taps->matrices[axis]);
+    }
+    int64_t shape[] = {taps->filters, taps->cells[0] * taps->cells[1], taps->channels};
+    Node *given = window->weights->node;
+    Node *node = add_const(graph, TYPE_F32, COUNT(shape), shape, NULL);
+    node->recipe = transform_windows(graph->ctx, recipe_of(graph->ctx, given), taps);
+    node->name = given->name;
+    return node;
+}
+
+typedef struct {
+    Expr *cells[MOST_CELLS][MOST_CELLS];
+} Grid;
+
+static void transform(Ctx *ctx, const Window *window, Grid *grid, bool enters) {
+    const Method *down = window->methods[0], *across = window->methods[1];
+    for (int y = 0; y < down->cells; y++)
+        (enters ? across->enter : across->leave)(ctx, grid->cells[y]);
+    for (int x = 0; x < (enters ? across->cells : across->outputs); x++) {
+        Expr *column[MOST_CELLS];
+        for (int y = 0; y < down->cells; y++)
+            column[y] = grid->cells[y][x];
+        (enters ? down->enter : down->leave)(ctx, column);
+        for (int y = 0; y < down->cells; y++)
+            grid->cells[y][x] = column[y];
+    }
+}
+
+static Expr *pick(Ctx *ctx, Expr *which, Expr *const *options, int count) {
+    Expr *picked = options[count - 1];
+    for (int i = count - 2; i >= 0; i--)
+        picked = choose(ctx, binary(ctx, OP_EQ, which, integer(ctx, i)), options[i], picked);
+    return picked;
+}
+
+// The axes of the transformed tensors: the batch, the tile, its cell and last a channel.
+typedef struct {
+    Expr *items[MAX_RANK + 2];
+    int count;
+    Expr **tile, **cell, **channel;
+} Axes;
+
+Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x) {
+    Expr *from[] = {window->places[0], window->places[1], window->taps[0], window->taps[1]};
+    Expr *to[] = {y, x, integer(ctx, 0), integer(ctx, 0)};
+    return substitute(ctx, window->data, from, to, COUNT(from));
+}
+
+static Node *transform_data(Graph *graph, const Window *window, const Axes *axes) {
+    Ctx *ctx = graph->ctx;
+    int height = window->methods[0]->cells, width = window->methods[1]->cells;
+    Expr *to[2], *options[MOST_CELLS * MOST_CELLS] = {NULL};
+    Grid grid = {{{NULL}}};
+    for (int n = 0; n < height * width; n++) {
+        // A tile that overhangs the edge repeats it; that reaches only outputs which do not exist.
+        for (int i = 0; i < 2; i++)
+            to[i] =
+                minimum(ctx,
+                        offset_by(ctx, scale_by(ctx, axes->tile[i], window->methods[i]->outputs),
+                                  i ? n % width : n / width),
+                        integer(ctx, size_of(window->places[i]) + TAPS - 2));
+        grid.cells[n / width][n % width] = data_at(ctx, window, to[0], to[1]);
+    }
+    transform(ctx, window, &grid, true);
+    for (int n = 0; n < height * width; n++)
+        options[n] = grid.cells[n / width][n % width];
+    return add_compute(graph, axes->count, axes->items,
+                       pick(ctx, *axes->cell, options, height * width));
+}
+
+static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, const Axes *axes) {
+    const Method *down = window->methods[0], *across = window->methods[1];
+    Expr *within[2], *rows[MOST_CELLS] = {NULL};
+    for (int i = 0; i < 2; i++) {
+        axes->tile[i] = divide_by(ctx, window->places[i], window->methods[i]->outputs);
+        within[i] =
+            binary(ctx, OP_MOD, window->places[i], integer(ctx, window->methods[i]->outputs));
+    }
+    Grid grid = {{{NULL}}};
+    for (int n = 0; n < down->cells * across->cells; n++) {
+        *axes->cell = integer(ctx, n);
+        grid.cells[n / across->cells][n % across->cells] = load(ctx, products, axes->items);
+    }
+    transform(ctx, window, &grid, false);
+    for (int y = 0; y < down->outputs; y++)
+        rows[y] = pick(ctx, within[1], grid.cells[y], across->outputs);
+    return pick(ctx, within[0], rows, down->outputs);
+}
+
+static void rewrite_window(Graph *graph, Node *node, const Window *window, const Weights *given) {
+    Ctx *ctx = graph->ctx;
+    Node *weights = given->transformed;
+    Guard guard = guard_tiles(graph, window, given);
+    Axes axes = {.count = window->batch.count + 4};
+    FOR_EACH (Expr, index, window->batch)
+        axes.items[index_at] = index;
+    axes.tile = &axes.items[window->batch.count];
+    axes.cell = axes.tile + 2;
+    axes.channel = axes.tile + 3;
+    for (int i = 0; i < 2; i++)
+        axes.tile[i] = new_index(ctx, "tile", integer(ctx, count_tiles(window, i)));
+    *axes.cell = new_index(ctx, "cell", weights->shape[1]);
+    *axes.channel = window->channel;
+    Node *data = transform_data(graph, window, &axes);
+
+    Expr *term =
+        multiply(ctx, load(ctx, data, axes.items),
+                 load(ctx, weights, (Expr *[]){window->filter, *axes.cell, window->channel}));
+    *axes.channel = window->filter;
+    Node *products =
+        add_reduction(graph, axes.count, axes.items, REDUCE_SUM, 1, &window->channel, term);
+    merge_origins(ctx, data, node);
+    merge_origins(ctx, products, node);
+
+    node->body =
+        choose(ctx, guard.is_safe, transform_products(ctx, window, products, &axes), guard.direct);
+    node->reduction = REDUCE_NONE;
+    node->inner.count = 0;
+}
+
+static void try_winograd(Graph *graph, Node *node, void *target) {
+    Window window;
+    if (!match_window(graph->ctx, node, &window) || !choose_methods(target, &window))
+        return;
+    WindowTransform taps;
+    if (!locate_taps(graph->ctx, &window, &taps))
+        return;
+    Weights weights = {.largest = find_largest_weights(graph->ctx, &window, &taps)};
+    if (!weights.largest)
+        return;
+    weights.transformed = transform_weights(graph, &window, &taps);
+    rewrite_window(graph, node, &window, &weights);
+}
+
+// Without vectors the transforms cost too much, and a small device cannot spare the larger weights.
+void use_winograd(Graph *graph, const PassOptions *options) {
+    if (!options->exact && options->target->vector_bytes)
+        rewrite_each_node(graph, try_winograd, (void *)options->target);
+}

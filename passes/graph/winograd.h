@@ -1,0 +1,49 @@
+// What winograd.c and its guard share.
+#ifndef FUSEC_PASSES_GRAPH_WINOGRAD_H
+#define FUSEC_PASSES_GRAPH_WINOGRAD_H
+
+#include "ir/graph.h"
+#include "ir/recipe.h"
+
+// F(outputs, 3) along one axis: `outputs` results from `cells` = outputs + 2 products.
+typedef struct {
+    int outputs, cells;
+    double weights[MOST_CELLS][TAPS];
+    void (*enter)(Ctx *ctx, Expr **line);
+    void (*leave)(Ctx *ctx, Expr **line);
+} Method;
+
+// Y[batch, filter, place] = sum(channel, tap: data[batch, channel, place + tap] * weights[...])
+typedef struct {
+    Expr *data, *weights;
+    Exprs batch;
+    Expr *filter, *channel, *places[2], *taps[2];
+    const Method *methods[2];
+} Window;
+
+static inline int64_t size_of(const Expr *index) {
+    return index->range.hi + 1;
+}
+
+// The number of tiles along the first or the second of the places.
+static inline int64_t count_tiles(const Window *window, int axis) {
+    return window->places[axis]->range.hi / window->methods[axis]->outputs + 1;
+}
+
+// The data at a pixel, in the window's batch and channel.
+Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x);
+
+typedef struct {
+    Node *transformed; // [filter, cell, channel]
+    float *largest;    // magnitude among the given weights of each channel
+} Weights;
+
+// Both are over the window's batch, places and filter.
+typedef struct {
+    Expr *is_safe; // for Winograd's method
+    Expr *direct;  // the output, where it is not
+} Guard;
+
+Guard guard_tiles(Graph *graph, const Window *window, const Weights *weights);
+
+#endif

@@ -1,0 +1,188 @@
+// Lowers a graph to a program: its arguments, and an entry function that steers the kernels.
+#include "ir/check.h"
+#include "ir/recipe.h"
+#include "ir/text.h"
+#include "passes/lower/lowering.h"
+#include "passes/memory/workspace.h"
+#include "passes/pipeline.h"
+
+// Two nests that pack the same weights alike share the copy.
+static Buffer *first_with_recipe(Lowering *lowering, Buffer *packed) {
+    const char *key = digest_text(lowering->ctx, recipe_key(packed->recipe));
+    Buffer *first = map_get_name(&lowering->packed, key);
+    if (!first)
+        map_put_name(lowering->ctx, &lowering->packed, key, first = packed);
+    return first;
+}
+
+Buffer *list_buffer(Lowering *lowering, Buffer *buffer) {
+    Ctx *ctx = lowering->ctx;
+    Program *program = lowering->program;
+    if (buffer->recipe && buffer->recipe->gathering)
+        buffer = first_with_recipe(lowering, buffer);
+    if (map_get(&lowering->listed, buffer))
+        return buffer;
+    map_put(ctx, &lowering->listed, buffer, buffer);
+    if (buffer->alias_of)
+        list_buffer(lowering, buffer->alias_of);
+    if (buffer->kind == BUFFER_WORKSPACE) {
+        buffer->index = program->temporaries.count;
+        PUSH(ctx, program->temporaries, buffer);
+    } else if (buffer->kind == BUFFER_CONSTANT) {
+        buffer->index = program->constants.count;
+        buffer->offset = aligned_size(program->weight_bytes);
+        program->weight_bytes = buffer->offset + buffer->count * type_size(buffer->type);
+        PUSH(ctx, program->constants, buffer);
+    }
+    return buffer;
+}
+
+static Argument *new_argument(Lowering *lowering, const Port *port, BufferKind kind, int index) {
+    Ctx *ctx = lowering->ctx;
+    Buffer *buffer = new_buffer(ctx, kind, port->node->type, most_elements(port->node), port->name);
+    buffer->size = product(ctx, port->node->shape, port->node->rank);
+    buffer->index = index;
+    map_put(ctx, &lowering->storage.buffers, port->node, buffer);
+    Argument argument = {port->name, port->type, port->rank, port->shape, buffer};
+    return COPY_ARRAY(ctx, Argument, &argument, 1);
+}
+
+// Everything else takes a dimension's range for granted, so this check goes through a variable.
+static void check_given_dim(Lowering *lowering, Expr *dim) {
+    Ctx *ctx = lowering->ctx;
+    Expr *given = new_variable(ctx, "given", TYPE_I64, 1);
+    add_statement(ctx, lowering->entry, STMT_ASSIGN, given, dim);
+    add_check(ctx, lowering->entry,
+              binary(ctx, OP_AND, less_or_equal(ctx, integer(ctx, dim->range.lo), given),
+                     less_or_equal(ctx, given, integer(ctx, dim->range.hi))),
+              format_string(ctx, "the dimension %s is outside its bounds, %lld..%lld",
+                            dim->var->name, (long long)dim->range.lo, (long long)dim->range.hi));
+}
+
+static void declare_arguments(Lowering *lowering, const Graph *graph) {
+    Ctx *ctx = lowering->ctx;
+    Program *program = lowering->program;
+    Exprs extents = {0}, symbols = {0};
+    program->takes_seed = graph->seed != NULL;
+    FOR_EACH (Port, port, graph->inputs)
+        PUSH(ctx, program->inputs, new_argument(lowering, port, BUFFER_INPUT, port_at));
+    FOR_EACH (Port, port, graph->outputs) {
+        PUSH(ctx, program->outputs, new_argument(lowering, port, BUFFER_OUTPUT, port_at));
+        for (int axis = 0; axis < port->rank; axis++)
+            PUSH(ctx, extents, port->shape[axis]);
+    }
+    FOR_EACH (Expr, dim, graph->dims) {
+        PUSH(ctx, program->dims, dim);
+        check_given_dim(lowering, dim);
+    }
+    program->given_dims = program->dims.count;
+    collect_in(ctx, &extents, OP_VAR, &symbols);
+    FOR_EACH (Expr, symbol, symbols)
+        if (position_in(program->dims.items, program->dims.count, symbol) < 0)
+            PUSH(ctx, program->dims, symbol);
+}
+
+static Expr *entry_value(Lowering *lowering, Expr *expr) {
+    Exprs reads = {0};
+    expr = flatten(&lowering->storage, expr);
+    collect(lowering->ctx, expr, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads)
+        list_buffer(lowering, read->buffer);
+    return expr;
+}
+
+static void set_symbol(Lowering *lowering, Expr *symbol, Expr *value) {
+    Program *program = lowering->program;
+    if (position_in(program->dims.items, program->dims.count, symbol) < 0)
+        PUSH(lowering->ctx, program->private_symbols, symbol);
+    add_statement(lowering->ctx, lowering->entry, STMT_ASSIGN, symbol, value);
+}
+
+static void lower_region(Lowering *lowering, const Nodes *region, Block *block);
+
+static void lower_loop(Lowering *lowering, const Node *node) {
+    Ctx *ctx = lowering->ctx;
+    Block *outside = lowering->entry;
+    Expr *count = new_variable(ctx, "count", TYPE_I64, 1);
+    Expr *condition = substitute(ctx, entry_value(lowering, node->body), &node->symbol, &count, 1);
+    condition = binary(ctx, OP_AND, less(ctx, count, node->symbol->var->extent), condition);
+    add_statement(ctx, outside, STMT_ASSIGN, count, integer(ctx, 0));
+    Block *body = lowering->entry = &add_statement(ctx, outside, STMT_WHILE, NULL, condition)->body;
+    set_symbol(lowering, node->symbol, count);
+    lower_region(lowering, &node->regions[0], body);
+    add_statement(ctx, body, STMT_ASSIGN, count, offset_by(ctx, count, 1));
+    lowering->entry = outside;
+}
+
+static void lower_node(Lowering *lowering, Node *node) {
+    Ctx *ctx = lowering->ctx;
+    if (node->kind == NODE_COMPUTE) {
+        KernelPlans plans = plan_computation(&lowering->storage, node, lowering->may_reuse);
+        FOR_EACH (KernelPlan, plan, plans)
+            lower_kernel(lowering, plan);
+    } else if (node->kind == NODE_KERNEL) {
+        lower_kernel(lowering, plan_statements(&lowering->storage, node));
+    } else if (node->kind == NODE_LOOP) {
+        lower_loop(lowering, node);
+    } else if (node->kind == NODE_DIM) {
+        set_symbol(lowering, node->symbol, entry_value(lowering, node->body));
+    } else if (node->kind == NODE_CHECK) {
+        add_check(ctx, lowering->entry, entry_value(lowering, node->body), node->message);
+    } else if (node->kind == NODE_IF) {
+        Stmt *branch =
+            add_statement(ctx, lowering->entry, STMT_IF, NULL, entry_value(lowering, node->body));
+        lower_region(lowering, &node->regions[0], &branch->body);
+        lower_region(lowering, &node->regions[1], &branch->otherwise);
+    }
+}
+
+static void note_calls(const Lowering *lowering, Node *node, int earlier) {
+    node->first_call = earlier + 1;
+    node->call_count = lowering->program->call_count - earlier;
+}
+
+// A group runs where its last member stands.
+static void lower_region(Lowering *lowering, const Nodes *region, Block *block) {
+    Block *outside = lowering->entry;
+    lowering->entry = block;
+    Nodes group = {0};
+    for (int i = 0; i <= region->count; i++) {
+        Node *node = i < region->count ? region->items[i] : NULL;
+        if (node && (node->kind == NODE_CONST || node->kind == NODE_INPUT))
+            continue;
+        if (group.count && (!node || node->group != group.items[0]->group)) {
+            int earlier = lowering->program->call_count;
+            lower_kernel(lowering, plan_group(&lowering->storage, &group));
+            FOR_EACH (Node, member, group)
+                note_calls(lowering, member, earlier);
+            group = (Nodes){0};
+        }
+        if (node && node->group) {
+            PUSH(lowering->ctx, group, node);
+        } else if (node) {
+            int earlier = lowering->program->call_count;
+            lower_node(lowering, node);
+            note_calls(lowering, node, earlier);
+        }
+    }
+    lowering->entry = outside;
+}
+
+Program *lower_graph(Graph *graph, const PassOptions *options) {
+    Ctx *ctx = graph->ctx;
+    Program *program = NEW(ctx, Program);
+    *program =
+        (Program){.name = graph->name, .target = options->target, .threads = options->threads};
+    Storage storage = {ctx, options->target, options->threads, .part = integer(ctx, 0)};
+    if (options->threads > 1)
+        storage.part = new_symbol(ctx, "part", (Range){0, options->threads - 1});
+    Lowering *lowering = &(Lowering){ctx, program, storage, .entry = &program->entry,
+                                     .may_reuse = !options->unoptimised};
+    declare_arguments(lowering, graph);
+    lower_region(lowering, &graph->nodes, &program->entry);
+    program->entry = name_shared_values(ctx, &program->entry);
+    number_checks(lowering, &program->entry, &(bool){false});
+    plan_workspace(ctx, program, &lowering->reuses, options->most_workspace);
+    check_program(ctx, program, "lowering");
+    return program;
+}

@@ -1,0 +1,122 @@
+// Makes a function of a finished draft, or finds an equal one, and calls it from the entry.
+#include "ir/print.h"
+#include "passes/lower/lowering.h"
+
+typedef struct {
+    Function *function;
+    Buffers arguments;
+    Map by_argument;
+} Parameters;
+
+static Expr *read_parameter(Ctx *ctx, Expr *expr, void *state) {
+    Parameters *parameters = state;
+    if ((expr->op != OP_READ && expr->op != OP_GATHER) || expr->buffer->kind == BUFFER_STACK)
+        return expr;
+    Buffer *parameter = map_get(&parameters->by_argument, expr->buffer);
+    if (!parameter) {
+        parameter = new_buffer(ctx, BUFFER_PARAMETER, expr->type, 0, NULL);
+        parameter->index = parameters->arguments.count;
+        PUSH(ctx, parameters->function->buffers, parameter);
+        PUSH(ctx, parameters->arguments, expr->buffer);
+        map_put(ctx, &parameters->by_argument, expr->buffer, parameter);
+    }
+    Expr *offset = expr->operands[0], *count = expr->operands[1];
+    return expr->op == OP_READ
+               ? read_lanes(ctx, parameter, offset, expr->value.i, count, expr->lanes)
+               : gather_lanes(ctx, parameter, offset, count);
+}
+
+static void mark_written(const Block *block) {
+    FOR_EACH (Stmt, stmt, *block) {
+        if (stmt->kind == STMT_STORE)
+            stmt->target->buffer->is_written = true;
+        mark_written(&stmt->body);
+        mark_written(&stmt->otherwise);
+    }
+}
+
+void number_checks(Lowering *lowering, Block *block, bool *has_checks) {
+    Ctx *ctx = lowering->ctx;
+    FOR_EACH (Stmt, stmt, *block) {
+        if (stmt->kind == STMT_CHECK) {
+            const Stmt *first = map_get_name(&lowering->statuses, stmt->message);
+            if (!first) {
+                PUSH(ctx, lowering->program->messages, stmt->message);
+                map_put_name(ctx, &lowering->statuses, stmt->message, stmt);
+            }
+            stmt->status = first ? first->status : lowering->program->messages.count;
+            *has_checks = true;
+        }
+        number_checks(lowering, &stmt->body, has_checks);
+        number_checks(lowering, &stmt->otherwise, has_checks);
+    }
+}
+
+static Exprs variables_of(Ctx *ctx, const Function *function) {
+    Exprs roots = {0}, vars = {0};
+    collect_roots(ctx, &function->body, &roots);
+    collect_in(ctx, &roots, OP_VAR, &vars);
+    return vars;
+}
+
+static void find_scalars(const Lowering *lowering, Function *function) {
+    Exprs vars = variables_of(lowering->ctx, function);
+    function->parts = 1;
+    FOR_EACH (Expr, var, vars) {
+        if (var == lowering->storage.part) {
+            function->part = var;
+            function->parts = lowering->storage.threads;
+        } else if (var->var->kind == VAR_SYMBOL) {
+            PUSH(lowering->ctx, function->scalars, var);
+        }
+    }
+}
+
+static Function *find_or_add(Lowering *lowering, const char *kind, Function *function) {
+    Ctx *ctx = lowering->ctx;
+    Text key = {.ctx = ctx};
+    FOR_EACH (Buffer, parameter, function->buffers)
+        print(&key, "%s ", type_name(parameter->type));
+    Exprs vars = variables_of(ctx, function);
+    FOR_EACH (Expr, var, vars) // back ends rely on their ranges
+        if (!is_float_type(var->type))
+            print(&key, "%lld..%lld ", (long long)var->range.lo, (long long)var->range.hi);
+    print_function_body(&key, function);
+    Function *equal = map_get_name(&lowering->functions, text_string(&key));
+    if (equal)
+        return equal;
+    function->name = format_string(ctx, "%s_%d", kind, lowering->program->kernels.count);
+    map_put_name(ctx, &lowering->functions, text_string(&key), function);
+    PUSH(ctx, lowering->program->kernels, function);
+    return function;
+}
+
+void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) {
+    Ctx *ctx = lowering->ctx;
+    if (!draft->body.count)
+        return;
+    if (lowering->storage.target)
+        prefetch_indexed_rows(ctx, lowering->storage.target->machine, &draft->body);
+    Function *function = NEW(ctx, Function);
+    Parameters parameters = {.function = function};
+    function->body = rewrite_block(ctx, &draft->body, USES_MEMORY, read_parameter, &parameters);
+    mark_written(&function->body);
+    function->body = name_shared_values(ctx, &function->body);
+    function->stack = draft->stack;
+    number_checks(lowering, &function->body, &function->can_fail);
+    find_scalars(lowering, function);
+
+    Stmt *call = add_statement(ctx, lowering->entry, STMT_CALL, NULL, NULL);
+    call->callee = find_or_add(lowering, plan->kind, function);
+    call->arguments = function->scalars.items;
+    call->label = plan->label;
+    call->method = describe_plan(ctx, plan);
+    call->operations = plan->operations;
+    call->buffers = parameters.arguments.items;
+    FOR_EACH (Buffer, buffer, parameters.arguments) {
+        call->bytes += buffer->count * type_size(buffer->type);
+        call->buffers[buffer_at] = list_buffer(lowering, buffer);
+    }
+    map_put(ctx, &lowering->reuses, call->buffers, (void *)&plan->reuses);
+    lowering->program->call_count++;
+}

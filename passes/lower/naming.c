@@ -1,0 +1,106 @@
+// Assigns to a local each value that straight-line code uses twice, and breaks up long expressions.
+#include "passes/lower/lowering.h"
+
+enum { DEEPEST_LINE = 8 };
+
+typedef struct {
+    int uses;
+    bool can_change; // it reads a mutable variable, or a buffer that is stored to
+    Expr *result;
+    int age; // when `result` was made
+} Entry;
+
+typedef struct {
+    Ctx *ctx;
+    Block *block;
+    Map entries;
+    int age; // how many statements have gone by
+} Namer;
+
+// Returns whether the value can change.
+static bool count_uses(Namer *namer, Expr *expr) {
+    if (!expr || !expr->count)
+        return expr && expr->op == OP_VAR && expr->var->is_mutable;
+    Entry *entry = map_get(&namer->entries, expr);
+    if (!entry) {
+        map_put(namer->ctx, &namer->entries, expr, entry = NEW(namer->ctx, Entry));
+        entry->can_change =
+            (expr->op == OP_READ || expr->op == OP_GATHER) && expr->buffer->is_written;
+        for (int i = 0; i < expr->count; i++)
+            entry->can_change |= count_uses(namer, expr->operands[i]);
+    }
+    entry->uses++;
+    return entry->can_change;
+}
+
+// Sums of indices stay in the addresses, where compilers and readers expect them.
+static bool is_plain_index(const Expr *expr) {
+    return expr->type == TYPE_I64 && expr->lanes == 1 &&
+           (expr->op == OP_ADD || expr->op == OP_SUB || expr->op == OP_MUL) &&
+           !(expr->uses & USES_MEMORY);
+}
+
+static Expr *name_value(Namer *namer, Expr *expr);
+
+static Expr *name_operands(Namer *namer, Expr *expr) {
+    Expr *operands[3];
+    for (int i = 0; i < expr->count; i++)
+        operands[i] = name_value(namer, expr->operands[i]);
+    return rebuild(namer->ctx, expr, operands);
+}
+
+static Expr *name_value(Namer *namer, Expr *expr) {
+    if (!expr->count)
+        return expr;
+    Entry *entry = map_get(&namer->entries, expr);
+    if (entry->result && (!entry->can_change || entry->age == namer->age))
+        return entry->result;
+    Expr *value = name_operands(namer, expr);
+    if (value->count && !is_plain_index(expr) && (entry->uses > 1 || value->depth > DEEPEST_LINE)) {
+        Expr *local = new_local(namer->ctx, "v", value);
+        add_statement(namer->ctx, namer->block, STMT_ASSIGN, local, value);
+        value = local;
+    }
+    entry->result = value;
+    entry->age = namer->age;
+    return value;
+}
+
+static bool ends_straight_line(const Stmt *stmt) {
+    bool sets_symbol = stmt->kind == STMT_ASSIGN && stmt->target->var->kind == VAR_SYMBOL;
+    return sets_symbol || stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE ||
+           stmt->kind == STMT_IF || stmt->kind == STMT_CALL;
+}
+
+static bool has_address(const Stmt *stmt) {
+    return stmt->kind == STMT_STORE || stmt->kind == STMT_PREFETCH;
+}
+
+static void name_statement(Namer *namer, const Stmt *stmt) {
+    Stmt *copy = COPY_ARRAY(namer->ctx, Stmt, stmt, 1);
+    if (stmt->value && stmt->kind != STMT_WHILE) // whose condition is evaluated again and again
+        copy->value = name_value(namer, stmt->value);
+    if (has_address(stmt))
+        copy->target = name_operands(namer, stmt->target);
+    copy->body = name_shared_values(namer->ctx, &stmt->body);
+    copy->otherwise = name_shared_values(namer->ctx, &stmt->otherwise);
+    PUSH(namer->ctx, *namer->block, copy);
+    namer->age++;
+}
+
+Block name_shared_values(Ctx *ctx, const Block *block) {
+    Block result = {0};
+    for (int first = 0, end = 0; first < block->count; first = end) {
+        Namer namer = {.ctx = ctx, .block = &result};
+        for (bool is_over = false; end < block->count && !is_over; end++) {
+            const Stmt *stmt = block->items[end];
+            count_uses(&namer, stmt->value);
+            for (int i = 0; has_address(stmt) && i < stmt->target->count; i++)
+                count_uses(&namer, stmt->target->operands[i]);
+            is_over = ends_straight_line(stmt);
+        }
+        for (int i = first; i < end; i++)
+            name_statement(&namer, block->items[i]);
+    }
+    return result;
+}

@@ -1,0 +1,271 @@
+// Writes a tile: a copy of the nest's scalar code for each row and vector, side by side. For
+// y[i, j] = relu(sum(k: a[i, k] * b[k, j])), with 2 rows x 1 vector of 8 lanes:
+//
+//   total0 = 0; total1 = 0
+//   for k:
+//       total0 += a[i, k] * b[k, j..j+8]
+//       total1 += a[i + 1, k] * b[k, j..j+8]
+//   y[i, j..j+8] = relu(total0); y[i + 1, j..j+8] = relu(total1)
+//
+// The two reads of `b` are one expression, so sharing them takes no further work.
+#include "passes/lower/tiles.h"
+#include "passes/analysis/widen.h"
+
+// A variable for each row and vector.
+typedef struct {
+    Expr **items;
+    int rows, vectors;
+} Totals;
+
+static Expr *total_at(const Totals *totals, int row, int vector) {
+    return totals->items[row * totals->vectors + vector];
+}
+
+static Totals start_totals(const Cursor *cursor, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Nest *nest = cursor->schedule->nest;
+    const Tile *tile = &cursor->schedule->tile;
+    Totals totals = {.rows = cursor->rows.size,
+                     .vectors = tile->folds ? tile->vectors : cursor->vectors.size};
+    totals.items = NEW_ARRAY(ctx, Expr *, totals.rows * totals.vectors);
+    Type type = nest->total->type;
+    Expr *identity = splat(ctx, reduction_identity(ctx, nest->reduction, type), tile->lanes);
+    for (int i = 0; i < totals.rows * totals.vectors; i++) {
+        totals.items[i] = new_variable(ctx, "total", type, tile->lanes);
+        add_statement(ctx, block, STMT_ASSIGN, totals.items[i], identity);
+    }
+    return totals;
+}
+
+// One vector of one row.
+typedef struct {
+    Expr *row;
+    int vector;
+    Strand strand;
+} Cell;
+
+static Cell cell_at(const Cursor *cursor, Expr *row, int vector) {
+    int lanes = cursor->schedule->tile.lanes;
+    Expr *in_use = lanes_in_use(cursor->ctx, &cursor->vectors, vector, lanes);
+    return (Cell){row, vector, new_strand(cursor->ctx, lanes, in_use)};
+}
+
+static Expr *in_cell(const Cursor *cursor, Cell *cell, Expr *expr) {
+    Ctx *ctx = cursor->ctx;
+    Strand *strand = &cell->strand;
+    Expr *across = offset_by(ctx, strand->lane, (int64_t)cell->vector * strand->lanes);
+    return splat(ctx, widen(ctx, strand, at_cursor(cursor, expr, cell->row, across)),
+                 strand->lanes);
+}
+
+// `total` with `term` added, or whatever the reduction does.
+static Expr *accumulate(const Cursor *cursor, Cell *cell, Expr *total, Expr *term) {
+    Ctx *ctx = cursor->ctx;
+    Reduction reduction = cursor->schedule->nest->reduction;
+    bool is_dot = term->op == OP_DOT;
+    bool is_fused_product = term->op == OP_MUL && is_float_type(total->type) &&
+                            has_fma(cursor->lowering->storage.target);
+    if (reduction != REDUCE_SUM || (!is_dot && !is_fused_product))
+        return reduction_step(ctx, reduction, total, in_cell(cursor, cell, term));
+    Expr *b = in_cell(cursor, cell, term->operands[1]);
+    Expr *a = in_cell(cursor, cell, term->operands[0]);
+    return is_dot ? dot_product(ctx, a, b, total) : multiply_add(ctx, a, b, total);
+}
+
+// Lanes past the end of the reduction must not reach the result that they are folded into.
+static Expr *keep_unused_lanes(Ctx *ctx, const Strand *strand, Expr *next, Expr *total) {
+    if (is_integer(strand->count, strand->lanes))
+        return next;
+    Expr *count = splat(ctx, cast(ctx, TYPE_I32, strand->count), strand->lanes);
+    return choose(ctx, less(ctx, iota(ctx, TYPE_I32, strand->lanes), count), next, total);
+}
+
+static void emit_row_step(const Cursor *cursor, const Totals *totals, int row, Expr *term,
+                          Block *block) {
+    Ctx *ctx = cursor->ctx;
+    for (int vector = 0; vector < cursor->vectors.size; vector++) {
+        Cell cell = cell_at(cursor, integer(ctx, row), vector);
+        Expr *total = total_at(totals, row, vector);
+        Expr *next = accumulate(cursor, &cell, total, term);
+        if (cursor->schedule->tile.folds)
+            next = keep_unused_lanes(ctx, &cell.strand, next, total);
+        add_statement(ctx, block, STMT_ASSIGN, total, next);
+    }
+}
+
+static void emit_step(const Cursor *cursor, const Totals *totals, Block *block) {
+    for (int row = 0; row < totals->rows; row++)
+        emit_row_step(cursor, totals, row, cursor->schedule->nest->term, block);
+}
+
+// All the taps of the last inner index, by their place in the data: each read is followed by all
+// its uses, so that it needs a register only briefly.
+static void emit_sliding_steps(const Cursor *cursor, const Totals *totals, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Nest *nest = cursor->schedule->nest;
+    Expr *index = last_of(&nest->inner);
+    int slide = cursor->schedule->tile.slide, taps = (int)index->range.hi + 1;
+    for (int place = 0; place < (totals->rows - 1) * slide + taps; place++) {
+        for (int row = 0; row < totals->rows; row++) {
+            int tap = place - row * slide;
+            if (tap < 0 || tap >= taps)
+                continue;
+            Expr *term = substitute(ctx, nest->term, &index, (Expr *[]){integer(ctx, tap)}, 1);
+            emit_row_step(cursor, totals, row, term, block);
+        }
+    }
+}
+
+// The last inner loop of a tile that folds, whose lanes run along it.
+static void emit_steps_along_lanes(const Cursor *outer, const Totals *totals, Block *block) {
+    Ctx *ctx = outer->ctx;
+    const Tile *tile = &outer->schedule->tile;
+    Cursor cursor = *outer;
+    Segments segments = segments_of_level(ctx, tile, tile->lane);
+    for (int i = 0; i < segments.count; i++) {
+        Expr *round = new_index(ctx, "k", segments.items[i].steps);
+        cursor.vectors = segment_at(ctx, segments.items[i], round);
+        emit_step(&cursor, totals, add_loop(ctx, block, round, false));
+    }
+}
+
+static void emit_innermost(const Cursor *cursor, const Totals *totals, Block *block) {
+    const Schedule *schedule = cursor->schedule;
+    if (schedule->tile.slide) {
+        emit_sliding_steps(cursor, totals, block);
+    } else if (schedule->tile.folds) {
+        emit_steps_along_lanes(cursor, totals, block);
+    } else {
+        if (schedule->streamed)
+            prefetch_panel(cursor, block);
+        emit_step(cursor, totals, block);
+    }
+}
+
+// The loops of the summation from the one at `depth` inwards.
+static void emit_sum_loops(const Cursor *cursor, int depth, const Totals *totals, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Schedule *schedule = cursor->schedule;
+    bool tile_covers_last_loop = schedule->tile.folds || schedule->tile.slide;
+    if (depth == schedule->summation.loops.count - tile_covers_last_loop) {
+        emit_innermost(cursor, totals, block);
+        return;
+    }
+    SumLoop loop = schedule->summation.loops.items[depth];
+    block = add_loop(ctx, block, loop.index, false);
+    if (!loop.has_subtotals) {
+        emit_sum_loops(cursor, depth + 1, totals, block);
+        return;
+    }
+    Totals subtotals = start_totals(cursor, block);
+    emit_sum_loops(cursor, depth + 1, &subtotals, block);
+    for (int i = 0; i < totals->rows * totals->vectors; i++)
+        add_statement(ctx, block, STMT_ASSIGN, totals->items[i],
+                      add(ctx, totals->items[i], subtotals.items[i]));
+}
+
+// `expr` in the nth round of the unrolled loops.
+static Expr *unrolled_at(Ctx *ctx, const Exprs *unrolled, int64_t n, Expr *expr) {
+    Expr *values[MAX_RANK];
+    FOR_EACH (Expr, index, *unrolled) {
+        values[index_at] = integer(ctx, n % (index->range.hi + 1));
+        n /= index->range.hi + 1;
+    }
+    return substitute(ctx, expr, unrolled->items, values, unrolled->count);
+}
+
+// `total` is NULL for a nest with no reduction.
+static void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Nest *nest = cursor->schedule->nest;
+    Cell cell = cell_at(cursor, row, vector);
+    if (total)
+        bind_vector(ctx, &cell.strand, nest->total, total);
+    for (int64_t n = 0; n < most_rounds(&nest->unrolled); n++) {
+        Expr *target = unrolled_at(ctx, &nest->unrolled, n, nest->target);
+        Expr *value = unrolled_at(ctx, &nest->unrolled, n, nest->value);
+        target = in_cell(cursor, &cell, target);
+        add_statement(ctx, block, STMT_STORE, target, in_cell(cursor, &cell, value));
+    }
+}
+
+static void emit_stores(const Cursor *cursor, const Totals *totals, Block *block) {
+    for (int row = 0; row < cursor->rows.size; row++)
+        for (int vector = 0; vector < cursor->vectors.size; vector++)
+            emit_store(cursor, integer(cursor->ctx, row), vector,
+                       totals ? total_at(totals, row, vector) : NULL, block);
+}
+
+static Expr *parked_total(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row, int vector) {
+    Expr *number = offset_by(ctx, scale_by(ctx, row, tile->vectors), vector);
+    return read_lanes(ctx, parked, scale_by(ctx, number, tile->lanes), 1, integer(ctx, tile->lanes),
+                      tile->lanes);
+}
+
+// The totals wait on the stack, while the epilogue has the registers for a row at a time.
+static void emit_stores_in_loop(const Cursor *cursor, const Totals *totals, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Tile *tile = &cursor->schedule->tile;
+    Buffer *parked = new_buffer(ctx, BUFFER_STACK, totals->items[0]->type,
+                                (int64_t)tile->rows * tile->vectors * tile->lanes, "tile");
+    parked->index = cursor->draft->stack.count;
+    PUSH(ctx, cursor->draft->stack, parked);
+    for (int row = 0; row < totals->rows; row++)
+        for (int vector = 0; vector < totals->vectors; vector++)
+            add_statement(ctx, block, STMT_STORE,
+                          parked_total(ctx, parked, tile, integer(ctx, row), vector),
+                          total_at(totals, row, vector));
+
+    Expr *row = new_index(ctx, "row", integer(ctx, totals->rows));
+    block = add_loop(ctx, block, row, false);
+    for (int vector = 0; vector < totals->vectors; vector++)
+        emit_store(cursor, row, vector, parked_total(ctx, parked, tile, row, vector), block);
+}
+
+static Expr *fold_vectors(Ctx *ctx, Reduction reduction, Expr *const *vectors, int count) {
+    if (count == 1)
+        return vectors[0];
+    int half = count / 2;
+    return reduction_step(ctx, reduction, fold_vectors(ctx, reduction, vectors, half),
+                          fold_vectors(ctx, reduction, vectors + half, count - half));
+}
+
+static Expr *fold_lanes(Ctx *ctx, Reduction reduction, Expr *vector) {
+    for (int half = vector->lanes / 2; half > 0; half /= 2)
+        vector = reduction_step(ctx, reduction, take_lanes(ctx, vector, 0, half),
+                                take_lanes(ctx, vector, half, half));
+    return vector;
+}
+
+// All the lanes of a row make one result.
+static void emit_folded_stores(const Cursor *cursor, const Totals *totals, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Nest *nest = cursor->schedule->nest;
+    for (int row = 0; row < totals->rows; row++) {
+        Expr *const *vectors = totals->items + (ptrdiff_t)row * totals->vectors;
+        Expr *total = fold_lanes(ctx, nest->reduction,
+                                 fold_vectors(ctx, nest->reduction, vectors, totals->vectors));
+        Expr *value = at_cursor(cursor, nest->value, integer(ctx, row), NULL);
+        value = substitute(ctx, value, &nest->total, &total, 1);
+        add_statement(ctx, block, STMT_STORE,
+                      at_cursor(cursor, nest->target, integer(ctx, row), NULL), value);
+    }
+}
+
+void emit_tile(const Cursor *cursor, Block *block) {
+    const Schedule *schedule = cursor->schedule;
+    if (!schedule->nest->reduction) {
+        emit_stores(cursor, NULL, block);
+        return;
+    }
+    Totals totals = start_totals(cursor, block);
+    emit_sum_loops(cursor, 0, &totals, block);
+    int epilogue =
+        count_operations(cursor->ctx, schedule->nest->value) * totals.rows * totals.vectors;
+    if (schedule->tile.folds)
+        emit_folded_stores(cursor, &totals, block);
+    else if (totals.rows > 1 && epilogue > schedule->longest_inline_epilogue)
+        emit_stores_in_loop(cursor, &totals, block);
+    else
+        emit_stores(cursor, &totals, block);
+}

@@ -1,0 +1,30 @@
+// One tile of a scheduled nest, as loops.c hands it to the files that write it.
+#ifndef FUSEC_PASSES_LOWER_TILES_H
+#define FUSEC_PASSES_LOWER_TILES_H
+
+#include "ir/limits.h"
+#include "passes/lower/lowering.h"
+
+// Where the loops that are open have got to.
+typedef struct {
+    Ctx *ctx;
+    const Lowering *lowering;
+    Draft *draft;
+    const Schedule *schedule;
+    Expr *starts[2 * MAX_RANK]; // of each level
+    Segment rows, vectors;      // at their current step; at an edge they are less than the tile's
+    Expr *visit;                // how many tiles have met the current panel before this one
+    int64_t visits;             // and how many will in all
+} Cursor;
+
+// `expr` for one row of the tile. Unless `across` is NULL, the lanes' index is that far past the
+// tile's start.
+Expr *at_cursor(const Cursor *cursor, Expr *expr, Expr *row, Expr *across);
+
+// tiles.c
+void emit_tile(const Cursor *cursor, Block *block);
+
+// panel_prefetch.c: for one step of the tile.
+void prefetch_panel(const Cursor *cursor, Block *block);
+
+#endif

@@ -1,0 +1,34 @@
+// The separate choices that make up a schedule. Private to passes/schedule/.
+#ifndef FUSEC_PASSES_SCHEDULE_CHOICES_H
+#define FUSEC_PASSES_SCHEDULE_CHOICES_H
+
+#include "passes/schedule/schedule.h"
+
+// schedule.c: sets what follows from the nest, the levels and the tile.
+void complete_schedule(const Site *site, Schedule *schedule);
+
+// order.c
+Nest *arrange_loops(const Site *site, const Nest *nest);
+Exprs order_levels(const Site *site, const Nest *nest, const Tile *tile);
+
+// tile.c
+Tile choose_tile(const Site *site, const Nest *nest);
+
+// interpreted.c
+Tile choose_interpreted_tile(const Nest *nest);
+
+// packing.c. `read` is in the term of `nest`.
+typedef enum { PACK_NEVER, PACK_WHEN_COMPILED, PACK_WHEN_RUN } PackingTime;
+PackingTime when_packable(const Site *site, const Nest *nest, Expr *read);
+int64_t count_rereads(const Site *site, Expr *read);             // by the site's rounds
+bool stays_in_cache(const Site *site, int64_t count, Type type); // while other data passes through
+void pack_factors(const Site *site, Nest *nest, Schedule *schedule);
+
+// threads.c
+bool is_worth_threads(const Site *site, double operations, double moved_elements);
+int level_to_split(const Site *site, const Exprs *steps); // -1 for none
+
+// chunks.c: the nests that sum a long contraction in turn, or none if it is better left whole.
+Nests cut_into_chunks(const Site *site, const Nest *nest);
+
+#endif

@@ -1,0 +1,199 @@
+#include "passes/schedule/cost.h"
+#include "ir/affine.h"
+#include "passes/schedule/choices.h"
+
+#include <math.h>
+
+enum { USUAL_EXTENT = 128 }; // of a loop whose extent is open
+
+// Strides, in elements, at which reads land in one set of the cache.
+enum { CLASHING_LANE_STRIDE = 1024, CLASHING_ROW_STRIDE = 512 };
+
+enum { LOADS_PER_STORE = 2, CYCLES_PER_FOLD = 2 };
+enum { OPERATIONS_PER_NAN_TEST = 2 }; // a comparison and a blend
+
+static double usual_extent(const Expr *index) {
+    Range range = extent_of(index)->range;
+    if (range.lo >= USUAL_EXTENT || range.hi < 1)
+        return range.lo > 1 ? (double)range.lo : 1;
+    return range.hi < USUAL_EXTENT ? (double)range.hi : USUAL_EXTENT;
+}
+
+static double usual_rounds(const Exprs *indices) {
+    double rounds = 1;
+    FOR_EACH (Expr, index, *indices)
+        rounds *= usual_extent(index);
+    return rounds;
+}
+
+// The rounds of those loops that the tile does not cover.
+static double rounds_around(const Exprs *indices, const Tile *tile) {
+    double rounds = 1;
+    FOR_EACH (Expr, index, *indices)
+        if (index != tile->lane && index != tile->row)
+            rounds *= usual_extent(index);
+    return rounds;
+}
+
+// What one vector of `read` costs, in loads.
+static double count_loads(const Site *site, const Expr *read, const Tile *tile) {
+    const Machine *machine = site->target->machine;
+    Expr *offset = read->operands[0], *stride = stride_of(site->ctx, offset, tile->lane);
+    if (tile->lanes == 1 || (stride && (is_integer(stride, 0) || is_integer(stride, 1))))
+        return 1;
+    if (!stride || !is_constant(stride))
+        return machine->gathered_lane_loads * tile->lanes;
+    // Where data picks the place, no order of the loops brings the lines back in time.
+    bool clashes = stride->value.i % CLASHING_LANE_STRIDE == 0 && offset->uses & USES_MEMORY;
+    return (clashes ? machine->clashing_lane_loads : machine->strided_lane_loads) * tile->lanes;
+}
+
+static bool moves_with_row(Ctx *ctx, Expr *expr, const Tile *tile) {
+    return tile->row && mentions(ctx, expr, tile->row);
+}
+
+static void add_share(Ctx *ctx, Shares *shares, Expr *expr, const Tile *tile, double amount) {
+    bool by_row = moves_with_row(ctx, expr, tile), by_vector = mentions(ctx, expr, tile->lane);
+    if (by_row && by_vector)
+        shares->per_total += amount;
+    else if (by_row)
+        shares->per_row += amount;
+    else if (by_vector)
+        shares->per_vector += amount;
+    else
+        shares->per_tile += amount;
+}
+
+static bool has_far_rows(Ctx *ctx, Expr *read, const Tile *tile) {
+    if (!moves_with_row(ctx, read, tile))
+        return false;
+    Expr *stride = stride_of(ctx, read->operands[0], tile->row);
+    return !stride || !is_constant(stride) || stride->value.i % CLASHING_ROW_STRIDE == 0;
+}
+
+static double packing_cycles(const Site *site, const Nest *nest, Expr *read, const Tile *tile) {
+    double loads = count_loads(site, read, tile);
+    if (loads == 1)
+        return 0;
+    Exprs own = indices_in(site->ctx, &nest->outer, read);
+    double vectors = usual_rounds(&own) * usual_rounds(&nest->inner) / tile->lanes;
+    double rereads = fmax(1, (double)count_rereads(site, read));
+    return vectors * loads / site->target->machine->loads_per_cycle / rereads;
+}
+
+static void measure_reads(const Site *site, const Nest *nest, const Tile *tile, Work *work) {
+    Exprs reads = {0};
+    collect(site->ctx, nest->term, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads) {
+        PackingTime packed = when_packable(site, nest, read);
+        if (packed == PACK_WHEN_RUN)
+            work->packing_cycles += packing_cycles(site, nest, read, tile);
+        double loads = packed == PACK_NEVER ? count_loads(site, read, tile) : 1;
+        add_share(site->ctx, &work->loads, read, tile, loads);
+        work->has_far_rows |= has_far_rows(site->ctx, read, tile);
+    }
+}
+
+// Those that add a term to its total, beyond the term's own.
+static int count_accumulating_operations(const Target *target, const Nest *nest) {
+    if (nest->reduction == REDUCE_SUM && nest->term->op == OP_DOT)
+        return target->dot_cost - 1;
+    if (nest->reduction == REDUCE_SUM && nest->term->op == OP_MUL)
+        return 0;
+    bool is_extreme = nest->reduction == REDUCE_MAX || nest->reduction == REDUCE_MIN;
+    return is_extreme && is_float_type(nest->term->type) ? 1 + OPERATIONS_PER_NAN_TEST : 1;
+}
+
+static void measure_arithmetic(const Site *site, const Nest *nest, const Tile *tile, Work *work) {
+    Ctx *ctx = site->ctx;
+    work->operations =
+        count_operations(ctx, nest->term) + count_accumulating_operations(site->target, nest);
+    FOR_EACH (Expr, factor, nest->factors) {
+        int decoding = count_operations(ctx, factor);
+        work->operations -= decoding;
+        add_share(ctx, &work->decoding, factor, tile, decoding);
+    }
+    work->splits_factors = nest->term->op == OP_DOT && site->target->dot_cost > 1;
+}
+
+static double finish_cycles(const Site *site, const Nest *nest, const Tile *tile) {
+    Exprs reads = {0};
+    collect(site->ctx, nest->value, OP_READ, &reads);
+    double instructions = count_operations(site->ctx, nest->value) +
+                          LOADS_PER_STORE * count_loads(site, nest->target, tile);
+    FOR_EACH (Expr, read, reads)
+        instructions += count_loads(site, read, tile);
+    double folding = tile->folds ? CYCLES_PER_FOLD * log2(tile->lanes) : 0;
+    return instructions / site->target->machine->operations_per_cycle + folding;
+}
+
+Work measure_work(const Site *site, const Nest *nest, const Tile *tile) {
+    Work work = {.taps = tile->slide ? (int)usual_extent(last_of(&nest->inner)) : 1,
+                 .finish_cycles = finish_cycles(site, nest, tile)};
+    if (nest->term) {
+        measure_reads(site, nest, tile, &work);
+        measure_arithmetic(site, nest, tile, &work);
+        work.steps = rounds_around(&nest->inner, tile);
+    }
+    return work;
+}
+
+// The rows of a sliding tile overlap, so that fewer of them are read than it has.
+static double over_tile(const Shares *shares, const Work *work, const Tile *tile) {
+    double distinct_rows = tile->rows;
+    if (tile->slide)
+        distinct_rows = ((tile->rows - 1.0) * tile->slide + work->taps) / work->taps;
+    return shares->per_tile + shares->per_vector * tile->vectors + shares->per_row * tile->rows +
+           shares->per_total * distinct_rows * tile->vectors;
+}
+
+// A panel that does not stay in L1 arrives at the pace of L2, and may not stay there either.
+static double slowed_by_panel(const Machine *machine, const Work *work, const Tile *tile,
+                              double cycles) {
+    if (tile->folds || !work->loads.per_vector)
+        return cycles;
+    double step_bytes = (double)sizeof(float) * tile->vectors * tile->lanes;
+    double panel_bytes = step_bytes * work->steps;
+    if (panel_bytes > (double)machine->l1_bytes)
+        cycles = fmax(cycles, step_bytes / machine->l2_bytes_per_cycle);
+    double room = machine->panel_share_of_l2 * (double)machine->l2_bytes;
+    if (tile->rows > 1 && panel_bytes > room)
+        cycles *= 1 + machine->panel_penalty * panel_bytes / room;
+    return cycles;
+}
+
+static double step_cycles(const Machine *machine, const Work *work, const Tile *tile) {
+    double loads = over_tile(&work->loads, work, tile);
+    double operations =
+        work->operations * tile->rows * tile->vectors + over_tile(&work->decoding, work, tile);
+    double busy =
+        fmax(loads / machine->loads_per_cycle, operations / machine->operations_per_cycle);
+    double cycles = slowed_by_panel(machine, work, tile, fmax(machine->latency, busy));
+    return cycles + machine->load_overhead * loads + machine->step_overhead;
+}
+
+// The cycles for `rows` rows across the whole of the lanes' index: whole tiles, and a narrower one.
+static double strip_cycles(const Machine *machine, const Work *work, Tile tile, int rows) {
+    tile.rows = rows;
+    double vectors = ceil(usual_extent(tile.lane) / tile.lanes);
+    double whole_tiles = floor(vectors / tile.vectors);
+    double cycles = whole_tiles * step_cycles(machine, work, &tile);
+    Tile narrower = tile;
+    narrower.vectors = (int)(vectors - whole_tiles * tile.vectors);
+    if (narrower.vectors)
+        cycles += step_cycles(machine, work, &narrower);
+    double finish = tile.folds ? work->finish_cycles + tile.vectors : work->finish_cycles * vectors;
+    return cycles * work->steps + finish * rows;
+}
+
+// The rows are shared out evenly, so some strips have one more than the others.
+double estimate_cycles(const Machine *machine, const Nest *nest, const Work *work,
+                       const Tile *tile) {
+    double rows = tile->row ? usual_extent(tile->row) : 1;
+    double strips = ceil(rows / tile->rows);
+    int fewer_rows = (int)(rows / strips);
+    double fuller_strips = rows - fewer_rows * strips;
+    double cycles = fuller_strips * strip_cycles(machine, work, *tile, fewer_rows + 1) +
+                    (strips - fuller_strips) * strip_cycles(machine, work, *tile, fewer_rows);
+    return cycles * rounds_around(&nest->outer, tile) + work->packing_cycles;
+}

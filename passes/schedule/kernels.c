@@ -1,0 +1,263 @@
+#include "passes/schedule/kernels.h"
+#include "passes/schedule/choices.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { MOST_LABELLED = 24, MOST_DESCRIBED = 8 };
+enum { MOVES_PER_SCALAR_ELEMENT = 4 }; // a guess at the work of statements, which is not counted
+
+static const char *label_of(Ctx *ctx, Node *const *nodes, int count) {
+    Node all = {.kind = NODE_COMPUTE};
+    for (int i = 0; i < count; i++)
+        merge_origins(ctx, &all, nodes[i]);
+    Text label = {.ctx = ctx};
+    FOR_EACH (const Origin, origin, all.origins) {
+        if (origin_at == MOST_LABELLED) {
+            print(&label, ", and %d more", all.origins.count - origin_at);
+            break;
+        }
+        bool has_name = origin->name && *origin->name;
+        print(&label, "%s%s%s%s", origin_at ? ", " : "", origin->op, has_name ? " " : "",
+              has_name ? origin->name : "");
+    }
+    return label.chars ? label.chars : "a copy";
+}
+
+static double count_work(Ctx *ctx, const Nest *nest) {
+    double each = count_operations(ctx, nest->value);
+    if (nest->term)
+        each += (double)most_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
+    return each * (double)most_rounds(&nest->outer);
+}
+
+// Formulas that an index picks among are unrolled, so their work is done once for so many elements.
+static double count_formulas(Ctx *ctx, const Nest *nest) {
+    Exprs pickers = find_pickers(ctx, nest->value);
+    int64_t formulas = 1;
+    FOR_EACH (Expr, picker, pickers)
+        if (!nest->reduction && formulas * (picker->range.hi + 1) <= MOST_FORMULAS)
+            formulas *= picker->range.hi + 1;
+    return (double)formulas;
+}
+
+static bool has_optional_round(const Exprs *indices) {
+    FOR_EACH (Expr, index, *indices)
+        if (index->range.hi == 0)
+            return true;
+    return false;
+}
+
+static double count_weights(Ctx *ctx, const Nest *nest) {
+    double count = 0;
+    FOR_EACH (Expr, factor, nest->factors) {
+        Exprs own = indices_of(ctx, factor);
+        count += is_weights(ctx, factor) ? (double)most_rounds(&own) : 0;
+    }
+    return count;
+}
+
+static Site find_site(Storage *storage, Node *const *nodes, int count) {
+    Ctx *ctx = storage->ctx;
+    Site site = {ctx, storage->target, storage->threads, .is_threaded = false};
+    double work = 0, moved = 0;
+    for (int i = 0; i < count; i++) {
+        const Nest *nest = nest_of(ctx, nodes[i]);
+        work += count_work(ctx, nest);
+        moved += (double)most_elements(nodes[i]) + count_weights(ctx, nest);
+        site.may_skip |= has_optional_round(&nest->outer) || has_optional_round(&nest->inner);
+        PUSH(ctx, site.written, buffer_of(storage, resolve_home(ctx, nest->target)->node));
+    }
+    site.is_threaded = is_worth_threads(&site, work, moved);
+    return site;
+}
+
+static void add_operations(Ctx *ctx, KernelPlan *plan, const Nest *nest) {
+    double sum = (double)plan->operations + count_work(ctx, nest) / count_formulas(ctx, nest);
+    plan->operations = sum < 1e18 ? (int64_t)sum : INT64_MAX;
+}
+
+static KernelPlan *new_plan(Ctx *ctx, const char *kind, Node *const *nodes, int count) {
+    KernelPlan plan = {.kind = kind, .label = label_of(ctx, nodes, count), .split_round = -1};
+    return COPY_ARRAY(ctx, KernelPlan, &plan, 1);
+}
+
+static void add_nest(const Site *site, KernelPlan *plan, const Nest *nest) {
+    Schedule *schedule = choose_schedule(site, nest);
+    PUSH(site->ctx, plan->nests, schedule);
+}
+
+// The flat pieces of a nest, but for those whose source is in its place already.
+static Nests flat_pieces(Storage *storage, Nest *nest) {
+    Ctx *ctx = storage->ctx;
+    Nests pieces = partition_nest(ctx, nest), flat = {0};
+    FOR_EACH (Nest, piece, pieces)
+        if (resolve_home(ctx, piece->value) != resolve_home(ctx, piece->target))
+            PUSH(ctx, flat, flatten_nest(storage, piece));
+    return flat;
+}
+
+// The target may take the room of a buffer of which each round reads only the element it replaces.
+static Reuses find_reuses(Ctx *ctx, const Nest *nest) {
+    Reuses reuses = {0};
+    Exprs reads = nest_reads(ctx, nest, OP_READ), in_term = {0};
+    if (nest->term)
+        collect(ctx, nest->term, OP_READ, &in_term);
+    FOR_EACH (Expr, read, reads) {
+        bool is_safe = read->buffer->kind == BUFFER_WORKSPACE && !read->buffer->alias_of &&
+                       read->type == nest->target->type &&
+                       nest->target->buffer->kind == BUFFER_WORKSPACE &&
+                       read->buffer != nest->target->buffer;
+        FOR_EACH (Expr, other, reads)
+            is_safe &= other->buffer == read->buffer
+                           ? other->operands[0] == nest->target->operands[0]
+                           : other->buffer->alias_of != read->buffer;
+        FOR_EACH (Expr, other, in_term)
+            is_safe &= other->buffer != read->buffer;
+        Reuse reuse = {nest->target->buffer, read->buffer};
+        if (is_safe)
+            PUSH(ctx, reuses, COPY_ARRAY(ctx, Reuse, &reuse, 1));
+    }
+    return reuses;
+}
+
+static const char *kind_of(const Node *node) {
+    if (is_contraction(node))
+        return "contract";
+    return node->reduction ? "reduce" : "map";
+}
+
+static KernelPlans plan_chunks(const Site *site, const KernelPlan *whole, const Nests *chunks) {
+    KernelPlans plans = {0};
+    FOR_EACH (Nest, chunk, *chunks) {
+        KernelPlan *plan = COPY_ARRAY(site->ctx, KernelPlan, whole, 1);
+        plan->operations /= chunks->count;
+        add_nest(site, plan, chunk);
+        PUSH(site->ctx, plans, plan);
+    }
+    return plans;
+}
+
+KernelPlans plan_computation(Storage *storage, Node *node, bool may_reuse) {
+    Ctx *ctx = storage->ctx;
+    KernelPlans plans = {0};
+    // An alias that is being folded has a buffer of its own to fill.
+    if (!most_elements(node) || (node->alias_of && buffer_of(storage, node)->alias_of))
+        return plans;
+    KernelPlan *plan = new_plan(ctx, kind_of(node), &node, 1);
+    Site site = find_site(storage, &node, 1);
+    Nest *whole = nest_of(ctx, node);
+    Nests pieces = flat_pieces(storage, whole);
+    if (node->has_guests) // most of it is in place already
+        FOR_EACH (Nest, piece, pieces)
+            add_operations(ctx, plan, piece);
+    else
+        add_operations(ctx, plan, whole);
+    if (pieces.count == 1) {
+        Nests chunks = cut_into_chunks(&site, pieces.items[0]);
+        if (chunks.count)
+            return plan_chunks(&site, plan, &chunks);
+        if (may_reuse && !node->has_guests)
+            plan->reuses = find_reuses(ctx, pieces.items[0]);
+    }
+    FOR_EACH (Nest, piece, pieces)
+        add_nest(&site, plan, piece);
+    PUSH(ctx, plans, plan);
+    return plans;
+}
+
+// The last of the site's rounds counts blocks, and `row` runs within one.
+static void add_member(Storage *storage, const Site *site, KernelPlan *plan, const Nest *member,
+                       Expr *row) {
+    Ctx *ctx = site->ctx;
+    Nest *nest = copy_nest(ctx, member);
+    FOR_EACH (Expr, index, member->shared)
+        replace_index(ctx, nest, index, index, NULL, 0);
+    Nests pieces = flat_pieces(storage, nest);
+    FOR_EACH (Nest, piece, pieces) {
+        FOR_EACH (Expr, index, member->shared) {
+            Expr *value = site->rounds.items[index_at];
+            if (index == last_of(&member->shared))
+                value = add(ctx, scale_by(ctx, value, member->block), row);
+            replace_index(ctx, piece, index, value, NULL, 0);
+        }
+        if (!is_constant(row))
+            PUSH(ctx, piece->outer, row);
+        add_nest(site, plan, piece);
+    }
+}
+
+KernelPlan *plan_group(Storage *storage, const Nodes *members) {
+    Ctx *ctx = storage->ctx;
+    KernelPlan *plan = new_plan(ctx, "rows", members->items, members->count);
+    Site site = find_site(storage, members->items, members->count);
+    const Nest *first = members->items[0]->nest;
+    assert(first->shared.count > 0);
+    Expr *rows = last_of(&first->shared);
+    FOR_EACH (Expr, index, first->shared) {
+        int64_t block = index == rows ? first->block : 1;
+        Expr *count = divide_by(ctx, offset_by(ctx, extent_of(index), block - 1), block);
+        PUSH(ctx, plan->round_counts, count);
+        PUSH(ctx, plan->rounds, new_index(ctx, "block", count));
+    }
+    plan->block_rows = first->block;
+    plan->split_round = level_to_split(&site, &plan->round_counts);
+    site.rounds = plan->rounds;
+    site.is_threaded = false;
+
+    Expr *done = scale_by(ctx, last_of(&plan->rounds), first->block);
+    Expr *left = subtract(ctx, extent_of(rows), done);
+    Expr *row = new_index(ctx, "row", minimum(ctx, left, integer(ctx, first->block)));
+    FOR_EACH (Node, member, *members) {
+        add_operations(ctx, plan, member->nest);
+        add_member(storage, &site, plan, member->nest, row);
+    }
+    return plan;
+}
+
+static bool has_checks(const Block *block) {
+    FOR_EACH (Stmt, stmt, *block)
+        if (stmt->kind == STMT_CHECK || has_checks(&stmt->body) || has_checks(&stmt->otherwise))
+            return true;
+    return false;
+}
+
+KernelPlan *plan_statements(Storage *storage, Node *node) {
+    Ctx *ctx = storage->ctx;
+    KernelPlan *plan = new_plan(ctx, "scalar", &node, 1);
+    Exprs loads = loads_of(ctx, node);
+    FOR_EACH (Expr, read, loads)
+        if (plan->operations < most_elements(read->node))
+            plan->operations = most_elements(read->node);
+    plan->statements = flatten_block(storage, &node->statements);
+
+    Site site = {ctx, storage->target, storage->threads, .is_threaded = false};
+    bool is_one_loop = plan->statements.count == 1 && plan->statements.items[0]->is_independent;
+    plan->splits_statements =
+        is_one_loop && !has_checks(&plan->statements) &&
+        is_worth_threads(&site, 0, MOVES_PER_SCALAR_ELEMENT * (double)plan->operations);
+    plan_lanes(&site, &plan->statements, &plan->lane_plans);
+    return plan;
+}
+
+// Pieces that run as the one before them do are not repeated.
+const char *describe_plan(Ctx *ctx, const KernelPlan *plan) {
+    if (!plan->nests.count)
+        return plan->lane_plans.count ? "statements, on lanes" : "statements";
+    Text text = {.ctx = ctx};
+    if (plan->rounds.count)
+        print(&text, "in blocks of %lld: ", (long long)plan->block_rows);
+    const char *previous = "";
+    int described = 0;
+    FOR_EACH (Schedule, schedule, plan->nests) {
+        Text own = {.ctx = ctx};
+        describe_schedule(&own, schedule);
+        if (strcmp(own.chars, previous) == 0)
+            continue;
+        print(&text, "%s%s", described ? "; " : "", described < MOST_DESCRIBED ? own.chars : "...");
+        previous = own.chars;
+        if (described++ == MOST_DESCRIBED)
+            break;
+    }
+    return text_string(&text);
+}

@@ -1,0 +1,76 @@
+// Makes the choices of a schedule in turn, and says what was chosen.
+#include "passes/schedule/choices.h"
+
+// A longer epilogue would crowd the totals out of their registers.
+enum { LONGEST_VECTOR_EPILOGUE = 192, LONGEST_SCALAR_EPILOGUE = 32 };
+
+Segments segments_of_level(Ctx *ctx, const Tile *tile, Expr *index) {
+    if (index == tile->lane)
+        return segments_of_lanes(ctx, extent_of(index), tile->lanes, tile->vectors);
+    return segments_of_rows(ctx, extent_of(index), index == tile->row ? tile->rows : 1);
+}
+
+void complete_schedule(const Site *site, Schedule *schedule) {
+    Ctx *ctx = site->ctx;
+    Tile *tile = &schedule->tile;
+    schedule->summation =
+        plan_summation(ctx, schedule->nest, tile->folds ? tile->vectors * tile->lanes : 1);
+    if (tile->folds)
+        tile->lane = schedule->summation.loops.items[schedule->summation.loops.count - 1].index;
+
+    bool has_vectors = site->target && site->target->vector_bytes;
+    schedule->longest_inline_epilogue =
+        has_vectors ? LONGEST_VECTOR_EPILOGUE : LONGEST_SCALAR_EPILOGUE;
+
+    Exprs steps = {0};
+    FOR_EACH (Expr, index, schedule->levels) {
+        Segments segments = segments_of_level(ctx, tile, index);
+        PUSH(ctx, steps, count_steps(ctx, &segments));
+    }
+    schedule->is_threaded = site->is_threaded;
+    schedule->split_level = level_to_split(site, &steps);
+}
+
+Schedule *choose_schedule(const Site *site, const Nest *nest) {
+    Schedule *schedule = NEW(site->ctx, Schedule);
+    Nest *arranged = arrange_loops(site, nest);
+    schedule->nest = arranged;
+    schedule->tile = site->target ? choose_tile(site, arranged) : choose_interpreted_tile(arranged);
+    schedule->levels = order_levels(site, arranged, &schedule->tile);
+    pack_factors(site, arranged, schedule);
+    complete_schedule(site, schedule);
+    return schedule;
+}
+
+static bool is_cascade(const Summation *summation) {
+    for (int i = 0; i < summation->loops.count; i++)
+        if (summation->loops.items[i].has_subtotals)
+            return true;
+    return false;
+}
+
+void describe_schedule(Text *text, const Schedule *schedule) {
+    const Tile *tile = &schedule->tile;
+    if (tile->rows > 1)
+        print(text, "%d rows x ", tile->rows);
+    if (tile->lanes == 1)
+        print(text, "%d %s", tile->vectors, tile->vectors > 1 ? "scalars" : "scalar");
+    else if (tile->vectors == 1)
+        print(text, "%d lanes", tile->lanes);
+    else
+        print(text, "%d vectors of %d lanes", tile->vectors, tile->lanes);
+    if (tile->folds)
+        print(text, " along the reduction");
+    if (tile->slide)
+        print(text, ", sliding");
+    if (schedule->nest->unrolled.count)
+        print(text, ", %d formulas at once", (int)most_rounds(&schedule->nest->unrolled));
+    if (is_cascade(&schedule->summation))
+        print(text, ", cascade");
+    if (schedule->packs_weights)
+        print(text, ", packed weights");
+    if (schedule->streamed && !tile->slide)
+        print(text, ", prefetched");
+    if (schedule->packers.count)
+        print(text, ", packed operand");
+}

@@ -1,0 +1,61 @@
+// A schedule says how a nest runs. Choosing one changes nothing, so a test can pin it and a dump
+// can print it; passes/lower/ obeys it, and decides nothing.
+#ifndef FUSEC_PASSES_SCHEDULE_SCHEDULE_H
+#define FUSEC_PASSES_SCHEDULE_SCHEDULE_H
+
+#include "ir/program.h"
+#include "ir/text.h"
+#include "passes/analysis/nest.h"
+#include "passes/analysis/segments.h"
+#include "passes/schedule/summation.h"
+
+// The results that are computed side by side, in registers: `rows` by `vectors` of `lanes`.
+typedef struct {
+    Expr *lane; // the index that runs across lanes: an outer one, the last inner one, or NULL
+    Expr *row;  // an outer index, or NULL
+    int lanes, vectors, rows;
+    bool folds; // `lane` is an inner index, so the lanes are folded into one result at the end
+    // If not 0, a step down the rows moves the data as far as this many steps of the last inner
+    // index, as in a depthwise convolution. That index is unrolled, so that rows share their reads.
+    int slide;
+} Tile;
+
+typedef struct Schedule Schedule;
+typedef LIST(Schedule *) Schedules;
+
+struct Schedule {
+    const Nest *nest; // with its loops merged, and its factors read from their packed copies
+    Exprs levels;     // its outer loops, in order
+    Tile tile;
+    Summation summation;
+    int longest_inline_epilogue; // in operations of a whole tile; a longer one loops over the rows
+
+    Schedules packers; // kernels that must run first, to pack a factor that is not constant
+    bool packs_weights;
+    Expr *streamed; // a read of packed weights, whose next panel is worth fetching ahead
+
+    bool is_threaded;
+    int split_level; // the one that threads share; with none, -1, one thread runs the nest
+};
+
+// Where a nest runs: on what, and in which kernel.
+typedef struct {
+    Ctx *ctx;
+    const Target *target; // NULL for the evaluator
+    int threads;
+    bool is_threaded; // the nest's outer loops may be shared among the threads
+    Buffers written;  // by the kernel
+    Exprs rounds;     // the loops of the kernel that are around the nest
+    bool may_skip; // a loop runs once or never; reads that rely on it no longer mention its index
+} Site;
+
+// `nest` is flat: it reads buffers, and loads no nodes.
+Schedule *choose_schedule(const Site *site, const Nest *nest);
+
+// How the loop of `index` is covered by steps of the tile.
+Segments segments_of_level(Ctx *ctx, const Tile *tile, Expr *index);
+
+// "6 rows x 2 vectors of 8 lanes, packed weights"
+void describe_schedule(Text *text, const Schedule *schedule);
+
+#endif

@@ -1,0 +1,26 @@
+// Gives each stored tensor a flat buffer, and turns loads into reads of those:
+//
+//   x[i, j], of shape [4, 8]    becomes    buffer[8i + j]
+#ifndef FUSEC_PASSES_SCHEDULE_STORAGE_H
+#define FUSEC_PASSES_SCHEDULE_STORAGE_H
+
+#include "ir/program.h"
+#include "passes/analysis/nest.h"
+
+typedef struct {
+    Ctx *ctx;
+    const Target *target; // NULL for the evaluator
+    int threads;
+    Expr *part;  // which of the threads' parts a kernel is running
+    Map buffers; // of each node
+} Storage;
+
+Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name);
+Buffer *buffer_of(Storage *storage, Node *node);
+
+// Each OP_LOAD becomes an OP_READ.
+Expr *flatten(Storage *storage, Expr *expr);
+Nest *flatten_nest(Storage *storage, const Nest *nest);
+Block flatten_block(Storage *storage, const Block *block);
+
+#endif

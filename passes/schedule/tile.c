@@ -1,0 +1,153 @@
+// Tries each index across the lanes, each other down the rows, and each size of tile that fits the
+// registers, and keeps the one for which cost.c estimates the fewest cycles.
+//
+// For y[i, j] = sum(k: a[i, k] * b[k, j]) on AVX2, that is j across the lanes and i down the rows.
+// With 4 rows x 3 vectors, 12 registers hold the totals, 3 a row of `b`, and 1 an element of `a`.
+#include "ir/affine.h"
+#include "passes/analysis/widen.h"
+#include "passes/schedule/choices.h"
+#include "passes/schedule/cost.h"
+
+#include <math.h>
+
+enum { MOST_ROWS = 14, MOST_FAR_ROWS = 8, MOST_VECTORS = 8, MOST_TAPS = 7 };
+
+// Where the totals share nothing, more of them only hide the latency.
+enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
+
+enum { SPARE_FOR_SPLIT_FACTORS = 4 }; // registers: the halves of the other factor, and two products
+
+// Estimates this close are a tie, which the earlier and smaller tile wins.
+static const double CLEARLY_LESS = 0.995;
+
+typedef struct {
+    const Site *site;
+    const Nest *nest;
+    Expr *lane; // that is being tried
+    Tile best;
+    double least_cycles;
+} TileSearch;
+
+static Expr *as_if_packed(Ctx *ctx, Expr *expr, void *state) {
+    const TileSearch *search = state;
+    if (expr->op != OP_READ || when_packable(search->site, search->nest, expr) == PACK_NEVER)
+        return expr;
+    return read_lanes(ctx, expr->buffer, search->lane, 1, integer(ctx, 1), 1);
+}
+
+// The widest value that would differ from lane to lane decides how many lanes fit a register.
+static int count_lanes(TileSearch *search, bool folds) {
+    Ctx *ctx = search->site->ctx;
+    const Nest *nest = search->nest;
+    Strand strand = probe_strand(ctx, search->lane);
+    Exprs values = {0};
+    if (nest->term) {
+        bind_vector(ctx, &strand, nest->total,
+                    new_variable(ctx, "total", nest->total->type, strand.lanes));
+        PUSH(ctx, values, rewrite(ctx, nest->term, USES_MEMORY, as_if_packed, search));
+        PUSH(ctx, values, nest->total);
+    }
+    if (!folds) {
+        PUSH(ctx, values, nest->value);
+        PUSH(ctx, values, nest->target);
+    }
+    FOR_EACH (Expr, value, values)
+        values.items[value_at] = widen(ctx, &strand, value);
+    return narrow_to(lanes_for(ctx, search->site->target, &values), search->lane);
+}
+
+static int find_slide(Ctx *ctx, const Nest *nest, const Tile *tile) {
+    Expr *tap = last_of(&nest->inner);
+    if (!tap || !tile->row || tile->folds || !is_constant(extent_of(tap)) ||
+        tap->range.hi >= MOST_TAPS)
+        return 0;
+    Exprs reads = {0};
+    collect(ctx, nest->term, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads) {
+        Expr *per_row = stride_of(ctx, read->operands[0], tile->row);
+        Expr *per_tap = stride_of(ctx, read->operands[0], tap);
+        if (!per_row || !per_tap || is_integer(per_tap, 0) || !mentions(ctx, read, tile->lane))
+            continue;
+        for (int slide = 1; slide <= tap->range.hi; slide++)
+            if (per_row == scale_by(ctx, per_tap, slide))
+                return slide;
+    }
+    return 0;
+}
+
+static bool fits_loops(const Tile *tile) {
+    int64_t start_of_last_vector = (int64_t)(tile->vectors - 1) * tile->lanes;
+    int64_t rows = tile->row ? tile->row->range.hi + 1 : 1;
+    return start_of_last_vector <= tile->lane->range.hi && tile->rows <= rows;
+}
+
+static int count_registers(const Work *work, const Tile *tile) {
+    int totals = tile->rows * tile->vectors;
+    bool holds_panel_row = tile->rows > 1 && work->loads.per_vector;
+    int held = holds_panel_row ? tile->vectors * work->taps : 1;
+    if (work->decoding.per_vector > 1)
+        held += tile->vectors + 1; // scales, and a mask
+    if (work->splits_factors)
+        return totals + 2 * held + SPARE_FOR_SPLIT_FACTORS;
+    return totals + held + 1;
+}
+
+static bool is_possible(const TileSearch *search, const Work *work, const Tile *tile) {
+    int totals = tile->rows * tile->vectors;
+    if (totals == 1)
+        return true;
+    if (!search->nest->term || !fits_loops(tile))
+        return false;
+    if (!search->nest->factors.count)
+        return totals <= MOST_UNSHARED_TOTALS &&
+               totals * work->operations <= MOST_UNSHARED_OPERATIONS;
+    bool has_open_rows = tile->row && !is_constant(extent_of(tile->row));
+    if ((work->has_far_rows || has_open_rows) && tile->rows > MOST_FAR_ROWS)
+        return false;
+    return count_registers(work, tile) <= search->site->target->registers;
+}
+
+static void try_sizes(TileSearch *search, Tile tile) {
+    const Site *site = search->site;
+    tile.slide = find_slide(site->ctx, search->nest, &tile);
+    Work work = measure_work(site, search->nest, &tile);
+    for (tile.vectors = 1; tile.vectors <= MOST_VECTORS; tile.vectors++) {
+        for (tile.rows = 1; tile.rows <= MOST_ROWS; tile.rows++) {
+            if (!is_possible(search, &work, &tile))
+                continue;
+            double cycles = estimate_cycles(site->target->machine, search->nest, &work, &tile);
+            if (cycles < search->least_cycles * CLEARLY_LESS) {
+                search->least_cycles = cycles;
+                search->best = tile;
+            }
+        }
+    }
+}
+
+static void try_lane(TileSearch *search, Expr *lane, bool folds) {
+    const Nest *nest = search->nest;
+    if (lane->range.hi == 0) // at most one round, so no address moves with it
+        return;
+    search->lane = lane;
+    Tile tile = {.lane = lane, .lanes = count_lanes(search, folds), .folds = folds};
+    try_sizes(search, tile);
+    for (int i = nest->outer.count - 1; i >= 0 && nest->term; i--) {
+        tile.row = nest->outer.items[i];
+        if (tile.row != lane)
+            try_sizes(search, tile);
+    }
+}
+
+Tile choose_tile(const Site *site, const Nest *nest) {
+    TileSearch search = {site, nest, .best = {.lanes = 1, .vectors = 1, .rows = 1},
+                         .least_cycles = INFINITY};
+    for (int i = nest->outer.count - 1; i >= 0; i--)
+        try_lane(&search, nest->outer.items[i], false);
+    if (nest->inner.count && site->target->vector_bytes)
+        try_lane(&search, last_of(&nest->inner), true);
+    if (search.best.rows == 1) {
+        search.best.row = NULL;
+        search.best.slide = 0;
+    }
+    return search.best;
+}
