@@ -15,23 +15,24 @@ ops:
     examples:
       - i64[resolve_pads([4], [2], none, none, none, "SAME_LOWER")] -> i64[1, 0]
 
-  - op: pool_pads
+  - op: pool_window
     doc: >-
-      A pool's pads, and the part of those after the input that was not asked for. ONNX Runtime rounds the
-      number of windows towards zero, so a window that is too large by less than a stride still fits once.
+      A pool's kernel and pads, and the part of the pads after the input that was not asked for. ONNX Runtime
+      rounds the number of windows towards zero, so a window that is too large by less than a stride still fits
+      once. It is cut to fit, which costs nothing at a run-time size; only a dilated one needs more pads.
     internal: true
-    sig: (ints sizes, ints K, ints? strides, ints? dilations, ints? pads, str auto_pad, bool ceil_mode) -> (ints, ints)
+    sig: (ints sizes, ints K, ints? strides, ints? dilations, ints? pads, str auto_pad, bool ceil_mode) -> (ints, ints, ints)
     body: |
       rank = len(sizes)
       pads = onnx.resolve_pads(sizes, K, strides, dilations, pads, auto_pad)
-      if ceil_mode or auto_pad[:4] == "SAME" or len(K) != rank: return pads, zeros(rank)
+      if ceil_mode or auto_pad[:4] == "SAME" or len(K) != rank: return K, pads, zeros(rank)
       step, gap = per_axis(strides, rank, 1, "strides"), per_axis(dilations, rank, 1, "dilations")
       lack = (K - 1) * gap + 1 - pads[:rank] - pads[rank:] - sizes
-      def rest(d): return where(sizes[d] > 0, max(lack[d], 0) % step[d], 0)
-      overhang = [rest(d) for d in rank]
-      return [pads[:rank], pads[rank:] + overhang], overhang
+      excess = [where(sizes[d] > 0, max(lack[d], 0) % step[d], 0) for d in rank]
+      overhang = [0 if gap[d] == 1 else excess[d] for d in rank]
+      return K - (excess - overhang), [pads[:rank], pads[rank:] + overhang], overhang
     examples:
-      - i64[pool_pads([5], [7], [7], none, none, "VALID", false)] -> i64[0, 2]
+      - i64[pool_window([5], [7], [7], none, none, "VALID", false)] -> i64[5]
 
   - op: MaxPool
     doc: >-
@@ -43,7 +44,7 @@ ops:
     types: {T: [float, i8, u8]}
     body: |
       sizes = X.shape[2:]
-      pads = onnx.pool_pads(sizes, kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      kernel_shape, pads = onnx.pool_window(sizes, kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
       Y = max_pool(X, kernel_shape, strides, dilations, pads, ceil_mode)
       if output_count < 2: return Y
       Within = max_pool_positions(X, Y, kernel_shape, strides, dilations, pads, ceil_mode)
@@ -61,8 +62,8 @@ ops:
       bool ceil_mode=false, bool count_include_pad=false) -> T
     types: &floats {T: [float]}
     body: |
-      pads, overhang = onnx.pool_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
-      return average_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, count_include_pad, overhang)
+      K, pads, overhang = onnx.pool_window(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      return average_pool(X, K, strides, dilations, pads, ceil_mode, count_include_pad, overhang)
     examples:
       - AveragePool(f32[[[2, 4, 8]]], kernel_shape=[2], auto_pad="SAME_UPPER") -> f32[[[3, 6, 8]]]
       - AveragePool(f32[[[2, 4]]], kernel_shape=[3], strides=[3], count_include_pad=1) -> f32[[[3]]]
@@ -73,8 +74,9 @@ ops:
     sig: *average
     types: *floats
     body: |
-      pads = onnx.pool_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
-      return average_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, count_include_pad)
+      K, pads = onnx.pool_window(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      Y = average_pool(X, K, strides, dilations, pads, ceil_mode, count_include_pad)
+      return T.arithmetic(Y) * (product(K) / product(kernel_shape)) if count_include_pad else Y
     examples:
       - AveragePool(f32[[[2, 4]]], kernel_shape=[3], strides=[3], count_include_pad=1) -> f32[[[2]]]
 
@@ -85,8 +87,8 @@ ops:
       bool ceil_mode=false, float p=2.0) -> T
     types: *floats
     body: |
-      pads = onnx.pool_pads(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
-      return lp_pool(X, kernel_shape, strides, dilations, pads, ceil_mode, p)
+      K, pads = onnx.pool_window(X.shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      return lp_pool(X, K, strides, dilations, pads, ceil_mode, p)
     examples:
       - LpPool(f32[[[3, -4, 1]]], kernel_shape=[2], p=1) -> f32[[[7, 5]]]
 

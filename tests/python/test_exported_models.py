@@ -58,11 +58,18 @@ case(
 for opset in (11, 19):
     for name, op in [
         ("max", "MaxPool<"),
+        ("norm", "LpPool<"),
         ("average", "AveragePool<"),
         ("average_with_pads", "AveragePool<count_include_pad=1, "),
     ]:
         nodes = f"y = {op}kernel_shape=[7,7], strides=[7,7]>(x)"
         case(f"{name}_beyond_input_{opset}", opset, nodes, *IMAGES, IMAGES[0])
+case(
+    "dilated_beyond_input",
+    19,
+    "y = MaxPool<kernel_shape=[3,3], strides=[4,4], dilations=[3,3]>(x)",
+    *IMAGES,
+)
 case(
     "unbind_as_split_of_1",
     17,
