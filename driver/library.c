@@ -14,7 +14,7 @@ const char *fusec_version(void) {
 }
 
 const char *fusec_type_name(fusec_type type) {
-    return type > FUSEC_UNKNOWN && type <= FUSEC_C128 ? type_name((Type)type) : NULL;
+    return type > FUSEC_UNKNOWN && (int)type < TYPE_COUNT ? type_name((Type)type) : NULL;
 }
 
 const char *fusec_error(const fusec_model *model) {

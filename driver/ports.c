@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-_Static_assert((int)FUSEC_F16 == (int)TYPE_F16 && (int)FUSEC_C128 == (int)TYPE_C128,
+_Static_assert((int)FUSEC_F16 == (int)TYPE_F16 && (int)FUSEC_F6E3M2 == TYPE_COUNT - 1,
                "the public types are the IR's");
 
 static const fusec_labels *declare_labels(Ctx *ctx, const Attribute *keys) {

@@ -38,6 +38,8 @@ static const struct {
     [TYPE_U2] = {"u2", 1, UNSIGNED, TYPE_U8, TYPE_I32},
     [TYPE_C64] = {"c64", 8, COMPLEX, TYPE_F32, TYPE_F32},
     [TYPE_C128] = {"c128", 16, COMPLEX, TYPE_F64, TYPE_F64},
+    [TYPE_F6E2M3] = {"f6e2m3", 1, FLOAT, TYPE_U8, TYPE_F32},
+    [TYPE_F6E3M2] = {"f6e3m2", 1, FLOAT, TYPE_U8, TYPE_F32},
 };
 
 const char *type_name(Type type) {

@@ -36,6 +36,9 @@ typedef enum {
     // Complex types: a node with one more axis, last, of size 2.
     TYPE_C64,
     TYPE_C128,
+    // More storage types. They come last, since these numbers are those of fusec.h.
+    TYPE_F6E2M3,
+    TYPE_F6E3M2,
     TYPE_COUNT
 } Type;
 

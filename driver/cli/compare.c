@@ -14,6 +14,7 @@ static const struct {
     [TYPE_F8E4M3FN] = {4, 3, 7, NAN_ALL_ONES}, [TYPE_F8E4M3FNUZ] = {4, 3, 8, NAN_NEGATIVE_ZERO},
     [TYPE_F8E5M2] = {5, 2, 15, NAN_AS_IEEE},   [TYPE_F8E5M2FNUZ] = {5, 2, 16, NAN_NEGATIVE_ZERO},
     [TYPE_F8E8M0] = {8, 0, 127, NAN_ALL_ONES}, [TYPE_F4E2M1] = {2, 1, 1, ALL_FINITE},
+    [TYPE_F6E2M3] = {2, 3, 1, ALL_FINITE},     [TYPE_F6E3M2] = {3, 2, 3, ALL_FINITE},
 };
 
 static double decode_float(Type type, int bits) {

@@ -24,6 +24,8 @@ static Scalar random_element(Type type, uint64_t *state) {
                             type == TYPE_F16 ? 0x3400 | (bits & 0x87ff) : 0x3e00 | (bits & 0x80ff)};
     if (is_float_type(storage_type(type)))
         return (Scalar){.f = (double)bits / INT32_MAX - 1};
+    if (type == TYPE_F6E2M3 || type == TYPE_F6E3M2)
+        return (Scalar){.i = bits & 0x27};
     return (Scalar){.i = bits >> (is_float_type(type) && type != TYPE_F4E2M1 ? 26 : 31)};
 }
 

@@ -124,6 +124,8 @@ static const struct {
     [TYPE_F8E5M2] = {8, -57344, 57344},
     [TYPE_F8E5M2FNUZ] = {8, -57344, 57344},
     [TYPE_F8E8M0] = {8, 0x1p-127, 0x1p127},
+    [TYPE_F6E2M3] = {6, -7.5, 7.5},
+    [TYPE_F6E3M2] = {6, -28, 28},
     [TYPE_F4E2M1] = {4, -6, 6},
     [TYPE_I4] = {4, -8, 7},
     [TYPE_U4] = {4, 0, 15},

@@ -19,7 +19,7 @@ TypeSet find_type_set(const char *name) {
         {"integer", INTEGER_TYPES},
         {"number", FLOAT_TYPES | INTEGER_TYPES},
         {"complex", TYPES_FROM(TYPE_C64, TYPE_C128)},
-        {"narrow", TYPES_FROM(TYPE_F8E4M3FN, TYPE_U2)},
+        {"narrow", TYPES_FROM(TYPE_F8E4M3FN, TYPE_U2) | TYPES_FROM(TYPE_F6E2M3, TYPE_F6E3M2)},
         {"any", ALL_TYPES},
     };
     for (int i = 0; i < COUNT(groups); i++)

@@ -18,7 +18,7 @@ static const Type onnx_types[] = {
     [14] = TYPE_C64,        [15] = TYPE_C128,   [16] = TYPE_BF16,       [17] = TYPE_F8E4M3FN,
     [18] = TYPE_F8E4M3FNUZ, [19] = TYPE_F8E5M2, [20] = TYPE_F8E5M2FNUZ, [21] = TYPE_U4,
     [22] = TYPE_I4,         [23] = TYPE_F4E2M1, [24] = TYPE_F8E8M0,     [25] = TYPE_U2,
-    [26] = TYPE_I2,
+    [26] = TYPE_I2,         [27] = TYPE_F6E2M3, [28] = TYPE_F6E3M2,
 };
 
 Type find_onnx_type(int code) {
@@ -33,16 +33,18 @@ Type require_onnx_type(Ctx *ctx, int code) {
     return find_onnx_type(code);
 }
 
-// How many elements a file packs into one byte, the first in its low bits.
-static int elements_per_byte(Type type) {
+// The bits that a file keeps of each byte of an array. It joins them, the first in the lowest.
+static size_t packed_bits(Type type) {
     if (type == TYPE_I2 || type == TYPE_U2)
-        return 4;
-    return type == TYPE_I4 || type == TYPE_U4 || type == TYPE_F4E2M1 ? 2 : 1;
+        return 2;
+    if (type == TYPE_F6E2M3 || type == TYPE_F6E3M2)
+        return 6;
+    return type == TYPE_I4 || type == TYPE_U4 || type == TYPE_F4E2M1 ? 4 : 8;
 }
 
-static size_t packed_bytes(const Array *array) {
-    size_t packing = (size_t)elements_per_byte(array->type);
-    return (array_bytes(array) + packing - 1) / packing;
+static size_t packed_bytes(const Array *array, size_t bits) {
+    size_t count = array_bytes(array);
+    return count / 8 * bits + (count % 8 * bits + 7) / 8;
 }
 
 static size_t parse_position(Ctx *ctx, const Onnx__Entry *entry) {
@@ -91,12 +93,15 @@ static Bytes typed_bytes(Ctx *ctx, const Onnx__Tensor *tensor, Type type) {
 }
 
 // Gives each element a byte of its own.
-static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed) {
-    size_t count = array_bytes(array), packing = (size_t)elements_per_byte(array->type);
-    size_t bits = 8 / packing;
+static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed,
+                                   size_t bits) {
+    size_t count = array_bytes(array);
     uint8_t *data = allocate_data(ctx, count);
-    for (size_t i = 0; i < count; i++)
-        data[i] = (uint8_t)((packed[i / packing] >> (i % packing * bits)) & ((1U << bits) - 1));
+    for (size_t i = 0; i < count; i++) {
+        size_t first = i * bits / 8, shift = i * bits % 8;
+        unsigned pair = packed[first] | (shift + bits > 8 ? (unsigned)packed[first + 1] << 8 : 0);
+        data[i] = (uint8_t)((pair >> shift) & ((1U << bits) - 1));
+    }
     return data;
 }
 
@@ -104,15 +109,18 @@ Array *decode_tensor(TensorSource *source, const Onnx__Tensor *tensor) {
     Ctx *ctx = source->ctx;
     Type type = require_onnx_type(ctx, tensor->element_type);
     Array *array = new_array(ctx, type, (int64_t)tensor->n_dims, tensor->dims);
-    size_t size = packed_bytes(array);
+    size_t bits = packed_bits(type);
+    if (bits == 6 && !tensor->is_external && !tensor->raw.len)
+        bits = 8; // the typed field does not pack these
+    size_t size = packed_bytes(array, bits);
     Bytes bytes = tensor->is_external ? external_bytes(source, tensor, size)
                   : tensor->raw.len   ? field_bytes(tensor->raw)
                                       : typed_bytes(ctx, tensor, type);
     if (bytes.size != size)
         fail(ctx, "it has %zu bytes of data, but %" PRId64 " elements of %s take %zu", bytes.size,
              array_count(array), type_name(type), size);
-    if (elements_per_byte(type) > 1)
-        array->data = unpack_elements(ctx, array, bytes.data);
+    if (bits < 8)
+        array->data = unpack_elements(ctx, array, bytes.data, bits);
     else
         set_array_data(ctx, array, bytes);
     return array;
@@ -153,16 +161,21 @@ Array *decode_sparse_tensor(TensorSource *source, const Onnx__SparseTensor *spar
     return dense;
 }
 
-static uint8_t *pack_elements(Ctx *ctx, const Array *array) {
-    size_t count = array_bytes(array), packing = (size_t)elements_per_byte(array->type);
-    if (packing == 1)
-        return (uint8_t *)array->data;
-    size_t bits = 8 / packing;
+static ProtobufCBinaryData pack_elements(Ctx *ctx, const Array *array) {
+    size_t count = array_bytes(array), bits = packed_bits(array->type);
+    if (bits == 8)
+        return (ProtobufCBinaryData){count, (uint8_t *)array->data};
     const uint8_t *data = array->data;
-    uint8_t *packed = allocate(ctx, packed_bytes(array), 1);
-    for (size_t i = 0; i < count; i++)
-        packed[i / packing] |= (uint8_t)((data[i] & ((1U << bits) - 1)) << (i % packing * bits));
-    return packed;
+    size_t size = packed_bytes(array, bits);
+    uint8_t *packed = allocate(ctx, size, 1);
+    for (size_t i = 0; i < count; i++) {
+        size_t first = i * bits / 8, shift = i * bits % 8;
+        unsigned pair = (data[i] & ((1U << bits) - 1)) << shift;
+        packed[first] |= (uint8_t)pair;
+        if (shift + bits > 8)
+            packed[first + 1] |= (uint8_t)(pair >> 8);
+    }
+    return (ProtobufCBinaryData){size, packed};
 }
 
 Onnx__Tensor *encode_tensor(Ctx *ctx, const char *name, const Array *array) {
@@ -174,6 +187,6 @@ Onnx__Tensor *encode_tensor(Ctx *ctx, const char *name, const Array *array) {
     tensor->has_element_type = tensor->has_raw = true;
     while (onnx_types[tensor->element_type] != array->type)
         tensor->element_type++;
-    tensor->raw = (ProtobufCBinaryData){packed_bytes(array), pack_elements(ctx, array)};
+    tensor->raw = pack_elements(ctx, array);
     return tensor;
 }

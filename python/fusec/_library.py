@@ -54,6 +54,8 @@ _SCALARS: dict[str, Any] = {
     "u2": ml_dtypes.uint2,
     "c64": np.complex64,
     "c128": np.complex128,
+    "f6e2m3": ml_dtypes.float6_e2m3fn,
+    "f6e3m2": ml_dtypes.float6_e3m2fn,
 }
 TYPE_NAMES = {np.dtype(scalar): name for name, scalar in _SCALARS.items()}
 _DTYPES = (None, *TYPE_NAMES)

@@ -11,6 +11,7 @@ from fusec._options import Options
 
 _ONNX_NAMES = {"float32": "float", "float64": "double", "float8_e8m0fnu": "float8e8m0"}
 _ONNX_NAMES["float4_e2m1fn"] = "float4e2m1"
+_ONNX_NAMES |= {"float6_e2m3fn": "float6e2m3", "float6_e3m2fn": "float6e3m2"}
 
 
 class GraphOptimizationLevel(enum.Enum):

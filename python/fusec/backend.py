@@ -53,7 +53,11 @@ class Backend(base.Backend):
         undeclared = onnx.helper.make_empty_tensor_value_info
         outputs = [undeclared(name) for name in node.output if name]
         graph = onnx.helper.make_graph([node], "node", list(map(undeclared, feed)), outputs)
-        newest = 1 if node.domain else onnx.defs.onnx_opset_version()
+        versions = {
+            "": onnx.defs.onnx_opset_version(),
+            "ai.onnx.ml": onnx.defs.onnx_ml_opset_version(),
+        }
+        newest = versions.get(node.domain, 1)
         opset = onnx.helper.make_opsetid(node.domain, kwargs.pop("opset_version", newest))
         model = onnx.helper.make_model(graph, opset_imports=[opset])
         return cls.prepare(model, device, **kwargs).run(feed)

@@ -17,6 +17,8 @@ ops:
       if format == f8e4m3fn: return [3, 7, 0x7e, 0x7f, 0x7f]
       if format == f8e4m3fnuz: return [3, 8, 0x7f, 0x80, 0x80]
       if format == f8e5m2fnuz: return [2, 16, 0x7f, 0x80, 0x80]
+      if format == f6e2m3: return [3, 1, 0x1f, 0x1f, 0x20]
+      if format == f6e3m2: return [2, 3, 0x1f, 0x1f, 0x20]
       check format == f4e2m1, format, " is not a storage type"
       return [1, 1, 0x7, 0x7, 0x8]
 

@@ -213,7 +213,7 @@ ops:
     body: |
       if T.is_integer: return x % y
       r = rem(x, y)
-      return where(r != 0 and (r < 0) != (y < 0), r + y, r)
+      return where(r == 0, where(y < 0, -abs(r), abs(r)), where((r < 0) != (y < 0), r + y, r))
     examples:
       - modulo(f32[5.5, -5.5], f32[-2, 2]) -> f32[-0.5, 0.5]
 

@@ -9,7 +9,7 @@ ops:
     sig: (int code) -> type
     body: |
       types = [none, f32, u8, i8, u16, i16, i32, i64, none, bool, f16, f64, u32, u64, c64, c128, bf16,
-               f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, u4, i4, f4e2m1, f8e8m0, u2, i2]
+               f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, u4, i4, f4e2m1, f8e8m0, u2, i2, f6e2m3, f6e3m2]
       check code != 8, "string tensors are not supported"
       check 0 < code and code < len(types), "unknown element type ", code
       return types[code]
@@ -20,7 +20,8 @@ ops:
     since: 6
     doc: >-
       Converts to the type numbered `to`. `saturate` says whether the 8-bit floats clamp what is too
-      large for them, and `round_mode` how f8e8m0 rounds.
+      large for them, and `round_mode` how f8e8m0 rounds. A float that a 4- or 2-bit integer cannot
+      hold becomes 0, as in ONNX's reference.
     sig: (T X; int to, bool saturate=true, str round_mode="up") -> tensor
     types: &real {T: [number, bool, narrow]}
     body: return onnx.CastLike(X, onnx.element_type(to)(0), saturate, round_mode)
@@ -28,6 +29,7 @@ ops:
       - Cast(f32[1.9, -1.9], to=6) -> i32[1, -1]
       - Cast(i16[200], to=3) -> i8[-56]
       - Cast(f32[0, nan, -2], to=9) -> bool[false, true, true]
+      - Cast(f32[-9, -8.5, 7.5, 8, nan], to=22) -> i4[0, -8, 7, 0, 0]
       - Cast(f32[1], to=8) -> error "string"
 
   - op: CastLike
@@ -36,6 +38,8 @@ ops:
     sig: (T X, U Like; bool saturate=true, str round_mode="up") -> U
     types: *real
     body: |
+      def zero_unless_held(x): return U(where(U.lowest - 1.0 < x and x < U.highest + 1.0, x, 0))
+      if T.is_float and U.is_integer and U.bits < 8: return map(zero_unless_held, T.arithmetic(X))
       if U == T or not U.is_float or U.bits != 8: return U(X)
       return bitcast(encode(X, U, saturate, round_mode), U)
     examples:

@@ -34,14 +34,17 @@ ops:
   - op: Col2Im
     doc: Adds the blocks in the columns of the input, [batch, channel * block, position], into images.
     sig: (T input, ints image_shape, ints block_shape; ints? strides, ints? dilations, ints? pads) -> T
-    types: {T: [number]}
+    types: {T: [number, complex]}
     body: |
+      def part(X): return onnx.Col2Im(X, image_shape, block_shape, strides, dilations, pads)
+      if T.is_complex: return complex(part(input.real), part(input.imag))
       check input.rank == 3, "the input needs three axes"
       step, gap, before, after, Positions = window(image_shape, block_shape, strides, dilations, pads)
       Patches = reshape(input, [input.shape[0], input.shape[1] // product(block_shape), block_shape, Positions])
       return overlap_add(Patches, image_shape, step, gap, before)
     examples:
       - Col2Im(f32[[[1, 2], [10, 20]]], [3], [2]) -> f32[[[1, 12, 20]]]
+      - Col2Im(c64[[[1, 2], [10, 20]]], [3], [2]) -> c64[[[1, 12, 20]]]
 
   - op: DeformConv
     doc: A convolution that reads each tap at an offset of its own, by linear interpolation, and scales it by a mask.

@@ -27,5 +27,6 @@ ops:
         Y = T(T.arithmetic(X) * T.arithmetic(Mask) / (1 - ratio))
       return Y, Mask
     examples:
+      - Dropout(f32[1, 2], f8e5m2(0), true) -> f32[1, 2], bool[true, true]
       - Dropout(f32[1, 2], 0.75) -> f32[1, 2], bool[true, true]
       - Dropout(f32[1, 2], 0.5, true, seed=0) -> f32[2, 0], bool[true, false]

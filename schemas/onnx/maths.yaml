@@ -48,11 +48,12 @@ ops:
 
   - op: Erf
     since: 9
-    doc: The error function.
+    doc: The error function. For integers it is truncated.
     sig: (T X) -> T
-    types: {T: [float]}
-    body: return erf(X)
+    types: {T: [number]}
+    body: return erf(X) if T.is_float else T(erf(f64(X)))
     examples:
+      - Erf(i32[-9, 0, 1, 9]) -> i32[-1, 0, 0, 1]
       - Erf(f32[0.3, -1.5]) -> f32[0.32862676, -0.96610515]
 
   - op: Tanh

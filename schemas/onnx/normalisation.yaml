@@ -179,10 +179,10 @@ ops:
   - op: MeanVarianceNormalization
     since: 9
     doc: Brings X to mean 0 and variance 1 over the axes, which by default are 0, 2 and 3. An empty list means all.
-    sig: (T X; ints? axes, float epsilon=1e-9) -> T
+    sig: (T X; ints axes=[0, 2, 3], float epsilon=1e-9) -> T
     types: *floats
     body: |
-      Mean, Variance = moments(X, [0, 2, 3] if axes == none else (axes if len(axes) else range(X.rank)))
+      Mean, Variance = moments(X, axes if len(axes) else range(X.rank))
       return T((T.arithmetic(X) - Mean) / (sqrt(Variance) + epsilon))
     examples:
       - MeanVarianceNormalization(f32[1, 5], axes=[0]) -> f32[-1, 1]

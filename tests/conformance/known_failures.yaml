@@ -46,14 +46,6 @@
   cases:
     - node/test_attention_4d_causal_fp16*
 
-- reason: ONNX leaves the cast of a float that is out of an integer's range undefined.
-  cases:
-    - node/test_cast*_FLOAT*_to_*INT[24]*
-
-- reason: DequantizePacked is missing.
-  cases:
-    - node/test_dequantizepacked_*
-
 - reason: >-
     The expected values count as padding what a last window overhangs, though the node has no pads.
     ONNX Runtime leaves it out, as fusec does.

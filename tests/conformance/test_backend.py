@@ -8,6 +8,7 @@ import pytest
 from backend_cases import SUITES, backend_cases, folders_by_tolerance
 from backend_peer import passes_in_onnxruntime
 from engines import Engine
+from onnx import TensorProto
 from verifying import known_failures, verify_all
 
 
@@ -50,6 +51,22 @@ def test_the_manual_counts_the_node_tests(fusec, root):
     manual = (Path(__file__).parents[2] / "docs/onnx.md").read_text()
     stated = re.findall(r"^\| [^|]* \| ([\d,]+) \|$", manual, re.M)
     assert stated == [f"{count:,}" for count in (len(cases), passing, unbound, peer)]
+
+
+def has_strings(case):
+    ports = [*case.model.graph.input, *case.model.graph.output]
+    return any(port.type.tensor_type.elem_type == TensorProto.STRING for port in ports)
+
+
+def test_onnxruntime_passes_no_known_failure_but_by_strings_or_unrounded_f16():
+    """ONNX Runtime hands an f16 from node to node as an f32, where fusec rounds it."""
+    unrounded = {"test_attention_4d_causal_fp16_expanded"} | {
+        f"test_logsoftmax_small_log_probability_float16_axis_{axis}_expanded{version}"
+        for axis in (-1, 0, 1)
+        for version in ("", "_ver18")
+    }
+    failures = [case for case in listed_cases("node") if not has_strings(case)]
+    assert {case.name for case in failures if passes_in_onnxruntime(case)} == unrounded
 
 
 def test_known_failures_name_real_cases():

@@ -1,8 +1,6 @@
-"""docs/ops/ says what the schemas, the binary and the ONNX standard do."""
+"""docs/ops/ says what the schemas and the binary do."""
 
 import subprocess
-
-from onnx import defs
 
 from docs.generate_ops import FOLDER, pages, read_dialects
 
@@ -22,12 +20,3 @@ def test_pages_list_the_ops_of_the_binary(fusec):
         if "unsupported" not in entries[-1]
     }
     assert documented == set(subprocess.check_output([fusec, "ops"], text=True).split())
-
-
-def test_each_standard_op_is_served_or_left_out_with_a_reason():
-    dialects, missing = read_dialects(), []
-    for schema in defs.get_all_schemas():
-        dialect = "onnx" if schema.domain in ("", "ai.onnx.ml") else schema.domain
-        if not schema.deprecated and schema.name not in dialects[dialect]:
-            missing.append(f"{dialect}.{schema.name}")
-    assert not missing

@@ -107,6 +107,21 @@ def test_run_node():
     assert not fusec.backend.supports_device("CUDA")
 
 
+def test_run_node_takes_the_newest_opset_of_its_domain():
+    node = onnx.helper.make_node("HammingWindow", ["size"], ["y"], periodic=0)
+    np.testing.assert_allclose(
+        fusec.backend.run_node(node, [np.int64(5)])["y"], np.hamming(5), 1e-6
+    )
+    stump = {"tree_roots": [0], "nodes_featureids": [0], "n_targets": 1, "leaf_targetids": [0, 0]}
+    stump |= {"nodes_truenodeids": [0], "nodes_trueleafs": [1]}
+    stump |= {"nodes_falsenodeids": [1], "nodes_falseleafs": [1]}
+    tensors = {"nodes_modes": np.uint8([0]), "nodes_splits": np.float32([2])}
+    tensors["leaf_weights"] = np.float32([10, 20])
+    stump |= {name: onnx.numpy_helper.from_array(array) for name, array in tensors.items()}
+    node = onnx.helper.make_node("TreeEnsemble", ["x"], ["y"], domain="ai.onnx.ml", **stump)
+    assert_array_equal(fusec.backend.run_node(node, [np.float32([[1], [3]])])["y"], [[10], [20]])
+
+
 def test_onnxs_runner_drives_the_backend(pytestconfig):
     """The conformance tests run every case, so without --full this takes the odd interfaces."""
     listed = yaml.safe_load(
