@@ -31,9 +31,9 @@ include(cmake/dependencies.cmake)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-file(GLOB sources CONFIGURE_DEPENDS
-  ir/*.c passes/*.c passes/*/*.c frontend/*.c frontend/*/*.c codegen/*.c runtime/*.c driver/*.c
-  driver/inspect/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  ir/*.c passes/*.c frontend/*.c codegen/*.c runtime/*.c driver/*.c)
+list(FILTER sources EXCLUDE REGEX "/(driver/cli|codegen/c/support)/[^/]*$")
 
 function(embed_files table)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
@@ -45,7 +45,7 @@ function(embed_files table)
   set(sources ${sources} ${generated}/${table}.c PARENT_SCOPE)
 endfunction()
 embed_files(schema_files schemas/*/*.yaml)
-embed_files(support_files runtime/* codegen/support/*)
+embed_files(support_files runtime/* codegen/c/support/*)
 embed_files(page_files driver/inspect/page/*)
 
 file(GLOB protos CONFIGURE_DEPENDS frontend/readers/*.proto)
@@ -57,8 +57,8 @@ foreach(proto IN LISTS protos)
   list(APPEND sources ${generated}/${name}.pb-c.c)
 endforeach()
 
-file(GLOB digested CONFIGURE_DEPENDS
-  ir/*.[ch] passes/*.[ch] passes/*/*.[ch] frontend/*.[ch] frontend/*/* codegen/*.[ch] driver/*.[ch] schemas/*/*)
+file(GLOB_RECURSE digested CONFIGURE_DEPENDS
+  ir/* passes/* frontend/* codegen/* runtime/* driver/* schemas/*)
 string(REPLACE ";" "," joined "${digested}")
 add_custom_command(OUTPUT ${generated}/source_digest.c
   COMMAND ${CMAKE_COMMAND} -DFILES=${joined} -DOUTPUT=${generated}/source_digest.c

@@ -39,7 +39,7 @@ function(add_private_llvm)
   separate_arguments(archives UNIX_COMMAND "${archives}")
   separate_arguments(others UNIX_COMMAND "${others}")
 
-  set(list ${PROJECT_SOURCE_DIR}/codegen/llvm_library.h)
+  set(list ${PROJECT_SOURCE_DIR}/codegen/llvm/library.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
   file(READ ${list} text)
   string(REGEX MATCHALL "  X\\([A-Za-z0-9]+" functions "${text}")

@@ -2,7 +2,7 @@
 // sources, so the layout needs no version of its own.
 #include "driver/cache.h"
 
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 #include "driver/interface.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FUSEC_DRIVER_SETTINGS_H
 #define FUSEC_DRIVER_SETTINGS_H
 
-#include "codegen/c_output.h"
+#include "codegen/c/output.h"
 #include "codegen/executable.h"
 #include "frontend/expand.h"
 #include "frontend/readers/readers.h"

@@ -1,7 +1,7 @@
 // Builds variants, lets them share weights, and tests whether one takes a call's inputs.
 #include "driver/variant.h"
 
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 #include "driver/cache.h"
 #include "driver/interface.h"
 #include "ir/evaluate.h"

@@ -11,7 +11,7 @@ typedef struct {
 } EmbeddedFile;
 
 extern const EmbeddedFile schema_files[];  // schemas/*/*.yaml, sorted
-extern const EmbeddedFile support_files[]; // runtime/* and codegen/support/*
+extern const EmbeddedFile support_files[]; // runtime/* and codegen/c/support/*
 extern const EmbeddedFile page_files[];    // driver/inspect/page/*
 
 #endif

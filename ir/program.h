@@ -8,7 +8,7 @@
 #define FUSEC_IR_PROGRAM_H
 
 #include "ir/statement.h"
-#include "ir/target.h"
+#include "ir/target/target.h"
 
 typedef enum {
     // In kernels.

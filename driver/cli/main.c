@@ -1,5 +1,5 @@
 // The `fusec` command: its table of commands and flags, from which it parses and prints help.
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 #include "driver/cli/cli.h"
 #include "driver/inspect/dump.h"
 

@@ -1,7 +1,7 @@
 // Takes a job as far as a dump needs, and prints the text dumps.
 #include "driver/inspect/dump.h"
 
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 #include "driver/inspect/survey.h"
 #include "frontend/graph_text.h"
 #include "ir/print.h"

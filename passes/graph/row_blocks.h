@@ -3,7 +3,7 @@
 #define FUSEC_PASSES_GRAPH_ROW_BLOCKS_H
 
 #include "ir/graph.h"
-#include "ir/machine.h"
+#include "ir/target/machine.h"
 
 typedef struct {
     int depth;     // how many loops are shared

@@ -3,7 +3,7 @@
 // Writes each schema example as `fusec compile` would, for tests that build it elsewhere: DIR/eN.c
 // and DIR/eN.h, and the bytes of its inputs and expected outputs as DIR/eN.0, DIR/eN.1 and so on.
 // Prints a line for each: eN, its name, and whether it "runs" or "fails" with a status.
-#include "codegen/c_output.h"
+#include "codegen/c/output.h"
 #include "ir/constants.h"
 #include "passes/pipeline.h"
 #include "tests/unit/support/text_graphs.h"

@@ -1,5 +1,5 @@
 // The files that `fusec compile` writes, used as a user would: built by $CC, and run.
-#include "codegen/c_output.h"
+#include "codegen/c/output.h"
 #include "tests/unit/support/handmade.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 // What is particular to the JIT: object files, the listing, and many compilations at once or in a
 // row. test_engines.c compares its arithmetic with that of the other engines.
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 #include "ir/check.h"
 
 #include <criterion/criterion.h>

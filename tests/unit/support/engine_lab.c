@@ -2,7 +2,7 @@
 #define _DEFAULT_SOURCE
 #include "tests/unit/support/engine_lab.h"
 
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 #include "ir/arithmetic.h"
 #include "ir/check.h"
 #include "ir/evaluate.h"

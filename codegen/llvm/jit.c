@@ -1,10 +1,10 @@
 // The JIT: LLVM turns the module's assembly into an object file, and ORC links that into this
 // process. Nothing here fails while LLVM is on the stack.
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 
 #ifdef FUSEC_HAVE_LLVM
-#include "codegen/llvm_library.h"
-#include "codegen/llvm_writer.h"
+#include "codegen/llvm/library.h"
+#include "codegen/llvm/writer.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // Declares and writes a program's constants. They lie in one block, each at its offset, except in
 // portable source, where each is a typed array and so needs no particular byte order.
-#include "codegen/c_weights.h"
+#include "codegen/c/weights.h"
 
 #include "ir/limits.h"
 
@@ -102,7 +102,7 @@ static void declare_included(Text *text, const Weights *weights) {
           "\n/* The weights, whose hash is %016" PRIx64 ", are in a file beside this one. */\n",
           hash_bytes(0, weights->header, sizeof weights->header));
     print(text, "#define WEIGHTS_SYMBOL \"%s\"\n#define WEIGHTS_SIZE \"%" PRId64 "\"\n%s", name,
-          weights->program->weight_bytes, support_file("codegen/support/incbin.inc"));
+          weights->program->weight_bytes, support_file("codegen/c/support/incbin.inc"));
     print(text, "extern const unsigned char %s[] __asm__(WEIGHTS_SYMBOL)\n", name);
     print(text, "    __attribute__((aligned(64), visibility(\"hidden\")));\n");
 }

@@ -1,5 +1,5 @@
 // Addresses, reads and stores as C. A lane that is not in use touches no memory.
-#include "codegen/c_code.h"
+#include "codegen/c/code.h"
 
 #include <inttypes.h>
 

@@ -2,9 +2,9 @@
 #ifndef FUSEC_CODEGEN_C_HELPERS_H
 #define FUSEC_CODEGEN_C_HELPERS_H
 
-#include "codegen/c_text.h"
+#include "codegen/c/text.h"
 #include "ir/expr.h"
-#include "ir/target.h"
+#include "ir/target/target.h"
 
 typedef struct {
     Ctx *ctx;
@@ -31,7 +31,7 @@ const char *use_helper(Helpers *helpers, const char *name, Form form);
 const char *use_conversion(Helpers *helpers, const char *name, Form from, Form to);
 const char *use_libm(Helpers *helpers, const LibmFunction *function, Form form);
 
-// What the helpers compute, as templates; see c_templates.c.
+// What the helpers compute, as templates; see templates.c.
 enum {
     FOR_SIGNED = 1 << 0,
     FOR_UNSIGNED = 1 << 1,

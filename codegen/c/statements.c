@@ -1,5 +1,5 @@
 // The body of a function as C: its statements, and the names of what they mention.
-#include "codegen/c_printer.h"
+#include "codegen/c/printer.h"
 
 #include <assert.h>
 

@@ -6,7 +6,7 @@
 #ifndef FUSEC_CODEGEN_C_CODE_H
 #define FUSEC_CODEGEN_C_CODE_H
 
-#include "codegen/c_printer.h"
+#include "codegen/c/printer.h"
 
 // How loosely C binds, with all that compilers want in parentheses taken as LOOSE.
 typedef enum { ATOM, PREFIX, PRODUCT, SUM, COMPARISON, LOOSE } Binding;
@@ -18,7 +18,7 @@ typedef struct {
 
 #define CODE(f, binding, ...) ((Code){format_string((f)->ctx, __VA_ARGS__), binding})
 
-// c_code.c
+// code.c
 const char *within(CFunction *f, Code code, Binding loosest); // in parentheses if it is looser
 Form form_of(const Expr *expr);
 const char *c_type(CFunction *f, Type type, int lanes);
@@ -34,18 +34,18 @@ Code c_cast(CFunction *f, Type type, int lanes, Code a);
 Code literal(CFunction *f, Type type, Scalar value);
 Code broadcast(CFunction *f, Type type, int lanes, Code scalar);
 
-// c_conversions.c
+// conversions.c
 Code resize(CFunction *f, Code a, Type from, Type to, int lanes);
 Code as_bool(CFunction *f, Code comparison, Type compared, int lanes);
 Code convert(CFunction *f, Code a, Type from, Type to, int lanes);
 Code reinterpret(CFunction *f, Expr *expr);
 Code some_lanes(CFunction *f, Expr *expr);
 
-// c_memory.c
+// memory.c
 Code read_memory(CFunction *f, const Expr *place);
 Expr *as_word_read(const CFunction *f, Expr *expr);
 
-// c_expressions.c
+// expressions.c
 Code translate(CFunction *f, Expr *expr);
 
 #endif

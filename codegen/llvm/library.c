@@ -1,8 +1,8 @@
 // Opens the LLVM library, once for the process.
-#include "codegen/llvm.h"
+#include "codegen/llvm/jit.h"
 
 #ifdef FUSEC_HAVE_LLVM
-#include "codegen/llvm_library.h"
+#include "codegen/llvm/library.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

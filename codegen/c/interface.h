@@ -1,8 +1,8 @@
-// The names and parameters of a model in C. Private to c_output.c and c_main.c.
+// The names and parameters of a model in C. Private to output.c and main.c.
 #ifndef FUSEC_CODEGEN_C_INTERFACE_H
 #define FUSEC_CODEGEN_C_INTERFACE_H
 
-#include "codegen/c_weights.h"
+#include "codegen/c/weights.h"
 
 typedef struct {
     Ctx *ctx;

@@ -1,5 +1,5 @@
 // Expressions as LLVM instructions, with the cases that LLVM leaves undefined spelled out.
-#include "codegen/llvm_writer.h"
+#include "codegen/llvm/writer.h"
 
 #include <assert.h>
 #include <inttypes.h>

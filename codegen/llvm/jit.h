@@ -1,7 +1,7 @@
 // The LLVM back end, in the steps that a cache or a dump needs; `build_with_llvm` is the first two
 // together. LLVM is loaded on first use. In a build without it, each fails and says so.
-#ifndef FUSEC_CODEGEN_LLVM_H
-#define FUSEC_CODEGEN_LLVM_H
+#ifndef FUSEC_CODEGEN_LLVM_JIT_H
+#define FUSEC_CODEGEN_LLVM_JIT_H
 
 #include "codegen/executable.h"
 #include "ir/files.h"

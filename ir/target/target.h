@@ -1,8 +1,8 @@
 // A target: all that the passes and back ends know about a processor.
-#ifndef FUSEC_IR_TARGET_H
-#define FUSEC_IR_TARGET_H
+#ifndef FUSEC_IR_TARGET_TARGET_H
+#define FUSEC_IR_TARGET_TARGET_H
 
-#include "ir/machine.h"
+#include "ir/target/machine.h"
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
-// Turns the templates of c_templates.c into functions for the types that a program uses.
-#include "codegen/c_helpers.h"
+// Turns the templates of templates.c into functions for the types that a program uses.
+#include "codegen/c/helpers.h"
 
 #include <assert.h>
 #include <string.h>

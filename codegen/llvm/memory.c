@@ -1,6 +1,6 @@
 // Addresses, reads and stores as LLVM instructions. A lane that is not in use touches no memory.
 #include "codegen/executable.h"
-#include "codegen/llvm_writer.h"
+#include "codegen/llvm/writer.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 // A model's public face in C: its header, and the functions that the header declares.
-#include "codegen/c_output.h"
+#include "codegen/c/output.h"
 
-#include "codegen/c_interface.h"
-#include "codegen/c_processor.h"
+#include "codegen/c/interface.h"
+#include "codegen/c/processor.h"
 #include "ir/print.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // What the cost models know about a class of processor. Times are in cycles.
-#ifndef FUSEC_IR_MACHINE_H
-#define FUSEC_IR_MACHINE_H
+#ifndef FUSEC_IR_TARGET_MACHINE_H
+#define FUSEC_IR_TARGET_MACHINE_H
 
 #include <stdint.h>
 

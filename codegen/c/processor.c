@@ -1,6 +1,6 @@
 // The check covers the target's instructions, and those that the C compiler's flags turn on. It
 // reads what the compiler's runtime or the loader has already found out, so it costs a few loads.
-#include "codegen/c_processor.h"
+#include "codegen/c/processor.h"
 
 #include <string.h>
 

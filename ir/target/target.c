@@ -1,5 +1,5 @@
 // The table of targets, and which of them this processor runs.
-#include "ir/target.h"
+#include "ir/target/target.h"
 
 #include "ir/context.h"
 

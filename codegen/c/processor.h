@@ -2,7 +2,7 @@
 #ifndef FUSEC_CODEGEN_C_PROCESSOR_H
 #define FUSEC_CODEGEN_C_PROCESSOR_H
 
-#include "codegen/c_printer.h"
+#include "codegen/c/printer.h"
 
 // Prints `int NAME(void)`, which says whether the processor can run the file.
 void print_processor_check(CFile *file, const char *name);

@@ -1,9 +1,9 @@
 // Prints the loop IR as C. Whoever starts a file prints the entry function's first lines, which
-// say where its tensors are: c_output.c does for users, and cc_engine.c for this process.
+// say where its tensors are: output.c does for users, and cc_engine.c for this process.
 #ifndef FUSEC_CODEGEN_C_PRINTER_H
 #define FUSEC_CODEGEN_C_PRINTER_H
 
-#include "codegen/c_helpers.h"
+#include "codegen/c/helpers.h"
 #include "ir/program.h"
 
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
     bool is_entry, has_status;
 } CFunction;
 
-// c_file.c
+// file.c
 
 CFile *begin_c_file(Ctx *ctx, const Program *program);
 void print_kernels(CFile *file);
@@ -52,7 +52,7 @@ void print_entry_body(CFunction *entry, Locator locate, const void *state);
 // Prints the prelude, the helpers that were used, and the code.
 void finish_c_file(CFile *file, Text *text);
 
-// c_statements.c
+// statements.c
 
 CFunction *begin_c_function(CFile *file, const Block *body);
 void set_spelling(CFunction *function, const void *subject, const char *spelling);
@@ -64,7 +64,7 @@ const char *claim_spelling(CFunction *function, const void *subject, const char 
 const char *variable_name(CFunction *function, const Expr *variable);
 void print_c_block(CFunction *function, const Block *block);
 
-// Expressions; see c_code.h. Each may first print declarations of temporaries, to keep lines short.
+// Expressions; see code.h. Each may first print declarations of temporaries, to keep lines short.
 
 // The type in which to hold the value: on the scalar target, an i64 that is proved small is an i32.
 Type held_type(const CFunction *function, const Expr *expr);

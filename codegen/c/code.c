@@ -1,5 +1,5 @@
 // Puts pieces of C expressions together, with the types and the parentheses that C needs.
-#include "codegen/c_code.h"
+#include "codegen/c/code.h"
 
 #include <string.h>
 

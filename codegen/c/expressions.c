@@ -1,5 +1,5 @@
 // Operations as C: an operator where that is proved to be defined, and otherwise a helper.
-#include "codegen/c_code.h"
+#include "codegen/c/code.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef FUSEC_CODEGEN_C_WEIGHTS_H
 #define FUSEC_CODEGEN_C_WEIGHTS_H
 
-#include "codegen/c_output.h"
-#include "codegen/c_printer.h"
+#include "codegen/c/output.h"
+#include "codegen/c/printer.h"
 
 enum { WEIGHTS_HEADER_BYTES = DATA_ALIGNMENT };
 

@@ -1,7 +1,7 @@
 // Statements and functions as LLVM assembly. Variables that change live in stack slots, which
 // LLVM turns into registers.
 #include "codegen/executable.h"
-#include "codegen/llvm_writer.h"
+#include "codegen/llvm/writer.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 // Casts as C, and the taking of lanes from a vector.
-#include "codegen/c_code.h"
+#include "codegen/c/code.h"
 
 #include <inttypes.h>
 

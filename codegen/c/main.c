@@ -1,5 +1,5 @@
 // The program that --main adds: support/main.c, and what that needs to know of the model.
-#include "codegen/c_interface.h"
+#include "codegen/c/interface.h"
 
 #include <inttypes.h>
 
@@ -91,7 +91,7 @@ static void print_main_call(Text *text, const Output *output) {
 }
 
 void print_main(Text *text, const Output *output) {
-    print(text, "\n%s", support_file("codegen/support/main.c"));
+    print(text, "\n%s", support_file("codegen/c/support/main.c"));
     print_main_tables(text, output);
     print_main_shapes(text, output);
     print_main_call(text, output);

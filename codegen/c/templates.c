@@ -15,7 +15,7 @@
 //
 // For AArch64:
 //   $A  Arm's name for $V          $Q  the end of an intrinsic's name, such as q_f32
-#include "codegen/c_helpers.h"
+#include "codegen/c/helpers.h"
 
 #define UNARY "$R($V a)"
 #define BINARY "$V($V a, $V b)"

@@ -1,5 +1,5 @@
 // The `cc` engine: prints a program as C, builds it with the system's compiler, and loads it.
-#include "codegen/c_processor.h"
+#include "codegen/c/processor.h"
 #include "codegen/executable.h"
 #include "ir/output_files.h"
 

@@ -1,5 +1,5 @@
 // Identifiers, comments and literals for generated C.
-#include "codegen/c_text.h"
+#include "codegen/c/text.h"
 
 #include "ir/embedded.h"
 

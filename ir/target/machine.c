@@ -1,5 +1,5 @@
 // The rates were fitted on AMD Zen 5.
-#include "ir/machine.h"
+#include "ir/target/machine.h"
 
 #define KIB INT64_C(1024)
 

@@ -1,5 +1,5 @@
 // A file of C: its kernels, the body of its entry function, and all that must precede them.
-#include "codegen/c_printer.h"
+#include "codegen/c/printer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -120,7 +120,7 @@ void print_kernels(CFile *file) {
         PUSH(ctx, kernel->calls, call);
     }
     if (has_tasks)
-        print(&file->code, "\n%s", support_file("codegen/support/run_parts.inc"));
+        print(&file->code, "\n%s", support_file("codegen/c/support/run_parts.inc"));
     FOR_EACH (Function, function, file->program->kernels) {
         const CKernel *kernel = map_get(&file->kernels, function);
         if (kernel->calls.count)
@@ -180,13 +180,13 @@ void finish_c_file(CFile *file, Text *text) {
     const Target *target = file->program->target;
     if (target->isa == ISA_AVX2 || target->isa == ISA_AVX512)
         print(text, "\n#define X86_FEATURES \"%s\"\n", target->features);
-    print(text, "\n%s\n", support_file("codegen/support/prelude.inc"));
+    print(text, "\n%s\n", support_file("codegen/c/support/prelude.inc"));
     if (target->isa != ISA_PORTABLE || file->has_weights_as_bytes)
-        print(text, "%s\n", support_file("codegen/support/little_endian.inc"));
-    print(text, "%s\n", support_file("codegen/support/baseline.inc"));
+        print(text, "%s\n", support_file("codegen/c/support/little_endian.inc"));
+    print(text, "%s\n", support_file("codegen/c/support/baseline.inc"));
     print(text, "%s",
-          support_file(target->isa == ISA_PORTABLE ? "codegen/support/portable.inc"
-                                                   : "codegen/support/vectors.inc"));
+          support_file(target->isa == ISA_PORTABLE ? "codegen/c/support/portable.inc"
+                                                   : "codegen/c/support/vectors.inc"));
     if (file->helpers.has_intrinsics)
         print(text, target->isa == ISA_NEON
                         ? "\n#if defined(ARM_NEON)\n#include <arm_neon.h>\n#endif\n"
