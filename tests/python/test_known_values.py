@@ -40,6 +40,10 @@ CASES = {
         ],
     ),
     "core.matmul": (SMALL, ["matmul(reshape(x, [n, 1, 3]), expand(f32(2), [n + (n == 1), 3, 1]))"]),
+    "core.may_drift": (
+        [1, 256, 257],
+        ['onnx.ScatterElements(x, expand(i64(0), [n, 3]), x, reduction="add")'],
+    ),
     "core.pad": (
         SMALL,
         [
