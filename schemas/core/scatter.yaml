@@ -102,6 +102,8 @@ ops:
       depth, Slices = Indices.shape[-1], Indices.shape[:-1]
       check depth <= X.rank, "an index has ", depth, " coordinates for a tensor of rank ", X.rank
       check Updates.shape == [Slices, X.shape[depth:]], "the updates do not have the shape that the indices select"
+      # With no element to write, the kernel and its checks would not run.
+      check product(Slices) == 0 or all(X.shape[:depth] > 0), "an index is out of range for an empty axis"
       def updates(merge):
         kernel:
           for u in Slices:
@@ -111,6 +113,7 @@ ops:
     examples:
       - scatter_nd(f32[[1, 2], [3, 4]], i64[[-1], [1]], f32[[10, 20], [1, 1]], "add") -> f32[[1, 2], [14, 25]]
       - scatter_nd(f32[1, 2], i64[[2]], f32[5]) -> error "out of range"
+      - scatter_nd(f32[], i64[[0]], f32[5]) -> error "out of range"
 
   - op: scatter_elements
     doc: >
