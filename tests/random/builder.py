@@ -2,6 +2,7 @@
 
 Numbers start as multiples of 1/8. A value that is still exact in any order of evaluation may meet a
 comparison or a rounding; any other would turn a rounding error into a different answer.
+Some graphs also get a few outliers: NaN and infinities, or huge and tiny numbers.
 """
 
 import math
@@ -13,6 +14,7 @@ from onnx import helper
 SIZES = [1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 100]
 FLOATS = [np.float32] * 12 + [np.float64, np.float16]
 INTEGERS = [np.int32, np.int64, np.int8, np.uint8] * 2 + [np.int16, np.uint16, np.uint32, np.uint64]
+HUGE = 1e4  # and above
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Builder:
         self.most_elements = self.pick([3_000] * 6 + [20_000] * 3 + [150_000])
         # Axes of one size are easily mistaken for each other, so some graphs have few sizes.
         self.sizes = [self.pick(SIZES[:19]) for _ in range(2)] if self.chance(0.25) else SIZES
+        self.outliers = self.pick([None] * 3 + [self.non_finite, self.extreme])
+        self.open_size = None  # every axis of an input that has this size is left to run time
 
     def pick(self, items):
         return items[self.rng.integers(len(items))]
@@ -83,13 +87,34 @@ class Builder:
             return np.asarray(numbers / 8 * scale, dtype)
         return np.asarray(numbers > 0 if dtype is np.bool_ else numbers).astype(dtype)
 
+    def non_finite(self, dtype):
+        return self.pick([np.nan, np.inf, -np.inf])
+
+    def extreme(self, dtype):
+        info = np.finfo(dtype)
+        huge = [HUGE] if dtype is np.float16 else [HUGE, 1e6, 1e9, info.max / 4]
+        tiny = [0.0, info.smallest_subnormal * 4, info.smallest_normal, info.eps**2]
+        return (
+            self.pick([-1, 1])
+            * self.pick(huge if self.chance(0.5) else tiny)
+            * self.rng.uniform(1, 2)
+        )
+
+    def activations(self, dtype, shape):
+        """Data that may have outliers, as weights do not."""
+        array = self.data(dtype, shape)
+        if self.outliers and array.dtype.kind == "f" and array.size:
+            for _ in range(self.between(0, min(6, 1 + array.size // 8))):
+                array.flat[self.between(0, array.size - 1)] = self.outliers(dtype)
+        return array
+
     def feed(self, array):
         name = self.fresh()
         self.feeds[name] = array
         return name
 
     def input(self, dtype, shape):
-        self.values.append(Value(self.feed(self.data(dtype, shape)), dtype, shape, True))
+        self.values.append(Value(self.feed(self.activations(dtype, shape)), dtype, shape, True))
         return self.values[-1]
 
     def const(self, array):
@@ -101,14 +126,15 @@ class Builder:
         return self.const(np.array(items, np.int64))
 
     def either(self, array):
-        return self.const(array) if self.chance(0.7) else self.feed(array)
+        is_fixed = self.open_size not in array.shape and self.chance(0.7)
+        return self.const(array) if is_fixed else self.feed(array)
 
     def partner(self, dtype, shape):
         """A value of this type and shape: an old one if there is one, or new data."""
         old = [v for v in self.values if (v.type, v.shape) == (dtype, shape)]
         if old and self.chance(0.7):
             return self.pick(old)
-        return Value(self.either(self.data(dtype, shape)), dtype, shape, True)
+        return Value(self.either(self.activations(dtype, shape)), dtype, shape, True)
 
     def broadcast_partner(self, x):
         shape = tuple(n if self.chance(0.75) else 1 for n in x.shape)

@@ -71,7 +71,7 @@ def narrowed(g, x):
 
 def complex_product(g, x):
     """The real part of x times two complex tensors, which ONNX Runtime gets as a real one."""
-    if x.type not in (np.float32, np.float64):
+    if x.type not in (np.float32, np.float64) or g.outliers:  # it would multiply infinity by 0
         return None
     dtype = np.result_type(x.type, np.complex64)
     a, b = (g.data(x.type, x.shape[at:]) + 1j * g.data(x.type, x.shape[at:]) for at in (0, 1))

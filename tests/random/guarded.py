@@ -29,12 +29,12 @@ def build_runner(folder):
     return runner
 
 
-def run_guarded(runner, model, feeds, like):
+def run_guarded(runner, model, feeds, like, open_size):
     """Return the outputs, which have the types and shapes of `like`."""
     folder = runner.parent
     model.emit_c(folder / "model", weights="incbin")
     header = (folder / "model.h").read_text()
-    given = [f".{name} = {name[1:]}" for name in re.findall(r"(n\d+);.*by the caller", header)]
+    given = [f".n = {open_size}"] * bool(re.search(r" n;.*by the caller", header))
     arguments = ["workspace"]
     arguments += [f"&(model_dims){{{', '.join(given) or 0}}}"] * ("model_dims" in header)
     arguments += [f"tensors[{number}]" for number in range(len(feeds) + len(like))]

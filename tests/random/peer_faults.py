@@ -2,6 +2,9 @@
 
 import numpy as np
 
+# ONNX does not say what these do with NaN, nor what a cast does with a float out of range.
+UNDEFINED_FOR_NAN = {"ReduceMax", "ReduceMin", "MaxPool", "ArgMax", "TopK", "QuantizeLinear"}
+
 
 def compare_and_select(g, node):
     """Its Max and Min of i64 take 4294967291 to be less than 3."""
@@ -27,3 +30,15 @@ def respell(g, node):
         g.twin(value.name, lambda: compare_and_select(g, node), for_peer=True)
     elif node.op_type == "LayerNormalization":
         g.twin(value.name, lambda: centre_first(g, node, len(value.shape)), for_peer=True)
+
+
+def is_trusted(g, value):
+    """Whether it is a reference for `value`, given the graph's outliers."""
+    if not g.outliers:
+        return True
+    types = {each.name: each.type for each in g.values}
+    for node in g.nodes_behind([value]):
+        is_to_integer = np.issubdtype(types.get(node.output[0], float), np.integer)
+        if node.op_type in UNDEFINED_FOR_NAN or (node.op_type == "Cast" and is_to_integer):
+            return False
+    return True

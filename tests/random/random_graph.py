@@ -26,7 +26,9 @@ def names_read(node):
 class RandomGraph(Builder):
     def __init__(self, seed):
         super().__init__(seed)
-        self.input(self.pick(FLOATS * 2 + INTEGERS), self.random_shape())
+        first = self.input(self.pick(FLOATS * 2 + INTEGERS), self.random_shape())
+        if (sizes := [n for n in first.shape if n > 1]) and self.chance(0.5):
+            self.open_size = self.pick(sizes)
         for _ in range(self.between(3, 16)):
             recent = self.values[-1] if self.chance(0.7) else self.pick(self.values)
             result = self.pick(STEPS)(self, recent)
@@ -39,10 +41,24 @@ class RandomGraph(Builder):
         for node in list(self.nodes):
             peer_faults.respell(self, node)
 
-    def model(self, outputs, given, twins, open_sizes=()):
+    def nodes_behind(self, outputs):
+        nodes, needed = [], {value.name for value in outputs}
+        for node in reversed(self.nodes):
+            if needed.intersection(node.output):
+                nodes.append(node)
+                needed |= names_read(node)
+        return nodes
+
+    def ancestors(self, outputs):
+        """They include `outputs` themselves."""
+        nodes = self.nodes_behind(outputs)
+        names = {value.name for value in outputs}.union(*map(names_read, nodes))
+        return [value for value in self.values if value.name in names]
+
+    def model(self, outputs, given, twins, is_open=False, constants=None):
         """Return the model that computes `outputs` from `given` arrays, and those that it reads.
 
-        Input dimensions whose size is in `open_sizes` are named after it.
+        If it `is_open`, the dimensions of its inputs that have the open size are named "n".
         """
         spelled = [each for node in self.nodes for each in twins.get(node.output[0], [node])]
         nodes, needed = [], {value.name for value in outputs}
@@ -54,12 +70,15 @@ class RandomGraph(Builder):
         feeds = {name: array for name, array in given.items() if name in needed}
         inputs = [
             helper.make_tensor_value_info(
-                name, code_of(a.dtype), [f"n{n}" if n in open_sizes else n for n in a.shape]
+                name,
+                code_of(a.dtype),
+                ["n" if is_open and n == self.open_size else n for n in a.shape],
             )
             for name, a in feeds.items()
         ]
         results = [helper.make_tensor_value_info(v.name, code_of(v.type), None) for v in outputs]
-        stored = [numpy_helper.from_array(a, n) for n, a in self.constants.items() if n in needed]
+        constants = constants or self.constants
+        stored = [numpy_helper.from_array(a, n) for n, a in constants.items() if n in needed]
         opsets = [helper.make_opsetid("", OPSET)]
         opsets += [
             helper.make_opsetid(name, 1) for name in sorted({n.domain for n in nodes} - {""})

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from builder import SIZES, Value, is_wide, make_node, resized, with_axis
+from builder import SIZES, Value, code_of, is_wide, make_node, resized, with_axis
 
 
 def reduce(g, x):
@@ -20,6 +20,32 @@ def reduce(g, x):
     if op == "ReduceSum" and x.is_float:
         name = g.node("Div", name, g.const(x.type(x.size / math.prod(shape))))
     return resized(x, name, shape, x.exact and (op in ("ReduceMax", "ReduceMin") or not x.is_float))
+
+
+def long_reduction(g, _):
+    """Many like terms, whose rounding errors add up in a serial sum. ONNX Runtime sums in f64."""
+    if not g.chance(0.5):
+        return None
+    width, axis = g.pick([1, 1, 2, 3, 17]), g.between(0, 1)
+    length = g.between(40_000, 400_000) // width
+    x = g.input(np.float32, with_axis((width, width), axis, length))
+    g.values.pop()  # too large for other steps
+    terms = g.node("Add", g.node("Abs", x), g.const(np.float32(g.rng.uniform(1, 3))))
+    op = g.pick(["ReduceSum", "ReduceMean", "ReduceSumSquare", "MatMul"])
+    weights = np.ones(length)
+
+    def total(dtype):
+        wide = g.node("Cast", terms, to=code_of(dtype))
+        if op == "MatMul":
+            operands = wide, g.const(weights.astype(dtype))
+            result = g.node(op, *(operands if axis else operands[::-1]))
+        else:
+            result = g.node(op, wide, g.ints([axis]), keepdims=0)
+        return g.node("Cast", result, to=code_of(np.float32))
+
+    name = g.twin(total(np.float32), lambda: total(np.float64), for_peer=True)
+    name = g.node("Div", name, g.const(np.float32(1 if op == "ReduceMean" else length)))
+    return Value(name, np.float32, (width,), exact=False)
 
 
 def along_axis(g, x):
@@ -186,4 +212,4 @@ def top_k(g, x):
 
 
 STEPS = {reduce: 3, along_axis: 3, matmul: 5, attend: 1, conv: 7, pool: 2, quantised: 3}
-STEPS |= {project_heads: 2, conv_transpose: 1, top_k: 1}
+STEPS |= {project_heads: 2, conv_transpose: 1, top_k: 1, long_reduction: 1}
