@@ -62,6 +62,7 @@ const CacheSlot *find_cache_slot(const Job *job, Digest model) {
 typedef struct {
     const CacheSlot *slot;
     CachedCode *code;
+    Records *records;
 } Transfer;
 
 static void write_code(Ctx *ctx, void *argument) {
@@ -72,16 +73,19 @@ static void write_code(Ctx *ctx, void *argument) {
 }
 
 void store_cached_code(Ctx *ctx, const CacheSlot *slot, CachedCode code) {
-    protect(ctx, write_code, &(Transfer){slot, &code});
+    protect(ctx, write_code, &(Transfer){slot, &code, NULL});
 }
 
 static void read_code(Ctx *ctx, void *argument) {
     const Transfer *transfer = argument;
-    Records records = read_entry(ctx, transfer->slot);
-    transfer->code->object = records.items[--records.count];
-    transfer->code->program = restore_interface(ctx, &records);
+    *transfer->records = read_entry(ctx, transfer->slot);
 }
 
-bool load_cached_code(Ctx *ctx, const CacheSlot *slot, CachedCode *code) {
-    return protect(ctx, read_code, &(Transfer){slot, code});
+bool load_cached_code(Ctx *ctx, Ctx *home, const CacheSlot *slot, CachedCode *code) {
+    Records records;
+    if (!protect(ctx, read_code, &(Transfer){slot, NULL, &records}))
+        return false;
+    code->object = records.items[--records.count];
+    code->program = restore_interface(home, &records);
+    return true;
 }

@@ -16,7 +16,8 @@ extern const char source_digest[];
 // Where the job's code belongs, given the digest of its model. NULL if the cache is off.
 const CacheSlot *find_cache_slot(const Job *job, Digest model);
 
-bool load_cached_code(Ctx *ctx, const CacheSlot *slot, CachedCode *code);
+// The program is made in `home`, but the object and the constants' data in `ctx`.
+bool load_cached_code(Ctx *ctx, Ctx *home, const CacheSlot *slot, CachedCode *code);
 void store_cached_code(Ctx *ctx, const CacheSlot *slot, CachedCode code);
 
 #endif

@@ -64,21 +64,23 @@ Records read_entry(Ctx *ctx, const CacheSlot *slot) {
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
         fail(ctx, "there is no cache entry");
-    Bytes file = read_private_file(ctx, path);
+    const OpenFile *file = open_file(ctx, path);
+    if (!is_ours_alone(&file->status))
+        fail(ctx, "another user can write to %s", path);
     Records records = {0};
-    size_t at = 0;
-    while (at + BLOCK <= file.size) {
+    size_t at = 0, end = (size_t)file->status.st_size;
+    while (at + BLOCK <= end) {
         size_t size;
-        memcpy(&size, file.data + at, sizeof size);
+        memcpy(&size, read_part(ctx, file, at, sizeof size).data, sizeof size);
         at += BLOCK;
-        if (size > file.size - at)
+        if (size > end - at)
             break;
-        PUSH(ctx, records, ((Bytes){file.data + at, size}));
+        PUSH(ctx, records, read_part(ctx, file, at, size));
         at += padded(size);
     }
     Digest digest = checksum(slot, &records);
-    if (!records.count || at + sizeof digest != file.size ||
-        memcmp(&digest, file.data + at, sizeof digest) != 0)
+    if (!records.count || at + sizeof digest != end ||
+        memcmp(&digest, read_part(ctx, file, at, sizeof digest).data, sizeof digest) != 0)
         fail(ctx, "the cache entry is damaged");
     utimensat(AT_FDCWD, path, NULL, 0);
     return records;

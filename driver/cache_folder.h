@@ -15,7 +15,7 @@ typedef struct {
     bool is_default; // the folder is fusec's own, and not one that the user chose
 } CacheSlot;
 
-// The records are mapped, and aligned to DATA_ALIGNMENT. Fails if the entry is absent or damaged.
+// Each record is a block from allocate_data. Fails if the entry is absent or damaged.
 Records read_entry(Ctx *ctx, const CacheSlot *slot);
 
 // Makes room by removing the entries that were used longest ago.

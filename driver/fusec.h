@@ -1,7 +1,8 @@
 /* fusec as a library: load a model, compile it for this CPU, and run it on your own buffers.
  *
- * The library never prints or exits, and keeps no global state. A call that fails leaves the model
- * usable. One thread at a time may use a handle; fusec_share makes one for another thread. */
+ * The library never prints or exits, and its models work on after a fork. A call that fails leaves
+ * the model usable. One thread at a time may use a handle; fusec_share makes one for another
+ * thread. */
 #ifndef FUSEC_H
 #define FUSEC_H
 
@@ -20,9 +21,10 @@ struct fusec_parallel; /* in fusec_pool.h */
 
 typedef enum {
     FUSEC_OK,
-    FUSEC_BAD_CALL, /* a null pointer, an unknown option, a tensor that does not fit the model */
-    FUSEC_FAILED,   /* the model, a schema or a file could not be read, compiled or written */
-    FUSEC_BAD_DATA  /* the run stopped at a check, such as an index that is out of range */
+    FUSEC_BAD_CALL,   /* a null pointer, an unknown option, a tensor that does not fit the model */
+    FUSEC_FAILED,     /* the model, a schema or a file could not be read, compiled or written */
+    FUSEC_BAD_DATA,   /* the run stopped at a check, such as an index that is out of range */
+    FUSEC_INTERRUPTED /* see fusec_set_interrupt */
 } fusec_status;
 
 /* An element narrower than a byte takes a whole one, in its low bits. A bool is 0 or 1. */
@@ -89,13 +91,24 @@ fusec_status fusec_bind(fusec_model *model, const fusec_tensor *input); /* as a 
 /* Runs this handle's threads through your own parallel-for. NULL goes back to fusec's pool. */
 fusec_status fusec_set_parallel(fusec_model *model, const struct fusec_parallel *parallel);
 
-/* Loading. The bytes are ONNX, .fuse text or what the option "from" names, and are not needed
- * afterwards. Set "from" and "init" first. */
+/* While this handle loads or compiles, it asks `is_wanted(state)` often, on the calling thread, and
+ * gives up if that is not 0. The function must not use the library. NULL asks nothing. */
+void fusec_set_interrupt(fusec_model *model, int (*is_wanted)(void *state), void *state);
+
+/* Loading. The bytes are ONNX, .fuse text or what the option "from" names. Neither they nor any
+ * file are needed afterwards. Set "from" and "init" first. */
 fusec_status fusec_load_file(fusec_model *model, const char *path);
 fusec_status fusec_load_bytes(fusec_model *model, const void *bytes, size_t size);
 
+/* Copies bytes that are from now on read in place of the file `path`: a model, its data or a
+ * schema. */
+fusec_status fusec_add_file(fusec_model *model, const char *path, const void *bytes, size_t size);
+
 /* The paths of the files that hold the loaded model and its weights, from 0; then NULL. */
 const char *fusec_file(fusec_model *model, int index);
+
+/* The size of such a file as it was loaded. Its contents go to `buffer`, if there is room. */
+size_t fusec_copy_file(fusec_model *model, int index, void *buffer, size_t room);
 
 /* Or building, each node after the values that it reads. Everything is copied. */
 typedef enum {

@@ -1,9 +1,8 @@
-// The public library: handles, options, loading, and the ways out that do not run the model.
+// The public library: handles, options, and the ways out that do not run the model.
 #include "driver/library.h"
 
+#include "driver/forks.h"
 #include "driver/inspect/dump.h"
-#include "frontend/graph_text.h"
-#include "frontend/readers/readers.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -46,6 +45,8 @@ static fusec_status attempt_in(Ctx *ctx, Task task, fusec_status failure) {
         return refuse(task.model, FUSEC_FAILED, "out of memory");
     if (protect(ctx, run_task, &task))
         return FUSEC_OK;
+    if (strstr(ctx->message, INTERRUPTED) && wants_interrupt(task.model->interrupt))
+        return refuse(task.model, FUSEC_INTERRUPTED, INTERRUPTED);
     bool lacks_memory = strstr(ctx->message, "out of memory"); // which is no fault of the call
     return refuse(task.model, lacks_memory ? FUSEC_FAILED : failure, "%s", ctx->message);
 }
@@ -55,13 +56,6 @@ fusec_status attempt(fusec_model *model, Work work, void *argument, fusec_status
     fusec_status status = attempt_in(ctx, (Task){model, work, argument}, failure);
     destroy_context(ctx);
     return status;
-}
-
-static int count_handles(Shared *shared, int more) {
-    pthread_mutex_lock(&shared->lock);
-    int handles = shared->handles += more;
-    pthread_mutex_unlock(&shared->lock);
-    return handles;
 }
 
 static void drop_pool(fusec_model *model) {
@@ -74,13 +68,16 @@ static void drop_pool(fusec_model *model) {
 }
 
 static void forget_derived(Shared *shared) {
+    hold_forks();
     forget_variants(&shared->specialiser);
+    allow_forks();
+    shared->runs = 0;
     destroy_context(shared->ports_ctx);
     shared->ports_ctx = NULL;
 }
 
 fusec_status change(fusec_model *model, Ctx *ctx, Work work, void *argument, fusec_status failure) {
-    if (count_handles(model->shared, 0) > 1)
+    if (model->shared->handles > 1)
         return refuse(model, FUSEC_BAD_CALL, "a model that is shared cannot be changed");
     fusec_status status = attempt_in(ctx, (Task){model, work, argument}, failure);
     if (status == FUSEC_OK) {
@@ -97,6 +94,7 @@ static void start_sharing(Ctx *ctx, void *argument) {
     shared->source.settings = default_settings(ctx);
     shared->specialiser = (Specialiser){.ctx = ctx, .source = &shared->source};
     shared->handles = 1;
+    ctx->given_files = &shared->source.given_files;
     pthread_mutex_init(&shared->lock, NULL);
     ((fusec_model *)argument)->shared = shared;
 }
@@ -120,7 +118,7 @@ fusec_model *fusec_share(fusec_model *model) {
         return NULL;
     }
     other->shared = model->shared;
-    count_handles(model->shared, 1);
+    model->shared->handles++;
     return other;
 }
 
@@ -133,7 +131,7 @@ void fusec_destroy(fusec_model *model) {
     free(model->invocation.workspace);
     free(model->text);
     free(model);
-    if (count_handles(shared, -1))
+    if (--shared->handles)
         return;
     forget_derived(shared);
     pthread_mutex_destroy(&shared->lock);
@@ -141,7 +139,7 @@ void fusec_destroy(fusec_model *model) {
     destroy_context(shared->ctx);
 }
 
-static fusec_status refuse_null(fusec_model *model, const char *function) {
+fusec_status refuse_null(fusec_model *model, const char *function) {
     return refuse(model, FUSEC_BAD_CALL, "%s was given a null pointer", function);
 }
 
@@ -191,74 +189,9 @@ fusec_status fusec_set_parallel(fusec_model *model, const fusec_parallel *parall
     return FUSEC_OK;
 }
 
-fusec_status load_with(fusec_model *model, Work read, void *argument) {
-    Shared *shared = model->shared;
-    Ctx *ctx = create_context();
-    fusec_status status = change(model, ctx, read, argument, FUSEC_FAILED);
-    destroy_context(status == FUSEC_OK ? shared->model_ctx : ctx);
-    if (status == FUSEC_OK)
-        shared->model_ctx = ctx;
-    return status;
-}
-
-static Model *read_text_again(Ctx *ctx, Schemas *schemas, const void *origin) {
-    (void)schemas;
-    return read_graph_text_again(ctx, origin);
-}
-
-static void digest_file(void *digest, Bytes contents) {
-    digest_bytes(digest, contents.data, contents.size);
-}
-
-typedef struct {
-    const char *path; // NULL for a model in memory
-    Bytes bytes;
-} Loading;
-
-static Names list_files(Ctx *ctx) {
-    Names files = {0};
-    for (const char *path; (path = path_of_file(ctx, files.count));)
-        PUSH(ctx, files, path);
-    return files;
-}
-
-static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
-    const Loading *loading = argument;
-    const char *path = format_string(ctx, "%s", loading->path ? loading->path : "<model>");
-    Bytes bytes = loading->path ? open_model_file(ctx, path) : loading->bytes;
-    Model *read = read_model(ctx, path, bytes, &model->shared->source.settings.reading);
-    Shared *shared = model->shared;
-    shared->files = list_files(ctx); // the last step that can fail
-    shared->source.model = read;
-    shared->source.reader = ctx;
-    shared->source.origin = read;
-    shared->source.read_again = read->script ? read_text_again : NULL;
-    shared->is_built = false;
-    shared->digest = (Digest){0};
-    shared->specialiser.digest = &shared->digest;
-    if (!loading->path)
-        digest_file(&shared->digest, bytes);
-    visit_files(ctx, digest_file, &shared->digest);
-    digest_integer(&shared->digest, shared->source.settings.reading.format);
-    FOR_EACH (ModelInput, input, read->graph->inputs) // some may stand in for Caffe2's fills
-        digest_string(&shared->digest, input->name);
-}
-
-fusec_status fusec_load_file(fusec_model *model, const char *path) {
-    if (!model || !path)
-        return refuse_null(model, __func__);
-    return load_with(model, read_source, &(Loading){.path = path});
-}
-
-fusec_status fusec_load_bytes(fusec_model *model, const void *bytes, size_t size) {
-    if (!model || !bytes)
-        return refuse_null(model, __func__);
-    return load_with(model, read_source, &(Loading){.bytes = {bytes, size}});
-}
-
-const char *fusec_file(fusec_model *model, int index) {
-    bool exists = model && index >= 0 && index < model->shared->files.count;
-    return exists ? model->shared->files.items[index] : NULL;
+void fusec_set_interrupt(fusec_model *model, int (*is_wanted)(void *state), void *state) {
+    if (model)
+        model->interrupt = (Interrupt){is_wanted, state};
 }
 
 static void declare_ports(Ctx *ctx, fusec_model *model, void *argument) {
@@ -316,6 +249,7 @@ static void keep_text(Ctx *ctx, fusec_model *model, const char *text) {
 }
 
 static void write_c(Ctx *ctx, fusec_model *model, void *path) {
+    ctx->interrupt = model->interrupt;
     PendingFiles pending = {0};
     keep_text(ctx, model, emit_c(begin_job(ctx, &model->shared->source), &pending, path));
     commit_files(ctx, &pending);
@@ -338,6 +272,7 @@ static void check_dump(Ctx *ctx, fusec_model *model, void *argument) {
 
 static void write_dump(Ctx *ctx, fusec_model *model, void *argument) {
     const Writing *writing = argument;
+    ctx->interrupt = model->interrupt;
     Job *job = begin_job(ctx, &model->shared->source);
     PendingFiles pending = {0};
     keep_text(ctx, model, dump_job(job, writing->dump, &pending, writing->path));

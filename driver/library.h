@@ -5,20 +5,21 @@
 #include "driver/specialise.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
-// What the handles of one model have in common. While there are several, only the specialiser and
-// the count change, under the lock.
+// What the handles of one model have in common. While there are several, only the counts change,
+// and the specialiser, under the lock.
 typedef struct {
     Ctx *ctx;       // holds this and the options
     Ctx *model_ctx; // holds the model
     Ctx *ports_ctx; // holds the ports, and is NULL while they are out of date
     Source source;
     Digest digest;
-    Names files;
     bool is_built; // node by node
     PortList inputs, outputs;
     pthread_mutex_t lock;
-    int handles;
+    atomic_int handles;
+    _Atomic uint64_t runs; // of code that draws random numbers
     Specialiser specialiser;
 } Shared;
 
@@ -31,6 +32,7 @@ typedef struct {
     fusec_port *outputs;
     uint32_t *data_axes; // for each output, a bit for each axis whose size the data decides
     bool has_open_sizes;
+    uint64_t seeds[SEED_KINDS];
 } Frame;
 
 struct fusec_model {
@@ -38,7 +40,7 @@ struct fusec_model {
     Frame *frame; // NULL until something is compiled
     Invocation invocation;
     size_t workspace_bytes;
-    uint64_t runs;        // so far, which is the seed of the next
+    Interrupt interrupt;
     fusec_parallel *pool; // its own, if it has made one
     char *text;           // of the last summary or dump
     char message[MESSAGE_SIZE];
@@ -54,6 +56,7 @@ fusec_status change(fusec_model *model, Ctx *ctx, Work work, void *argument, fus
 
 fusec_status refuse(fusec_model *model, fusec_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
+fusec_status refuse_null(fusec_model *model, const char *function);
 
 // Replaces the model by the one that `read` puts into model->shared->source.
 fusec_status load_with(fusec_model *model, Work read, void *argument);

@@ -2,9 +2,11 @@
 // straight to the code, with no lock and no allocation.
 #include "driver/library.h"
 
+#include "driver/forks.h"
 #include "ir/evaluate.h"
 
 #include <stdlib.h>
+#include <sys/random.h>
 
 // How much of the frame's `dims` is known.
 typedef enum { KNOWN_NOTHING, KNOWN_GIVEN, KNOWN_ALL } Knowledge;
@@ -16,14 +18,34 @@ typedef struct {
     Variant *variant;
 } Request;
 
+// Another thread may hold the lock for a whole compilation. False if the wait was interrupted.
+static bool lock_variants(Shared *shared, Interrupt interrupt) {
+    hold_forks();
+    if (!interrupt.is_wanted)
+        return pthread_mutex_lock(&shared->lock) == 0;
+    while (pthread_mutex_trylock(&shared->lock) != 0) {
+        if (wants_interrupt(interrupt)) {
+            allow_forks();
+            return false;
+        }
+        pause_briefly();
+    }
+    return true;
+}
+
+static void unlock_variants(void *shared) {
+    pthread_mutex_unlock(&((Shared *)shared)->lock);
+    allow_forks();
+}
+
 void drop_frame(fusec_model *model) {
     Frame *frame = model->frame;
     if (!frame)
         return;
     model->frame = NULL;
-    pthread_mutex_lock(&model->shared->lock);
+    lock_variants(model->shared, (Interrupt){0});
     release_variant(frame->variant);
-    pthread_mutex_unlock(&model->shared->lock);
+    unlock_variants(model->shared);
     destroy_context(frame->ctx);
 }
 
@@ -129,15 +151,11 @@ static fusec_status use_variant(fusec_model *model, Variant *variant) {
         return FUSEC_OK;
     refuse(model, FUSEC_FAILED, "%s", ctx ? ctx->message : "out of memory");
     destroy_context(ctx);
-    pthread_mutex_lock(&model->shared->lock);
+    lock_variants(model->shared, (Interrupt){0});
     reject_variant(&model->shared->specialiser, variant);
     release_variant(variant);
-    pthread_mutex_unlock(&model->shared->lock);
+    unlock_variants(model->shared);
     return FUSEC_FAILED;
-}
-
-static void unlock(void *lock) {
-    pthread_mutex_unlock(lock);
 }
 
 static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
@@ -150,9 +168,11 @@ static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
                           request->count);
     leave_place(ctx);
     request->is_checked = true;
-    pthread_mutex_lock(&shared->lock);
-    defer(ctx, unlock, &shared->lock);
-    request->variant = choose_variant(ctx, &shared->specialiser, request->inputs ? &call : NULL);
+    if (!lock_variants(shared, model->interrupt))
+        fail(ctx, INTERRUPTED);
+    defer(ctx, unlock_variants, shared);
+    request->variant =
+        choose_variant(ctx, &shared->specialiser, request->inputs ? &call : NULL, model->interrupt);
 }
 
 static fusec_status switch_variant(fusec_model *model, const fusec_tensor *inputs, int count) {
@@ -162,7 +182,7 @@ static fusec_status switch_variant(fusec_model *model, const fusec_tensor *input
         return status;
     status = attempt(model, find_variant, &request, FUSEC_BAD_CALL);
     if (status != FUSEC_OK)
-        return request.is_checked ? FUSEC_FAILED : status;
+        return request.is_checked && status == FUSEC_BAD_CALL ? FUSEC_FAILED : status;
     return use_variant(model, request.variant);
 }
 
@@ -212,6 +232,15 @@ static fusec_status take_outputs(fusec_model *model, const fusec_buffer *outputs
     return FUSEC_OK;
 }
 
+// Asking the system at each run leaves no state for two threads or processes to have in common.
+static bool choose_seeds(Shared *shared, uint64_t seeds[SEED_KINDS]) {
+    const Settings *settings = &shared->source.settings;
+    // The factor keeps the runs of nearby seeds apart.
+    seeds[SEED_REPEATABLE] = settings->seed * UINT64_C(0xd1342543de82ef95) + shared->runs++;
+    seeds[SEED_FRESH] = seeds[SEED_REPEATABLE];
+    return settings->has_seed || getentropy(&seeds[SEED_FRESH], sizeof *seeds) == 0;
+}
+
 fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input_count,
                        const fusec_buffer *outputs, int output_count) {
     fusec_status status = prepare(model, inputs, input_count);
@@ -222,12 +251,14 @@ fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input
     Frame *frame = model->frame;
     const Variant *variant = frame->variant;
     const Program *program = variant->program;
-    if (program->takes_seed)
-        frame->tensors[program->inputs.count - 1] = &model->runs;
+    if (program->takes_seed) {
+        if (!choose_seeds(model->shared, frame->seeds))
+            return refuse(model, FUSEC_FAILED, "the system gives no random seed; set one");
+        frame->tensors[program->inputs.count - 1] = frame->seeds;
+    }
     int outcome = variant->entry ? variant->entry(&model->invocation)
                                  : evaluate_program(program, model->invocation.workspace,
                                                     frame->tensors, frame->dims);
-    model->runs++;
     if (outcome < 0)
         return refuse(model, FUSEC_FAILED, "out of memory");
     if (outcome)

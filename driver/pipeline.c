@@ -2,6 +2,7 @@
 #include "driver/pipeline.h"
 
 #include "codegen/footprint.h"
+#include "driver/forks.h"
 #include "ir/constants.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
@@ -15,13 +16,24 @@ Schemas *load_schemas(Ctx *ctx, const Settings *settings) {
     return schemas;
 }
 
+void drop_source_pages(const Source *source) {
+    drop_snapshot_pages(source->snapshots);
+    drop_snapshot_pages(&source->given_files);
+}
+
+static void end_job(void *source) {
+    drop_source_pages(source);
+    allow_forks();
+}
+
 Job *begin_job(Ctx *ctx, const Source *source) {
     const Settings *settings = &source->settings;
-    if (source->reader)
-        require_unchanged_files(ctx, source->reader);
+    hold_forks();
+    defer(ctx, end_job, (void *)source);
     Job *job = NEW(ctx, Job);
     job->ctx = ctx;
     job->settings = settings;
+    job->snapshots = source->snapshots;
     job->target = settings->target ? settings->target : find_target("native");
     job->disabled = settings->disabled;
     job->schemas = load_schemas(ctx, settings);

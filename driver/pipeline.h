@@ -4,12 +4,14 @@
 
 #include "driver/settings.h"
 #include "frontend/schemas.h"
+#include "ir/snapshots.h"
 
 // A model and its options. It outlives each compilation, and none changes it.
 typedef struct {
     Settings settings;
     Model *model;
-    const Ctx *reader; // which holds the files of its weights; NULL if there are none
+    const Snapshots *snapshots; // of its files, or NULL
+    Snapshots given_files;
     // A model written in the language of bodies belongs to one context, so it is read again.
     Model *(*read_again)(Ctx *ctx, Schemas *schemas, const void *origin);
     const void *origin;
@@ -22,6 +24,7 @@ typedef struct {
     const Target *target;
     Schemas *schemas;
     const Model *model;
+    const Snapshots *snapshots;
     bool is_read_again;    // so the model ends with the job
     ExpandOptions options; // a copy of the settings', to add to
     uint32_t disabled;     // likewise
@@ -32,6 +35,7 @@ typedef struct {
 typedef enum { STAGE_GRAPH, STAGE_CORE, STAGE_FUSED, STAGE_LOOPS, STAGE_C, STAGE_LLVM } Stage;
 
 Schemas *load_schemas(Ctx *ctx, const Settings *settings);
+void drop_source_pages(const Source *source); // once its files have been read through
 Job *begin_job(Ctx *ctx, const Source *source);
 void advance_job(Job *job, Stage stage); // from the start, or from STAGE_CORE
 void announce(const Job *job, const char *stage);

@@ -6,6 +6,7 @@
 #include "ir/limits.h"
 #include "passes/pipeline.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -180,6 +181,15 @@ static void set_exact(Ctx *ctx, Settings *settings, const char *value) {
     settings->exact = choose_word(ctx, "off|on", value);
 }
 
+static void set_seed(Ctx *ctx, Settings *settings, const char *value) {
+    char *end;
+    errno = 0;
+    settings->seed = strtoull(value, &end, 10);
+    settings->has_seed = *value;
+    if (errno || end[strspn(end, " ")] || strchr(value, '-') || (*value && end == value))
+        fail(ctx, "'%s' is not a whole number from 0 to %" PRIu64, value, UINT64_MAX);
+}
+
 static void set_disable(Ctx *ctx, Settings *settings, const char *value) {
     uint32_t disabled = settings->disabled;
     while (*value)
@@ -220,6 +230,7 @@ static const struct {
     {"init", set_init, true},
     {"weights", set_weights, true},
     {"exact", set_exact, true},
+    {"seed", set_seed, false},
     {"disable", set_disable, true},
     {"max-workspace", set_max_workspace, false},
     {"main", set_main, false},

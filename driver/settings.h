@@ -17,6 +17,8 @@ typedef struct {
     const Target *target; // NULL unless one is chosen
     int threads;
     bool exact;
+    bool has_seed;
+    uint64_t seed;
     int64_t most_workspace; // in bytes
     uint32_t disabled;      // as in PassOptions
     ReadOptions reading;    // for the next model that is loaded

@@ -104,18 +104,25 @@ static void build_at_home(Ctx *home, void *argument) {
 static Variant *try_building(Ctx *scratch, Specialiser *specialiser, const Call *call,
                              bool is_general) {
     Request request = {specialiser, call, is_general, create_context(), create_context(), NULL};
+    if (request.compilation)
+        request.compilation->interrupt = scratch->interrupt;
     if (!request.home || !request.compilation)
         snprintf(scratch->message, MESSAGE_SIZE, "out of memory");
     else if (!protect(request.home, build_at_home, &request))
         memcpy(scratch->message, request.home->message, MESSAGE_SIZE);
     if (!request.variant || !request.variant->compilation)
         destroy_context(request.compilation);
+    else
+        request.compilation->interrupt = (Interrupt){0};
     if (!request.variant)
         destroy_context(request.home);
     return request.variant;
 }
 
-static Variant *build_for_call(Ctx *scratch, Specialiser *specialiser, const Call *call) {
+static Variant *build_for_call(Ctx *scratch, Specialiser *specialiser, const Call *call,
+                               Interrupt interrupt) {
+    scratch->interrupt = interrupt;
+    fail_if_interrupted(scratch);
     bool is_general = call && !specialiser->is_rigid && note_call(specialiser, call);
     Variant *variant = try_building(scratch, specialiser, call, is_general);
     if (!variant && is_general) {
@@ -137,15 +144,16 @@ static bool takes_call(Ctx *scratch, const Variant *variant, const Call *call) {
                           NEW_ARRAY(scratch, int64_t, variant->program->dims.count));
 }
 
-Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call) {
+Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call,
+                        Interrupt interrupt) {
     Variants *variants = &specialiser->variants;
     if (!variants->items)
         variants->items = NEW_ARRAY(specialiser->ctx, Variant *, MAX_VARIANTS);
     int at = 0;
     while (at < variants->count && !takes_call(scratch, variants->items[at], call))
         at++;
-    Variant *variant =
-        at < variants->count ? variants->items[at] : build_for_call(scratch, specialiser, call);
+    Variant *variant = at < variants->count ? variants->items[at]
+                                            : build_for_call(scratch, specialiser, call, interrupt);
     if (at == MAX_VARIANTS)
         release_variant(variants->items[--at]);
     else if (at == variants->count)

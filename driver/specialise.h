@@ -19,7 +19,9 @@ typedef struct {
 
 // A variant that takes the call, with one more user. Without a call, it is the one that the model
 // and its options describe. `scratch` holds what is needed meanwhile, and takes the error.
-Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call);
+// Only a compilation heeds `interrupt`.
+Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call,
+                        Interrupt interrupt);
 
 // Drops a variant that cannot run, and the sizes that led to it, so that smaller calls still do.
 void reject_variant(Specialiser *specialiser, Variant *variant);

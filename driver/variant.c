@@ -29,18 +29,20 @@ static Variant *borrow_constant(Buffer *constant, const Variants *others) {
     return NULL;
 }
 
-// Sees that the data of the constant outlasts the job, with no copy where that can be helped.
+// Sees that the data of the constant outlasts the job, with no copy where that can be helped. What
+// the reader decoded has gone to the disk, and is faster to look up in huge pages.
 static void keep_constant(Ctx *ctx, const Job *job, const Map *lasting, Buffer *constant) {
     size_t bytes = constant_bytes(constant);
     bool is_aligned = (uintptr_t)constant->data % DATA_ALIGNMENT == 0;
+    bool lasts = map_get(lasting, constant->data) && !is_decoded(job->snapshots, constant->data);
     if (bytes >= SMALLEST_SHARED_BYTES && is_aligned &&
-        (map_get(lasting, constant->data) || move_data(job->ctx, ctx, constant->data)))
+        (lasts || move_data(job->ctx, ctx, constant->data)))
         return;
     void *copy = allocate_data(ctx, bytes);
+    prefer_huge_pages(copy, bytes);
     constant->data = bytes ? memcpy(copy, constant->data, bytes) : copy;
 }
 
-// Without a job, the constants already last as long as `ctx`.
 static Variant *new_variant(Ctx *ctx, const Job *job, Program *program, const Variants *others) {
     Variant *variant = NEW(ctx, Variant);
     variant->ctx = ctx;
@@ -49,12 +51,12 @@ static Variant *new_variant(Ctx *ctx, const Job *job, Program *program, const Va
     variant->lenders = NEW_ARRAY(ctx, Variant *, program->constants.count);
     variant->required = NEW_ARRAY(ctx, const void *, program->inputs.count);
     Map lasting = {0};
-    for (int i = 0; job && !job->is_read_again && i < job->model->graph->constants.count; i++)
+    for (int i = 0; !job->is_read_again && i < job->model->graph->constants.count; i++)
         map_put(job->ctx, &lasting, job->model->graph->constants.items[i]->array->data, variant);
     for (int i = 0; i < program->constants.count; i++) {
         Buffer *constant = program->constants.items[i];
         variant->lenders[i] = borrow_constant(constant, others);
-        if (job && !variant->lenders[i])
+        if (!variant->lenders[i])
             keep_constant(ctx, job, &lasting, constant);
         variant->constants[i] = constant->data;
     }
@@ -100,11 +102,12 @@ static Variant *compile_variant(Ctx *ctx, Job *job, const Variants *others, cons
     return variant;
 }
 
-static Variant *load_variant(Ctx *ctx, const Variants *others, const CacheSlot *slot) {
+static Variant *load_variant(Ctx *ctx, const Job *job, const Variants *others,
+                             const CacheSlot *slot) {
     CachedCode code;
-    if (!load_cached_code(ctx, slot, &code))
+    if (!load_cached_code(job->ctx, ctx, slot, &code))
         return NULL;
-    Variant *variant = new_variant(ctx, NULL, code.program, others);
+    Variant *variant = new_variant(ctx, job, code.program, others);
     variant->entry = load_llvm_object(ctx, code.object);
     return variant;
 }
@@ -122,13 +125,14 @@ static int find_first_gap(const Job *job) {
 
 Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest *model) {
     Engine engine = job->settings->engine;
+    job->options.has_seed_of_each_kind = true;
     if (engine == ENGINE_EVAL && !job->settings->target)
         job->target = NULL;
     if (engine == ENGINE_JIT && !host_supports(job->target))
         fail(ctx, "this CPU cannot run code for the target %s", job->target->name);
     const CacheSlot *slot =
         model && engine == ENGINE_JIT && llvm_identity() ? find_cache_slot(job, *model) : NULL;
-    Variant *variant = slot ? load_variant(ctx, others, slot) : NULL;
+    Variant *variant = slot ? load_variant(ctx, job, others, slot) : NULL;
     if (!variant)
         variant = compile_variant(ctx, job, others, slot);
     variant->first_gap = find_first_gap(job);

@@ -433,6 +433,7 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
     Interpreter *in = new_interpreter(ctx, schemas, model, options);
     const Names *outputs = options->outputs.count ? &options->outputs : &model->graph->outputs;
     Scope *scope = new_scope(in, NULL);
+    in->graph->has_seed_of_each_kind = options->has_seed_of_each_kind;
     enter_place(ctx, model->path);
     if (model->script)
         expand_script(in, scope);

@@ -26,8 +26,9 @@ typedef struct {
 typedef struct {
     LIST(DimSetting *) dims;
     LIST(InputSetting *) inputs;
-    Names outputs;           // if any, the values at which to cut the graph
-    bool allows_unused_dims; // where one list of dimensions serves many models
+    Names outputs;              // if any, the values at which to cut the graph
+    bool allows_unused_dims;    // where one list of dimensions serves many models
+    bool has_seed_of_each_kind; // as in Graph
 } ExpandOptions;
 
 // NULL if there is none of that name.

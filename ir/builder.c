@@ -52,14 +52,15 @@ Node *add_input(Graph *graph, const char *name, Type type, int rank, Expr *const
     return append(graph, node);
 }
 
-Expr *random_seed(Graph *graph) {
+Expr *random_seed(Graph *graph, SeedKind kind) {
     Ctx *ctx = graph->ctx;
     if (!graph->seed) { // it stands first, outside any region
         Nodes first = {0}, *region = graph->region;
         Node *parent = graph->parent;
         graph->region = &first;
         graph->parent = NULL;
-        graph->seed = add_input(graph, "random_seed", TYPE_U64, 0, NULL);
+        graph->seed = add_input(graph, "random_seed", TYPE_U64, graph->has_seed_of_each_kind,
+                                (Expr *[]){integer(ctx, SEED_KINDS)});
         graph->seed->region = &graph->nodes;
         FOR_EACH (Node, node, graph->nodes)
             PUSH(ctx, first, node);
@@ -67,7 +68,7 @@ Expr *random_seed(Graph *graph) {
         graph->region = region;
         graph->parent = parent;
     }
-    Expr *seed = load(ctx, graph->seed, NULL);
+    Expr *seed = load(ctx, graph->seed, (Expr *[]){integer(ctx, kind)});
     Expr *odd = constant(ctx, TYPE_U64, (Scalar){.i = 0x2545f4914f6cdd1d});
     for (const Node *outer = graph->parent; outer; outer = outer->parent)
         if (outer->kind == NODE_LOOP)

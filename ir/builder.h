@@ -10,7 +10,7 @@ Node *add_input(Graph *graph, const char *name, Type type, int rank, Expr *const
 void add_output(Graph *graph, const char *name, Type type, Node *value);
 
 // A u64 that differs with the graph's seed, and with the step of each loop that is being built.
-Expr *random_seed(Graph *graph);
+Expr *random_seed(Graph *graph, SeedKind kind);
 
 // A symbol that the caller sets.
 Expr *add_input_dim(Graph *graph, const char *name, Range range);

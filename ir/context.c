@@ -1,4 +1,5 @@
 // The arena, the cleanup lists and the error exit of a context.
+#define _DEFAULT_SOURCE // for madvise
 #include "ir/context.h"
 
 #include "ir/limits.h"
@@ -9,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 
 // For a fuzzer, AddressSanitizer is told of each allocation within a chunk.
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
@@ -122,6 +125,19 @@ void fail_again(Ctx *ctx) {
     longjmp(*ctx->on_failure, 1);
 }
 
+bool wants_interrupt(Interrupt interrupt) {
+    return interrupt.is_wanted && interrupt.is_wanted(interrupt.state);
+}
+
+void fail_if_interrupted(Ctx *ctx) {
+    if (wants_interrupt(ctx->interrupt))
+        fail(ctx, INTERRUPTED);
+}
+
+void pause_briefly(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
 void enter_place(Ctx *ctx, const char *place) {
     Trail *outer = ctx->trail;
     Trail *trail = outer && outer->spare ? outer->spare : NEW(ctx, Trail);
@@ -162,6 +178,7 @@ static size_t round_up(size_t bytes, size_t unit) {
 static Chunk *add_chunk(Ctx *ctx, size_t bytes) {
     bool is_large = bytes > CHUNK_BYTES / 4;
     size_t size = is_large ? bytes : CHUNK_BYTES;
+    fail_if_interrupted(ctx);
     if (size > ctx->allowance)
         fail(ctx, "this takes more than %d MiB at compile time", MAX_BODY_MEBIBYTES);
     Chunk *chunk = calloc(1, sizeof(Chunk) + size);
@@ -219,6 +236,7 @@ static void unlink_block(DataBlock *block) {
 }
 
 void *allocate_data(Ctx *ctx, size_t bytes) {
+    fail_if_interrupted(ctx);
     DataBlock *block = NULL;
     if (bytes < SIZE_MAX / 2)
         block = aligned_alloc(DATA_ALIGNMENT, sizeof *block + round_up(bytes, DATA_ALIGNMENT));
@@ -226,6 +244,16 @@ void *allocate_data(Ctx *ctx, size_t bytes) {
         fail(ctx, "out of memory for a tensor of %zu bytes", bytes);
     link_block(ctx, block);
     return block->bytes;
+}
+
+void prefer_huge_pages(void *data, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)data % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise((char *)data + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)data, (void)bytes;
+#endif
 }
 
 void release_data(Ctx *ctx, void *data) {

@@ -15,10 +15,21 @@
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define PRINTF_LIKE(format_at, first) __attribute__((format(printf, format_at, first)))
 
-enum { DATA_ALIGNMENT = 64, MESSAGE_SIZE = 4096 };
+enum { DATA_ALIGNMENT = 64, MESSAGE_SIZE = 4096, HUGE_PAGE = 2 << 20 };
+
+// Says whether the caller wants the work to stop. With no function, it never does.
+typedef struct {
+    int (*is_wanted)(void *state);
+    void *state;
+} Interrupt;
+
+#define INTERRUPTED "interrupted" // the cause of such a failure
 
 typedef struct Ctx {
-    char message[MESSAGE_SIZE]; // why the last `protect` returned false
+    char message[MESSAGE_SIZE];          // why the last `protect` returned false
+    struct Snapshots *snapshots;         // if set, takes a copy of each file that is read
+    const struct Snapshots *given_files; // if set, are read in place of those on the disk
+    Interrupt interrupt;                 // asked whenever the context takes more memory
 
     // The rest is private to ir/.
     jmp_buf *on_failure;
@@ -29,7 +40,6 @@ typedef struct Ctx {
     struct Cleanup *finalizers; // run when the context is destroyed
     struct Trail *trail;
     struct ExprTable *exprs;
-    struct MappedFile *files;
 } Ctx;
 
 Ctx *create_context(void); // NULL if out of memory
@@ -43,6 +53,10 @@ _Noreturn void fail(Ctx *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Fails again with the message of a nested `protect`, which already holds the trail.
 _Noreturn void fail_again(Ctx *ctx);
+
+bool wants_interrupt(Interrupt interrupt);
+void fail_if_interrupted(Ctx *ctx);
+void pause_briefly(void); // between two askings, while waiting for something else
 
 // The trail says where the compiler is, such as a file or a node. `place` must outlive the entry.
 void enter_place(Ctx *ctx, const char *place);
@@ -70,6 +84,9 @@ size_t arena_size(const Ctx *ctx);
 void *allocate_data(Ctx *ctx, size_t bytes);
 void release_data(Ctx *ctx, void *data);
 void release_all_data(Ctx *ctx);
+
+// For memory that is about to be filled, where page faults would take most of the time.
+void prefer_huge_pages(void *data, size_t bytes);
 
 // Gives `data` to another context. False unless it is what allocate_data returned for this one.
 bool move_data(Ctx *ctx, Ctx *to, const void *data);

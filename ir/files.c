@@ -1,26 +1,16 @@
 // Reading whole files.
-#define _DEFAULT_SOURCE // for madvise
 #include "ir/files.h"
 
 #include "ir/pipes.h"
+#include "ir/snapshots.h"
 #include "ir/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-typedef struct MappedFile {
-    struct MappedFile *next;
-    const char *path;
-    void *data;
-    size_t size;
-    const char *real_path; // of a file of weights, which stays in use; otherwise NULL
-    struct stat status;
-} MappedFile;
 
 void fail_on_file(Ctx *ctx, const char *action, const char *path) {
     char cause[200] = "out of memory";
@@ -53,69 +43,82 @@ static const char *resolve(Ctx *ctx, const char *path) {
     return resolved;
 }
 
-static void unmap_file(void *resource) {
-    MappedFile *file = resource;
-    munmap(file->data, file->size);
+static void close_file(void *file) {
+    close(((OpenFile *)file)->descriptor);
 }
 
-static void close_descriptor(void *descriptor) {
-    close(*(int *)descriptor);
+static const OpenFile *take_descriptor(Ctx *ctx, const char *path, int descriptor) {
+    OpenFile *file = NEW(ctx, OpenFile);
+    file->path = path;
+    file->descriptor = descriptor;
+    if (file->descriptor < 0)
+        fail_on_file(ctx, "read", path);
+    defer(ctx, close_file, file);
+    if (fstat(file->descriptor, &file->status) != 0 || !S_ISREG(file->status.st_mode))
+        fail(ctx, "cannot read %s: it is not a regular file", path);
+    return file;
+}
+
+const OpenFile *open_file(Ctx *ctx, const char *path) {
+    return take_descriptor(ctx, path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
+static const OpenFile *open_pipe(Ctx *ctx, const char *path) {
+    return take_descriptor(ctx, path, fcntl(drain_pipe(ctx, path), F_DUPFD_CLOEXEC, 0));
+}
+
+Bytes read_part(Ctx *ctx, const OpenFile *file, size_t offset, size_t size) {
+    uint8_t *data = allocate_data(ctx, size);
+    prefer_huge_pages(data, size);
+    for (size_t at = 0; at < size;) {
+        ssize_t count = pread(file->descriptor, data + at, size - at, (off_t)(offset + at));
+        if (count < 0 && errno != EINTR)
+            fail_on_file(ctx, "read", file->path);
+        if (!count)
+            fail(ctx, "cannot read %s: it was cut short meanwhile", file->path);
+        at += count < 0 ? 0 : (size_t)count;
+    }
+    return (Bytes){data, size};
 }
 
 typedef struct {
-    const char *path;
-    MappedFile *file;
-    int descriptor;
+    const char *path, *real_path;
     bool is_pipe;
-} Mapping;
+    Bytes bytes;
+} Reading;
 
-static void map_file(Ctx *ctx, void *argument) {
-    Mapping *mapping = argument;
-    MappedFile *file = mapping->file;
-    mapping->descriptor = mapping->is_pipe
-                              ? fcntl(drain_pipe(ctx, mapping->path), F_DUPFD_CLOEXEC, 0)
-                              : open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (mapping->descriptor < 0)
-        fail_on_file(ctx, "read", mapping->path);
-    defer(ctx, close_descriptor, &mapping->descriptor);
-    if (fstat(mapping->descriptor, &file->status) != 0 || !S_ISREG(file->status.st_mode))
-        fail(ctx, "cannot read %s: it is not a regular file", mapping->path);
-    file->size = (size_t)file->status.st_size;
-    if (!file->size)
-        return;
-    file->data = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, mapping->descriptor, 0);
-    if (file->data == MAP_FAILED)
-        fail_on_file(ctx, "read", mapping->path);
-    adopt(ctx, unmap_file, file);
+static void read_whole(Ctx *ctx, void *argument) {
+    Reading *reading = argument;
+    const OpenFile *file = (reading->is_pipe ? open_pipe : open_file)(ctx, reading->real_path);
+    reading->bytes = ctx->snapshots ? snapshot_file(ctx, ctx->snapshots, reading->path, file)
+                                    : read_part(ctx, file, 0, (size_t)file->status.st_size);
 }
 
-static Bytes contents_of(const MappedFile *file) {
-    return (Bytes){file->size ? file->data : (const uint8_t *)"", file->size};
-}
-
-static Bytes read_whole(Ctx *ctx, const char *path, bool is_pipe) {
-    Mapping mapping = {.path = path, .file = NEW(ctx, MappedFile), .is_pipe = is_pipe};
-    if (!protect(ctx, map_file, &mapping))
+static Bytes read_from_disk(Ctx *ctx, Reading reading) {
+    if (!protect(ctx, read_whole, &reading)) // so that the file is closed at once
         fail_again(ctx);
-    mapping.file->path = copy_string(ctx, path, strlen(path));
-    mapping.file->next = ctx->files;
-    ctx->files = mapping.file;
-    return contents_of(mapping.file);
+    return reading.bytes;
+}
+
+static const Snapshot *find_given(Ctx *ctx, const char *path) {
+    return find_snapshot(ctx, ctx->given_files, path);
 }
 
 Bytes read_file(Ctx *ctx, const char *path) {
-    return read_whole(ctx, path, false);
+    const Snapshot *given = find_given(ctx, path);
+    if (!given)
+        return read_from_disk(ctx, (Reading){.path = path, .real_path = path});
+    return ctx->snapshots ? share_snapshot(ctx, ctx->snapshots, given) : given->bytes;
 }
 
 Bytes read_file_or_pipe(Ctx *ctx, const char *path) {
-    return read_whole(ctx, path, is_pipe(path));
+    if (find_given(ctx, path) || !is_pipe(path))
+        return read_file(ctx, path);
+    return read_from_disk(ctx, (Reading){.path = path, .real_path = path, .is_pipe = true});
 }
 
-Bytes read_private_file(Ctx *ctx, const char *path) {
-    Bytes bytes = read_file(ctx, path);
-    if (!is_ours_alone(&ctx->files->status))
-        fail(ctx, "another user can write to %s", path);
-    return bytes;
+bool file_exists(Ctx *ctx, const char *path) {
+    return find_given(ctx, path) || access(path, F_OK) == 0;
 }
 
 static bool lies_within(const char *path, const char *folder) {
@@ -126,49 +129,17 @@ static bool lies_within(const char *path, const char *folder) {
 // In a hub's cache a model and its data are both links into one store, so the folder that the
 // model really lies in counts too.
 Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name) {
-    const char *folder = folder_of(ctx, owner), *real_owner = resolve(ctx, owner);
+    const char *folder = folder_of(ctx, owner), *path = format_string(ctx, "%s/%s", folder, name);
+    if (*name != '/' && find_given(ctx, path))
+        return read_file(ctx, path);
+    const char *real_owner = find_given(ctx, owner) ? NULL : resolve(ctx, owner);
     if (!real_owner)
         fail(ctx, "%s can only be found if the model is loaded from a file", name);
-    const char *path = format_string(ctx, "%s/%s", folder, name);
     const char *real_path = *name == '/' ? "" : resolve(ctx, path);
     if (!real_path)
         fail_on_file(ctx, "read", path);
     if (!lies_within(real_path, resolve(ctx, folder)) &&
         !lies_within(real_path, folder_of(ctx, real_owner)))
         fail(ctx, "%s must be a relative path that stays in the model's folder", name);
-    Bytes bytes = read_file(ctx, real_path);
-    ctx->files->path = path;
-    ctx->files->real_path = real_path;
-    return bytes;
-}
-
-// A file that was removed, or replaced by another, lives on in its mapping.
-static bool was_rewritten(const MappedFile *file) {
-    const struct stat *then = &file->status;
-    struct stat now;
-    if (stat(file->real_path, &now) != 0 || now.st_dev != then->st_dev ||
-        now.st_ino != then->st_ino)
-        return false;
-    return now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
-}
-
-void require_unchanged_files(Ctx *ctx, const Ctx *reader) {
-    for (const MappedFile *file = reader->files; file; file = file->next)
-        if (file->real_path && was_rewritten(file))
-            fail(ctx, "%s has changed since the model was loaded; load it again", file->path);
-}
-
-const char *path_of_file(const Ctx *ctx, int index) {
-    const MappedFile *file = ctx->files;
-    for (; file && index; index--)
-        file = file->next;
-    return file ? file->path : NULL;
-}
-
-void visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state) {
-    for (const MappedFile *file = ctx->files; file; file = file->next) {
-        visit(state, contents_of(file));
-        madvise(file->data, file->size, MADV_DONTNEED);
-    }
+    return read_from_disk(ctx, (Reading){.path = path, .real_path = real_path});
 }

@@ -12,7 +12,8 @@ typedef struct {
     size_t size;
 } Bytes;
 
-// Maps a regular file for as long as the context lives. Fails with the path and the cause.
+// Reads a regular file, whose bytes then last as long as the context, whatever becomes of the file.
+// They are aligned to DATA_ALIGNMENT. Fails with the path and the cause.
 Bytes read_file(Ctx *ctx, const char *path);
 
 // For a path that the user gave, and that is read only once. A pipe is waited for.
@@ -21,18 +22,20 @@ Bytes read_file_or_pipe(Ctx *ctx, const char *path);
 // Like `read_file`, for a file that the model at `owner` names. It must lie in the model's folder.
 Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name);
 
-// Fails if a file that `reader` got from `read_file_beside` has been written to since.
-void require_unchanged_files(Ctx *ctx, const Ctx *reader);
+bool file_exists(Ctx *ctx, const char *path);
 
-// Calls `visit` on each file that the context has read, newest first, and then gives its pages
-// back to the system until they are next touched.
-void visit_files(Ctx *ctx, void (*visit)(void *state, Bytes contents), void *state);
+typedef struct {
+    const char *path;
+    int descriptor;
+    struct stat status;
+} OpenFile;
 
-// The path of a file that the context has read, from 0 for the newest; NULL past the oldest.
-const char *path_of_file(const Ctx *ctx, int index);
+// A regular file, which stays open until the innermost `protect` ends.
+const OpenFile *open_file(Ctx *ctx, const char *path);
 
-// Like `read_file`, but fails unless no other user can write to the file that was opened.
-Bytes read_private_file(Ctx *ctx, const char *path);
+// Reads into memory from allocate_data, and fails if the file ends too soon.
+Bytes read_part(Ctx *ctx, const OpenFile *file, size_t offset, size_t size);
+
 bool is_ours_alone(const struct stat *status);
 
 // Fails with "cannot ACTION PATH", and the cause that is in errno.

@@ -96,12 +96,16 @@ typedef struct {
 
 typedef LIST(Port *) Ports;
 
+// A run's seed for the nodes that have none of their own, and for those that have.
+typedef enum { SEED_FRESH, SEED_REPEATABLE, SEED_KINDS } SeedKind;
+
 typedef struct {
     Ctx *ctx;
     const char *name;
     Ports inputs, outputs;
-    Node *seed;   // if it draws random numbers: a last input, which the model does not declare
-    Ports values; // the model's named tensors as they were expanded, for the `graph` dump
+    Node *seed; // if it draws random numbers: a last input, which the model does not declare
+    bool has_seed_of_each_kind; // in that input; otherwise one serves for all
+    Ports values;           // the model's named tensors as they were expanded, for the `graph` dump
     LIST(Origin *) origins; // by index
     Exprs dims;             // the symbols that the caller sets
     Nodes nodes;            // the top region

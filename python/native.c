@@ -52,17 +52,22 @@ static PyObject *none_or_error(Native *self, fusec_status status) {
     return succeeded(self, self->model, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-static fusec_model *borrow_handle(Native *self) {
-    if (self->idle_count)
-        return self->idle[--self->idle_count];
-    fusec_model *handle;
-    WITHOUT_GIL(handle = fusec_share(self->model)); // it waits for any compilation
+// `flag` is the one byte of a bytearray, which another thread may set.
+static int is_set(void *flag) {
+    return __atomic_load_n((char *)flag, __ATOMIC_RELAXED);
+}
+
+static fusec_model *borrow_handle(Native *self, PyObject *flag) {
+    fusec_model *handle =
+        self->idle_count ? self->idle[--self->idle_count] : fusec_share(self->model);
     if (!handle)
         PyErr_NoMemory();
+    fusec_set_interrupt(handle, is_set, PyByteArray_AsString(flag));
     return handle;
 }
 
 static void return_handle(Native *self, fusec_model *handle) {
+    fusec_set_interrupt(handle, NULL, NULL);
     if (self->idle_count < MAX_IDLE)
         self->idle[self->idle_count++] = handle;
     else
@@ -149,15 +154,38 @@ static PyObject *bind_input(PyObject *object, PyObject *arguments) {
 
 static PyObject *load(PyObject *object, PyObject *arguments) {
     Native *self = (Native *)object;
-    const char *source;
-    Py_ssize_t size;
-    int is_path;
-    if (!PyArg_ParseTuple(arguments, "y#p", &source, &size, &is_path))
+    const char *path;
+    PyObject *flag;
+    if (!PyArg_ParseTuple(arguments, "Yy", &flag, &path))
         return NULL;
     fusec_status status;
-    WITHOUT_GIL(status = is_path ? fusec_load_file(self->model, source)
-                                 : fusec_load_bytes(self->model, source, (size_t)size));
+    fusec_set_interrupt(self->model, is_set, PyByteArray_AsString(flag));
+    WITHOUT_GIL(status = fusec_load_file(self->model, path));
+    fusec_set_interrupt(self->model, NULL, NULL);
     return none_or_error(self, status);
+}
+
+static PyObject *add_file(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    const char *path, *contents;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "yy#", &path, &contents, &size))
+        return NULL;
+    fusec_status status;
+    WITHOUT_GIL(status = fusec_add_file(self->model, path, contents, (size_t)size));
+    return none_or_error(self, status);
+}
+
+static PyObject *copy_file(PyObject *object, PyObject *arguments) {
+    fusec_model *model = ((Native *)object)->model;
+    int index;
+    if (!PyArg_ParseTuple(arguments, "i", &index))
+        return NULL;
+    size_t size = fusec_copy_file(model, index, NULL, 0);
+    PyObject *contents = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    if (contents)
+        fusec_copy_file(model, index, PyBytes_AsString(contents), size);
+    return contents;
 }
 
 static PyObject *get_file(PyObject *object, PyObject *arguments) {
@@ -308,8 +336,8 @@ static bool add_result(Call *call, PyObject *results, int index) {
     return is_done;
 }
 
-static PyObject *compile_and_run(Call *call) {
-    fusec_model *handle = call->handle = borrow_handle(call->self);
+static PyObject *compile_and_run(Call *call, PyObject *flag) {
+    fusec_model *handle = call->handle = borrow_handle(call->self, flag);
     if (!handle)
         return NULL;
     fusec_status status;
@@ -326,12 +354,12 @@ static PyObject *compile_and_run(Call *call) {
 }
 
 static PyObject *run(PyObject *object, PyObject *arguments) {
-    PyObject *arrays, *names, *results = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!O!", &PyTuple_Type, &arrays, &PyTuple_Type, &names))
+    PyObject *flag, *arrays, *names, *results = NULL;
+    if (!PyArg_ParseTuple(arguments, "YO!O!", &flag, &PyTuple_Type, &arrays, &PyTuple_Type, &names))
         return NULL;
     Call call = {.self = (Native *)object};
     if (take_inputs(&call, arrays, names))
-        results = compile_and_run(&call);
+        results = compile_and_run(&call, flag);
     else if (!PyErr_Occurred())
         results = Py_NewRef(Py_None);
     end_call(&call);
@@ -348,7 +376,9 @@ static PyObject *finish_text(Native *self, fusec_model *handle, fusec_status sta
 static PyObject *emit_c(PyObject *object, PyObject *arguments) {
     Native *self = (Native *)object;
     const char *path, *text;
-    fusec_model *handle = PyArg_ParseTuple(arguments, "y", &path) ? borrow_handle(self) : NULL;
+    PyObject *flag;
+    fusec_model *handle =
+        PyArg_ParseTuple(arguments, "Yy", &flag, &path) ? borrow_handle(self, flag) : NULL;
     if (!handle)
         return NULL;
     fusec_status status;
@@ -359,9 +389,10 @@ static PyObject *emit_c(PyObject *object, PyObject *arguments) {
 static PyObject *dump(PyObject *object, PyObject *arguments) {
     Native *self = (Native *)object;
     const char *stage, *format, *path = NULL, *text;
-    if (!PyArg_ParseTuple(arguments, "ss|y", &stage, &format, &path))
+    PyObject *flag;
+    if (!PyArg_ParseTuple(arguments, "Yss|y", &flag, &stage, &format, &path))
         return NULL;
-    fusec_model *handle = borrow_handle(self);
+    fusec_model *handle = borrow_handle(self, flag);
     if (!handle)
         return NULL;
     fusec_status status;
@@ -381,6 +412,8 @@ static PyObject *describe_op(PyObject *object, PyObject *arguments) {
 static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
                                 {"bind", bind_input, METH_VARARGS, NULL},
                                 {"load", load, METH_VARARGS, NULL},
+                                {"add_file", add_file, METH_VARARGS, NULL},
+                                {"copy_file", copy_file, METH_VARARGS, NULL},
                                 {"file", get_file, METH_VARARGS, NULL},
                                 {"port", get_port, METH_VARARGS, NULL},
                                 {"run", run, METH_VARARGS, NULL},

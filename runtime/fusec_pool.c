@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -24,7 +25,9 @@ typedef struct {
     fusec_parallel parallel;
     pthread_t *workers;
     int worker_count;
-    int is_busy; /* a caller owns the loop below */
+    sigset_t blocked; /* the signals that its maker, and so each worker, does not take */
+    unsigned home;    /* the generation that has the workers */
+    unsigned busy_in; /* the generation in which a caller owns the loop below, or 0 */
     pthread_mutex_t lock;
     pthread_cond_t wake;
     char apart[CACHE_LINE];
@@ -38,6 +41,17 @@ typedef struct {
     fusec_task task;
     void *closure;
 } Pool;
+
+/* One more in a forked child, which has its parent's pools but none of their threads. */
+static unsigned generation = 1;
+
+static void count_generation(void) {
+    generation++;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_generation);
+}
 
 /* Now and then it gives up the core, in case the thread that is awaited has none. */
 static void relax(unsigned spins) {
@@ -112,15 +126,35 @@ static void wake_workers(Pool *pool) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+/* Starts as many as it can. Whatever the pool was doing in a parent process is forgotten. */
+static void start_workers(Pool *pool, int count) {
+    sigset_t callers;
+    pool->worker_count = pool->unclaimed = pool->sleepers = 0;
+    if (pthread_mutex_init(&pool->lock, NULL) != 0)
+        return;
+    if (pthread_cond_init(&pool->wake, NULL) != 0) {
+        pthread_mutex_destroy(&pool->lock);
+        return;
+    }
+    pool->home = generation;
+    pthread_sigmask(SIG_SETMASK, &pool->blocked, &callers);
+    while (pool->worker_count < count &&
+           pthread_create(&pool->workers[pool->worker_count], NULL, work, pool) == 0)
+        pool->worker_count++;
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+}
+
 /* A caller that finds the workers taken, by another thread or by its own task, works alone. */
 static void run(void *self, fusec_task task, void *closure, int parts) {
     Pool *pool = (Pool *)self;
-    if (parts <= 1 || !pool->worker_count ||
-        __atomic_exchange_n(&pool->is_busy, 1, __ATOMIC_ACQUIRE)) {
+    if (parts <= 1 ||
+        __atomic_exchange_n(&pool->busy_in, generation, __ATOMIC_ACQUIRE) == generation) {
         for (int part = 0; part < parts; part++)
             task(closure, part);
         return;
     }
+    if (pool->home != generation)
+        start_workers(pool, pool->worker_count);
     pool->task = task;
     pool->closure = closure;
     pool->parts = parts;
@@ -131,30 +165,21 @@ static void run(void *self, fusec_task task, void *closure, int parts) {
     run_parts(pool);
     for (unsigned spins = 1; LOAD(&pool->unfinished); spins++)
         relax(spins);
-    __atomic_store_n(&pool->is_busy, 0, __ATOMIC_RELEASE);
-}
-
-static Pool *create_empty_pool(void) {
-    Pool *pool = (Pool *)calloc(1, sizeof *pool);
-    if (pool && pthread_mutex_init(&pool->lock, NULL) == 0) {
-        if (pthread_cond_init(&pool->wake, NULL) == 0)
-            return pool;
-        pthread_mutex_destroy(&pool->lock);
-    }
-    free(pool);
-    return NULL;
+    __atomic_store_n(&pool->busy_in, 0, __ATOMIC_RELEASE);
 }
 
 fusec_parallel *fusec_pool_create(int threads) {
-    Pool *pool = threads >= 1 ? create_empty_pool() : NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    Pool *pool = threads >= 1 ? (Pool *)calloc(1, sizeof *pool) : NULL;
     if (!pool)
         return NULL;
     pool->parallel.run = run;
     pool->parallel.self = pool;
     pool->workers = (pthread_t *)calloc((size_t)threads, sizeof *pool->workers);
-    while (pool->workers && pool->worker_count < threads - 1 &&
-           pthread_create(&pool->workers[pool->worker_count], NULL, work, pool) == 0)
-        pool->worker_count++;
+    pthread_sigmask(SIG_BLOCK, NULL, &pool->blocked);
+    if (pool->workers)
+        start_workers(pool, threads - 1);
     if (pool->worker_count == threads - 1)
         return &pool->parallel;
     fusec_pool_destroy(&pool->parallel);
@@ -165,12 +190,14 @@ void fusec_pool_destroy(fusec_parallel *pool) {
     if (!pool)
         return;
     Pool *self = (Pool *)pool->self;
-    ADD(&self->is_stopping, 1);
-    wake_workers(self);
-    for (int n = 0; n < self->worker_count; n++)
-        pthread_join(self->workers[n], NULL);
-    pthread_cond_destroy(&self->wake);
-    pthread_mutex_destroy(&self->lock);
+    if (self->home == generation) {
+        ADD(&self->is_stopping, 1);
+        wake_workers(self);
+        for (int n = 0; n < self->worker_count; n++)
+            pthread_join(self->workers[n], NULL);
+        pthread_cond_destroy(&self->wake);
+        pthread_mutex_destroy(&self->lock);
+    }
     free(self->workers);
     free(self);
 }

@@ -15,7 +15,8 @@ typedef struct fusec_parallel {
     void *self;
 } fusec_parallel;
 
-/* A pool in which the calling thread is one of `threads`. Returns NULL if it cannot be made. */
+/* A pool in which the calling thread is one of `threads`. Returns NULL if it cannot be made.
+ * In a forked child it starts threads of its own when it is first used. */
 fusec_parallel *fusec_pool_create(int threads);
 void fusec_pool_destroy(fusec_parallel *pool);
 

@@ -87,6 +87,18 @@ static void add_words(Ctx *ctx, Words *words, const char *line) {
         PUSH(ctx, *words, word);
 }
 
+// A host that ignores SIGCHLD gets no status; then the missing library shows a failure.
+static int await_compiler(Ctx *ctx, pid_t child) {
+    int status = 0, flags = ctx->interrupt.is_wanted ? WNOHANG : 0;
+    for (pid_t ended; !(ended = waitpid(child, &status, flags)) || (ended < 0 && errno == EINTR);) {
+        if (wants_interrupt(ctx->interrupt))
+            kill(child, SIGTERM);
+        pause_briefly();
+    }
+    fail_if_interrupted(ctx);
+    return status;
+}
+
 // Returns the command's wait status. All that it prints goes to the file `log`.
 static int run_compiler(Ctx *ctx, char *const *command, const char *log) {
     posix_spawn_file_actions_t actions;
@@ -108,11 +120,7 @@ static int run_compiler(Ctx *ctx, char *const *command, const char *log) {
     if (error)
         fail(ctx, "cannot run the C compiler '%s': %s; set CC, or choose another --engine",
              command[0], strerror(error));
-    // A host that ignores SIGCHLD gets no status; then the missing library shows a failure.
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
+    return await_compiler(ctx, child);
 }
 
 static void compile_source(Ctx *ctx, const Build *build) {

@@ -128,7 +128,9 @@ static void compile(Ctx *ctx, void *argument) {
     defer(ctx, release_compilation, c);
     create_machine(ctx, c);
     read_module(ctx, c);
+    fail_if_interrupted(ctx);
     run_passes(ctx, c);
+    fail_if_interrupted(ctx);
     if (c->listing) {
         c->message = llvm->PrintModuleToString(c->module);
         print_bytes(c->listing, c->message, strlen(c->message));

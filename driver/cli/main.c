@@ -69,6 +69,7 @@ static const FlagForm forms[] = {
     {"schema", 0, "FILE", ALL, true, "load ops of your own"},
     {"exact", 0, NULL, ALL, true, "no Winograd, and no quantised sums in integers"},
     {"disable", 0, "PASS,...", ALL, true, "turn off passes, such as winograd or fuse"},
+    {"seed", 0, "N", RUN | VERIFY | BENCH, true, "make random ops repeat from one command to the next"},
     {"cache", 0, "DIR|off", RUN | VERIFY | BENCH, true, "where the JIT keeps compiled models"},
     {"cache-size", 0, "MB", RUN | VERIFY | BENCH, true, "the most that it keeps (2048)"},
 };

@@ -26,6 +26,7 @@ static void load_example(Ctx *ctx, fusec_model *model, void *argument) {
     source->model = check->example->model;
     source->read_again = read_example_again;
     source->origin = check;
+    source->settings.has_seed = true; // an example gives the same numbers every time
 }
 
 static void run_example(Ctx *ctx, void *argument) {

@@ -65,6 +65,7 @@ static fusec_model *open_case(Ctx *ctx, Case *test, const char *path) {
         is_pipe(test->path) ? open_piped_model(ctx, test) : open_model(ctx, test->arguments, path);
     model->shared->source.settings.never_binds = flag_value(test->arguments, "no-bind", NULL);
     model->shared->source.settings.expand.allows_unused_dims = path != test->path; // in a folder
+    model->shared->source.settings.has_seed = true; // so that the reference draws the same numbers
     avoid_cache(ctx, model, test->arguments);
     return model;
 }

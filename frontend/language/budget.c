@@ -1,4 +1,5 @@
-// Limits the steps, depth and memory that the body of one node may take.
+// Limits the steps, depth and memory that the body of one node may take, and the whole graph's
+// memory.
 #include "frontend/language/interpreter.h"
 
 // A node at the top of the model has a budget of its own, and so do as many inner nodes as the file
@@ -25,6 +26,9 @@ void end_budget(Interpreter *in, Budget outer) {
 void spend_steps(Interpreter *in, int64_t steps) {
     if (steps > in->steps_left)
         reject(in, "this takes more than %d steps at compile time", MAX_STEPS);
+    if (arena_size(in->ctx) >> 20 >= MAX_GRAPH_MEBIBYTES)
+        fail(in->ctx, "the model is too large: its graph takes more than %d MiB to build",
+             MAX_GRAPH_MEBIBYTES);
     in->steps_left -= steps;
 }
 

@@ -14,7 +14,9 @@ Value value_of_name(Interpreter *in, const char *name) {
     if (strcmp(name, "node_number") == 0)
         return integer_value(in, in->node_number);
     if (strcmp(name, "random_seed") == 0)
-        return typed(random_seed(in->graph));
+        return typed(random_seed(in->graph, SEED_FRESH));
+    if (strcmp(name, "repeatable_seed") == 0)
+        return typed(random_seed(in->graph, SEED_REPEATABLE));
     Value global = find_global(in, name);
     if (global.kind == VALUE_NONE)
         reject(in, "there is no variable, builtin or core op called '%s'%s", name,

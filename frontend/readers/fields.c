@@ -2,6 +2,7 @@
 #include "frontend/readers/fields.h"
 
 #include "ir/limits.h"
+#include "ir/snapshots.h"
 #include "ir/text.h"
 
 #include <inttypes.h>
@@ -50,7 +51,7 @@ Names as_names(char **names, size_t count) {
 Bytes narrow(Ctx *ctx, const void *values, size_t count, size_t stride, size_t size) {
     if (size == stride)
         return (Bytes){values, count * size};
-    uint8_t *data = allocate_data(ctx, count * size);
+    uint8_t *data = allocate_decoded(ctx, count * size);
     for (size_t i = 0; i < count; i++)
         memcpy(data + i * size, (const uint8_t *)values + i * stride, size);
     return (Bytes){data, count * size};
@@ -66,7 +67,7 @@ void set_array_data(Ctx *ctx, Array *array, Bytes bytes) {
         array->data = bytes.data;
         return;
     }
-    uint8_t *data = allocate_data(ctx, size);
+    uint8_t *data = allocate_decoded(ctx, size);
     for (size_t i = 0; i < size; i++)
         data[i] = array->type == TYPE_BOOL ? bytes.data[i] != 0 : bytes.data[i];
     array->data = data;

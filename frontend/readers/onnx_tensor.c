@@ -3,6 +3,7 @@
 
 #include "frontend/readers/fields.h"
 #include "ir/limits.h"
+#include "ir/snapshots.h"
 #include "ir/text.h"
 
 #include <inttypes.h>
@@ -96,7 +97,7 @@ static Bytes typed_bytes(Ctx *ctx, const Onnx__Tensor *tensor, Type type) {
 static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed,
                                    size_t bits) {
     size_t count = array_bytes(array);
-    uint8_t *data = allocate_data(ctx, count);
+    uint8_t *data = allocate_decoded(ctx, count);
     for (size_t i = 0; i < count; i++) {
         size_t first = i * bits / 8, shift = i * bits % 8;
         unsigned pair = packed[first] | (shift + bits > 8 ? (unsigned)packed[first + 1] << 8 : 0);

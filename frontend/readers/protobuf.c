@@ -1,10 +1,9 @@
 // protobuf-c on a context's memory.
-#define _DEFAULT_SOURCE // for madvise
 #include "frontend/readers/protobuf.h"
 
-#include <sys/mman.h>
+#include "ir/snapshots.h"
 
-enum { SMALLEST_WEIGHTS = 1024, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_WEIGHTS = 1024 };
 
 // protobuf-c copies each field. Those of a large message go to one block of huge pages, since
 // otherwise page faults take most of the time that it takes to read a model.
@@ -15,12 +14,10 @@ typedef struct {
 } FieldMemory;
 
 static void reserve_huge_pages(FieldMemory *memory, size_t size) {
-    char *block = allocate_data(memory->ctx, size + HUGE_PAGE);
+    char *block = allocate_decoded(memory->ctx, size + HUGE_PAGE);
     memory->next = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
     memory->room = size;
-#ifdef MADV_HUGEPAGE
-    madvise(memory->next, size, MADV_HUGEPAGE);
-#endif
+    prefer_huge_pages(memory->next, size);
 }
 
 // Weights get the alignment that kernels want, so that they need no second copy.
@@ -30,7 +27,7 @@ static void *allocate_field(void *state, size_t size) {
         return allocate(memory->ctx, size, 1);
     size = (size + DATA_ALIGNMENT - 1) / DATA_ALIGNMENT * DATA_ALIGNMENT;
     if (size > memory->room)
-        return allocate_data(memory->ctx, size);
+        return allocate_decoded(memory->ctx, size);
     memory->room -= size;
     memory->next += size;
     return memory->next - size;

@@ -7,7 +7,6 @@
 
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { ONNX_VERSION_TAG = 0x08, FIRST_NODE_TAG = 0x0a, QUOTED_BYTES = 40 };
 
@@ -65,7 +64,7 @@ void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
 }
 
 bool is_model_package(Ctx *ctx, const char *path) {
-    return *path && access(manifest_of_package(ctx, path), F_OK) == 0;
+    return *path && file_exists(ctx, manifest_of_package(ctx, path));
 }
 
 Bytes open_model_file(Ctx *ctx, const char *path) {

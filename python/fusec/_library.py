@@ -60,7 +60,7 @@ _SCALARS: dict[str, Any] = {
 TYPE_NAMES = {np.dtype(scalar): name for name, scalar in _SCALARS.items()}
 _DTYPES = (None, *TYPE_NAMES)
 _TYPES = {dtype: number for number, dtype in enumerate(TYPE_NAMES, 1)}
-_ERRORS = (None, ArgumentError, ModelError, DataError)
+_ERRORS = (None, ArgumentError, ModelError, DataError, InterruptedError)
 
 
 def new_handle() -> Native:

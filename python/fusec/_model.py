@@ -3,16 +3,17 @@
 import html
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, Unpack
 
 import numpy as np
 
+from fusec._interrupts import AT_ONCE, interruptibly
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, new_handle
-from fusec._options import FilePath, Options, apply, settled
-from fusec._origin import Origin
+from fusec._options import FilePath, Options, settled
+from fusec._origin import Origin, origin_of
 
 Item = TypeVar("Item")
 
@@ -55,15 +56,8 @@ class Model:
     """What `load` gives. It compiles when it is first called, and any thread may call it."""
 
     def __init__(self, origin: Origin) -> None:
-        if isinstance(origin.source, Path) and origin.source.is_fifo():  # it can be read only once
-            origin = replace(origin, source=origin.source.read_bytes())
         self._handle = handle = new_handle()
-        apply(origin.options, handle)
-        if isinstance(origin.source, Path):
-            handle.load(os.fsencode(origin.source), True)
-        else:
-            handle.load(origin.source, False)
-        self._origin = origin.stamped(_until_none(handle.file))
+        self._origin = origin.load_into(handle)
         self.inputs = tuple(Port(*port) for port in _until_none(lambda i: handle.port(True, i)))
         self.outputs = tuple(Port(*port) for port in _until_none(lambda i: handle.port(False, i)))
         self._output_names = tuple(port.name for port in self.outputs)
@@ -89,14 +83,21 @@ class Model:
     def _run(self, arrays: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
         results = None
         if self._takes_tensors:
-            results = self._handle.run((*arrays, *named.values()), tuple(named))
+            results = self._call((*arrays, *named.values()), tuple(named))
         if results is None:
             tensors = dict(self._tensors(arrays, named))
-            results = self._handle.run(tuple(tensors.values()), tuple(tensors))
+            results = self._call(tuple(tensors.values()), tuple(tensors))
             assert results is not None
         if tuple(results) == self._output_names:
             return results
         return {port.name: self._gather(port, results) for port in self.outputs}
+
+    def _call(self, arrays: tuple[Any, ...], names: tuple[str, ...]) -> dict[str, Array] | None:
+        try:
+            return self._handle.run(AT_ONCE, arrays, names)
+        except InterruptedError:  # it has to compile, or to wait for a thread that does
+            pass
+        return interruptibly(lambda flag: self._handle.run(flag, arrays, names))
 
     def _tensors(
         self, arrays: tuple[Any, ...], named: Mapping[str, Any]
@@ -131,18 +132,17 @@ class Model:
         """Return the same model, with these options in place of the earlier ones."""
         if not options:
             return self
-        self._origin.require_unchanged()
-        return Model(replace(self._origin, options=self._origin.options | settled(options)))
+        return Model(self._origin.with_options(settled(options)))
 
     def emit_c(self, path: FilePath, **options: Unpack[Options]) -> str:
         """Write PATH.c and PATH.h as `fusec compile` does, and return its summary."""
-        return self.with_options(**options)._handle.emit_c(os.fsencode(path))
+        handle = self.with_options(**options)._handle
+        return interruptibly(lambda flag: handle.emit_c(flag, os.fsencode(path)))
 
     def dump(self, stage: str = "fused", format: str = "text", path: FilePath | None = None) -> str:
         """Return a stage as `fusec dump` prints it, and write it to `path` if there is one."""
-        if path is None:
-            return self._handle.dump(stage, format)
-        return self._handle.dump(stage, format, os.fsencode(path))
+        paths = [] if path is None else [os.fsencode(path)]
+        return interruptibly(lambda flag: self._handle.dump(flag, stage, format, *paths))
 
     def __repr__(self) -> str:
         inputs, outputs = (", ".join(map(str, ports)) for ports in (self.inputs, self.outputs))
@@ -170,7 +170,7 @@ def load(source: Source, **options: Unpack[Options]) -> Model:
             raise ArgumentError("a path cannot hold a null character")
         return Model(Origin(Path(source), settled(options)))
     if isinstance(source, bytes | bytearray | memoryview):
-        return Model(Origin(bytes(source), settled(options)))
+        return Model(origin_of(bytes(source), settled(options), {}))
     if not hasattr(source, "SerializeToString"):
         raise ArgumentError(f"expected a path, bytes or a ModelProto, not {type(source).__name__}")
-    return Model(Origin(source.SerializeToString(), settled(options)))
+    return Model(origin_of(source.SerializeToString(), settled(options), {}))

@@ -22,6 +22,7 @@ class Options(TypedDict, total=False):
     format: str
     init: FilePath
     exact: bool
+    seed: int
     disable: Sequence[str]
     weights: Literal["source", "incbin", "file"]
     max_workspace: int

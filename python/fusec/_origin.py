@@ -1,26 +1,27 @@
 """Where a model came from: enough to load it again, here or on another machine."""
 
 import os
-import shutil
-import tempfile
-import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
+from fusec._interrupts import interruptibly
 from fusec._library import ModelError
-from fusec._options import FilePath, Options
+from fusec._native import Native
+from fusec._options import FilePath, Options, apply
 
 PICKLE_VERSION = 1
+IN_MEMORY = Path("<model>")  # the path of a model that was given as bytes
+
+Contents = Callable[[], bytes]
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
+def held(contents: bytes) -> Contents:
+    return lambda: contents
 
 
 def absolute(path: FilePath) -> Path:
@@ -28,50 +29,59 @@ def absolute(path: FilePath) -> Path:
     return Path(path).absolute()
 
 
-class Folder:
-    """Holds the files of an unpickled model, until nothing refers to it."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="fusec-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
-
-
 @dataclass(frozen=True)
 class Origin:
-    source: Path | bytes
+    source: Path
     options: Options
-    stamps: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
-    folder: Folder | None = None
+    files: dict[Path, Contents] = field(default_factory=dict)  # in place of those on the disk
 
-    def moved(self, move: Callable[[FilePath], Path]) -> "Origin":
+    def load_into(self, handle: Native) -> "Origin":
+        """Return an origin whose files are those that were loaded, in the handle's own copies."""
+        schemas = {}
+        for path in map(Path, self.options.get("schemas", [])):
+            with suppress(OSError, ValueError):  # the library says what is wrong
+                if path in self.files or path.is_file():
+                    schemas[path] = self.files.get(path) or held(path.read_bytes())
+        for path, contents in (self.files | schemas).items():
+            handle.add_file(os.fsencode(path), contents())
+        apply(self.options, handle)
+        interruptibly(lambda flag: handle.load(flag, os.fsencode(self.source)))
+        paths = enumerate(takewhile(bool, map(handle.file, count())))
+        files = {Path(str(path)): partial(handle.copy_file, index) for index, path in paths}
+        return replace(self, files=schemas | files)._moved(absolute)
+
+    def with_options(self, options: Options) -> "Origin":
+        """The files that these options name are read anew."""
+        named = [*options.get("schemas", []), *filter(None, [options.get("init")])]
+        stale = set(map(absolute, named))
+        files = {path: contents for path, contents in self.files.items() if path not in stale}
+        return Origin(self.source, self.options | options, files)
+
+    def _moved(self, move: Callable[[FilePath], Path]) -> "Origin":
+        def moved(path: Path) -> Path:
+            return path if path == IN_MEMORY else move(path)
+
         options = self.options.copy()
         if "init" in options:
             options["init"] = move(options["init"])
         if "schemas" in options:
             options["schemas"] = [move(path) for path in options["schemas"]]
-        source = move(self.source) if isinstance(self.source, Path) else self.source
-        return replace(self, source=source, options=options)
-
-    def stamped(self, files: Iterable[FilePath]) -> "Origin":
-        paths = map(absolute, [*files, *self.options.get("schemas", [])])
-        return replace(self.moved(absolute), stamps={path: _stamp(path) for path in paths})
-
-    def require_unchanged(self) -> None:
-        for path, stamp in self.stamps.items():
-            if stamp is None or _stamp(path) != stamp:
-                raise ModelError(f"{path} is missing, or has changed since the model was loaded")
+        files = {moved(path): contents for path, contents in self.files.items()}
+        return Origin(moved(self.source), options, files)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        self.require_unchanged()
-        paths = [os.path.normpath(path) for path in self.stamps]
+        paths = [os.path.normpath(path) for path in self.files if path != IN_MEMORY]
         root = Path(os.path.commonpath(paths) if paths else "/").parent
+        moved = self._moved(lambda path: Path(os.path.relpath(path, root)))
+        files = {path: contents() for path, contents in moved.files.items()}
+        source = files.pop(IN_MEMORY, moved.source)
+        return unpack, (PICKLE_VERSION, source, moved.options, files)
 
-        def relative(path: FilePath) -> Path:
-            return Path(os.path.relpath(path, root))
 
-        files = {relative(path): path.read_bytes() for path in self.stamps}
-        moved = self.moved(relative)
-        return unpack, (PICKLE_VERSION, moved.source, moved.options, files)
+def origin_of(source: Path | bytes, options: Options, files: dict[Path, bytes]) -> Origin:
+    if isinstance(source, bytes):
+        return origin_of(IN_MEMORY, options, files | {IN_MEMORY: source})
+    return Origin(source, options, {path: held(contents) for path, contents in files.items()})
 
 
 def unpack(
@@ -79,10 +89,4 @@ def unpack(
 ) -> Origin:
     if version > PICKLE_VERSION:
         raise ModelError("this model was pickled by a later version of fusec")
-    if not files:
-        return Origin(source, options)
-    folder = Folder()
-    for path, contents in files.items():
-        (folder.path / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder.path / path).write_bytes(contents)
-    return Origin(source, options, folder=folder).moved(folder.path.joinpath)
+    return origin_of(source, options, files)

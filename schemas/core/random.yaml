@@ -24,7 +24,7 @@ ops:
     sig: (ints shape; type Of, float? seed) -> tensor
     body: |
       key = split_mix(u64(node_number), u64(0)) if seed == none else bitcast(f64(seed), u64)
-      key += random_seed * 0x5851f42d4c957f2d
+      key += (random_seed if seed == none else repeatable_seed) * 0x5851f42d4c957f2d
       bits = 53 if Of == f64 else (24 if Of == f32 else (11 if Of == f16 else 8))
       Y[i in shape] = Of(Of.arithmetic(split_mix(key, u64(ravel(i, shape))) >> (64 - bits)) * (1 / (1 << bits)))
       return Y

@@ -121,6 +121,20 @@ def test_model_past_a_limit(shell, name):
     assert words in refusal(shell, shell.save(make()))
 
 
+@pytest.mark.full
+def test_core_graph_past_its_limit(shell):
+    """Each of these 131,072 nodes would become dozens."""
+    bodies = [[call(level + 1, y="h"), call(level + 1, x="h")] for level in range(17)]
+    model = with_functions([*bodies, [make_node("MeanVarianceNormalization", ["x"], ["y"])]])
+    model.graph.input[0].CopyFrom(value("x", [2, 3, 4, 5]))
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9,) * 2)
+
+    words = shell.fails("compile", shell.save(model), "-o", "net", preexec_fn=cap)
+    assert "more than 3072 MiB" in words
+
+
 def field(number, contents):
     """One field of a protobuf message, since Python's library has a lower limit on nesting."""
     length, size = bytearray(), len(contents)

@@ -281,15 +281,6 @@ def test_a_model_needs_its_files_only_to_load(make, tmp_path, monkeypatch):
     assert_gives_logits(model)
 
 
-@pytest.mark.parametrize("make", [with_external_data, with_constants])
-def test_weights_that_are_rewritten_before_the_first_call_are_named(make, tmp_path):
-    model = make(tmp_path)
-    weights = max(tmp_path.iterdir(), key=lambda path: path.stat().st_size)
-    weights.write_bytes(b"")
-    with pytest.raises(fusec.ModelError, match=f"{weights.name} has changed since"):
-        model(IMAGE)
-
-
 def test_a_pickle_carries_its_options(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("acme.yaml").write_text(SCHEMA)
@@ -299,8 +290,8 @@ def test_a_pickle_carries_its_options(tmp_path, monkeypatch):
     data = pickle.dumps(model)
     (tmp_path / "acme.yaml").write_text("")
     assert_array_equal(pickle.loads(data)(X), X * 3 + X[1])
-    with pytest.raises(fusec.ModelError, match=r"acme\.yaml .* has changed"):
-        pickle.dumps(model)
+    assert_array_equal(pickle.loads(pickle.dumps(model))(X), X * 3 + X[1])
+    assert_array_equal(model.with_options(threads=2)(X), X * 3 + X[1])
 
 
 def test_the_dask_example(tmp_path):
