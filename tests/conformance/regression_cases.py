@@ -139,10 +139,15 @@ def auto_pad_with_stride(g: Graph) -> None:
 def pool_ceil_mode(g: Graph) -> None:
     """With ceil_mode, the last window gets the wrong divisor or starts in the padding."""
     g.opset, g.ir_version = 22, 10
-    x = g.input(g.rand(1, 2, 6, 6))
+    data = g.rand(1, 2, 6, 6)
+    x = g.input(data)
     window: dict[str, Any] = {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1, 1, 1, 1]}
-    for count in (0, 1):
-        g.output(g.op("AveragePool", x, ceil_mode=1, count_include_pad=count, **window))
+    g.output(g.op("AveragePool", x, ceil_mode=1, **window))
+    # ONNX's reference also counts what the last window overhangs beyond the padding.
+    padded, starts = np.pad(data, [(0, 0), (0, 0), (1, 1), (1, 1)]), range(0, 8, 2)
+    means = [[padded[..., i : i + 3, j : j + 3].mean((2, 3)) for j in starts] for i in starts]
+    y = g.op("AveragePool", x, ceil_mode=1, count_include_pad=1, **window)
+    g.output_by_formula(y, f32(means).transpose(2, 3, 0, 1), instead_of=REFERENCE)
     window["kernel_shape"] = [2, 2]
     g.output(g.op("MaxPool", g.input(g.rand(1, 2, 5, 5)), ceil_mode=1, **window))
 

@@ -83,6 +83,7 @@ def packed_products(g):
 
 
 def packed_tables(g):
+    g.ir_version = 10  # for int4
     ids, scales = g.input(i64([[4, 0], [-1, 2]])), g.rand(5, 4)
     signed = [g.rng.integers(-8, 8, shape).astype(INT4) for shape in ((5, 50), (5, 4))]
     emit(g, "GatherBlockQuantized", signed[0], ids, scales, signed[1], block_size=16)
