@@ -11,4 +11,4 @@ foreach(path IN LISTS FILES)
   math(EXPR number "${number} + 1")
 endforeach()
 file(WRITE "${OUTPUT}"
-  "#include \"ir/embedded.h\"\n${arrays}const EmbeddedFile ${TABLE}[] = {\n${rows}    {0}};\n")
+  "#include \"ir/base/embedded.h\"\n${arrays}const EmbeddedFile ${TABLE}[] = {\n${rows}    {0}};\n")

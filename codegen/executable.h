@@ -2,7 +2,7 @@
 #ifndef FUSEC_CODEGEN_EXECUTABLE_H
 #define FUSEC_CODEGEN_EXECUTABLE_H
 
-#include "ir/program.h"
+#include "ir/loops/program.h"
 #include "runtime/fusec_pool.h"
 
 typedef enum { ENGINE_JIT, ENGINE_CC, ENGINE_EVAL } Engine;

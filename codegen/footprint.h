@@ -3,7 +3,7 @@
 #ifndef FUSEC_CODEGEN_FOOTPRINT_H
 #define FUSEC_CODEGEN_FOOTPRINT_H
 
-#include "ir/program.h"
+#include "ir/loops/program.h"
 
 typedef struct {
     int64_t code, stack; // in bytes

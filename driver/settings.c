@@ -2,8 +2,8 @@
 #include "driver/settings.h"
 
 #include "frontend/readers/tensor_files.h"
-#include "frontend/schemas.h"
-#include "ir/limits.h"
+#include "frontend/schemas/schemas.h"
+#include "ir/base/limits.h"
 #include "passes/pipeline.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 
 #include "codegen/c/output.h"
 #include "codegen/executable.h"
-#include "frontend/expand.h"
+#include "frontend/expand/expand.h"
 #include "frontend/readers/readers.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // The sizes of arrays and of models.
 #include "frontend/model.h"
 
-#include "ir/limits.h"
+#include "ir/base/limits.h"
 
 #include <inttypes.h>
 

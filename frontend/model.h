@@ -3,8 +3,8 @@
 #ifndef FUSEC_FRONTEND_MODEL_H
 #define FUSEC_FRONTEND_MODEL_H
 
-#include "ir/collections.h"
-#include "ir/types.h"
+#include "ir/base/collections.h"
+#include "ir/expr/types.h"
 
 // Dense and row-major, aligned for its type, with type_size(type) bytes an element.
 typedef struct {

@@ -2,7 +2,7 @@
 // checked once for as long as what it mentions stays in scope.
 #include "ir/check.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 typedef struct {
     int depth;

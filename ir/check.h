@@ -3,8 +3,8 @@
 #ifndef FUSEC_IR_CHECK_H
 #define FUSEC_IR_CHECK_H
 
-#include "ir/graph.h"
-#include "ir/program.h"
+#include "ir/graph/graph.h"
+#include "ir/loops/program.h"
 
 void check_graph(const Graph *graph, const char *stage);
 void check_program(Ctx *ctx, const Program *program, const char *stage);

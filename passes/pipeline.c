@@ -1,6 +1,6 @@
 // The order of the passes over the core graph.
+#include "ir/base/text.h"
 #include "ir/check.h"
-#include "ir/text.h"
 #include "passes/graph/passes.h"
 
 #include <strings.h>

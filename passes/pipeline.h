@@ -2,8 +2,8 @@
 #ifndef FUSEC_PASSES_PIPELINE_H
 #define FUSEC_PASSES_PIPELINE_H
 
-#include "ir/graph.h"
-#include "ir/program.h"
+#include "ir/graph/graph.h"
+#include "ir/loops/program.h"
 
 typedef struct {
     const Target *target; // NULL for the evaluator

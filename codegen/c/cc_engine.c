@@ -1,7 +1,7 @@
 // The `cc` engine: prints a program as C, builds it with the system's compiler, and loads it.
 #include "codegen/c/processor.h"
 #include "codegen/executable.h"
-#include "ir/output_files.h"
+#include "ir/base/output_files.h"
 
 #include <dlfcn.h>
 #include <errno.h>

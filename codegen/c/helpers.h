@@ -3,7 +3,7 @@
 #define FUSEC_CODEGEN_C_HELPERS_H
 
 #include "codegen/c/text.h"
-#include "ir/expr.h"
+#include "ir/expr/expr.h"
 #include "ir/target/target.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "codegen/c/interface.h"
 #include "codegen/c/processor.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 #include <inttypes.h>
 #include <string.h>

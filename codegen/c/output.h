@@ -2,9 +2,9 @@
 #ifndef FUSEC_CODEGEN_C_OUTPUT_H
 #define FUSEC_CODEGEN_C_OUTPUT_H
 
-#include "ir/output_files.h"
-#include "ir/program.h"
-#include "ir/text.h"
+#include "ir/base/output_files.h"
+#include "ir/base/text.h"
+#include "ir/loops/program.h"
 
 typedef enum {
     WEIGHTS_DEFAULT, // source; incbin above 16 MB, but not for `portable`; a file above 2 GB

@@ -4,7 +4,7 @@
 #define FUSEC_CODEGEN_C_PRINTER_H
 
 #include "codegen/c/helpers.h"
-#include "ir/program.h"
+#include "ir/loops/program.h"
 
 typedef struct {
     const char *name;

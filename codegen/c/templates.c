@@ -1,5 +1,5 @@
-// The helpers of generated C. Each does what ir/expr.h says of an operation where C's own operator
-// would be undefined, missing or slow. The first row that fits a name and a type is used.
+// The helpers of generated C. Each does what ir/expr/expr.h says of an operation where C's own
+// operator would be undefined, missing or slow. The first row that fits a name and a type is used.
 //
 //   $V  the operands' type, scalar or vector     $T  its element     $N  its lanes
 //   $R  the result's type                        $L, $H  its lowest and highest value

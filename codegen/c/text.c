@@ -1,7 +1,7 @@
 // Identifiers, comments and literals for generated C.
 #include "codegen/c/text.h"
 
-#include "ir/embedded.h"
+#include "ir/base/embedded.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 #ifndef FUSEC_CODEGEN_C_TEXT_H
 #define FUSEC_CODEGEN_C_TEXT_H
 
-#include "ir/collections.h"
-#include "ir/text.h"
-#include "ir/types.h"
+#include "ir/base/collections.h"
+#include "ir/base/text.h"
+#include "ir/expr/types.h"
 
 typedef LIST(const char *) Strings;
 

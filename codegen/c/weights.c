@@ -2,7 +2,7 @@
 // portable source, where each is a typed array and so needs no particular byte order.
 #include "codegen/c/weights.h"
 
-#include "ir/limits.h"
+#include "ir/base/limits.h"
 
 #include <assert.h>
 #include <inttypes.h>

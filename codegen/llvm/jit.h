@@ -4,8 +4,8 @@
 #define FUSEC_CODEGEN_LLVM_JIT_H
 
 #include "codegen/executable.h"
-#include "ir/files.h"
-#include "ir/text.h"
+#include "ir/base/files.h"
+#include "ir/base/text.h"
 
 // Object code for program->target, in memory of `ctx`. It holds no weights and no addresses, and
 // depends on nothing but the program, `profile` and `llvm_identity`.

@@ -3,7 +3,7 @@
 #ifndef FUSEC_CODEGEN_LLVM_LIBRARY_H
 #define FUSEC_CODEGEN_LLVM_LIBRARY_H
 
-#include "ir/context.h"
+#include "ir/base/context.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>

@@ -6,8 +6,8 @@
 #ifndef FUSEC_CODEGEN_LLVM_WRITER_H
 #define FUSEC_CODEGEN_LLVM_WRITER_H
 
-#include "ir/program.h"
-#include "ir/text.h"
+#include "ir/base/text.h"
+#include "ir/loops/program.h"
 
 #define LLVM_ENTRY_NAME "fusec_entry"
 

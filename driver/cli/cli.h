@@ -2,7 +2,7 @@
 #ifndef FUSEC_DRIVER_CLI_CLI_H
 #define FUSEC_DRIVER_CLI_CLI_H
 
-#include "driver/library.h"
+#include "driver/library/library.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 

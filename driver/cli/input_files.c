@@ -3,7 +3,7 @@
 #include "driver/cli/npz.h"
 #include "frontend/readers/tensor_files.h"
 #include "frontend/readers/wrong_files.h"
-#include "ir/pipes.h"
+#include "ir/base/pipes.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 // them, so that the library does without minizip.
 #include "driver/cli/npz.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 #include <string.h>
 #include <unzip.h>

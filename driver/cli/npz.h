@@ -2,7 +2,7 @@
 #ifndef FUSEC_DRIVER_CLI_NPZ_H
 #define FUSEC_DRIVER_CLI_NPZ_H
 
-#include "ir/files.h"
+#include "ir/base/files.h"
 
 typedef struct {
     const char *name; // without .npy

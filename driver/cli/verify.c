@@ -1,7 +1,7 @@
 // `fusec verify`: test folders against their outputs, and bare models against the evaluator.
 #include "driver/cli/cli.h"
 #include "frontend/readers/tensor_files.h"
-#include "ir/pipes.h"
+#include "ir/base/pipes.h"
 #include "passes/pipeline.h"
 
 #include <dirent.h>

@@ -3,8 +3,8 @@
 
 #include "codegen/llvm/jit.h"
 #include "driver/inspect/survey.h"
-#include "frontend/graph_text.h"
-#include "ir/print.h"
+#include "frontend/text/graph_text.h"
+#include "ir/print/print.h"
 #include "passes/pipeline.h"
 
 #include <inttypes.h>

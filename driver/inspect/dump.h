@@ -2,7 +2,7 @@
 #ifndef FUSEC_DRIVER_INSPECT_DUMP_H
 #define FUSEC_DRIVER_INSPECT_DUMP_H
 
-#include "driver/pipeline.h"
+#include "driver/job.h"
 
 #define STAGE_NAMES "graph|core|fused|loops|c|llvm"
 #define DUMP_FORMATS "text|dot|html"

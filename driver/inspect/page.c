@@ -1,9 +1,9 @@
 // The HTML page: the files in page/, with the survey and the text of each stage in it as JSON.
 #include "driver/inspect/survey.h"
 
-#include "frontend/graph_text.h"
-#include "ir/embedded.h"
-#include "ir/print.h"
+#include "frontend/text/graph_text.h"
+#include "ir/base/embedded.h"
+#include "ir/print/print.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // sorts them into the kernels that the passes make of it.
 #include "driver/inspect/survey.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "passes/analysis/nest.h"
 #include "passes/graph/passes.h"
 

@@ -2,7 +2,7 @@
 #ifndef FUSEC_DRIVER_INSPECT_SURVEY_H
 #define FUSEC_DRIVER_INSPECT_SURVEY_H
 
-#include "driver/pipeline.h"
+#include "driver/job.h"
 
 typedef struct Item Item;
 typedef struct Row Row;

@@ -3,10 +3,10 @@
 #ifndef FUSEC_FRONTEND_LANGUAGE_INTERPRETER_H
 #define FUSEC_FRONTEND_LANGUAGE_INTERPRETER_H
 
-#include "frontend/expand.h"
-#include "frontend/language/schema.h"
-#include "ir/builder.h"
-#include "ir/limits.h"
+#include "frontend/expand/expand.h"
+#include "frontend/schemas/schema.h"
+#include "ir/base/limits.h"
+#include "ir/graph/builder.h"
 
 typedef struct Interpreter Interpreter;
 typedef struct Callable Callable;
@@ -176,7 +176,7 @@ Value scalar_binary(Interpreter *in, Operator operation, Value a, Value b);
 Value scalar_unary(Interpreter *in, Operator operation, Value a);
 Value scalar_select(Interpreter *in, Expr *condition, Value then, Value otherwise);
 
-// known.c: what is known at compile time, and what must wait for run time.
+// compile_time.c: what is known at compile time, and what must wait for run time.
 enum { LEAST_UNBOUNDED = 1 << 30 }; // the range of an i32 is no real bound on a size
 bool in_scalar_code(const Interpreter *in);
 Expr *resolve(Interpreter *in, Expr *expr); // with the elements that are known put in

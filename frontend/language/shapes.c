@@ -1,7 +1,7 @@
 // Broadcasting, which lifts a rule for scalars to lists and tensors, and the views built on it.
 #include "frontend/language/interpreter.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 const char *describe_shape(Ctx *ctx, Exprs shape) {
     Text text = {.ctx = ctx};

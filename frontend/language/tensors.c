@@ -1,7 +1,7 @@
 // Reading the elements of tensors, and defining tensors by a rule for each element.
 #include "frontend/language/interpreter.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // Values and scopes: making them, taking them apart, and describing them in messages.
 #include "frontend/language/interpreter.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 #include <stdarg.h>
 #include <stdio.h>

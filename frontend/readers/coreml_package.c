@@ -1,8 +1,8 @@
 // Finds the model in a Core ML package, a folder whose manifest is JSON and so also YAML.
 #include "frontend/readers/readers.h"
-#include "frontend/yaml_limits.h"
-#include "ir/limits.h"
-#include "ir/text.h"
+#include "frontend/schemas/yaml_limits.h"
+#include "ir/base/limits.h"
+#include "ir/base/text.h"
 
 #include <string.h>
 #include <yaml.h>

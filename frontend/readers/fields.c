@@ -1,9 +1,9 @@
 // What the readers share. The host is little-endian, as all the formats are.
 #include "frontend/readers/fields.h"
 
-#include "ir/limits.h"
-#include "ir/snapshots.h"
-#include "ir/text.h"
+#include "ir/base/limits.h"
+#include "ir/base/snapshots.h"
+#include "ir/base/text.h"
 
 #include <inttypes.h>
 #include <string.h>

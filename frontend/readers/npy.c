@@ -1,7 +1,7 @@
 // numpy's .npy files: a magic string, a version, a Python dictionary, and the elements.
 #include "frontend/readers/tensor_files.h"
-#include "ir/limits.h"
-#include "ir/text.h"
+#include "ir/base/limits.h"
+#include "ir/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "frontend/readers/node_order.h"
 #include "frontend/readers/onnx_tensor.h"
 #include "frontend/readers/readers.h"
-#include "ir/limits.h"
-#include "ir/text.h"
+#include "ir/base/limits.h"
+#include "ir/base/text.h"
 
 #include <inttypes.h>
 #include <limits.h>

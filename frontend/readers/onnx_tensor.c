@@ -2,9 +2,9 @@
 #include "frontend/readers/onnx_tensor.h"
 
 #include "frontend/readers/fields.h"
-#include "ir/limits.h"
-#include "ir/snapshots.h"
-#include "ir/text.h"
+#include "ir/base/limits.h"
+#include "ir/base/snapshots.h"
+#include "ir/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // protobuf-c on a context's memory.
 #include "frontend/readers/protobuf.h"
 
-#include "ir/snapshots.h"
+#include "ir/base/snapshots.h"
 
 enum { SMALLEST_WEIGHTS = 1024 };
 

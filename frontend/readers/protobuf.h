@@ -2,7 +2,7 @@
 #ifndef FUSEC_FRONTEND_READERS_PROTOBUF_H
 #define FUSEC_FRONTEND_READERS_PROTOBUF_H
 
-#include "ir/files.h"
+#include "ir/base/files.h"
 
 #include <protobuf-c/protobuf-c.h>
 

@@ -1,9 +1,9 @@
 // Picks the reader for a model.
 #include "frontend/readers/readers.h"
 
-#include "frontend/graph_text.h"
 #include "frontend/readers/wrong_files.h"
-#include "ir/text.h"
+#include "frontend/text/graph_text.h"
+#include "ir/base/text.h"
 
 #include <string.h>
 #include <strings.h>

@@ -3,7 +3,7 @@
 #define FUSEC_FRONTEND_READERS_READERS_H
 
 #include "frontend/model.h"
-#include "ir/files.h"
+#include "ir/base/files.h"
 
 typedef enum { FORMAT_AUTO, FORMAT_ONNX, FORMAT_CAFFE2, FORMAT_TENSORFLOW, FORMAT_COREML } Format;
 

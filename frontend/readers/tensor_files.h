@@ -3,7 +3,7 @@
 #define FUSEC_FRONTEND_READERS_TENSOR_FILES_H
 
 #include "frontend/model.h"
-#include "ir/files.h"
+#include "ir/base/files.h"
 
 // Gives one array, or any number for a sequence, or none for an absent optional. The content tells
 // the format, but not all that `declared` does: whether a .pb holds a sequence or an optional, and

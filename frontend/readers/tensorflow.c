@@ -2,7 +2,7 @@
 #include "frontend/readers/fields.h"
 #include "frontend/readers/readers.h"
 #include "frontend/readers/tensorflow_tensor.h"
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

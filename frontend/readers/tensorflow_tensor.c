@@ -2,7 +2,7 @@
 #include "frontend/readers/tensorflow_tensor.h"
 
 #include "frontend/readers/fields.h"
-#include "ir/limits.h"
+#include "ir/base/limits.h"
 
 #include <inttypes.h>
 

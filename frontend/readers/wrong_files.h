@@ -2,7 +2,7 @@
 #ifndef FUSEC_FRONTEND_READERS_WRONG_FILES_H
 #define FUSEC_FRONTEND_READERS_WRONG_FILES_H
 
-#include "ir/files.h"
+#include "ir/base/files.h"
 
 // Each returns NULL if it does not know the bytes for what they are.
 

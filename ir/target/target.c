@@ -1,7 +1,7 @@
 // The table of targets, and which of them this processor runs.
 #include "ir/target/target.h"
 
-#include "ir/context.h"
+#include "ir/base/context.h"
 
 #include <string.h>
 

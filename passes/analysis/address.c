@@ -1,5 +1,5 @@
 #include "passes/analysis/address.h"
-#include "ir/limits.h"
+#include "ir/base/limits.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_ANALYSIS_ADDRESS_H
 #define FUSEC_PASSES_ANALYSIS_ADDRESS_H
 
-#include "ir/graph.h"
+#include "ir/graph/graph.h"
 
 // The axis of `node` that is `position`th in memory, outermost first.
 int axis_at(const Node *node, int position);

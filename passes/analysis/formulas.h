@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_ANALYSIS_FORMULAS_H
 #define FUSEC_PASSES_ANALYSIS_FORMULAS_H
 
-#include "ir/graph.h"
+#include "ir/graph/graph.h"
 
 enum { MOST_FORMULAS = 36 }; // that one nest computes side by side
 

@@ -1,7 +1,7 @@
 // Makes the nest of a computation, and reshapes its loops.
 #include "passes/analysis/nest.h"
-#include "ir/affine.h"
-#include "ir/limits.h"
+#include "ir/base/limits.h"
+#include "ir/expr/affine.h"
 
 Expr *extent_of(const Expr *index) {
     return index->var->extent;

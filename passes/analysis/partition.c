@@ -2,7 +2,7 @@
 //
 //   for i < 10: y[i] = i < 2 ? 0 : x[i - 2]    becomes    for i < 2: y[i] = 0
 //                                                         for i < 8: y[i + 2] = x[i]
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 #include "passes/analysis/nest.h"
 
 enum { MOST_PIECES = 1024, MOST_NESTED_CUTS = 16 };

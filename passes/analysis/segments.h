@@ -3,7 +3,7 @@
 #ifndef FUSEC_PASSES_ANALYSIS_SEGMENTS_H
 #define FUSEC_PASSES_ANALYSIS_SEGMENTS_H
 
-#include "ir/expr.h"
+#include "ir/expr/expr.h"
 
 // A stretch of a loop that is covered in equal steps.
 typedef struct {

@@ -1,7 +1,7 @@
 // Widens expressions. A read whose address moves evenly with the lane is one vector read; any
 // other is a gather. A tail uses the same code with fewer lanes in use.
 #include "passes/analysis/widen.h"
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 
 Strand new_strand(Ctx *ctx, int lanes, Expr *count) {
     int64_t most = count->range.hi < 2 && lanes > 1 ? 2 : count->range.hi;

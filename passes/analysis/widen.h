@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_ANALYSIS_WIDEN_H
 #define FUSEC_PASSES_ANALYSIS_WIDEN_H
 
-#include "ir/program.h"
+#include "ir/loops/program.h"
 
 enum { INTERPRETED_LANES = 256 }; // so many spread the cost of interpreting
 

@@ -2,7 +2,7 @@
 // and are widened by the kernel that reads them. A contraction's other operands are widened once,
 // beforehand, since it reads each element many times. Any other reader widens bytes for itself.
 // Dequantised activations stay bytes too.
-#include "ir/builder.h"
+#include "ir/graph/builder.h"
 #include "passes/graph/passes.h"
 
 enum { LARGE = 1024, DEEPEST = 8, CHEAP_OPERATIONS = 4, FEW_ROWS = 8 };

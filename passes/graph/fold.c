@@ -1,8 +1,8 @@
 // Computes the tensors that do not vary, by running them on the evaluator.
 #include "passes/graph/fold.h"
-#include "ir/builder.h"
-#include "ir/evaluate.h"
-#include "ir/limits.h"
+#include "ir/base/limits.h"
+#include "ir/evaluator/evaluate.h"
+#include "ir/graph/builder.h"
 #include "passes/graph/passes.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_GRAPH_FOLD_H
 #define FUSEC_PASSES_GRAPH_FOLD_H
 
-#include "ir/graph.h"
+#include "ir/graph/graph.h"
 
 enum { MAX_KNOWN_ELEMENTS = 256 };
 

@@ -3,7 +3,7 @@
 //   sum((x - zx) sx * (w - zw) sw) = (sum(x w) - zx sum(w - zw) - zw sum(x)) sx sw
 //
 // The data becomes unsigned and the weights signed, as the processor's dot product wants them.
-#include "ir/builder.h"
+#include "ir/graph/builder.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/words.h"
 

@@ -1,6 +1,6 @@
 // Where part of a nest only copies a whole tensor, as in a concatenation, a padding or an output,
 // that tensor is computed straight into its place, and the copy has nothing left to do.
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 #include "passes/graph/passes.h"
 
 // The index of `source`'s axis that each loop of `piece` stands for; NULL unless it copies all.

@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_GRAPH_ROW_BLOCKS_H
 #define FUSEC_PASSES_GRAPH_ROW_BLOCKS_H
 
-#include "ir/graph.h"
+#include "ir/graph/graph.h"
 #include "ir/target/machine.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 // Shape folding: the elements of a small tensor as expressions of the dimensions.
-#include "ir/limits.h"
+#include "ir/base/limits.h"
 #include "passes/graph/fold.h"
 
 static Expr *element_of(Ctx *ctx, Node *node, Expr **elements, Expr *const *indices) {

@@ -3,9 +3,9 @@
 // tile, and transform back. The three steps are ordinary computations, which later passes fuse and
 // schedule.
 #include "passes/graph/winograd.h"
-#include "ir/affine.h"
-#include "ir/builder.h"
-#include "ir/limits.h"
+#include "ir/base/limits.h"
+#include "ir/expr/affine.h"
+#include "ir/graph/builder.h"
 #include "passes/graph/passes.h"
 
 #include <math.h>

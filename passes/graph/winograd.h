@@ -2,8 +2,8 @@
 #ifndef FUSEC_PASSES_GRAPH_WINOGRAD_H
 #define FUSEC_PASSES_GRAPH_WINOGRAD_H
 
-#include "ir/graph.h"
-#include "ir/recipe.h"
+#include "ir/graph/graph.h"
+#include "ir/loops/recipe.h"
 
 // F(outputs, 3) along one axis: `outputs` results from `cells` = outputs + 2 products.
 typedef struct {

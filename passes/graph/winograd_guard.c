@@ -4,8 +4,8 @@
 //   peaks[pixel]  = the largest magnitude over the channels, each weighed by its weights
 //   unsafe tiles  = those whose largest peak is huge, or far above the largest of some window
 //   direct[n]     = the plain convolution of the nth unsafe tile
-#include "ir/builder.h"
-#include "ir/limits.h"
+#include "ir/base/limits.h"
+#include "ir/graph/builder.h"
 #include "passes/analysis/nest.h"
 #include "passes/graph/winograd.h"
 

@@ -1,6 +1,6 @@
 // Stores bytes so that four steps of a sum are one word, and joins the weights' bytes likewise.
 #include "passes/graph/words.h"
-#include "ir/builder.h"
+#include "ir/graph/builder.h"
 #include "passes/analysis/nest.h"
 
 enum { WORD = 4 };

@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_GRAPH_WORDS_H
 #define FUSEC_PASSES_GRAPH_WORDS_H
 
-#include "ir/graph.h"
+#include "ir/graph/graph.h"
 
 // The data of a contraction. `read` loads a computation that was made from bytes, and `bytes` is
 // those, unsigned, over that computation's own axes.

@@ -1,7 +1,7 @@
 // Lowers a graph to a program: its arguments, and an entry function that steers the kernels.
+#include "ir/base/text.h"
 #include "ir/check.h"
-#include "ir/recipe.h"
-#include "ir/text.h"
+#include "ir/loops/recipe.h"
 #include "passes/lower/lowering.h"
 #include "passes/memory/workspace.h"
 #include "passes/pipeline.h"

@@ -1,5 +1,5 @@
 // Makes a function of a finished draft, or finds an equal one, and calls it from the entry.
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "passes/lower/lowering.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Fetches ahead the rows that a loop finds through an index in memory, as a gather or a bag of
 // embeddings does. The hardware cannot guess those addresses.
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 #include "passes/lower/lowering.h"
 
 enum { ROUNDS_AHEAD = 48, MOST_LINES = 8 };

@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_LOWER_TILES_H
 #define FUSEC_PASSES_LOWER_TILES_H
 
-#include "ir/limits.h"
+#include "ir/base/limits.h"
 #include "passes/lower/lowering.h"
 
 // Where the loops that are open have got to.

@@ -1,7 +1,7 @@
 // A tree that halves time, so that finding room does not look at every buffer placed so far.
 #include "passes/memory/occupancy.h"
 
-#include "ir/collections.h"
+#include "ir/base/collections.h"
 
 #include <string.h>
 

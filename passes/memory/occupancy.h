@@ -2,7 +2,7 @@
 #ifndef FUSEC_PASSES_MEMORY_OCCUPANCY_H
 #define FUSEC_PASSES_MEMORY_OCCUPANCY_H
 
-#include "ir/context.h"
+#include "ir/base/context.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 #include "passes/memory/workspace.h"
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "passes/memory/occupancy.h"
 #include "passes/schedule/kernels.h"
 

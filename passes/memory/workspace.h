@@ -3,7 +3,7 @@
 #ifndef FUSEC_PASSES_MEMORY_WORKSPACE_H
 #define FUSEC_PASSES_MEMORY_WORKSPACE_H
 
-#include "ir/program.h"
+#include "ir/loops/program.h"
 
 int64_t aligned_size(int64_t bytes);
 

@@ -1,5 +1,5 @@
 #include "passes/schedule/cost.h"
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 #include "passes/schedule/choices.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Sorts and merges the loops of a flat nest, and orders them around its tile:
 //
 //   for j < 8, i < 4: y[8i + j] = -x[8i + j]    becomes    for n < 32: y[n] = -x[n]
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 #include "passes/schedule/choices.h"
 
 enum { SHORTEST_JUMP = 16 }; // in elements: a line of floats

@@ -4,9 +4,9 @@
 //   b[k, j]    becomes    packed[j / 16, k, j % 16]
 //
 // Weights get a recipe. Any other factor gets a kernel of its own, if that pays.
-#include "ir/affine.h"
-#include "ir/evaluate.h"
-#include "ir/recipe.h"
+#include "ir/evaluator/evaluate.h"
+#include "ir/expr/affine.h"
+#include "ir/loops/recipe.h"
 #include "passes/analysis/widen.h"
 #include "passes/schedule/choices.h"
 #include "passes/schedule/storage.h"

@@ -3,8 +3,8 @@
 #ifndef FUSEC_PASSES_SCHEDULE_SCHEDULE_H
 #define FUSEC_PASSES_SCHEDULE_SCHEDULE_H
 
-#include "ir/program.h"
-#include "ir/text.h"
+#include "ir/base/text.h"
+#include "ir/loops/program.h"
 #include "passes/analysis/nest.h"
 #include "passes/analysis/segments.h"
 #include "passes/schedule/summation.h"

@@ -1,7 +1,7 @@
 #include "passes/schedule/storage.h"
-#include "ir/limits.h"
-#include "ir/print.h"
-#include "ir/recipe.h"
+#include "ir/base/limits.h"
+#include "ir/loops/recipe.h"
+#include "ir/print/print.h"
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name) {
     if (count > MAX_TENSOR_BYTES / type_size(type))

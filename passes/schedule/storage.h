@@ -4,7 +4,7 @@
 #ifndef FUSEC_PASSES_SCHEDULE_STORAGE_H
 #define FUSEC_PASSES_SCHEDULE_STORAGE_H
 
-#include "ir/program.h"
+#include "ir/loops/program.h"
 #include "passes/analysis/nest.h"
 
 typedef struct {

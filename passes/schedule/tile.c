@@ -3,7 +3,7 @@
 //
 // For y[i, j] = sum(k: a[i, k] * b[k, j]) on AVX2, that is j across the lanes and i down the rows.
 // With 4 rows x 3 vectors, 12 registers hold the totals, 3 a row of `b`, and 1 an element of `a`.
-#include "ir/affine.h"
+#include "ir/expr/affine.h"
 #include "passes/analysis/widen.h"
 #include "passes/schedule/choices.h"
 #include "passes/schedule/cost.h"

@@ -4,7 +4,7 @@
 // and DIR/eN.h, and the bytes of its inputs and expected outputs as DIR/eN.0, DIR/eN.1 and so on.
 // Prints a line for each: eN, its name, and whether it "runs" or "fails" with a status.
 #include "codegen/c/output.h"
-#include "ir/constants.h"
+#include "ir/loops/constants.h"
 #include "passes/pipeline.h"
 #include "tests/unit/support/text_graphs.h"
 

@@ -1,5 +1,5 @@
 // A graph in text, and then its file of constants.
-#include "frontend/graph_text.h"
+#include "frontend/text/graph_text.h"
 #include "tests/fuzz/support/harness.h"
 
 void try_input(Ctx *ctx, Bytes input) {

@@ -1,6 +1,6 @@
 // The weights file of generated C, here that of support/layer.fuse, and then the file of constants
 // of a graph in text.
-#include "frontend/graph_text.h"
+#include "frontend/text/graph_text.h"
 #include "fuzz_layer.h"
 #include "tests/fuzz/support/harness.h"
 

@@ -1,5 +1,5 @@
-// The corners of arithmetic, against values worked out from ir/expr.h and IEEE 754.
-#include "ir/arithmetic.h"
+// The corners of arithmetic, against values worked out from ir/expr/expr.h and IEEE 754.
+#include "ir/expr/arithmetic.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // Files appear together or not at all.
-#include "ir/output_files.h"
+#include "ir/base/output_files.h"
 
 #include <criterion/criterion.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
 // The public library as a program uses it, well and badly.
-#include "driver/library.h"
+#include "driver/library/library.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The IR's text, and the mistakes that its checkers catch.
-#include "ir/builder.h"
 #include "ir/check.h"
-#include "ir/print.h"
+#include "ir/graph/builder.h"
+#include "ir/print/print.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

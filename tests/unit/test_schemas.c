@@ -1,7 +1,7 @@
 // Schema files: a user's own, and the built-in ones, whose examples also exercise the core dump.
 #include "tests/unit/support/text_graphs.h"
 
-#include "frontend/graph_text.h"
+#include "frontend/text/graph_text.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

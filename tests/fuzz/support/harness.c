@@ -2,8 +2,8 @@
 #define _GNU_SOURCE // for memmem
 #include "tests/fuzz/support/harness.h"
 
+#include "ir/base/output_files.h"
 #include "ir/check.h"
-#include "ir/output_files.h"
 
 #include <assert.h>
 #include <ftw.h>

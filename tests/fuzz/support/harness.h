@@ -2,9 +2,9 @@
 #ifndef FUSEC_TESTS_FUZZ_HARNESS_H
 #define FUSEC_TESTS_FUZZ_HARNESS_H
 
-#include "frontend/expand.h"
+#include "frontend/expand/expand.h"
 #include "frontend/readers/readers.h"
-#include "frontend/schemas.h"
+#include "frontend/schemas/schemas.h"
 
 // It may fail, as for any bad input. A crash, a hang or an internal error is a finding.
 void try_input(Ctx *ctx, Bytes input);

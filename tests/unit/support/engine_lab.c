@@ -3,10 +3,10 @@
 #include "tests/unit/support/engine_lab.h"
 
 #include "codegen/llvm/jit.h"
-#include "ir/arithmetic.h"
 #include "ir/check.h"
-#include "ir/evaluate.h"
-#include "ir/print.h"
+#include "ir/evaluator/evaluate.h"
+#include "ir/expr/arithmetic.h"
+#include "ir/print/print.h"
 
 #include <criterion/criterion.h>
 #include <float.h>

@@ -1,7 +1,7 @@
 // Keeps the books of a hand-made program: numbers, offsets and lists.
 #include "tests/unit/support/handmade.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 enum { MOST_PARAMETERS = 64 };
 

@@ -2,7 +2,7 @@
 #ifndef FUSEC_TESTS_HANDMADE_H
 #define FUSEC_TESTS_HANDMADE_H
 
-#include "ir/program.h"
+#include "ir/loops/program.h"
 
 Program *handmade_program(Ctx *ctx, const char *target);
 

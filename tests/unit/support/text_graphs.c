@@ -1,9 +1,9 @@
 // Runs a model, or a graph in text, on the evaluator.
 #include "tests/unit/support/text_graphs.h"
 
-#include "frontend/graph_text.h"
+#include "frontend/text/graph_text.h"
 #include "ir/check.h"
-#include "ir/evaluate.h"
+#include "ir/evaluator/evaluate.h"
 #include "passes/pipeline.h"
 
 #include <assert.h>

@@ -2,8 +2,8 @@
 #ifndef FUSEC_TESTS_TEXT_GRAPHS_H
 #define FUSEC_TESTS_TEXT_GRAPHS_H
 
-#include "frontend/expand.h"
-#include "frontend/schemas.h"
+#include "frontend/expand/expand.h"
+#include "frontend/schemas/schemas.h"
 
 // With an InputSetting for each input, as `fusec run` has them.
 ExpandOptions *options_for(Ctx *ctx, const Model *model, Arrays inputs);

@@ -1,0 +1,69 @@
+// What lies behind a fusec_model.
+#ifndef FUSEC_DRIVER_LIBRARY_LIBRARY_H
+#define FUSEC_DRIVER_LIBRARY_LIBRARY_H
+
+#include "driver/variants/specialise.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// What the handles of one model have in common. While there are several, only the counts change,
+// and the specialiser, under the lock.
+typedef struct {
+    Ctx *ctx;       // holds this and the options
+    Ctx *model_ctx; // holds the model
+    Ctx *ports_ctx; // holds the ports, and is NULL while they are out of date
+    Source source;
+    Digest digest;
+    bool is_built; // node by node
+    PortList inputs, outputs;
+    pthread_mutex_t lock;
+    atomic_int handles;
+    _Atomic uint64_t runs; // of code that draws random numbers
+    Specialiser specialiser;
+} Shared;
+
+// A handle's hold on a variant, with all that a run of it needs.
+typedef struct {
+    Ctx *ctx;
+    Variant *variant;
+    void **tensors;
+    int64_t *dims;
+    fusec_port *outputs;
+    uint32_t *data_axes; // for each output, a bit for each axis whose size the data decides
+    bool has_open_sizes;
+    uint64_t seeds[SEED_KINDS];
+} Frame;
+
+struct fusec_model {
+    Shared *shared;
+    Frame *frame; // NULL until something is compiled
+    Invocation invocation;
+    size_t workspace_bytes;
+    Interrupt interrupt;
+    fusec_parallel *pool; // its own, if it has made one
+    char *text;           // of the last summary or dump
+    char message[MESSAGE_SIZE];
+};
+
+typedef void (*Work)(Ctx *ctx, fusec_model *model, void *argument);
+
+// Runs `work` in a context that ends with it. If it fails, so does the call, with `failure`.
+fusec_status attempt(fusec_model *model, Work work, void *argument, fusec_status failure);
+
+// Likewise for work that changes the model, in one of the model's own contexts.
+fusec_status change(fusec_model *model, Ctx *ctx, Work work, void *argument, fusec_status failure);
+
+fusec_status refuse(fusec_model *model, fusec_status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+fusec_status refuse_null(fusec_model *model, const char *function);
+
+// Replaces the model by the one that `read` puts into model->shared->source.
+fusec_status load_with(fusec_model *model, Work read, void *argument);
+
+// Fails unless there is a model, and brings its ports up to date.
+fusec_status require_model(fusec_model *model);
+
+void drop_frame(fusec_model *model);
+
+#endif

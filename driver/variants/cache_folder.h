@@ -1,0 +1,24 @@
+// The disk cache as a folder of entries, each a list of records under a key. An entry appears
+// whole or not at all and never changes, so processes need no lock.
+#ifndef FUSEC_DRIVER_VARIANTS_CACHE_FOLDER_H
+#define FUSEC_DRIVER_VARIANTS_CACHE_FOLDER_H
+
+#include "ir/base/digest.h"
+#include "ir/base/files.h"
+
+typedef LIST(Bytes) Records;
+
+typedef struct {
+    const char *folder;
+    int64_t most_bytes;
+    Digest key;
+    bool is_default; // the folder is fusec's own, and not one that the user chose
+} CacheSlot;
+
+// Each record is a block from allocate_data. Fails if the entry is absent or damaged.
+Records read_entry(Ctx *ctx, const CacheSlot *slot);
+
+// Makes room by removing the entries that were used longest ago.
+void write_entry(Ctx *ctx, const CacheSlot *slot, const Records *records);
+
+#endif

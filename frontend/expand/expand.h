@@ -1,0 +1,46 @@
+// Expands a model into a core graph, by running the schema of each node.
+#ifndef FUSEC_FRONTEND_EXPAND_EXPAND_H
+#define FUSEC_FRONTEND_EXPAND_EXPAND_H
+
+#include "frontend/model.h"
+#include "ir/graph/graph.h"
+
+typedef struct Schemas Schemas;
+
+// --dim. A range of one value fixes the dimension.
+typedef struct {
+    const char *name;
+    Range range;
+} DimSetting;
+
+// What is known of an input beyond the file's declaration: from --shape, --bind or an input file.
+typedef struct {
+    const char *name;
+    Array array;   // `type` may be TYPE_NONE and `data` NULL; a size of -1 is left as declared
+    bool is_bound; // it is a constant, and not an input of the graph
+    // Set by expansion: its `data` decided a shape, so the graph is right for that data alone. It
+    // remains an input, which is not read.
+    bool was_needed;
+} InputSetting;
+
+typedef struct {
+    LIST(DimSetting *) dims;
+    LIST(InputSetting *) inputs;
+    Names outputs;              // if any, the values at which to cut the graph
+    bool allows_unused_dims;    // where one list of dimensions serves many models
+    bool has_seed_of_each_kind; // as in Graph
+} ExpandOptions;
+
+// NULL if there is none of that name.
+DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
+InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
+
+// A dimension with a DimSetting takes its range from there, and an InputSetting must fit it. One
+// that the file leaves open and unnamed is called INPUT_AXIS, such as "image_0".
+Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options);
+
+// A sequence at the model's boundary is so many tensors, with these names: "x_0", "x_1", ... An
+// input has as many as have an InputSetting, and an optional one is present if it has any.
+const char *sequence_item_name(Ctx *ctx, const char *name, int number);
+
+#endif

@@ -1,0 +1,14 @@
+// What each operation computes: the one definition, used to fold constants and by the evaluator.
+#ifndef FUSEC_IR_EXPR_ARITHMETIC_H
+#define FUSEC_IR_EXPR_ARITHMETIC_H
+
+#include "ir/expr/expr.h"
+
+// Computes `lanes` results of an operation from OP_ADD to OP_LIBM. Only the operation and the types
+// are taken from `expr`; operands[n] has the lanes of its nth operand.
+void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *result, int lanes);
+
+// `value` wrapped or rounded to a machine type.
+Scalar fit_to_type(Type type, Scalar value);
+
+#endif

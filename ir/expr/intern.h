@@ -1,0 +1,43 @@
+// What the files that implement expressions share, and nothing else may use.
+#ifndef FUSEC_IR_EXPR_INTERN_H
+#define FUSEC_IR_EXPR_INTERN_H
+
+#include "ir/expr/expr.h"
+
+typedef struct {
+    Expr *expr, *memo;
+    uint64_t walk;
+} SavedMemo;
+
+typedef struct ExprTable {
+    struct Slot *slots;
+    size_t count, capacity;
+    Map slot_indices; // extent -> array of indices, by slot
+    uint64_t walks;
+    bool is_proving; // see prove_order
+    LIST(SavedMemo) saved_memos;
+} ExprTable;
+
+ExprTable *expr_table(Ctx *ctx);
+
+// The one expression like `form` with these operands, with no rule applied, except that one which
+// can take a single value is that constant.
+Expr *intern(Ctx *ctx, const Expr *form, Expr *const *operands);
+Expr *intern_binary(Ctx *ctx, Op op, Expr *a, Expr *b);
+
+// The bounds of `form` with these operands.
+Range find_range(const Expr *form, Expr *const *operands);
+
+// Far enough from overflow for the rules of ordinary integers to hold.
+bool is_modest(Range range);
+
+// Arithmetic on scalar i64, in affine.c and division.c. Each gives NULL if it has nothing to offer.
+Expr *normal_sum(Ctx *ctx, Expr *a, Expr *b, int64_t sign_of_b);
+Expr *normal_product(Ctx *ctx, Expr *a, Expr *b);
+Expr *simplify_quotient(Ctx *ctx, Expr *a, Expr *divisor);
+Expr *simplify_remainder(Ctx *ctx, Expr *a, Expr *divisor);
+
+// Whether a + gap <= b can be shown, for integers of one type. In ir/expr/prove.c.
+bool prove_order(Ctx *ctx, Expr *a, int64_t gap, Expr *b);
+
+#endif

@@ -1,0 +1,154 @@
+// The core graph: tensors of machine types, defined by expressions. It knows no op by name.
+// Nodes are listed in an order in which they can run.
+#ifndef FUSEC_IR_GRAPH_GRAPH_H
+#define FUSEC_IR_GRAPH_GRAPH_H
+
+#include "ir/graph/statement.h"
+
+typedef LIST(Node *) Nodes;
+
+// The node of the model that a core node came from.
+typedef struct {
+    const char *name;          // may be empty
+    const char *op;            // "onnx.Conv"
+    int index;                 // in order of expansion
+    int64_t operations, bytes; // if it ran alone, as expanded; counted for the dumps only
+} Origin;
+
+typedef LIST(const Origin *) Origins;
+
+typedef enum {
+    // Tensors.
+    NODE_INPUT,
+    NODE_CONST,
+    NODE_COMPUTE, // `body` at each of `axes`, or its `reduction` over `inner`
+    NODE_BUFFER,  // filled by its `writers`: a kernel, or computations that have it as their home
+    // Actions.
+    NODE_KERNEL, // runs `statements`
+    NODE_IF,     // runs regions[0] if `body` holds, otherwise regions[1]
+    NODE_LOOP,   // runs regions[0] for `symbol` = 0, 1, ... below its extent, while `body` holds
+    NODE_DIM,    // sets `symbol` to `body`
+    NODE_CHECK   // ends the run with `message` unless `body` holds
+} NodeKind;
+
+typedef enum { REDUCE_NONE, REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN } Reduction;
+
+struct Node {
+    NodeKind kind;
+    int id;           // unique in the graph
+    const char *name; // of the model's value that it holds, or NULL
+    Origins origins;  // one at first; fusion adds more
+    Node *parent;     // the if or loop whose region holds it, or NULL
+    Nodes *region;
+    bool varies;    // depends on an input or a symbol, so cannot be folded
+    bool is_costly; // too much work to fold, so it counts as varying
+
+    // Tensors.
+    Type type;
+    int rank;
+    Expr **shape;     // constants and symbols only
+    const void *data; // NODE_CONST: dense and row-major, aligned for `type`
+    bool owns_data;   // `data` is from allocate_data, so may be released when the node is dropped
+    struct Recipe *recipe; // NODE_CONST: see `recipe_of`. With no `data`, it is made after lowering
+    Range range;           // of its elements
+
+    // Computations. axes[n] is slot_index(n, shape[n]); `inner` continues the numbering.
+    Expr **axes;
+    Exprs inner;
+    Reduction reduction;
+    Expr *body;
+    Expr *total, *epilogue; // after fusion: the value is `epilogue`, where `total` is the reduction
+    Node *home;             // if set, element `axes` is kept in this tensor, at `home_index`
+    Expr **home_index;
+    bool has_guests; // it is the home of a tensor that it would otherwise copy
+    Node *alias_of;  // its elements are the bytes of this pinned tensor, so need no computing
+    bool is_pinned;  // must run where it stands, and fill a buffer
+
+    Nodes writers;       // NODE_BUFFER
+    Node *first_reader;  // NODE_BUFFER: the first kernel that reads it without writing it
+    Block statements;    // NODE_KERNEL
+    Nodes targets;       // NODE_KERNEL: the buffers that it stores to
+    Nodes regions[2];    // NODE_IF, NODE_LOOP
+    Expr *symbol;        // NODE_DIM, NODE_LOOP
+    const char *message; // NODE_CHECK
+
+    // What the passes decide.
+    Expr **elements;        // memo of known_elements
+    bool is_unknown;        // likewise, when there are none
+    const char *why_stored; // why it was not fused into its readers
+    int *order;             // its axes in memory, outermost first; NULL means row-major
+    struct Nest *nest;      // its loops; see passes/analysis/nest.h
+    int group;              // nodes that share one loop over rows have the same number; 0 for none
+    // Its calls in the entry function, counted from 1. It has several if it packs operands first,
+    // or sums in chunks.
+    int first_call, call_count;
+};
+
+// An input or output of the model.
+typedef struct {
+    const char *name;
+    Type type; // of any kind; `node` has its storage type
+    int rank;
+    Expr **shape;
+    Node *node;
+    const Origin *origin; // of one of the graph's `values`: the node that gives it
+} Port;
+
+typedef LIST(Port *) Ports;
+
+// A run's seed for the nodes that have none of their own, and for those that have.
+typedef enum { SEED_FRESH, SEED_REPEATABLE, SEED_KINDS } SeedKind;
+
+typedef struct {
+    Ctx *ctx;
+    const char *name;
+    Ports inputs, outputs;
+    Node *seed; // if it draws random numbers: a last input, which the model does not declare
+    bool has_seed_of_each_kind; // in that input; otherwise one serves for all
+    Ports values;           // the model's named tensors as they were expanded, for the `graph` dump
+    LIST(Origin *) origins; // by index
+    Exprs dims;             // the symbols that the caller sets
+    Nodes nodes;            // the top region
+
+    // While it is being built.
+    const Origin *origin; // given to each new node
+    Nodes *region;        // where new nodes go
+    Node *parent;
+    Map known; // for common subexpressions
+    int node_count;
+    int64_t given_elements; // of its constants, not counting those that were folded
+} Graph;
+
+Graph *new_graph(Ctx *ctx, const char *name);
+
+// The size of a tensor when each dimension is at its bound; INT64_MAX if there is none.
+int64_t most_elements(const Node *node);
+int64_t most_of(Expr *const *extents, int count); // likewise, their product
+bool has_static_shape(const Node *node);
+bool has_node(const Nodes *nodes, const Node *node);
+
+// The distinct loads of `node`, and the rewriting of them; neither looks into its regions.
+Exprs loads_of(Ctx *ctx, const Node *node);
+void rewrite_node(Ctx *ctx, Node *node, RewriteRule rule, void *state);
+
+// Appends the distinct tensors that `node` reads, not counting its regions.
+void collect_sources(Ctx *ctx, const Node *node, Nodes *sources);
+
+// Appends every expression of `node` itself: shape, body, statements and so on.
+void collect_expressions(Ctx *ctx, const Node *node, Exprs *roots);
+
+// Appends the nodes of `region` and of the regions within it; an if or loop precedes its own.
+void flatten_region(Ctx *ctx, const Nodes *region, Nodes *all);
+Nodes all_nodes(const Graph *graph);
+
+// Gives `node` the origins of `other` too, in the model's order.
+void merge_origins(Ctx *ctx, Node *node, const Node *other);
+
+// Sets `varies` from what the node reads, and for a kernel that of its targets too.
+void update_varies(Ctx *ctx, Node *node);
+
+// The value of a reduction over nothing, and one step of it. Max and min propagate NaN.
+Expr *reduction_identity(Ctx *ctx, Reduction reduction, Type type);
+Expr *reduction_step(Ctx *ctx, Reduction reduction, Expr *total, Expr *term);
+
+#endif

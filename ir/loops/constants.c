@@ -1,0 +1,92 @@
+#include "ir/loops/constants.h"
+
+#include "ir/loops/recipe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKETS = 1024 };
+
+// One allocation: this, padded to DATA_ALIGNMENT, and then the constant.
+typedef struct Pooled {
+    Digest key;
+    int holders;
+    struct Pooled *next, **bucket;
+} Pooled;
+
+_Static_assert(sizeof(Pooled) <= DATA_ALIGNMENT, "the constant follows at the alignment");
+
+struct ConstantPool {
+    Pooled *buckets[BUCKETS];
+};
+
+ConstantPool *create_constant_pool(Ctx *ctx) {
+    return NEW(ctx, ConstantPool);
+}
+
+static void *data_of(Pooled *pooled) {
+    return (char *)pooled + DATA_ALIGNMENT;
+}
+
+static void let_go(void *resource) {
+    Pooled *pooled = resource, **link = pooled->bucket;
+    if (--pooled->holders)
+        return;
+    while (*link && *link != pooled)
+        link = &(*link)->next;
+    if (*link)
+        *link = pooled->next;
+    free(pooled);
+}
+
+static Pooled *find_pooled(Pooled *bucket, Digest key) {
+    while (bucket && memcmp(&bucket->key, &key, sizeof key) != 0)
+        bucket = bucket->next;
+    return bucket;
+}
+
+static const void *take(Ctx *ctx, ConstantPool *pool, Ctx *holder, Recipe *recipe) {
+    Digest key = recipe_key(recipe);
+    Pooled **bucket = &pool->buckets[key.low % BUCKETS], *pooled = find_pooled(*bucket, key);
+    if (pooled) {
+        pooled->holders++;
+        adopt(holder, let_go, pooled);
+        return data_of(pooled);
+    }
+    size_t bytes = recipe_bytes(recipe);
+    if (posix_memalign((void **)&pooled, DATA_ALIGNMENT, DATA_ALIGNMENT + bytes) != 0)
+        fail(ctx, "out of memory for a constant of %zu bytes", bytes);
+    *pooled = (Pooled){key, .holders = 1, .next = *bucket, .bucket = bucket};
+    adopt(holder, let_go, pooled);
+    run_recipe(ctx, recipe, data_of(pooled));
+    *bucket = pooled; // only now, since a recipe may fail
+    return data_of(pooled);
+}
+
+static Recipe *origin_of(Recipe *recipe) {
+    return recipe->source ? origin_of(recipe->source) : recipe;
+}
+
+void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *program,
+                    const Map *lasting) {
+    Map last_users = {0};
+    FOR_EACH (Buffer, constant, program->constants)
+        map_put(ctx, &last_users, origin_of(constant->recipe), constant);
+    FOR_EACH (Buffer, constant, program->constants) {
+        if (constant->data && map_get(lasting, constant->data))
+            continue;
+        constant->data = take(ctx, pool, holder, constant->recipe);
+        Recipe *origin = origin_of(constant->recipe);
+        if (origin->owns_data && map_get(&last_users, origin) == constant &&
+            !map_get(lasting, origin->data))
+            release_data(ctx, (void *)origin->data);
+    }
+}
+
+void make_constants(Ctx *ctx, const Program *program) {
+    Map given = {0};
+    FOR_EACH (Buffer, constant, program->constants)
+        if (constant->data)
+            map_put(ctx, &given, constant->data, constant);
+    take_constants(ctx, create_constant_pool(ctx), ctx, program, &given);
+}

@@ -1,0 +1,84 @@
+// The loop IR: functions of statements over flat buffers, with explicit vectors. It is all that a
+// back end or the evaluator sees, and it holds no OP_LOAD.
+//
+// Lanes are a power of two. No vector is wider than the target's, if there is one,
+// and a bool vector counts as one byte a lane. An expression with operands that is used twice has
+// been assigned to a local, unless it is scalar index arithmetic, so engines may walk it as a tree.
+#ifndef FUSEC_IR_LOOPS_PROGRAM_H
+#define FUSEC_IR_LOOPS_PROGRAM_H
+
+#include "ir/graph/statement.h"
+#include "ir/target/target.h"
+
+typedef enum {
+    // In kernels.
+    BUFFER_PARAMETER, // the function's parameter number `index`; these may overlap
+    BUFFER_STACK,     // a small array of the function's own, aligned to DATA_ALIGNMENT
+    // In the entry function.
+    BUFFER_INPUT,    // number `index`
+    BUFFER_OUTPUT,   // number `index`
+    BUFFER_CONSTANT, // number `index`, holding `data`
+    BUFFER_WORKSPACE // at `offset` bytes into the workspace
+} BufferKind;
+
+struct Buffer {
+    BufferKind kind;
+    Type type;
+    int index;
+    int64_t count;         // of elements, at the bounds; not known for a parameter
+    Expr *size;            // of elements at run time, if it holds one whole tensor; otherwise NULL
+    int64_t offset;        // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
+    struct Recipe *recipe; // of a constant
+    const void *data;      // likewise, once the recipe has run
+    Buffer *alias_of;      // in the workspace: another buffer, whose bytes these are
+    bool is_carried;       // in the workspace: a round of a loop may read what an earlier one wrote
+    bool is_written;       // a parameter that the function stores to
+    const char *name;      // of the model's value, or NULL; any text at all
+};
+
+typedef LIST(Buffer *) Buffers;
+
+struct Function {
+    const char *name; // a C identifier, unique in the program, such as "contract_3"
+    Buffers buffers;  // its first parameters
+    Exprs scalars;    // the rest: i64 variables
+    Buffers stack;
+    // With more than one part, a call runs the body once for each value of the i64 variable `part`
+    // in [0, parts), in any order or at once. Such a function has no checks.
+    int parts;
+    Expr *part;
+    bool can_fail; // it has a check, so gives a status
+    Block body;
+};
+
+// An input or output, dense and row-major. Its shape is over the program's `dims`.
+typedef struct {
+    const char *name; // any text at all
+    Type type;        // of any kind; `buffer` has its storage type
+    int rank;
+    Expr **shape;
+    Buffer *buffer;
+} Argument;
+
+typedef struct {
+    const char *name;     // the model's
+    const Target *target; // NULL if only the evaluator will run it
+    int threads;
+    LIST(Argument *) inputs, outputs;
+    // The caller sets the first `given_dims` symbols, which the entry function checks against
+    // their ranges. It assigns the others, which start at 0, and the caller reads them back.
+    Exprs dims;
+    int given_dims;
+    bool takes_seed;       // as its last input, which the model does not declare
+    Exprs private_symbols; // also start at 0 and are assigned by the entry function
+    Buffers constants;
+    Buffers temporaries; // in the workspace
+    int64_t weight_bytes, workspace_bytes;
+    int64_t live_bytes;       // the most that the temporaries need at one time: the best workspace
+    LIST(Function *) kernels; // each distinct one, once
+    Block entry;              // calls, and the scalar control flow and checks around them
+    int call_count;           // of STMT_CALL in `entry`
+    LIST(const char *) messages; // of status n + 1; status 0 is success
+} Program;
+
+#endif

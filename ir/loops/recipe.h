@@ -1,0 +1,58 @@
+// A recipe says how a constant is made from the model's own: packed into panels, say. Passes only
+// write recipes. They run after lowering, each straight into the memory where the constant stays.
+#ifndef FUSEC_IR_LOOPS_RECIPE_H
+#define FUSEC_IR_LOOPS_RECIPE_H
+
+#include "ir/base/digest.h"
+#include "ir/graph/graph.h"
+
+typedef struct {
+    int64_t extent;
+    const int64_t *offsets; // what each value of this loop adds to the place in the source
+} GatherLevel;
+
+// A copy in another order. The loops run in turn, outermost first. The one at `lane_level` takes
+// `width` values at a time, which come last in the copy, with zeros where it has run out.
+typedef struct {
+    LIST(GatherLevel) levels;
+    int lane_level;
+    int64_t width;
+    int64_t first; // the place in the source to which the offsets are added
+} Gathering;
+
+enum { TAPS = 3, MOST_CELLS = 6 };
+
+// result[filter, y, x, channel] = sum(i, j: matrices[0][y][i] * matrices[1][x][j] * tap[i, j]),
+// where the taps are the f32 of the source at these strides.
+typedef struct {
+    int64_t filters, channels, cells[2];
+    int64_t first, per_filter, per_channel, per_tap[2];
+    double matrices[2][MOST_CELLS][TAPS];
+} WindowTransform;
+
+typedef struct Recipe {
+    Type type;
+    int64_t count;
+    // One of these three is set.
+    const void *data;
+    const Gathering *gathering;
+    const WindowTransform *transform;
+
+    struct Recipe *source; // of a gathering or a transform
+    bool owns_data;        // it is from allocate_data, so may go when nothing needs it any more
+    bool has_key;
+    Digest key;
+} Recipe;
+
+Recipe *recipe_of(Ctx *ctx, Node *constant);
+Recipe *gather_from(Ctx *ctx, Recipe *source, const Gathering *gathering);
+Recipe *transform_windows(Ctx *ctx, Recipe *source, const WindowTransform *transform);
+
+size_t recipe_bytes(const Recipe *recipe);
+
+// Recipes with equal keys make equal bytes, whichever compilation wrote them.
+Digest recipe_key(Recipe *recipe);
+
+void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination);
+
+#endif
