@@ -77,8 +77,11 @@ ops:
       size = bits & 0x7fffffff
       if format == f8e8m0:
         check round_mode in ["up", "down", "nearest"], "unknown round_mode ", round_mode
-        lift = [0x7fffff, 0, 0x3fffff + i32(size >= 1 << 23)][find(["up", "down", "nearest"], round_mode)]
-        return u8(255 if size > 0x7f800000 else min((size + lift) >> 23, 255 - saturate))
+        mode = find(["up", "down", "nearest"], round_mode)
+        # The lowest value, 0x400000, is a subnormal of f32. The highest is 0x7f000000.
+        lift = [0x7fffff, 0, 0x400000][mode] if size >= 1 << 23 else [0x3fffff, 0, 0x200000][mode]
+        is_nan = size > 0x7f800000 if saturate else size < 0x400000 or size > 0x7f000000
+        return u8(255 if is_nan else min((size + lift) >> 23, 254))
 
       mantissa, bias, highest, beyond, not_a_number = float_format(format)
       dropped = 23 - mantissa
@@ -98,8 +101,9 @@ ops:
     examples:
       - encode(f32[1, -5, 65519, 65520, 6e-8, 2e-8], f16) -> u16[0x3c00, 0xc500, 0x7bff, 0x7c00, 1, 0]
       - encode(f32[1.00390625, 1.01171875], bf16) -> u16[0x3f80, 0x3f82]
-      - encode(f32[inf, nan, 3e38], f8e8m0) -> u8[254, 255, 254]
-      - encode(f32[inf], f8e8m0, saturate=false, round_mode="nearest") -> u8[255]
+      - encode(f32[inf, nan, 3e38, 0, 1e-40, 7e-39], f8e8m0) -> u8[254, 255, 254, 0, 0, 1]
+      - encode(f32[inf, 1.8e38, 0, 1e-40, 7e-39, 1e-38], f8e8m0, saturate=false, round_mode="nearest")
+        -> u8[255, 255, 255, 255, 0, 1]
       - encode(f32[1000, -1000], f8e4m3fn) -> u8[0x7e, 0xfe]
       - encode(f32[1000, -0.0], f8e4m3fnuz, saturate=false) -> u8[0x80, 0]
 
