@@ -36,6 +36,8 @@ def is_trusted(g, value):
     """Whether it is a reference for `value`, given the graph's outliers."""
     if not g.outliers:
         return True
+    if g.outliers == g.extreme and any(each.type is np.float16 for each in g.ancestors([value])):
+        return False  # it keeps f32 between nodes, so a huge f16 does not swallow a small one
     types = {each.name: each.type for each in g.values}
     for node in g.nodes_behind([value]):
         is_to_integer = np.issubdtype(types.get(node.output[0], float), np.integer)

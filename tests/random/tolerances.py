@@ -42,4 +42,6 @@ def agree(got, wanted, tolerance):
         return got == wanted
     with np.errstate(all="ignore"):
         is_close = np.abs(got.astype(float) - wanted) <= tolerance
+    # An error that is larger than the type's range may overflow it.
+    is_close |= (tolerance > float(np.finfo(wanted.dtype).max)) & ~np.isnan(got) & ~np.isnan(wanted)
     return is_close | (got == wanted) | (np.isnan(got) & np.isnan(wanted))
