@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["shared_fixtures"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--fusec", default="build/fusec", help="the binary under test")

@@ -21,7 +21,7 @@ from onnx import TensorProto, helper, numpy_helper
 from regression_cases import CASES
 
 ROOT = Path(__file__).parents[2]
-FORMATS = ROOT / "tests/conformance/formats"
+FORMATS = ROOT / "tests/formats/files"
 SEPARATOR = b"\n--next file--\n"
 LONGEST = 40_000  # bytes; a larger seed is mostly weights
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+from netdefs import operator, save_nets
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -54,9 +55,6 @@ def python_of(page):
 
 @pytest.fixture
 def run(tmp_path, parse, pytestconfig, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tests/conformance")
-    from netdefs import operator, save_nets
-
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copy(ROOT / "examples/digits/digits.onnx", tmp_path)
     (tmp_path / "app.c").write_text('#include "out/digits.h"\nint main(void) { return 0; }\n')

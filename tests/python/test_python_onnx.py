@@ -123,10 +123,8 @@ def test_run_node_takes_the_newest_opset_of_its_domain():
 
 
 def test_onnxs_runner_drives_the_backend(pytestconfig):
-    """The conformance tests run every case, so without --full this takes the odd interfaces."""
-    listed = yaml.safe_load(
-        (Path(__file__).parents[1] / "conformance/known_failures.yaml").read_text()
-    )
+    """tests/ops/ runs every case, so without --full this takes the odd interfaces."""
+    listed = yaml.safe_load((Path(__file__).parents[1] / "ops/known_failures.yaml").read_text())
     known = [f"{case.split('/')[1]}_cpu" for entry in listed for case in entry["cases"]]
     known.append("test_loop16_seq_none_cpu")  # the runner takes the len() of its expected scalar
     with warnings.catch_warnings(action="ignore"):

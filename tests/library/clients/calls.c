@@ -1,5 +1,5 @@
 // A call of compiled code allocates nothing. It also prints what a call of a tiny graph costs.
-#include "tests/clients/client.h"
+#include "tests/library/clients/client.h"
 
 #include <time.h>
 

@@ -26,7 +26,7 @@ def name_of(folder):
 
 def known_failures():
     """Return the reason for each pattern of names."""
-    groups = yaml.safe_load(Path(__file__).with_name("known_failures.yaml").read_text())
+    groups = yaml.safe_load((Path(__file__).parents[1] / "ops/known_failures.yaml").read_text())
     return {pattern: group["reason"] for group in groups for pattern in group["cases"]}
 
 

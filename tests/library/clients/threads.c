@@ -1,6 +1,6 @@
 // Eight threads compile and run at once: on models of their own, through one disk cache, and on
 // handles of one shared model.
-#include "tests/clients/client.h"
+#include "tests/library/clients/client.h"
 
 #include <dirent.h>
 #include <pthread.h>

@@ -11,11 +11,12 @@ from verifying import known_failures, surprises, verify_all
 
 def pytest_generate_tests(metafunc):
     fusec = metafunc.config.getoption("--fusec")
+    own_arguments = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
     for argument, list_engines in (
         ("native_engine", native_engines),
         ("engine", engines_on_every_target),
     ):
-        if argument in metafunc.fixturenames:
+        if argument in metafunc.fixturenames and argument not in own_arguments:
             metafunc.parametrize(argument, list_engines(fusec), ids=str)
 
 

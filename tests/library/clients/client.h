@@ -1,7 +1,7 @@
 // What the client programs share. They use fusec.h alone and no test framework, so that they can
 // watch the allocator, and run under ThreadSanitizer.
-#ifndef FUSEC_TESTS_CLIENTS_CLIENT_H
-#define FUSEC_TESTS_CLIENTS_CLIENT_H
+#ifndef FUSEC_TESTS_LIBRARY_CLIENTS_CLIENT_H
+#define FUSEC_TESTS_LIBRARY_CLIENTS_CLIENT_H
 
 #include "driver/fusec.h"
 

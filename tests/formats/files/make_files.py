@@ -1,6 +1,6 @@
 """Makes the small Core ML and TensorFlow files in this folder, with the real tools.
 
-Usage: python -m tests.conformance.formats.make_files   (needs requirements-full.txt)
+Usage: python -m tests.formats.files.make_files   (needs requirements-full.txt)
 
 Beside each model NAME is NAME.npz, with its inputs by name and, as output_0 and so on, what PyTorch
 or TensorFlow gives for them.

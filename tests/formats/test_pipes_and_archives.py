@@ -10,6 +10,7 @@ import socket
 import subprocess
 import zipfile
 from pathlib import Path
+from threading import Thread
 
 import numpy as np
 import onnx
@@ -19,7 +20,7 @@ from commands import model_of, one_node, value
 from netdefs import operator, save_nets
 from onnx import TensorProto, helper
 
-FORMATS = Path(__file__).parent / "formats"
+FORMATS = Path(__file__).parent / "files"
 A, B = np.float32([[9, 8, 7], [6, 5, 4]]), np.float32([[1, 2, 3], [0, 1, 2]])
 SUBTRACT = one_node("Sub", [value("a", [2, 3]), value("in/b:0", [2, 3])])
 BINARY = SUBTRACT.SerializeToString()
@@ -125,7 +126,8 @@ def test_a_piped_model_is_told_by_its_contents(shell):
 def test_a_named_pipe_waits_for_its_writer(shell):
     os.mkfifo(shell.folder / "m.onnx")
     with subprocess.Popen([shell.fusec, "verify", "m.onnx"], cwd=shell.folder) as process:
-        (shell.folder / "m.onnx").write_bytes(BINARY)
+        # Opening a pipe waits for its reader, which never comes if fusec has failed.
+        Thread(target=(shell.folder / "m.onnx").write_bytes, args=[BINARY], daemon=True).start()
         assert process.wait(60) == 0
 
 

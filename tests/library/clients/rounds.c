@@ -1,6 +1,6 @@
 // A thousand rounds of load, run and free, failing ones among them, leak nothing and do not grow.
 // Under AddressSanitizer, which has an allocator of its own, the leak check at exit is the judge.
-#include "tests/clients/client.h"
+#include "tests/library/clients/client.h"
 
 #include <malloc.h>
 #include <unistd.h>

@@ -16,7 +16,7 @@ from bench.cache import cached_folder
 from bench.converted_models import CONVERTED_MODELS, F16_TOLERANCE
 from bench.folders import TOLERANCE, read_folder
 
-FILES = Path(__file__).with_name("formats")
+FILES = Path(__file__).with_name("files")
 MODELS = sorted([*FILES.glob("*.mlpackage"), *FILES.glob("*.pb")])
 PROGRAM = "Data/com.apple.CoreML/model.mlmodel"
 WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"

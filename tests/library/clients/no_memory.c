@@ -1,6 +1,6 @@
 // Fails each of the library's allocations in turn. The call must say so and write nothing, and
 // the same call on the same model must then succeed.
-#include "tests/clients/client.h"
+#include "tests/library/clients/client.h"
 
 #include <dirent.h>
 #include <errno.h>
