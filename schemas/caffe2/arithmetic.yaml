@@ -1,4 +1,4 @@
-# Caffe2's element-wise ops. The binary ones share their attributes and two ways to broadcast.
+# Caffe2's arithmetic and logic. The binary ops share their attributes and two ways to broadcast.
 version: 1
 dialect: caffe2
 ops:

@@ -1,4 +1,4 @@
-# Caffe2's ops that rearrange, join and cut tensors.
+# Caffe2's ops that measure, rearrange, join and cut tensors.
 version: 1
 dialect: caffe2
 ops:
@@ -85,15 +85,3 @@ ops:
       return [squeeze(Part, [axis]) for Part of Parts] if add_axis else Parts
     examples:
       - Split(f32[[1, 2, 3]], split=[1, 2]) -> f32[[1]], f32[[2, 3]]
-
-  - op: Gather
-    doc: >-
-      The slices along an axis that the indices name. A negative one counts from the back on axis 0,
-      and is an error on any other.
-    sig: (T DATA, Index INDICES; int axis=0) -> T
-    like: onnx.Gather
-    body: |
-      if axis != 0: check INDICES >= 0, "an index is out of range"
-      return gather(DATA, INDICES, axis)
-    examples:
-      - Gather(f32[5, 6, 7], i32[2, 0]) -> f32[7, 5]

@@ -1,0 +1,62 @@
+# TensorFlow's pools, and the window geometry that its convolutions share with them.
+version: 1
+dialect: ge
+ops:
+  - op: spatial
+    doc: The two spatial values of a list that has one for each axis, and `idle` for the other two.
+    internal: true
+    sig: (ints? values, bool is_last, int idle, str name) -> ints
+    body: |
+      values = per_axis(values, 4, idle, name)
+      check values[[0, 3 if is_last else 1]] == [idle, idle], name, " must be ", idle, " for the batch and the channels"
+      return values[1:3] if is_last else values[2:]
+    examples:
+      - i64[spatial([1, 2, 3, 1], true, 1, "strides")] -> i64[2, 3]
+
+  - op: image_window
+    doc: The images as [N, C, H, W], and the strides, dilations and pads of a window of shape K on them.
+    internal: true
+    sig: >-
+      (T x, ints K, ints strides, ints? dilations, str padding, ints? explicit, bool is_last) -> (T,
+      ints, ints, ints)
+    body: |
+      check x.rank == 4, "the input must have rank 4"
+      X = channels_first(x, is_last)
+      step, gap = ge.spatial(strides, is_last, 1, "strides"), ge.spatial(dilations, is_last, 1, "dilations")
+      if padding == "SAME": return X, step, gap, same_pads(X.shape[2:], K, step, gap)
+      if padding == "VALID": return X, step, gap, zeros(4)
+      check padding == "EXPLICIT", "unknown padding ", padding
+      pairs = per_axis(explicit, 8, 0, "explicit_paddings")
+      return X, step, gap, [ge.spatial(pairs[side::2], is_last, 0, "explicit_paddings") for side in 2]
+    examples:
+      - image_window(f32[[[[1, 2]]]], [1, 1], [1, 1, 1, 1], none, "VALID", none, true) -> f32[[[[1]], [[2]]]]
+
+  - op: MaxPool
+    doc: The largest element of each window, laid out as for `Conv2D`.
+    sig: >-
+      (T x; ints ksize, ints strides, str padding, ints? explicit_paddings, str data_format="NHWC")
+      -> T
+    types: {T: [number]}
+    like: onnx.MaxPool
+    body: |
+      is_last = is_channels_last(data_format)
+      K = ge.spatial(ksize, is_last, 1, "ksize")
+      X, step, gap, pads = ge.image_window(x, K, strides, none, padding, explicit_paddings, is_last)
+      return channels_last(max_pool(X, K, step, gap, pads), is_last)
+    examples:
+      - MaxPool(f32[[[[2], [8], [4]]]], ksize=[1, 1, 2, 1], strides=[1, 1, 1, 1], padding="SAME") -> f32[[[[8], [8], [4]]]]
+
+  - op: AvgPool
+    doc: The mean of each window. The pads take no part.
+    sig: >-
+      (T x; ints ksize, ints strides, str padding, ints? explicit_paddings, str data_format="NHWC")
+      -> T
+    types: {T: [float]}
+    like: onnx.AveragePool
+    body: |
+      is_last = is_channels_last(data_format)
+      K = ge.spatial(ksize, is_last, 1, "ksize")
+      X, step, gap, pads = ge.image_window(x, K, strides, none, padding, explicit_paddings, is_last)
+      return channels_last(average_pool(X, K, step, gap, pads), is_last)
+    examples:
+      - AvgPool(f32[[[[2], [8], [4]]]], ksize=[1, 1, 2, 1], strides=[1, 1, 1, 1], padding="SAME") -> f32[[[[5], [6], [4]]]]

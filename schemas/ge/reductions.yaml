@@ -1,0 +1,66 @@
+# TensorFlow's reductions.
+version: 1
+dialect: ge
+ops:
+  - op: Sum
+    doc: The sum over the axes.
+    sig: (T x, ints axes; bool keep_dims=false) -> T
+    types: {T: [number]}
+    like: onnx.ReduceSum
+    body: return reduce_sum(x, axes, keep_dims)
+    examples:
+      - Sum(f32[[1, 2], [3, 4]], i32(1)) -> f32[3, 7]
+
+  - op: Mean
+    doc: The mean over the axes.
+    sig: (T x, ints axes; bool keep_dims=false) -> T
+    types: {T: [number]}
+    like: onnx.ReduceMean
+    body: return reduce_mean(x, axes, keep_dims)
+    examples:
+      - Mean(f32[[1, 2], [3, 4]], i32(1)) -> f32[1.5, 3.5]
+
+  - op: Max
+    doc: The largest element over the axes.
+    sig: (T x, ints axes; bool keep_dims=false) -> T
+    types: {T: [number]}
+    like: onnx.ReduceMax
+    body: return reduce_max(x, axes, keep_dims)
+    examples:
+      - Max(f32[[1, 2], [3, 4]], i32(1)) -> f32[2, 4]
+
+  - op: Min
+    doc: The smallest element over the axes.
+    sig: (T x, ints axes; bool keep_dims=false) -> T
+    types: {T: [number]}
+    like: onnx.ReduceMin
+    body: return reduce_min(x, axes, keep_dims)
+    examples:
+      - Min(f32[[1, 2], [3, 4]], i32(1)) -> f32[1, 3]
+
+  - op: Prod
+    doc: The product over the axes.
+    sig: (T x, ints axes; bool keep_dims=false) -> T
+    types: {T: [number]}
+    like: onnx.ReduceProd
+    body: return reduce_product(x, axes, keep_dims)
+    examples:
+      - Prod(f32[[1, 2], [3, 4]], i32(1)) -> f32[2, 12]
+
+  - op: ArgMax
+    doc: The position of the first largest element along an axis.
+    sig: (T x, int dimension; type output_type=i64) -> tensor
+    types: {T: [number, bool]}
+    like: onnx.ArgMax
+    body: return output_type(arg_max(x, dimension))
+    examples:
+      - ArgMax(f32[[1, 3, 2]], i32(1)) -> i64[1]
+
+  - op: ArgMin
+    doc: The position of the first smallest element along an axis.
+    sig: (T x, int dimension; type output_type=i64) -> tensor
+    types: {T: [number, bool]}
+    like: onnx.ArgMin
+    body: return output_type(arg_min(x, dimension))
+    examples:
+      - ArgMin(f32[[1, 3, 2]], i32(1)) -> i64[0]

@@ -1,0 +1,100 @@
+# Core ML's signs, roundings, roots, exponentials and negation, element by element.
+version: 1
+dialect: mil
+ops:
+  - op: abs
+    doc: The magnitude of x.
+    sig: (T x) -> T
+    types: {T: [number]}
+    like: onnx.Abs
+    body: return abs(x)
+    examples:
+      - abs(f32[-2, 3]) -> f32[2, 3]
+
+  - op: ceil
+    doc: x rounded up.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Ceil
+    body: return ceil(x)
+    examples:
+      - ceil(f32[-1.5, 1.5]) -> f32[-1, 2]
+
+  - op: floor
+    doc: x rounded down.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Floor
+    body: return floor(x)
+    examples:
+      - floor(f32[-1.5, 1.5]) -> f32[-2, 1]
+
+  - op: erf
+    doc: The error function of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Erf
+    body: return erf(x)
+    examples:
+      - erf(f32[0, 1]) -> f32[0, 0.84270079]
+
+  - op: exp
+    doc: e to the power of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Exp
+    body: return exp(x)
+    examples:
+      - exp(f32[0, 1]) -> f32[1, 2.7182818]
+
+  - op: log
+    doc: The natural logarithm of x + epsilon.
+    sig: (T x; float epsilon=1e-45) -> T
+    types: {T: [float]}
+    like: onnx.Log
+    body: return log(T.arithmetic(x) + epsilon)
+    examples:
+      - log(f32[0, 1], epsilon=1.0) -> f32[0, 0.69314718]
+
+  - op: sqrt
+    doc: The square root of x.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Sqrt
+    body: return sqrt(x)
+    examples:
+      - sqrt(f32[4, 9]) -> f32[2, 3]
+
+  - op: rsqrt
+    doc: 1 / sqrt(x + epsilon).
+    sig: (T x; float epsilon=1e-12) -> T
+    types: {T: [float]}
+    body: return 1 / sqrt(T.arithmetic(x) + epsilon)
+    examples:
+      - rsqrt(f32[3, 15], epsilon=1.0) -> f32[0.5, 0.25]
+
+  - op: square
+    doc: x times itself.
+    sig: (T x) -> T
+    types: {T: [number]}
+    body: return x * x
+    examples:
+      - square(f32[-2, 3]) -> f32[4, 9]
+
+  - op: inverse
+    doc: 1 / (x + epsilon).
+    sig: (T x; float epsilon=1e-4) -> T
+    types: {T: [float]}
+    like: onnx.Reciprocal
+    body: return 1 / (T.arithmetic(x) + epsilon)
+    examples:
+      - inverse(f32[1, 3], epsilon=1.0) -> f32[0.5, 0.25]
+
+  - op: logical_not
+    doc: The negation of x.
+    sig: (T x) -> T
+    types: {T: [bool]}
+    like: onnx.Not
+    body: return ~x
+    examples:
+      - logical_not(bool[true, false]) -> bool[false, true]
