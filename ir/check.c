@@ -7,7 +7,7 @@
 typedef struct {
     int depth;
     bool is_closed;
-} Scope;
+} CheckedScope;
 
 typedef struct {
     Ctx *ctx;
@@ -15,7 +15,7 @@ typedef struct {
     const Program *program;   // NULL in a graph
     const Function *function; // NULL in the entry function
     const Node *node;
-    Scope *outermost, *scope;
+    CheckedScope *outermost, *scope;
     Map scopes; // of each variable, tensor, buffer and checked expression
 } Checker;
 
@@ -34,25 +34,25 @@ static void require(const Checker *c, bool holds, const Expr *expr, const char *
 
 // Scopes.
 
-static Scope *open_scope(Checker *c) {
-    Scope *outer = c->scope;
-    c->scope = NEW(c->ctx, Scope);
+static CheckedScope *open_scope(Checker *c) {
+    CheckedScope *outer = c->scope;
+    c->scope = NEW(c->ctx, CheckedScope);
     c->scope->depth = outer ? outer->depth + 1 : 0;
     c->outermost = outer ? c->outermost : c->scope;
     return outer;
 }
 
-static void close_scope(Checker *c, Scope *outer) {
+static void close_scope(Checker *c, CheckedScope *outer) {
     c->scope->is_closed = true;
     c->scope = outer;
 }
 
-static Scope *find_scope(const Checker *c, const void *subject) {
-    Scope *scope = map_get(&c->scopes, subject);
+static CheckedScope *find_scope(const Checker *c, const void *subject) {
+    CheckedScope *scope = map_get(&c->scopes, subject);
     return scope && !scope->is_closed ? scope : NULL;
 }
 
-static void define(Checker *c, const void *subject, Scope *scope) {
+static void define(Checker *c, const void *subject, CheckedScope *scope) {
     map_put(c->ctx, &c->scopes, subject, scope);
 }
 
@@ -163,7 +163,7 @@ static bool is_action(const Node *node) {
 }
 
 // The scope of the variable, tensor or buffer that `expr` itself names; NULL if that is undefined.
-static Scope *scope_of_subject(const Checker *c, const Expr *expr) {
+static CheckedScope *scope_of_subject(const Checker *c, const Expr *expr) {
     if (expr->op == OP_LOAD && expr->node->kind != NODE_CONST && expr->node->kind != NODE_INPUT)
         return is_action(expr->node) ? NULL : find_scope(c, expr->node);
     if (expr->op == OP_READ || expr->op == OP_GATHER)
@@ -172,10 +172,10 @@ static Scope *scope_of_subject(const Checker *c, const Expr *expr) {
 }
 
 // Returns the innermost scope that `expr` depends on.
-static Scope *check_expr(Checker *c, const Expr *expr) {
+static CheckedScope *check_expr(Checker *c, const Expr *expr) {
     if (!expr)
         report(c, NULL, "an expression is missing");
-    Scope *scope = find_scope(c, expr);
+    CheckedScope *scope = find_scope(c, expr);
     if (scope)
         return scope;
     scope = scope_of_subject(c, expr);
@@ -186,7 +186,7 @@ static Scope *check_expr(Checker *c, const Expr *expr) {
     require(c, expr->count == operand_count(expr), NULL, "a wrong number of operands");
     require(c, operands_agree(expr), expr, "types or lanes disagree");
     for (int n = 0; n < expr->count; n++) {
-        Scope *inner = check_expr(c, expr->operands[n]);
+        CheckedScope *inner = check_expr(c, expr->operands[n]);
         scope = inner->depth > scope->depth ? inner : scope;
     }
     define(c, expr, scope);
@@ -226,7 +226,7 @@ static void check_assignment(Checker *c, const Expr *target) {
         define(c, target, c->scope);
 }
 
-static void check_call(Checker *c, const Stmt *stmt) {
+static void check_kernel_call(Checker *c, const Stmt *stmt) {
     const Function *callee = stmt->callee;
     require(c, c->program && !c->function && find_scope(c, callee), NULL,
             "a call outside the entry function, or to a function that is not listed");
@@ -275,7 +275,7 @@ static void check_statement(Checker *c, const Stmt *stmt) {
         require(c, stmt->target->op == OP_READ, stmt->target, "not an address");
         break;
     case STMT_CALL:
-        check_call(c, stmt);
+        check_kernel_call(c, stmt);
         break;
     }
 }
@@ -284,7 +284,7 @@ static void check_statement(Checker *c, const Stmt *stmt) {
 static void check_block(Checker *c, const Block *block, const Expr *index) {
     if (!block->count)
         return;
-    Scope *outer = open_scope(c);
+    CheckedScope *outer = open_scope(c);
     if (index)
         define_index(c, index);
     FOR_EACH (Stmt, stmt, *block) {
@@ -297,7 +297,7 @@ static void check_block(Checker *c, const Block *block, const Expr *index) {
 
 // Graphs.
 
-static void check_tensor(Checker *c, const Node *node) {
+static void check_tensor_node(Checker *c, const Node *node) {
     require(c, is_machine_type(node->type), NULL, "not of a machine type");
     uint64_t axes = 0;
     for (int n = 0; n < node->rank; n++) {
@@ -320,13 +320,13 @@ static void check_home(Checker *c, const Node *node) {
 }
 
 static void check_computation(Checker *c, const Node *node) {
-    Scope *outer = open_scope(c);
+    CheckedScope *outer = open_scope(c);
     for (int n = 0; n < node->rank; n++) {
         require(c, node->axes[n] == slot_index(c->ctx, n, node->shape[n]), node->axes[n],
                 "an axis does not match the shape");
         define_index(c, node->axes[n]);
     }
-    Scope *axes = open_scope(c);
+    CheckedScope *axes = open_scope(c);
     FOR_EACH (Expr, index, node->inner) {
         define_index(c, index);
         if (index->op == OP_VAR)
@@ -346,7 +346,7 @@ static void check_computation(Checker *c, const Node *node) {
 
 static void check_node(Checker *c, const Node *node) {
     if (!is_action(node))
-        check_tensor(c, node);
+        check_tensor_node(c, node);
     if (node->kind == NODE_COMPUTE)
         check_computation(c, node);
     if (node->kind == NODE_KERNEL)
@@ -366,7 +366,7 @@ static void check_region(Checker *c, const Nodes *region) {
         check_node(c, node);
         define(c, node, node->kind == NODE_COMPUTE ? c->scope : c->outermost);
         for (int n = 0; n < COUNT(node->regions) && is_action(node); n++) {
-            Scope *outer = open_scope(c);
+            CheckedScope *outer = open_scope(c);
             check_region(c, &node->regions[n]);
             close_scope(c, outer);
         }

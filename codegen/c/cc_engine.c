@@ -39,7 +39,7 @@ typedef struct {
     EntryPoint entry;
 } Build;
 
-typedef LIST(char *) Words;
+typedef LIST(char *) CommandWords;
 
 static const char *locate_in_invocation(Ctx *ctx, const Buffer *buffer, const void *state) {
     const Program *program = state;
@@ -80,7 +80,7 @@ static const char *setting(const char *name, const char *otherwise) {
     return value && value[strspn(value, " \t\r\n")] ? value : otherwise;
 }
 
-static void add_words(Ctx *ctx, Words *words, const char *line) {
+static void add_words(Ctx *ctx, CommandWords *words, const char *line) {
     char *rest = NULL;
     for (char *word = strtok_r(copy_string(ctx, line, strlen(line)), " \t\r\n", &rest); word;
          word = strtok_r(NULL, " \t\r\n", &rest))
@@ -124,7 +124,7 @@ static int run_compiler(Ctx *ctx, char *const *command, const char *log) {
 }
 
 static void compile_source(Ctx *ctx, const Build *build) {
-    Words command = {0};
+    CommandWords command = {0};
     add_words(ctx, &command, setting("CC", "cc"));
     add_words(ctx, &command, "-O2 -fPIC -shared");
     add_words(ctx, &command, setting("CFLAGS", ""));

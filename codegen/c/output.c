@@ -23,7 +23,7 @@ static const char *member_for(const Output *output, const Expr *size) {
 // Each size of an output is a member, so that the caller has no formula to work out.
 static void name_members(Output *output) {
     Ctx *ctx = output->ctx;
-    Names taken = {0};
+    TakenNames taken = {0};
     FOR_EACH (Expr, dim, output->program->dims) {
         const char *member = claim_name(ctx, &taken, dim->var->name, "dim");
         PUSH(ctx, output->sizes, dim);

@@ -19,7 +19,7 @@ typedef struct {
     bool has_threads;          // the entry function has a variable `parallel`
     bool has_weights_as_bytes; // from a file, and so little-endian
     bool profile;              // it has `invocation`, and marks its calls
-    Names names;
+    TakenNames names;
     Map kernels; // Function -> CKernel
     Helpers helpers;
     Text code; // all that follows the helpers
@@ -30,7 +30,7 @@ typedef struct {
     Ctx *ctx;
     CFile *file;
     Text *out;
-    Names names;
+    TakenNames names;
     Map spellings;   // Var or Buffer -> its C
     Map used;        // the Vars and Buffers that the body needs
     Buffers buffers; // those Buffers, in order

@@ -77,16 +77,16 @@ const char *c_identifier(Ctx *ctx, const char *hint, const char *stem) {
     return is_digit(name[0]) ? format_string(ctx, "%s_%s", stem, name) : name;
 }
 
-static bool is_taken(const Names *names, const char *name) {
+static bool is_taken(const TakenNames *names, const char *name) {
     return names && (map_get_name(&names->taken, name) || is_taken(names->outer, name));
 }
 
-void reserve_name(Ctx *ctx, Names *names, const char *name) {
+void reserve_name(Ctx *ctx, TakenNames *names, const char *name) {
     if (!map_get_name(&names->taken, name))
         map_put_name(ctx, &names->taken, name, NEW(ctx, int));
 }
 
-const char *claim_name(Ctx *ctx, Names *names, const char *hint, const char *stem) {
+const char *claim_name(Ctx *ctx, TakenNames *names, const char *hint, const char *stem) {
     // The end of a long path, such as "/encoder/layer.0/attention/Add", says the most.
     size_t length = hint ? strlen(hint) : 0;
     const char *tail = length > LONGEST_HINT ? hint + length - LONGEST_HINT : hint;

@@ -9,17 +9,17 @@
 typedef LIST(const char *) Strings;
 
 // The identifiers taken in one scope of C.
-typedef struct Names {
-    const struct Names *outer;
+typedef struct TakenNames {
+    const struct TakenNames *outer;
     Map taken;
-} Names;
+} TakenNames;
 
 // Letters, digits and single underscores, with a letter first; `stem` stands in for a missing one.
 const char *c_identifier(Ctx *ctx, const char *hint, const char *stem);
 
 // An identifier like `hint`, which may be NULL, that is neither taken nor known to C or C++.
-const char *claim_name(Ctx *ctx, Names *names, const char *hint, const char *stem);
-void reserve_name(Ctx *ctx, Names *names, const char *name);
+const char *claim_name(Ctx *ctx, TakenNames *names, const char *hint, const char *stem);
+void reserve_name(Ctx *ctx, TakenNames *names, const char *name);
 
 const char *c_element_type(Type type); // "float"
 const char *upper_case(Ctx *ctx, const char *string);

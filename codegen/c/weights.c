@@ -216,15 +216,15 @@ static void write_raw(FILE *file, const uint8_t *bytes, size_t size) {
     fwrite(bytes, 1, size, file);
 }
 
-typedef void (*Writer)(FILE *file, const uint8_t *bytes, size_t size);
+typedef void (*ByteWriter)(FILE *file, const uint8_t *bytes, size_t size);
 
-static void write_zeros(FILE *file, Writer write, int64_t count) {
+static void write_zeros(FILE *file, ByteWriter write, int64_t count) {
     static const uint8_t zeros[BYTES_PER_LINE];
     for (; count > 0; count -= BYTES_PER_LINE)
         write(file, zeros, count < BYTES_PER_LINE ? (size_t)count : BYTES_PER_LINE);
 }
 
-static void write_block(FILE *file, Writer write, const Weights *weights) {
+static void write_block(FILE *file, ByteWriter write, const Weights *weights) {
     int64_t end = 0;
     FOR_EACH (Buffer, buffer, weights->constants) {
         if (!buffer->count)

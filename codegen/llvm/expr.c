@@ -50,14 +50,14 @@ void llvm_declare(Writer *w, const char *result, const char *function, const cha
 // Constants.
 
 // Floats of both sizes are written as the bits of a double.
-static const char *literal(Writer *w, Type type, Scalar value) {
+static const char *llvm_literal(Writer *w, Type type, Scalar value) {
     if (is_float_type(type))
         return format_string(w->ctx, "0x%016" PRIX64, (uint64_t)value.i);
     return format_string(w->ctx, "%" PRId64, value.i);
 }
 
 static Operand uniform(Writer *w, Type type, int lanes, Scalar value) {
-    const char *element = literal(w, type, value);
+    const char *element = llvm_literal(w, type, value);
     if (lanes == 1 || value.i == 0)
         return (Operand){type, lanes, lanes == 1 ? element : "zeroinitializer"};
     Text text = {.ctx = w->ctx};
@@ -81,7 +81,7 @@ Operand llvm_sequence(Writer *w, Type type, int lanes, int64_t first, int64_t st
     Text text = {.ctx = w->ctx};
     for (int l = 0; l < lanes; l++)
         print(&text, "%s%s %s", l ? ", " : "<", llvm_type(w, type, 1),
-              literal(w, type, scalar_of(type, first + l * step)));
+              llvm_literal(w, type, scalar_of(type, first + l * step)));
     print(&text, ">");
     return (Operand){type, lanes, text.chars};
 }
@@ -107,7 +107,7 @@ static Operand pick(Writer *w, Operand condition, Operand then, Operand otherwis
     return then;
 }
 
-static Operand convert(Writer *w, const char *instruction, Operand a, Type type) {
+static Operand cast_operand(Writer *w, const char *instruction, Operand a, Type type) {
     return (Operand){
         type, a.lanes,
         llvm_emit(w, "%s %s to %s", instruction, llvm_typed(w, a), llvm_type(w, type, a.lanes))};
@@ -180,7 +180,7 @@ static Operand saturate(Writer *w, Operand a, Type type) {
     uint64_t most = UINT64_MAX >> (64 - digits);
     Operand above = uniform(w, a.type, a.lanes, (Scalar){.f = ldexp(1, digits)});
     Operand lowest = uniform(w, a.type, a.lanes, (Scalar){.f = is_signed ? -ldexp(1, digits) : 0});
-    Operand result = convert(w, is_signed ? "fptosi" : "fptoui", a, type);
+    Operand result = cast_operand(w, is_signed ? "fptosi" : "fptoui", a, type);
     result = pick(w, llvm_compare(w, "fcmp ogt", a, lowest), result, like(w, result, 0));
     if (is_signed)
         result = pick(w, llvm_compare(w, "fcmp ole", a, lowest), like(w, result, (int64_t)~most),
@@ -196,10 +196,11 @@ Operand llvm_cast(Writer *w, Operand a, Type type) {
     if (type == TYPE_BOOL)
         return llvm_compare(w, from_float ? "fcmp une" : "icmp ne", a, like(w, a, 0));
     if (from_float)
-        return to_float ? convert(w, widens ? "fpext" : "fptrunc", a, type) : saturate(w, a, type);
+        return to_float ? cast_operand(w, widens ? "fpext" : "fptrunc", a, type)
+                        : saturate(w, a, type);
     if (to_float)
-        return convert(w, is_signed ? "sitofp" : "uitofp", a, type);
-    return convert(w, !widens ? "trunc" : is_signed ? "sext" : "zext", a, type);
+        return cast_operand(w, is_signed ? "sitofp" : "uitofp", a, type);
+    return cast_operand(w, !widens ? "trunc" : is_signed ? "sext" : "zext", a, type);
 }
 
 // Integers.
@@ -386,7 +387,7 @@ static Operand apply(Writer *w, const Expr *expr, const Operand *operands) {
         return llvm_cast(w, a, expr->type);
     case OP_BITCAST:
         return is_float == is_float_type(expr->type) ? llvm_cast(w, a, expr->type)
-                                                     : convert(w, "bitcast", a, expr->type);
+                                                     : cast_operand(w, "bitcast", a, expr->type);
     case OP_LIBM:
         return call_on_each_lane(w, expr->function->name, operands, expr->count);
     case OP_SPLAT:

@@ -206,24 +206,24 @@ EntryPoint load_llvm_object(Ctx *ctx, Bytes object) {
 
 #else
 
-static _Noreturn void refuse(Ctx *ctx) {
+static _Noreturn void fail_without_llvm(Ctx *ctx) {
     fail(ctx, "this fusec was built without LLVM, so it has no JIT; use --engine cc, or install "
               "llvm-dev and build it again with -DFUSEC_LLVM=ON");
 }
 
 Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile) {
     (void)program, (void)profile;
-    refuse(ctx);
+    fail_without_llvm(ctx);
 }
 
 void print_llvm_module(Text *text, const Program *program) {
     (void)program;
-    refuse(text->ctx);
+    fail_without_llvm(text->ctx);
 }
 
 EntryPoint load_llvm_object(Ctx *ctx, Bytes object) {
     (void)object;
-    refuse(ctx);
+    fail_without_llvm(ctx);
 }
 
 #endif

@@ -5,14 +5,14 @@
 #include <time.h>
 #include <unistd.h>
 
-const char *flag_value(const Arguments *arguments, const char *name, const char *otherwise) {
+const char *flag_value(const CommandLine *arguments, const char *name, const char *otherwise) {
     FOR_EACH (Flag, flag, arguments->flags)
         if (strcmp(flag->name, name) == 0)
             otherwise = flag->value;
     return otherwise;
 }
 
-int flag_choice(Ctx *ctx, Arguments *arguments, const char *name, const char *words,
+int flag_choice(Ctx *ctx, CommandLine *arguments, const char *name, const char *words,
                 int otherwise) {
     const char *word = flag_value(arguments, name, NULL);
     arguments->failure = EXIT_USAGE;
@@ -23,7 +23,7 @@ int flag_choice(Ctx *ctx, Arguments *arguments, const char *name, const char *wo
     return choice;
 }
 
-double flag_number(Ctx *ctx, Arguments *arguments, const char *name, double otherwise) {
+double flag_number(Ctx *ctx, CommandLine *arguments, const char *name, double otherwise) {
     const char *text = flag_value(arguments, name, NULL), *end;
     if (!text)
         return otherwise;
@@ -34,7 +34,7 @@ double flag_number(Ctx *ctx, Arguments *arguments, const char *name, double othe
     fail(ctx, "--%s: '%s' is not a number of 0 or more", name, text);
 }
 
-const char *required_output(Ctx *ctx, Arguments *arguments, const char *form) {
+const char *required_output(Ctx *ctx, CommandLine *arguments, const char *form) {
     const char *path = flag_value(arguments, "output", "");
     if (*base_name(path))
         return path;
@@ -42,7 +42,7 @@ const char *required_output(Ctx *ctx, Arguments *arguments, const char *form) {
     fail(ctx, "say where to write, with -o %s", form);
 }
 
-void require(Ctx *ctx, const fusec_model *model, fusec_status status) {
+void require_ok(Ctx *ctx, const fusec_model *model, fusec_status status) {
     if (model->shared->source.settings.on_stage)
         show_progress(NULL);
     if (status != FUSEC_OK)
@@ -53,7 +53,7 @@ static void destroy_model(void *model) {
     fusec_destroy(model);
 }
 
-fusec_model *create_model(Ctx *ctx, Arguments *arguments) {
+fusec_model *create_model(Ctx *ctx, CommandLine *arguments) {
     fusec_model *model = fusec_create();
     if (!model)
         fail(ctx, "out of memory");
@@ -63,26 +63,26 @@ fusec_model *create_model(Ctx *ctx, Arguments *arguments) {
             flag->is_option ? fusec_set(model, flag->name, flag->value) : FUSEC_OK;
         if (status == FUSEC_BAD_CALL)
             arguments->failure = EXIT_USAGE;
-        require(ctx, model, status);
+        require_ok(ctx, model, status);
     }
     if (isatty(STDERR_FILENO))
         model->shared->source.settings.on_stage = show_progress;
     return model;
 }
 
-fusec_model *open_model(Ctx *ctx, Arguments *arguments, const char *path) {
+fusec_model *open_model(Ctx *ctx, CommandLine *arguments, const char *path) {
     fusec_model *model = create_model(ctx, arguments);
     note_input_files(ctx, &model->shared->source.settings.reading, arguments);
     show_progress("reading");
-    require(ctx, model, fusec_load_file(model, path));
-    require(ctx, model, require_model(model));
+    require_ok(ctx, model, fusec_load_file(model, path));
+    require_ok(ctx, model, require_model(model));
     return model;
 }
 
-void avoid_cache(Ctx *ctx, fusec_model *model, const Arguments *arguments) {
+void avoid_cache(Ctx *ctx, fusec_model *model, const CommandLine *arguments) {
     if (!flag_value(arguments, "cache", NULL))
-        require(ctx, model, fusec_set(model, "cache", "off"));
-    require(ctx, model, require_model(model));
+        require_ok(ctx, model, fusec_set(model, "cache", "off"));
+    require_ok(ctx, model, require_model(model));
 }
 
 void show_progress(const char *stage) {

@@ -57,7 +57,7 @@ static double take_sample(Bench *bench, int64_t runs) {
                            output_count);
     double seconds = seconds_now() - start;
     if (status != FUSEC_OK)
-        require(bench->ctx, bench->model, status);
+        require_ok(bench->ctx, bench->model, status);
     for (int i = 0; i < bench->calls.count; i++) {
         double each = bench->call_seconds[i] / (double)runs;
         if (!bench->runs || each < bench->least_call_seconds[i])
@@ -136,7 +136,7 @@ static void print_report(const Bench *bench, bool is_json) {
     fputs(is_json ? "}\n" : "", stdout);
 }
 
-static void compile_and_measure(Bench *bench, Arguments *arguments, double seconds) {
+static void compile_and_measure(Bench *bench, CommandLine *arguments, double seconds) {
     Ctx *ctx = bench->ctx;
     fusec_model *model = bench->model;
     Settings *settings = &model->shared->source.settings;
@@ -158,7 +158,7 @@ static void compile_and_measure(Bench *bench, Arguments *arguments, double secon
     measure(bench, seconds);
 }
 
-void time_kernels(Ctx *ctx, Arguments *arguments, fusec_model *model) {
+void time_kernels(Ctx *ctx, CommandLine *arguments, fusec_model *model) {
     Bench bench = {.ctx = ctx, .model = model};
     compile_and_measure(&bench, arguments, 1);
     model->invocation.observer = NULL;
@@ -166,7 +166,7 @@ void time_kernels(Ctx *ctx, Arguments *arguments, fusec_model *model) {
     model->shared->source.settings.timed_calls = bench.calls.count;
 }
 
-int bench_command(Ctx *ctx, Arguments *arguments) {
+int bench_command(Ctx *ctx, CommandLine *arguments) {
     double seconds = flag_number(ctx, arguments, "seconds", 1), start = seconds_now();
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     Bench bench = {.ctx = ctx, .model = model, .compile_seconds = seconds_now() - start};

@@ -15,29 +15,30 @@ typedef struct {
     Names operands;
     LIST(Flag *) flags; // in order
     int failure;        // the exit status if the command fails now
-} Arguments;
+} CommandLine;
 
 // The commands. Each fails, or returns the exit status.
-int compile_command(Ctx *ctx, Arguments *arguments);
-int run_command(Ctx *ctx, Arguments *arguments);
-int verify_command(Ctx *ctx, Arguments *arguments);
-int bench_command(Ctx *ctx, Arguments *arguments);
-int dump_command(Ctx *ctx, Arguments *arguments);
-int ops_command(Ctx *ctx, Arguments *arguments);
+int compile_command(Ctx *ctx, CommandLine *arguments);
+int run_command(Ctx *ctx, CommandLine *arguments);
+int verify_command(Ctx *ctx, CommandLine *arguments);
+int bench_command(Ctx *ctx, CommandLine *arguments);
+int dump_command(Ctx *ctx, CommandLine *arguments);
+int ops_command(Ctx *ctx, CommandLine *arguments);
 
 // arguments.c. A value that is wrong fails as wrong usage.
-const char *flag_value(const Arguments *arguments, const char *name, const char *otherwise);
-int flag_choice(Ctx *ctx, Arguments *arguments, const char *name, const char *words, int otherwise);
-double flag_number(Ctx *ctx, Arguments *arguments, const char *name, double otherwise);
-const char *required_output(Ctx *ctx, Arguments *arguments, const char *form);
+const char *flag_value(const CommandLine *arguments, const char *name, const char *otherwise);
+int flag_choice(Ctx *ctx, CommandLine *arguments, const char *name, const char *words,
+                int otherwise);
+double flag_number(Ctx *ctx, CommandLine *arguments, const char *name, double otherwise);
+const char *required_output(Ctx *ctx, CommandLine *arguments, const char *form);
 
 // A handle with the options set, which lasts as long as `ctx`. The second also loads the model.
-fusec_model *create_model(Ctx *ctx, Arguments *arguments);
-fusec_model *open_model(Ctx *ctx, Arguments *arguments, const char *path);
-void require(Ctx *ctx, const fusec_model *model, fusec_status status);
+fusec_model *create_model(Ctx *ctx, CommandLine *arguments);
+fusec_model *open_model(Ctx *ctx, CommandLine *arguments, const char *path);
+void require_ok(Ctx *ctx, const fusec_model *model, fusec_status status);
 
 // Verifying and timing are of the compiler, so they use the disk cache only when asked to.
-void avoid_cache(Ctx *ctx, fusec_model *model, const Arguments *arguments);
+void avoid_cache(Ctx *ctx, fusec_model *model, const CommandLine *arguments);
 
 // On a terminal, a line that says what long work is doing. NULL clears it.
 void show_progress(const char *stage);
@@ -64,12 +65,12 @@ Arrays arrays_of_output(Ctx *ctx, const Results *results, const char *name);
 
 // input_files.c
 void add_input_file(Ctx *ctx, Tensors *tensors, const fusec_port *port, const char *path);
-Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments); // those of -i
+Tensors read_inputs(Ctx *ctx, fusec_model *model, const CommandLine *arguments); // those of -i
 int count_tensors_of(Ctx *ctx, const Tensors *tensors, const fusec_port *port);
 ModelInput as_declared(const fusec_port *port);
 
 // Tells the reader what -i supplies, before the model is loaded.
-void note_input_files(Ctx *ctx, ReadOptions *reading, const Arguments *arguments);
+void note_input_files(Ctx *ctx, ReadOptions *reading, const CommandLine *arguments);
 
 // compare.c
 typedef struct {
@@ -83,14 +84,14 @@ const char *describe_number(Ctx *ctx, const Array *array, int64_t index);
 void require_close(Ctx *ctx, const Array *actual, const Array *expected, Tolerance tolerance);
 
 // bench.c: runs the model, and notes each kernel's time in its settings.
-void time_kernels(Ctx *ctx, Arguments *arguments, fusec_model *model);
+void time_kernels(Ctx *ctx, CommandLine *arguments, fusec_model *model);
 
 // peaks.c
 typedef struct {
     double gflops, gbytes; // a second: in f32, and read from main memory
 } Peaks;
 
-Peaks measure_peaks(Ctx *ctx, Arguments *arguments);
+Peaks measure_peaks(Ctx *ctx, CommandLine *arguments);
 
 // verify.c
 typedef struct {
@@ -100,14 +101,14 @@ typedef struct {
 // Runs one case in a context of its own, and prints its PASS or FAIL line.
 void run_case(Tally *tally, const char *name, void (*work)(Ctx *, void *), void *argument);
 int report_tally(Tally tally);
-Tolerance read_tolerance(Ctx *ctx, Arguments *arguments);
+Tolerance read_tolerance(Ctx *ctx, CommandLine *arguments);
 
 // Fails unless `actual` is as close to the evaluator's result as the flags ask.
-void require_like_reference(Ctx *ctx, Arguments *arguments, const Array *actual,
+void require_like_reference(Ctx *ctx, CommandLine *arguments, const Array *actual,
                             const Array *expected);
 
 // locate.c: says at which value `model` first departs from `reference`. It changes their outputs.
-const char *locate_departure(Ctx *ctx, Arguments *arguments, fusec_model *model,
+const char *locate_departure(Ctx *ctx, CommandLine *arguments, fusec_model *model,
                              fusec_model *reference, const Tensors *inputs);
 
 #endif

@@ -25,13 +25,13 @@ static FILE *report_stream(const char *output) {
     return is_shared && !S_ISCHR(written.st_mode) ? stderr : stdout;
 }
 
-int compile_command(Ctx *ctx, Arguments *arguments) {
+int compile_command(Ctx *ctx, CommandLine *arguments) {
     const char *path = spell_out_dash(required_output(ctx, arguments, "DIR/NAME")), *summary;
     size_t length = strlen(path);
     if (strlen(base_name(path)) > 2 && strcmp(path + length - 2, ".c") == 0)
         path = copy_string(ctx, path, length - 2);
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
-    require(ctx, model, fusec_emit_c(model, path, &summary));
+    require_ok(ctx, model, fusec_emit_c(model, path, &summary));
     fputs(summary, report_stream(path));
     return 0;
 }
@@ -48,7 +48,7 @@ static const char *format_for(const char *path) {
     return is_format ? extension + 1 : "text";
 }
 
-int dump_command(Ctx *ctx, Arguments *arguments) {
+int dump_command(Ctx *ctx, CommandLine *arguments) {
     const char *after = flag_value(arguments, "after", NULL);
     const char *stage = after ? format_string(ctx, AFTER_PREFIX "%s", after)
                               : flag_value(arguments, "stage", "fused");
@@ -68,7 +68,7 @@ int dump_command(Ctx *ctx, Arguments *arguments) {
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     if (is_timed)
         time_kernels(ctx, arguments, model);
-    require(ctx, model, fusec_dump(model, stage, format, path, &text));
+    require_ok(ctx, model, fusec_dump(model, stage, format, path, &text));
     if (!path)
         fputs(text, stdout);
     return 0;
@@ -147,7 +147,7 @@ static void save_results(Ctx *ctx, void *argument) {
     commit_files(ctx, &saving->pending);
 }
 
-int run_command(Ctx *ctx, Arguments *arguments) {
+int run_command(Ctx *ctx, CommandLine *arguments) {
     int format = flag_choice(ctx, arguments, "format", "npy|pb", FORMAT_NPY);
     const char *folder = spell_out_dash(flag_value(arguments, "output", ""));
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);

@@ -131,7 +131,7 @@ static void add_word(Inputs *inputs, const char *word) {
         PUSH(ctx, inputs->unnamed, data);
 }
 
-Tensors read_inputs(Ctx *ctx, fusec_model *model, const Arguments *arguments) {
+Tensors read_inputs(Ctx *ctx, fusec_model *model, const CommandLine *arguments) {
     Inputs inputs = {.ctx = ctx, .model = model};
     FOR_EACH (Flag, flag, arguments->flags)
         if (strcmp(flag->name, "input") == 0)
@@ -160,7 +160,7 @@ static bool note_archive(Ctx *ctx, ReadOptions *reading, const char *path) {
     return members.count;
 }
 
-void note_input_files(Ctx *ctx, ReadOptions *reading, const Arguments *arguments) {
+void note_input_files(Ctx *ctx, ReadOptions *reading, const CommandLine *arguments) {
     FOR_EACH (Flag, flag, arguments->flags) {
         if (strcmp(flag->name, "input") != 0 || note_archive(ctx, reading, flag->value))
             continue;

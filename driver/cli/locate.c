@@ -6,14 +6,14 @@
 
 typedef struct {
     Ctx *ctx;
-    Arguments *arguments;
+    CommandLine *arguments;
     fusec_model *model;
     const Tensors *inputs;
     const Graph *graph;
     Ports values;      // in order
     Map expected;      // their arrays, by name
     const char *cause; // of the last departure
-} Search;
+} DepartureSearch;
 
 static void set_outputs(Ctx *ctx, fusec_model *model, void *values) {
     Names *outputs = &model->shared->source.settings.expand.outputs;
@@ -22,14 +22,14 @@ static void set_outputs(Ctx *ctx, fusec_model *model, void *values) {
         PUSH(ctx, *outputs, value->name);
 }
 
-static Results compute(const Search *search, fusec_model *model, Ports values) {
-    require(search->ctx, model,
-            change(model, model->shared->ctx, set_outputs, &values, FUSEC_FAILED));
+static Results compute(const DepartureSearch *search, fusec_model *model, Ports values) {
+    require_ok(search->ctx, model,
+               change(model, model->shared->ctx, set_outputs, &values, FUSEC_FAILED));
     return run_once(search->ctx, model, search->inputs);
 }
 
 typedef struct {
-    const Search *search;
+    const DepartureSearch *search;
     const Result *result;
 } Comparison;
 
@@ -40,7 +40,7 @@ static void compare(Ctx *ctx, void *argument) {
 }
 
 // Which of these values is the first to depart when they are the model's outputs, or -1.
-static int first_departure(Search *search, Ports values) {
+static int first_departure(DepartureSearch *search, Ports values) {
     Results results = compute(search, search->model, values);
     FOR_EACH (Result, result, results) {
         if (protect(search->ctx, compare, &(Comparison){search, result}))
@@ -52,7 +52,7 @@ static int first_departure(Search *search, Ports values) {
 }
 
 // The graph can be cut only at a name's last meaning, and not within a subgraph or a function.
-static void list_values(Search *search) {
+static void list_values(DepartureSearch *search) {
     Ctx *ctx = search->ctx;
     Job *job = begin_job(ctx, &search->model->shared->source);
     for (int i = 0; i < search->inputs->count; i++) {
@@ -77,7 +77,7 @@ static void list_values(Search *search) {
 }
 
 // Those of `values` that `root` is computed from, or else the others. Neither includes `root`.
-static Ports select_ancestors(const Search *search, Ports values, const Port *root,
+static Ports select_ancestors(const DepartureSearch *search, Ports values, const Port *root,
                               bool are_wanted) {
     Ctx *ctx = search->ctx;
     bool *is_ancestor = NEW_ARRAY(ctx, bool, search->graph->node_count);
@@ -103,7 +103,7 @@ static Ports select_ancestors(const Search *search, Ports values, const Port *ro
 
 // As one bisects a history: a value that agrees clears its ancestors, and one that departs clears
 // all the rest. Until one departs the last is tried, which is an output.
-static Port *bisect(Search *search) {
+static Port *bisect(DepartureSearch *search) {
     Port *wrong = NULL;
     for (Ports suspects = search->values; suspects.count;) {
         Port *value = suspects.items[wrong ? suspects.count / 2 : suspects.count - 1];
@@ -114,9 +114,9 @@ static Port *bisect(Search *search) {
     return wrong;
 }
 
-const char *locate_departure(Ctx *ctx, Arguments *arguments, fusec_model *model,
+const char *locate_departure(Ctx *ctx, CommandLine *arguments, fusec_model *model,
                              fusec_model *reference, const Tensors *inputs) {
-    Search search = {ctx, arguments, model, .inputs = inputs};
+    DepartureSearch search = {ctx, arguments, model, .inputs = inputs};
     list_values(&search);
     if (!search.values.count)
         return "the model computes no value to compare with the evaluator's";

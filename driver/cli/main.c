@@ -13,7 +13,7 @@ typedef struct {
     const char *name, *usage, *summary;
     unsigned bit;
     int least, most; // operands
-    int (*run)(Ctx *, Arguments *);
+    int (*run)(Ctx *, CommandLine *);
 } Command;
 
 typedef struct {
@@ -118,14 +118,14 @@ static const FlagForm *find_form(Ctx *ctx, const Command *command, const char *w
     fail(ctx, "%s has no flag %.*s", command->name, (int)length, word);
 }
 
-static void add_flag(Ctx *ctx, Arguments *arguments, const FlagForm *form, const char *value) {
+static void add_flag(Ctx *ctx, CommandLine *arguments, const FlagForm *form, const char *value) {
     Flag flag = {form->name, value, form->is_option};
     PUSH(ctx, arguments->flags, COPY_ARRAY(ctx, Flag, &flag, 1));
 }
 
 // Takes the flag at `*words`, and its value if that is the next word.
 static const FlagForm *take_flag(Ctx *ctx, const Command *command, char ***words,
-                                 Arguments *arguments) {
+                                 CommandLine *arguments) {
     const char *word = **words, *equals = strchr(word, '=');
     const FlagForm *form = find_form(ctx, command, word);
     if (!form->value && equals)
@@ -137,7 +137,8 @@ static const FlagForm *take_flag(Ctx *ctx, const Command *command, char ***words
 }
 
 // Once the model is named, the words after -i are all inputs.
-static void parse_arguments(Ctx *ctx, const Command *command, char **words, Arguments *arguments) {
+static void parse_arguments(Ctx *ctx, const Command *command, char **words,
+                            CommandLine *arguments) {
     const FlagForm *last = NULL;
     for (bool has_flags = true; *words; words++) {
         if (has_flags && strcmp(*words, "--") == 0)
@@ -156,7 +157,7 @@ static void parse_arguments(Ctx *ctx, const Command *command, char **words, Argu
 typedef struct {
     char **words;
     const Command *command;
-    Arguments arguments;
+    CommandLine arguments;
     int status;
 } Dispatch;
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef struct {
-    Arguments *arguments;
+    CommandLine *arguments;
     Tolerance tolerance;
     const char *op;
     int number;
@@ -38,14 +38,14 @@ static void run_example(Ctx *ctx, void *argument) {
                    example->inputs.items[i]);
     bool is_constant = flag_value(check->arguments, "constant", NULL);
     for (; is_constant && inputs.count; inputs.count--)
-        require(ctx, check->model, fusec_bind(check->model, &inputs.items[inputs.count - 1]));
+        require_ok(ctx, check->model, fusec_bind(check->model, &inputs.items[inputs.count - 1]));
     check->results = run_once(ctx, check->model, &inputs);
 }
 
 static void check_example(Ctx *ctx, void *argument) {
     Check *check = argument;
     check->model = create_model(ctx, check->arguments);
-    require(ctx, check->model, load_with(check->model, load_example, check));
+    require_ok(ctx, check->model, load_with(check->model, load_example, check));
     const Example *example = check->example;
     bool has_run = protect(ctx, run_example, check);
     if (!has_run && !example->error)
@@ -68,7 +68,7 @@ static void check_example(Ctx *ctx, void *argument) {
     }
 }
 
-static int check_ops(Ctx *ctx, Arguments *arguments, Schemas *schemas, Names ops) {
+static int check_ops(Ctx *ctx, CommandLine *arguments, Schemas *schemas, Names ops) {
     Check check = {.arguments = arguments, .tolerance = read_tolerance(ctx, arguments)};
     Tally tally = {0};
     FOR_EACH (const char, op, ops) {
@@ -92,7 +92,7 @@ static bool names_an_op(Ctx *ctx, Schemas *schemas, const char *name) {
     return true;
 }
 
-int ops_command(Ctx *ctx, Arguments *arguments) {
+int ops_command(Ctx *ctx, CommandLine *arguments) {
     const Settings *settings = &create_model(ctx, arguments)->shared->source.settings;
     Schemas *schemas = load_schemas(ctx, settings);
     const char *name = arguments->operands.count ? arguments->operands.items[0] : NULL;

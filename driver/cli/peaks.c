@@ -17,14 +17,14 @@ static const char memory[] = "fusec 1\n"
                              "  y = reduce_sum(x, [1])\n";
 static const double MEMORY_BYTES = 256.0 * 262144 * 4;
 
-static double least_seconds(Ctx *ctx, Arguments *arguments, const char *text) {
+static double least_seconds(Ctx *ctx, CommandLine *arguments, const char *text) {
     static const char *const kept[] = {"engine", "target", "threads"};
-    fusec_model *model = create_model(ctx, &(Arguments){.failure = EXIT_FAILED});
+    fusec_model *model = create_model(ctx, &(CommandLine){.failure = EXIT_FAILED});
     for (int i = 0; i < COUNT(kept); i++)
         if (flag_value(arguments, kept[i], NULL))
-            require(ctx, model, fusec_set(model, kept[i], flag_value(arguments, kept[i], NULL)));
-    require(ctx, model, fusec_set(model, "cache", "off"));
-    require(ctx, model, fusec_load_bytes(model, text, strlen(text)));
+            require_ok(ctx, model, fusec_set(model, kept[i], flag_value(arguments, kept[i], NULL)));
+    require_ok(ctx, model, fusec_set(model, "cache", "off"));
+    require_ok(ctx, model, fusec_load_bytes(model, text, strlen(text)));
     const fusec_port *port = fusec_input(model, 0);
     Array array = {TYPE_F32, port->rank, COPY_ARRAY(ctx, int64_t, port->shape, port->rank), NULL};
     array.data =
@@ -35,7 +35,7 @@ static double least_seconds(Ctx *ctx, Arguments *arguments, const char *text) {
     double least = 0;
     for (int i = 0; i < SAMPLES; i++) {
         double start = seconds_now();
-        require(ctx, model, fusec_run(model, inputs.items, 1, outputs, 1));
+        require_ok(ctx, model, fusec_run(model, inputs.items, 1, outputs, 1));
         double seconds = seconds_now() - start;
         least = i == 0 || seconds < least ? seconds : least;
     }
@@ -43,7 +43,7 @@ static double least_seconds(Ctx *ctx, Arguments *arguments, const char *text) {
     return least;
 }
 
-Peaks measure_peaks(Ctx *ctx, Arguments *arguments) {
+Peaks measure_peaks(Ctx *ctx, CommandLine *arguments) {
     return (Peaks){1e-9 * ARITHMETIC_OPERATIONS / least_seconds(ctx, arguments, arithmetic),
                    1e-9 * MEMORY_BYTES / least_seconds(ctx, arguments, memory)};
 }

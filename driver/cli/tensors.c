@@ -71,7 +71,7 @@ void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors) {
 
 fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
     const fusec_tensor *tensors = inputs->count ? inputs->items : &(fusec_tensor){0};
-    require(ctx, model, fusec_compile(model, tensors, inputs->count));
+    require_ok(ctx, model, fusec_compile(model, tensors, inputs->count));
     fusec_buffer *buffers = NEW_ARRAY(ctx, fusec_buffer, fusec_output_count(model));
     for (int i = 0; i < fusec_output_count(model); i++) {
         size_t bytes = fusec_output(model, i)->bytes;
@@ -87,7 +87,7 @@ Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
         if (buffers[i].bytes <= MOST_MARKED_BYTES)
             memset(buffers[i].data, 0xcd, buffers[i].bytes);
     show_progress("running");
-    require(ctx, model, fusec_run(model, inputs->items, inputs->count, buffers, count));
+    require_ok(ctx, model, fusec_run(model, inputs->items, inputs->count, buffers, count));
     Results results = {0};
     for (int i = 0; i < count; i++) {
         const fusec_port *port = fusec_output(model, i);

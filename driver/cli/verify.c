@@ -15,7 +15,7 @@
 #define SHARE_OF_LARGEST 1e-5
 
 typedef struct {
-    Arguments *arguments;
+    CommandLine *arguments;
     const char *path;
     Tolerance tolerance;
     Bytes piped; // a model from a pipe, kept since it is loaded more than once
@@ -46,7 +46,7 @@ int report_tally(Tally tally) {
     return tally.failed ? EXIT_FAILED : 0;
 }
 
-Tolerance read_tolerance(Ctx *ctx, Arguments *arguments) {
+Tolerance read_tolerance(Ctx *ctx, CommandLine *arguments) {
     return (Tolerance){flag_number(ctx, arguments, "rtol", 1e-3),
                        flag_number(ctx, arguments, "atol", 1e-7)};
 }
@@ -55,7 +55,7 @@ static fusec_model *open_piped_model(Ctx *ctx, Case *test) {
     if (!test->piped.data)
         test->piped = read_file_or_pipe(ctx, test->path);
     fusec_model *model = create_model(ctx, test->arguments);
-    require(ctx, model, fusec_load_bytes(model, test->piped.data, test->piped.size));
+    require_ok(ctx, model, fusec_load_bytes(model, test->piped.data, test->piped.size));
     return model;
 }
 
@@ -153,7 +153,7 @@ static double largest_magnitude(const Array *array) {
     return largest;
 }
 
-void require_like_reference(Ctx *ctx, Arguments *arguments, const Array *actual,
+void require_like_reference(Ctx *ctx, CommandLine *arguments, const Array *actual,
                             const Array *expected) {
     Tolerance tolerance = read_tolerance(ctx, arguments);
     if (!flag_value(arguments, "atol", NULL))
@@ -192,7 +192,7 @@ static void verify_case(Ctx *ctx, void *argument) {
                           open_reference(ctx, &test), &test.inputs));
 }
 
-int verify_command(Ctx *ctx, Arguments *arguments) {
+int verify_command(Ctx *ctx, CommandLine *arguments) {
     Case test = {.arguments = arguments, .tolerance = read_tolerance(ctx, arguments)};
     create_model(ctx, arguments); // a wrong flag is one error, not one for each case
     Tally tally = {0};

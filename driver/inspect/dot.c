@@ -14,7 +14,7 @@ static void print_line(Text *text, const char *line) {
     print(text, "\\n");
 }
 
-static void print_row(Text *text, const Row *row) {
+static void print_row(Text *text, const SurveyRow *row) {
     print(text, "n%d [%slabel=\"", row->index, row->item->origin ? "" : "shape=ellipse, ");
     print_line(text, row->item->op);
     print_line(text, row->item->name);
@@ -31,7 +31,7 @@ static void print_cluster(Text *text, const Group *group) {
         if (node->why_stored)
             print_line(text, format_string(text->ctx, "stored because %s", node->why_stored));
     print(text, "\";\n");
-    FOR_EACH (Row, row, group->rows)
+    FOR_EACH (SurveyRow, row, group->rows)
         print_row(text, row);
     text->indent--;
     print(text, "}\n");
@@ -48,10 +48,10 @@ void print_dot(Text *text, const Survey *survey) {
     FOR_EACH (Group, group, survey->groups) {
         if (group->nodes.count)
             print_cluster(text, group);
-        FOR_EACH (Row, row, group->rows) {
+        FOR_EACH (SurveyRow, row, group->rows) {
             if (!group->nodes.count && (!group->title || !row->item->origin))
                 print_row(text, row);
-            FOR_EACH (Row, source, row->sources)
+            FOR_EACH (SurveyRow, source, row->sources)
                 print(text, "n%d -> n%d;\n", source->index, row->index);
         }
     }

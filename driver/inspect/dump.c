@@ -48,7 +48,7 @@ static void print_model_nodes(Text *text, const Survey *survey) {
         print(text, "node %s %s: %s%s%" PRId64 " operations, %" PRId64 " bytes; ",
               quote_string(ctx, item->name), item->op, item->type, *item->type ? "; " : "",
               item->origin->operations, item->origin->bytes);
-        FOR_EACH (Row, row, item->rows)
+        FOR_EACH (SurveyRow, row, item->rows)
             print(text, "%s%s", row_at ? ", " : "", row->group->title);
         print(text, "\n");
     }

@@ -20,7 +20,7 @@ typedef struct {
     Map links; // by the subject of a mark
 } Page;
 
-static void print_number(Text *list, int number) {
+static void append_json_number(Text *list, int number) {
     print(list, "%s%d", list->length ? "," : "", number);
 }
 
@@ -47,16 +47,16 @@ static Links *links_of(Page *page, const void *subject) {
 
 static void link_group(Page *page, const Group *group) {
     FOR_EACH (Node, node, group->nodes) {
-        print_number(&links_of(page, node)->groups, group->index);
+        append_json_number(&links_of(page, node)->groups, group->index);
         FOR_EACH (const Origin, origin, node->origins) {
             const Item *item = map_get(&page->survey->item_of, origin);
-            print_number(&links_of(page, node)->items, item->index);
+            append_json_number(&links_of(page, node)->items, item->index);
         }
     }
     for (int i = 0; i < group->call_count; i++) {
         const Stmt *call = page->survey->calls.items[group->first_call + i];
-        print_number(&links_of(page, call)->groups, group->index);
-        print_number(&links_of(page, call->callee)->groups, group->index);
+        append_json_number(&links_of(page, call)->groups, group->index);
+        append_json_number(&links_of(page, call->callee)->groups, group->index);
     }
 }
 
@@ -68,17 +68,17 @@ static void print_items(Page *page) {
         if (item->origin) {
             print(page->json, ",\"operations\":%" PRId64 ",\"bytes\":%" PRId64,
                   item->origin->operations, item->origin->bytes);
-            print_number(&links_of(page, item->origin)->items, item->index);
+            append_json_number(&links_of(page, item->origin)->items, item->index);
         }
         print(page->json, "}");
     }
 }
 
 static void print_rows(Page *page) {
-    FOR_EACH (Row, row, page->survey->rows) {
+    FOR_EACH (SurveyRow, row, page->survey->rows) {
         Text sources = {.ctx = page->ctx};
-        FOR_EACH (Row, source, row->sources)
-            print_number(&sources, source->index);
+        FOR_EACH (SurveyRow, source, row->sources)
+            append_json_number(&sources, source->index);
         print(page->json, "%s{\"item\":%d,\"group\":%d,\"sources\":[%s]}", row_at ? ",\n" : "",
               row->item->index, row->group->index, text_string(&sources));
     }
@@ -119,7 +119,7 @@ static void print_calls(Page *page) {
         for (int i = 0; i < call->callee->buffers.count; i++) {
             const Buffer *buffer = call->buffers[i];
             if (buffer->kind == BUFFER_WORKSPACE)
-                print_number(&buffers, (buffer->alias_of ? buffer->alias_of : buffer)->index);
+                append_json_number(&buffers, (buffer->alias_of ? buffer->alias_of : buffer)->index);
         }
         print_string(page, call_at ? ",\n{\"name\":" : "{\"name\":", call->callee->name);
         print(page->json, ",\"operations\":%" PRId64 ",\"bytes\":%" PRId64 ",\"buffers\":[%s]",
@@ -162,7 +162,7 @@ static void print_pane(Page *page, const char *name, Text *text) {
     print(page->json, "]");
 }
 
-static void print_list(Page *page, const char *name, void (*print_entries)(Page *)) {
+static void print_json_list(Page *page, const char *name, void (*print_entries)(Page *)) {
     print(page->json, ",\n\"%s\":[", name);
     print_entries(page);
     print(page->json, "]");
@@ -184,11 +184,11 @@ static void print_data(Text *json, Job *job) {
     print_string(&page, ",\"target\":", program->target ? program->target->name : "eval");
     print(json, ",\"nodes\":%d,\"weights\":%" PRId64 ",\"workspace\":%" PRId64,
           page.survey->node_count, program->weight_bytes, program->workspace_bytes);
-    print_list(&page, "items", print_items);
-    print_list(&page, "rows", print_rows);
-    print_list(&page, "groups", print_groups);
-    print_list(&page, "calls", print_calls);
-    print_list(&page, "buffers", print_buffers);
+    print_json_list(&page, "items", print_items);
+    print_json_list(&page, "rows", print_rows);
+    print_json_list(&page, "groups", print_groups);
+    print_json_list(&page, "calls", print_calls);
+    print_json_list(&page, "buffers", print_buffers);
     print_pane(&page, "core", &core);
     print_pane(&page, "fused", &fused);
     print_pane(&page, "loops", &loops);

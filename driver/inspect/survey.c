@@ -141,12 +141,12 @@ static Group *add_group(Survey *survey, const char *title) {
     return group;
 }
 
-static Row *last_row(const Item *item) {
+static SurveyRow *last_row(const Item *item) {
     return item->rows.count ? item->rows.items[item->rows.count - 1] : NULL;
 }
 
 // A source that has no row yet needs no code, so the edge goes on to what that reads.
-static void link_row(Ctx *ctx, Row *row) {
+static void link_row(Ctx *ctx, SurveyRow *row) {
     Map seen = {0};
     Items pending = {0};
     PUSH(ctx, pending, row->item);
@@ -163,10 +163,10 @@ static void link_row(Ctx *ctx, Row *row) {
     }
 }
 
-static Row *add_row(Survey *survey, Group *group, Item *item) {
+static SurveyRow *add_row(Survey *survey, Group *group, Item *item) {
     Ctx *ctx = survey->job->ctx;
-    Row *row = NEW(ctx, Row), *earlier = last_row(item);
-    *row = (Row){.index = survey->rows.count, .item = item, .group = group};
+    SurveyRow *row = NEW(ctx, SurveyRow), *earlier = last_row(item);
+    *row = (SurveyRow){.index = survey->rows.count, .item = item, .group = group};
     if (earlier && item->origin->operations) // it goes on from there, which a view does not
         PUSH(ctx, row->sources, earlier);
     else
@@ -195,7 +195,7 @@ static void explain(Ctx *ctx, Node *node) {
         node->why_stored = format_string(ctx, "%s; only a block of rows is kept", node->why_stored);
 }
 
-static void add_kernel(Survey *survey, const Nodes *nodes) {
+static void survey_kernel(Survey *survey, const Nodes *nodes) {
     Ctx *ctx = survey->job->ctx;
     const Node *first = nodes->items[0];
     bool steers = first->kind == NODE_IF || first->kind == NODE_LOOP;
@@ -220,13 +220,13 @@ static void add_kernels(Survey *survey) {
             node->kind != NODE_LOOP)
             continue;
         if (members.count && (!node->group || node->group != members.items[0]->group)) {
-            add_kernel(survey, &members);
+            survey_kernel(survey, &members);
             members = (Nodes){0};
         }
         PUSH(ctx, members, node);
     }
     if (members.count)
-        add_kernel(survey, &members);
+        survey_kernel(survey, &members);
     collect_calls(ctx, &survey->job->program->entry, &survey->calls);
     FOR_EACH (Stmt, call, survey->calls) {
         survey->operations = saturate((double)survey->operations + (double)call->operations);

@@ -5,9 +5,9 @@
 #include "driver/job.h"
 
 typedef struct Item Item;
-typedef struct Row Row;
+typedef struct SurveyRow SurveyRow;
 typedef LIST(Item *) Items;
-typedef LIST(Row *) Rows;
+typedef LIST(SurveyRow *) SurveyRows;
 
 // A node of the model, or one of its inputs or outputs.
 struct Item {
@@ -17,31 +17,31 @@ struct Item {
     Origin *origin;   // NULL for an input or an output
     bool varies;      // it depends on an input
     Items sources;
-    Rows rows; // in order
+    SurveyRows rows; // in order
 };
 
 // What one loop nest computes, or else a heading, such as that of the inputs.
 typedef struct {
     int index;
     const char *title;
-    Rows rows;
+    SurveyRows rows;
     Nodes nodes;                // of the optimised graph
     int first_call, call_count; // among the survey's `calls`
 } Group;
 
 // An item within a group. A view is in each kernel that reads it, and a softmax may need several.
-struct Row {
+struct SurveyRow {
     int index;
     Item *item;
     Group *group;
-    Rows sources;
+    SurveyRows sources;
 };
 
 typedef struct {
     Job *job;
     Items items;
     LIST(Group *) groups; // in the order in which they run
-    Rows rows;
+    SurveyRows rows;
     Map item_of; // by origin, and by the node of an input
     int node_count;
     Block calls;

@@ -18,7 +18,7 @@ static void start_model(Ctx *ctx, fusec_model *handle, void *argument) {
     handle->shared->is_built = true;
 }
 
-static fusec_status extend(fusec_model *model, Work work, const void *argument) {
+static fusec_status extend(fusec_model *model, ModelTask work, const void *argument) {
     if (!model || !argument)
         return refuse(model, FUSEC_BAD_CALL, "an argument is a null pointer");
     if (!model->shared->source.model && load_with(model, start_model, NULL) != FUSEC_OK)
@@ -51,7 +51,7 @@ static Names copy_names(Ctx *ctx, const char *const *names, int count) {
     return copy;
 }
 
-static void add_input(Ctx *ctx, fusec_model *model, void *argument) {
+static void append_model_input(Ctx *ctx, fusec_model *model, void *argument) {
     const fusec_port *port = argument;
     ModelInput *input = NEW(ctx, ModelInput);
     input->name = copy_name(ctx, port->name);
@@ -75,7 +75,7 @@ fusec_status fusec_add_input(fusec_model *model, const char *name, fusec_type ty
                              const int64_t *shape, const char *const *dim_names) {
     fusec_port port = {
         .name = name, .type = type, .rank = rank, .shape = shape, .dim_names = dim_names};
-    return extend(model, add_input, &port);
+    return extend(model, append_model_input, &port);
 }
 
 static void add_constant(Ctx *ctx, fusec_model *model, void *argument) {
@@ -135,10 +135,10 @@ fusec_status fusec_add_node(fusec_model *model, const fusec_node *node) {
     return extend(model, add_node, node);
 }
 
-static void add_output(Ctx *ctx, fusec_model *model, void *name) {
+static void append_model_output(Ctx *ctx, fusec_model *model, void *name) {
     PUSH(ctx, graph_of(model)->outputs, copy_name(ctx, name));
 }
 
 fusec_status fusec_add_output(fusec_model *model, const char *name) {
-    return extend(model, add_output, name);
+    return extend(model, append_model_output, name);
 }

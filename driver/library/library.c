@@ -31,7 +31,7 @@ fusec_status refuse(fusec_model *model, fusec_status status, const char *format,
 
 typedef struct {
     fusec_model *model;
-    Work work;
+    ModelTask work;
     void *argument;
 } Task;
 
@@ -51,7 +51,7 @@ static fusec_status attempt_in(Ctx *ctx, Task task, fusec_status failure) {
     return refuse(task.model, lacks_memory ? FUSEC_FAILED : failure, "%s", ctx->message);
 }
 
-fusec_status attempt(fusec_model *model, Work work, void *argument, fusec_status failure) {
+fusec_status attempt(fusec_model *model, ModelTask work, void *argument, fusec_status failure) {
     Ctx *ctx = create_context();
     fusec_status status = attempt_in(ctx, (Task){model, work, argument}, failure);
     destroy_context(ctx);
@@ -76,7 +76,8 @@ static void forget_derived(Shared *shared) {
     shared->ports_ctx = NULL;
 }
 
-fusec_status change(fusec_model *model, Ctx *ctx, Work work, void *argument, fusec_status failure) {
+fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument,
+                    fusec_status failure) {
     if (model->shared->handles > 1)
         return refuse(model, FUSEC_BAD_CALL, "a model that is shared cannot be changed");
     fusec_status status = attempt_in(ctx, (Task){model, work, argument}, failure);

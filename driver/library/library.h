@@ -46,20 +46,21 @@ struct fusec_model {
     char message[MESSAGE_SIZE];
 };
 
-typedef void (*Work)(Ctx *ctx, fusec_model *model, void *argument);
+typedef void (*ModelTask)(Ctx *ctx, fusec_model *model, void *argument);
 
 // Runs `work` in a context that ends with it. If it fails, so does the call, with `failure`.
-fusec_status attempt(fusec_model *model, Work work, void *argument, fusec_status failure);
+fusec_status attempt(fusec_model *model, ModelTask work, void *argument, fusec_status failure);
 
 // Likewise for work that changes the model, in one of the model's own contexts.
-fusec_status change(fusec_model *model, Ctx *ctx, Work work, void *argument, fusec_status failure);
+fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument,
+                    fusec_status failure);
 
 fusec_status refuse(fusec_model *model, fusec_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 fusec_status refuse_null(fusec_model *model, const char *function);
 
 // Replaces the model by the one that `read` puts into model->shared->source.
-fusec_status load_with(fusec_model *model, Work read, void *argument);
+fusec_status load_with(fusec_model *model, ModelTask read, void *argument);
 
 // Fails unless there is a model, and brings its ports up to date.
 fusec_status require_model(fusec_model *model);

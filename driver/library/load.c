@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-fusec_status load_with(fusec_model *model, Work read, void *argument) {
+fusec_status load_with(fusec_model *model, ModelTask read, void *argument) {
     Shared *shared = model->shared;
     Ctx *ctx = create_context();
     fusec_status status = change(model, ctx, read, argument, FUSEC_FAILED);

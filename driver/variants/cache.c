@@ -69,7 +69,7 @@ static void write_code(Ctx *ctx, void *argument) {
     const Transfer *transfer = argument;
     Records records = flatten_interface(ctx, transfer->code->program);
     PUSH(ctx, records, transfer->code->object);
-    write_entry(ctx, transfer->slot, &records);
+    write_cache_entry(ctx, transfer->slot, &records);
 }
 
 void store_cached_code(Ctx *ctx, const CacheSlot *slot, CachedCode code) {
@@ -78,7 +78,7 @@ void store_cached_code(Ctx *ctx, const CacheSlot *slot, CachedCode code) {
 
 static void read_code(Ctx *ctx, void *argument) {
     const Transfer *transfer = argument;
-    *transfer->records = read_entry(ctx, transfer->slot);
+    *transfer->records = read_cache_entry(ctx, transfer->slot);
 }
 
 bool load_cached_code(Ctx *ctx, Ctx *home, const CacheSlot *slot, CachedCode *code) {

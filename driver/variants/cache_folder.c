@@ -22,9 +22,9 @@ typedef struct {
     const char *path;
     int64_t bytes;
     struct timespec used;
-} Entry;
+} CacheFile;
 
-typedef LIST(Entry) Entries;
+typedef LIST(CacheFile) Entries;
 
 // An entry is code, and holds the model's weights. A folder that the user chose keeps its
 // permissions, so if others can write there, the entries go into a folder within it.
@@ -59,7 +59,7 @@ static Digest checksum(const CacheSlot *slot, const Records *records) {
     return digest;
 }
 
-Records read_entry(Ctx *ctx, const CacheSlot *slot) {
+Records read_cache_entry(Ctx *ctx, const CacheSlot *slot) {
     const char *path = entry_path(ctx, slot);
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -107,7 +107,7 @@ static Entries list_entries(Ctx *ctx, const char *path) {
         if (stat(name, &status) != 0)
             continue;
         if (ends_with(name, SUFFIX))
-            PUSH(ctx, entries, ((Entry){name, status.st_size, status.st_mtim}));
+            PUSH(ctx, entries, ((CacheFile){name, status.st_size, status.st_mtim}));
         else if (is_temporary_file(name) && time(NULL) - status.st_mtime > ABANDONED_AFTER_SECONDS)
             unlink(name);
     }
@@ -115,7 +115,7 @@ static Entries list_entries(Ctx *ctx, const char *path) {
 }
 
 static int newest_first(const void *left, const void *right) {
-    struct timespec a = ((const Entry *)left)->used, b = ((const Entry *)right)->used;
+    struct timespec a = ((const CacheFile *)left)->used, b = ((const CacheFile *)right)->used;
     if (a.tv_sec != b.tv_sec)
         return a.tv_sec < b.tv_sec ? 1 : -1;
     return (a.tv_nsec < b.tv_nsec) - (a.tv_nsec > b.tv_nsec);
@@ -124,7 +124,7 @@ static int newest_first(const void *left, const void *right) {
 static void trim_folder(Ctx *ctx, const char *folder, int64_t room) {
     Entries entries = list_entries(ctx, folder);
     if (entries.count)
-        qsort(entries.items, (size_t)entries.count, sizeof(Entry), newest_first);
+        qsort(entries.items, (size_t)entries.count, sizeof(CacheFile), newest_first);
     for (int i = 0; i < entries.count; i++) {
         room -= entries.items[i].bytes;
         if (room < 0)
@@ -139,7 +139,7 @@ static void write_padded(FILE *stream, const void *data, size_t size) {
     fwrite(zeros, 1, padded(size) - size, stream);
 }
 
-void write_entry(Ctx *ctx, const CacheSlot *slot, const Records *records) {
+void write_cache_entry(Ctx *ctx, const CacheSlot *slot, const Records *records) {
     int64_t bytes = sizeof(Digest);
     for (int i = 0; i < records->count; i++)
         bytes += (int64_t)(BLOCK + padded(records->items[i].size));

@@ -16,9 +16,9 @@ typedef struct {
 } CacheSlot;
 
 // Each record is a block from allocate_data. Fails if the entry is absent or damaged.
-Records read_entry(Ctx *ctx, const CacheSlot *slot);
+Records read_cache_entry(Ctx *ctx, const CacheSlot *slot);
 
 // Makes room by removing the entries that were used longest ago.
-void write_entry(Ctx *ctx, const CacheSlot *slot, const Records *records);
+void write_cache_entry(Ctx *ctx, const CacheSlot *slot, const Records *records);
 
 #endif

@@ -12,17 +12,17 @@ typedef struct {
     const Program *program;
     LIST(int64_t) numbers;
     Text strings;
-} Writer;
+} InterfaceWriter;
 
-static void put(Writer *writer, int64_t number) {
+static void put(InterfaceWriter *writer, int64_t number) {
     PUSH(writer->ctx, writer->numbers, number);
 }
 
-static void put_string(Writer *writer, const char *string) {
+static void put_string(InterfaceWriter *writer, const char *string) {
     print_bytes(&writer->strings, string, strlen(string) + 1);
 }
 
-static void put_size(Writer *writer, const Expr *size) {
+static void put_size(InterfaceWriter *writer, const Expr *size) {
     const Exprs *dims = &writer->program->dims;
     put(writer, size->op);
     put(writer, size->type);
@@ -37,7 +37,7 @@ static void put_size(Writer *writer, const Expr *size) {
         put_string(writer, size->function->name);
 }
 
-static void put_argument(Writer *writer, const Argument *argument) {
+static void put_argument(InterfaceWriter *writer, const Argument *argument) {
     put_string(writer, argument->name);
     put(writer, argument->type);
     put(writer, argument->rank);
@@ -45,7 +45,7 @@ static void put_argument(Writer *writer, const Argument *argument) {
         put_size(writer, argument->shape[axis]);
 }
 
-static void put_interface(Writer *writer, const Program *program) {
+static void put_interface(InterfaceWriter *writer, const Program *program) {
     put(writer, program->workspace_bytes);
     put(writer, program->weight_bytes);
     put(writer, program->call_count);
@@ -73,7 +73,7 @@ size_t constant_bytes(const Buffer *constant) {
 }
 
 Records flatten_interface(Ctx *ctx, const Program *program) {
-    Writer writer = {ctx, program, .strings = {.ctx = ctx}};
+    InterfaceWriter writer = {ctx, program, .strings = {.ctx = ctx}};
     put_interface(&writer, program);
     Records records = {0};
     size_t number_bytes = (size_t)writer.numbers.count * sizeof(int64_t);

@@ -20,7 +20,7 @@ typedef struct {
     bool is_general;         // use the history
     Ctx *home, *compilation; // for the variant, and for making it
     Variant *variant;
-} Request;
+} CompileRequest;
 
 // Returns whether any dimension varies. Each one's bound moves on with the rest, since lengths
 // that grow together would otherwise each cost a compilation.
@@ -47,7 +47,7 @@ static bool note_call(Specialiser *specialiser, const Call *call) {
     return varies;
 }
 
-static void add_bounds(Job *job, const Request *request) {
+static void add_bounds(Job *job, const CompileRequest *request) {
     FOR_EACH (DimSetting, dim, request->call->dims) {
         const History *history = map_get_name(&request->specialiser->history, dim->name);
         if (!history || !history->bound)
@@ -60,7 +60,7 @@ static void add_bounds(Job *job, const Request *request) {
 }
 
 // The setting is a copy, since the variant keeps whatever data decides a shape.
-static void add_input(Job *job, const CallInput *input) {
+static void add_call_input(Job *job, const CallInput *input) {
     Ctx *ctx = job->ctx;
     InputSetting *setting = find_input_setting(&job->options, input->name);
     if (!setting) {
@@ -83,19 +83,19 @@ static void add_input(Job *job, const CallInput *input) {
 }
 
 static void build_for_request(Ctx *ctx, void *argument) {
-    Request *request = argument;
+    CompileRequest *request = argument;
     Specialiser *specialiser = request->specialiser;
     Job *job = begin_job(ctx, specialiser->source);
     if (request->is_general)
         add_bounds(job, request);
     for (int i = 0; request->call && i < request->call->inputs.count; i++)
-        add_input(job, request->call->inputs.items[i]);
+        add_call_input(job, request->call->inputs.items[i]);
     request->variant =
         build_variant(request->home, job, &specialiser->variants, specialiser->digest);
 }
 
 static void build_at_home(Ctx *home, void *argument) {
-    Request *request = argument;
+    CompileRequest *request = argument;
     if (!protect(request->compilation, build_for_request, request))
         fail(home, "%s", request->compilation->message);
 }
@@ -103,7 +103,8 @@ static void build_at_home(Ctx *home, void *argument) {
 // On failure the cause is in scratch->message.
 static Variant *try_building(Ctx *scratch, Specialiser *specialiser, const Call *call,
                              bool is_general) {
-    Request request = {specialiser, call, is_general, create_context(), create_context(), NULL};
+    CompileRequest request = {specialiser,      call, is_general, create_context(),
+                              create_context(), NULL};
     if (request.compilation)
         request.compilation->interrupt = scratch->interrupt;
     if (!request.home || !request.compilation)

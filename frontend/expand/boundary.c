@@ -84,7 +84,7 @@ static void note_inputs(Boundary *boundary, const ModelInput *declared) {
 // The value that --dim gives a named dimension, or else that an input does; NULL if there is none.
 static Expr *named_size(Boundary *boundary, const char *name) {
     Interpreter *in = boundary->in;
-    const Binding *known = find_binding(boundary->dims, name);
+    const NamedValue *known = find_binding(boundary->dims, name);
     const DimSetting *setting = find_dim_setting(in->options, name);
     if (known || !setting)
         return known ? known->value.expr : NULL;
@@ -149,7 +149,7 @@ static void find_shapes(Boundary *boundary) {
              text_string(&boundary->missing), describe_stray_dim(boundary));
 }
 
-static Value add_tensor(Interpreter *in, const Input *input) {
+static Value add_input_tensor(Interpreter *in, const Input *input) {
     check_element_count(in, (Exprs){input->shape, input->rank, input->rank});
     if (input->setting && input->setting->is_bound) {
         Array array = input->setting->array;
@@ -176,7 +176,7 @@ void bind_model_inputs(Interpreter *in, Scope *scope, Scope *dims) {
     FOR_EACH (ModelInput, declared, in->model->graph->inputs) {
         Values tensors = {0};
         while (next < boundary.inputs.count && boundary.inputs.items[next]->declared == declared)
-            PUSH(in->ctx, tensors, add_tensor(in, boundary.inputs.items[next++]));
+            PUSH(in->ctx, tensors, add_input_tensor(in, boundary.inputs.items[next++]));
         Value value = tensors.count ? tensors.items[0] : none_value();
         if (declared->is_sequence && (tensors.count || !declared->is_optional))
             value = gathered(VALUE_SEQUENCE, tensors);

@@ -19,7 +19,7 @@ typedef struct {
     Expander *expander;
     const ModelGraph *graph;
     Scope *attributes;
-} Frame;
+} GraphInstance;
 
 static void need(Ctx *ctx, Map *needed, const Names *names) {
     FOR_EACH (const char, name, *names)
@@ -121,7 +121,7 @@ static void find_unknown_ops(Expander *expander, const ModelGraph *graph, const 
 }
 
 static Value model_value(Interpreter *in, const Scope *scope, const char *name) {
-    const Binding *binding = *name ? find_binding(scope, name) : NULL;
+    const NamedValue *binding = *name ? find_binding(scope, name) : NULL;
     if (*name && !binding)
         fail(in->ctx, "there is no value called %s", quote_string(in->ctx, name));
     if (binding && binding->value.kind == VALUE_CONFLICT)
@@ -129,10 +129,10 @@ static Value model_value(Interpreter *in, const Scope *scope, const char *name) 
     return binding ? binding->value : none_value();
 }
 
-static void expand_graph(const Frame *frame, Scope *scope, const Names *outputs);
+static void expand_graph(const GraphInstance *frame, Scope *scope, const Names *outputs);
 
 // Calls a subgraph or a function. An input that is left out is none.
-static Value call_graph(const Frame *frame, Scope *outer, Values inputs) {
+static Value call_graph(const GraphInstance *frame, Scope *outer, Values inputs) {
     Interpreter *in = frame->expander->in;
     const ModelGraph *graph = frame->graph;
     Scope *scope = new_scope(in, outer);
@@ -164,17 +164,17 @@ static Value attribute_item(Interpreter *in, const Attribute *attribute, int ind
     return string_value(attribute->strings[index]);
 }
 
-static Value attribute_value(const Frame *frame, Scope *scope, const Attribute *attribute) {
+static Value attribute_value(const GraphInstance *frame, Scope *scope, const Attribute *attribute) {
     Interpreter *in = frame->expander->in;
     if (attribute->kind == ATTRIBUTE_TENSOR)
         return array_value(in, attribute->tensor);
     if (attribute->kind == ATTRIBUTE_GRAPH) {
-        Frame inner = {frame->expander, attribute->graph, frame->attributes};
+        GraphInstance inner = {frame->expander, attribute->graph, frame->attributes};
         return function_value(in, (Callable){attribute->name, run_subgraph,
-                                             COPY_ARRAY(in->ctx, Frame, &inner, 1), scope});
+                                             COPY_ARRAY(in->ctx, GraphInstance, &inner, 1), scope});
     }
     if (attribute->kind == ATTRIBUTE_REFERENCE) {
-        const Binding *binding = find_binding(frame->attributes, attribute->strings[0]);
+        const NamedValue *binding = find_binding(frame->attributes, attribute->strings[0]);
         return binding ? binding->value : none_value();
     }
     if (attribute->kind < ATTRIBUTE_INTS)
@@ -186,7 +186,7 @@ static Value attribute_value(const Frame *frame, Scope *scope, const Attribute *
 }
 
 // A list that the op takes as a tensor goes there directly, as a forest's has millions of items.
-static Value node_attribute(const Frame *frame, Scope *scope, const ModelNode *node,
+static Value node_attribute(const GraphInstance *frame, Scope *scope, const ModelNode *node,
                             const Attribute *attribute) {
     Interpreter *in = frame->expander->in;
     bool has_floats = attribute->kind == ATTRIBUTE_FLOATS;
@@ -212,7 +212,7 @@ typedef struct {
 
 static Value run_function(Interpreter *in, const Callable *self, const Arguments *arguments) {
     const LocalOp *op = self->subject;
-    Frame frame = {op->expander, op->function->graph, new_scope(in, NULL)};
+    GraphInstance frame = {op->expander, op->function->graph, new_scope(in, NULL)};
     Values inputs = {0};
     FOR_EACH (Attribute, fallback, op->function->defaults)
         bind_name(in, frame.attributes, fallback->name, attribute_value(&frame, NULL, fallback));
@@ -245,7 +245,7 @@ static void note_value(Interpreter *in, const char *name, Value value, const Ori
     PUSH(in->ctx, in->graph->values, COPY_ARRAY(in->ctx, Port, &port, 1));
 }
 
-static void expand_node(const Frame *frame, Scope *scope, const ModelNode *node) {
+static void expand_node(const GraphInstance *frame, Scope *scope, const ModelNode *node) {
     Interpreter *in = frame->expander->in;
     Arguments arguments = {.output_count = node->outputs.count, .is_node = true};
     while (!*node->outputs.items[arguments.output_count - 1])
@@ -289,7 +289,7 @@ static int64_t count_listed_items(const ModelNode *node, int node_count) {
     return count;
 }
 
-static void expand_graph(const Frame *frame, Scope *scope, const Names *outputs) {
+static void expand_graph(const GraphInstance *frame, Scope *scope, const Names *outputs) {
     Interpreter *in = frame->expander->in;
     Map needed = {0};
     ModelNodes nodes = needed_nodes(in->ctx, frame->graph, outputs, &needed);
@@ -320,7 +320,7 @@ static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
     find_unknown_ops(&expander, in->model->graph, outputs);
     refuse_unknown_ops(&expander);
     bind_model_inputs(in, scope, new_scope(in, NULL));
-    expand_graph(&(Frame){&expander, in->model->graph, NULL}, scope, outputs);
+    expand_graph(&(GraphInstance){&expander, in->model->graph, NULL}, scope, outputs);
 }
 
 // A line works on the results of the ops that it calls, so its origin goes after theirs.

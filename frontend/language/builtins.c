@@ -10,17 +10,17 @@ typedef struct {
     const Builtin *builtin;
     const Value *values;
     int count;
-} Call;
+} BuiltinCall;
 
 struct Builtin {
     const char *name;
     int least, most; // arguments
-    Value (*run)(Interpreter *in, Call call);
+    Value (*run)(Interpreter *in, BuiltinCall call);
     bool is_mapped; // it is written for scalars
     int variant;
 };
 
-static Value run_absolute(Interpreter *in, Call call) {
+static Value run_absolute(Interpreter *in, BuiltinCall call) {
     Value x = as_scalar(in, call.values[0]);
     if (x.imaginary)
         return typed(
@@ -37,7 +37,7 @@ static Value as_float(Interpreter *in, Value value) {
     return value;
 }
 
-static Value run_rounding(Interpreter *in, Call call) {
+static Value run_rounding(Interpreter *in, BuiltinCall call) {
     Value x = as_scalar(in, call.values[0]);
     if (is_integer_type(x.type) && call.builtin->variant != OP_SQRT)
         return x;
@@ -46,7 +46,7 @@ static Value run_rounding(Interpreter *in, Call call) {
 }
 
 // Puts up to three floats into one type, and returns one of them as a model for the result.
-static Value unify_floats(Interpreter *in, Call call, Expr **numbers) {
+static Value unify_floats(Interpreter *in, BuiltinCall call, Expr **numbers) {
     Value floats[3] = {0};
     for (int i = 0; i < call.count; i++)
         floats[i] = as_float(in, call.values[i]);
@@ -59,30 +59,31 @@ static Value unify_floats(Interpreter *in, Call call, Expr **numbers) {
     return floats[0];
 }
 
-static Value run_fma(Interpreter *in, Call call) {
+static Value run_fma(Interpreter *in, BuiltinCall call) {
     Expr *numbers[3] = {0};
     Value model = unify_floats(in, call, numbers);
     return with_number(model, multiply_add(in->ctx, numbers[0], numbers[1], numbers[2]));
 }
 
-static Value run_libm(Interpreter *in, Call call) {
+static Value run_libm(Interpreter *in, BuiltinCall call) {
     const char *name = expect_string(in, call.values[0]);
     const LibmFunction *function = find_libm_function(name);
     if (!function || function->arity != call.count - 1)
         reject(in, "the C library has no function '%s' of %d arguments", name, call.count - 1);
     Expr *numbers[3] = {0};
-    Value model = unify_floats(in, (Call){call.builtin, call.values + 1, call.count - 1}, numbers);
+    Value model =
+        unify_floats(in, (BuiltinCall){call.builtin, call.values + 1, call.count - 1}, numbers);
     return with_number(model, call_libm(in->ctx, function, numbers));
 }
 
-static Value run_complex(Interpreter *in, Call call) {
+static Value run_complex(Interpreter *in, BuiltinCall call) {
     Expr *numbers[3] = {0};
     Type part = with_stored_type(in, unify_floats(in, call, numbers)).type;
     Value pair = {.kind = VALUE_SCALAR, .expr = numbers[0], .imaginary = numbers[1]};
     return cast_scalar(in, pair, part == TYPE_F64 ? TYPE_C128 : TYPE_C64);
 }
 
-static Value run_bitcast(Interpreter *in, Call call) {
+static Value run_bitcast(Interpreter *in, BuiltinCall call) {
     static const Type words[] = {[1] = TYPE_U8, [2] = TYPE_U16, [4] = TYPE_U32, [8] = TYPE_U64};
     Value x = as_scalar(in, call.values[0]);
     Type type = expect_type(in, call.values[1]);
@@ -97,37 +98,37 @@ static Value run_bitcast(Interpreter *in, Call call) {
     return from_bits(type, bitcast(in->ctx, storage_type(type), bits_of(in, x)));
 }
 
-static Value run_wrap(Interpreter *in, Call call) {
+static Value run_wrap(Interpreter *in, BuiltinCall call) {
     Expr *index = as_index(in, call.values[0]);
     return untyped(wrap_index(in, index, as_index(in, call.values[1])));
 }
 
-static Value run_remainder(Interpreter *in, Call call) {
+static Value run_remainder(Interpreter *in, BuiltinCall call) {
     return scalar_binary(in, OPERATOR_REMAINDER, call.values[0], call.values[1]);
 }
 
-static Value run_where(Interpreter *in, Call call) {
+static Value run_where(Interpreter *in, BuiltinCall call) {
     return apply_where(in, call.values[0], call.values[1], call.values[2]);
 }
 
 static Value call_on_scalars(Interpreter *in, const Value *scalars, void *state) {
-    const Call *call = state;
+    const BuiltinCall *call = state;
     return call_with(in, call->values[0], scalars, call->count - 1);
 }
 
-static Value run_map(Interpreter *in, Call call) {
+static Value run_map(Interpreter *in, BuiltinCall call) {
     return map_values(in, call.values + 1, call.count - 1, call_on_scalars, &call);
 }
 
 // Joins several arguments, or the items of one list, with an operator.
-static Value run_fold(Interpreter *in, Call call) {
+static Value run_fold(Interpreter *in, BuiltinCall call) {
     Operator operation = (Operator)call.builtin->variant;
     bool is_logical = operation == OPERATOR_AND || operation == OPERATOR_OR;
     if (call.count == 1) {
         if (call.values[0].kind == VALUE_TENSOR)
             reject_value(in, "a list", call.values[0]);
         Value list = as_list(in, call.values[0]);
-        call = (Call){call.builtin, list.items, list.count};
+        call = (BuiltinCall){call.builtin, list.items, list.count};
     }
     if (!call.count && (operation == OPERATOR_MIN || operation == OPERATOR_MAX))
         reject(in, "an empty list has no %s", call.builtin->name);
@@ -142,13 +143,13 @@ static Value run_fold(Interpreter *in, Call call) {
     return total;
 }
 
-static Value run_length(Interpreter *in, Call call) {
+static Value run_length(Interpreter *in, BuiltinCall call) {
     if (call.values[0].kind == VALUE_TENSOR)
         reject_value(in, "a list, a sequence or a string", call.values[0]);
     return integer_value(in, elements_of(in, call.values[0]).count);
 }
 
-static Value run_range(Interpreter *in, Call call) {
+static Value run_range(Interpreter *in, BuiltinCall call) {
     int64_t first = call.count > 1 ? constant_integer(in, call.values[0]) : 0;
     int64_t end = constant_integer(in, call.values[call.count - 1]);
     uint64_t count = end > first ? (uint64_t)end - (uint64_t)first : 0;
@@ -159,40 +160,40 @@ static Value run_range(Interpreter *in, Call call) {
     return (Value){.kind = VALUE_LIST, .items = items, .count = (int)count};
 }
 
-static Value run_find(Interpreter *in, Call call) {
+static Value run_find(Interpreter *in, BuiltinCall call) {
     return integer_value(in, find_item(in, call.values[0], call.values[1]));
 }
 
-static Value run_ravel(Interpreter *in, Call call) {
+static Value run_ravel(Interpreter *in, BuiltinCall call) {
     Exprs indices = as_indices(in, call.values[0]), shape = as_indices(in, call.values[1]);
     if (indices.count != shape.count)
         reject(in, "%d indices do not suit a shape of rank %d", indices.count, shape.count);
     return untyped(ravel_indices(in->ctx, indices, shape));
 }
 
-static Value run_unravel(Interpreter *in, Call call) {
+static Value run_unravel(Interpreter *in, BuiltinCall call) {
     Expr *offset = as_index(in, call.values[0]);
     Exprs indices = unravel_offset(in->ctx, offset, as_indices(in, call.values[1]));
     return list_of_exprs(in, indices.items, indices.count);
 }
 
-static Value run_broadcast(Interpreter *in, Call call) {
+static Value run_broadcast(Interpreter *in, BuiltinCall call) {
     Exprs shape = {0};
     for (int i = 0; i < call.count; i++)
         shape = broadcast_shapes(in, shape, as_shape(in, call.values[i]));
     return list_of_exprs(in, shape.items, shape.count);
 }
 
-static Value run_reshape(Interpreter *in, Call call) {
+static Value run_reshape(Interpreter *in, BuiltinCall call) {
     Value tensor = as_tensor(in, call.values[0], TYPE_NONE);
     return reshape_tensor(in, tensor, as_shape(in, call.values[1]));
 }
 
-static Value run_expand(Interpreter *in, Call call) {
+static Value run_expand(Interpreter *in, BuiltinCall call) {
     return expand_tensor(in, call.values[0], as_shape(in, call.values[1]));
 }
 
-static Value run_buffer(Interpreter *in, Call call) {
+static Value run_buffer(Interpreter *in, BuiltinCall call) {
     Type type = expect_type(in, call.values[0]);
     Exprs shape = as_shape(in, call.values[1]);
     if (in_scalar_code(in))
@@ -208,14 +209,15 @@ static Value run_buffer(Interpreter *in, Call call) {
     return buffer;
 }
 
-static Value run_dim(Interpreter *in, Call call) {
+static Value run_dim(Interpreter *in, BuiltinCall call) {
     Ctx *ctx = in->ctx;
-    Expr *size = resolve(in, as_index(in, call.values[0]));
+    Expr *size = with_known_elements(in, as_index(in, call.values[0]));
     bool has_most = call.count > 2 && call.values[2].kind != VALUE_NONE;
     Expr *least = call.count > 1 ? as_index(in, call.values[1]) : integer(ctx, 0);
-    Expr *most = has_most ? resolve(in, as_index(in, call.values[2])) : integer(ctx, INT64_MAX);
+    Expr *most =
+        has_most ? with_known_elements(in, as_index(in, call.values[2])) : integer(ctx, INT64_MAX);
     if (!is_bounded(most) || !has_most)
-        size = settle(in, size);
+        size = settle_at_compile_time(in, size);
     Range range = {least->range.lo, most->range.hi};
     const char *name = call.count > 3 ? expect_string(in, call.values[3]) : in->value_name;
     Expr *symbol = new_dimension(in, size, name, range);
@@ -225,7 +227,7 @@ static Value run_dim(Interpreter *in, Call call) {
     return untyped(minimum(ctx, symbol, most)); // so that the bound can be proved
 }
 
-static Value run_sequence(Interpreter *in, Call call) {
+static Value run_sequence(Interpreter *in, BuiltinCall call) {
     Value list = spread_results(
         in, (Value){.kind = VALUE_RESULTS, .items = call.values, .count = call.count});
     Values tensors = {0};
@@ -234,22 +236,22 @@ static Value run_sequence(Interpreter *in, Call call) {
     return gathered(VALUE_SEQUENCE, tensors);
 }
 
-static Value run_elements(Interpreter *in, Call call) {
+static Value run_elements(Interpreter *in, BuiltinCall call) {
     return call.values[0].kind == VALUE_SCALAR ? as_list(in, call.values[0])
                                                : elements_of(in, call.values[0]);
 }
 
-static Value run_kind(Interpreter *in, Call call) {
+static Value run_kind(Interpreter *in, BuiltinCall call) {
     (void)in;
     return string_value(kind_name(call.values[0].kind));
 }
 
-static Value run_known(Interpreter *in, Call call) {
+static Value run_known(Interpreter *in, BuiltinCall call) {
     Value list = as_list(in, call.values[0]);
     bool is_known = true;
     spend_steps(in, list.count);
     for (int i = 0; i < list.count && is_known; i++)
-        is_known = is_constant(resolve(in, as_scalar(in, list.items[i]).expr));
+        is_known = is_constant(with_known_elements(in, as_scalar(in, list.items[i]).expr));
     return bool_value(in, is_known);
 }
 
@@ -293,13 +295,13 @@ static const Builtin builtins[] = {
 };
 
 static Value run_on_scalars(Interpreter *in, const Value *scalars, void *state) {
-    Call call = *(Call *)state;
+    BuiltinCall call = *(BuiltinCall *)state;
     call.values = scalars;
     return call.builtin->run(in, call);
 }
 
 static Value run_builtin(Interpreter *in, const Callable *self, const Arguments *arguments) {
-    Call call = {self->subject, arguments->values.items, arguments->values.count};
+    BuiltinCall call = {self->subject, arguments->values.items, arguments->values.count};
     expect_positional(in, self->name, arguments, call.builtin->least, call.builtin->most);
     if (call.builtin->is_mapped)
         return map_values(in, call.values, call.count, run_on_scalars, &call);

@@ -106,7 +106,7 @@ typedef struct {
 } OpCall;
 
 static Value run_op_body(Interpreter *in, const OpCall *call) {
-    const Signature *signature = call->schema->signature;
+    const OpSignature *signature = call->schema->signature;
     Scope *scope = new_scope(in, NULL);
     for (int i = 0; i < signature->variables.count; i++)
         bind_name(in, scope, signature->variables.items[i]->name,
@@ -119,7 +119,7 @@ static Value run_op_body(Interpreter *in, const OpCall *call) {
 
 static Value run_on_scalars(Interpreter *in, const Value *scalars, void *state) {
     OpCall call = *(OpCall *)state;
-    const Parameters *parameters = &call.schema->signature->parameters;
+    const OpParameters *parameters = &call.schema->signature->parameters;
     call.values = COPY_ARRAY(in->ctx, Value, call.values, parameters->count);
     for (int i = 0; i < parameters->count; i++) {
         if (parameters->items[i]->kind != PARAMETER_TENSOR)
@@ -140,7 +140,7 @@ static Value run_on_scalars(Interpreter *in, const Value *scalars, void *state) 
 }
 
 static Value run_elementwise(Interpreter *in, OpCall *call) {
-    const Parameters *parameters = &call->schema->signature->parameters;
+    const OpParameters *parameters = &call->schema->signature->parameters;
     Values operands = {0};
     for (int i = 0; i < parameters->count; i++) {
         if (parameters->items[i]->kind != PARAMETER_TENSOR)

@@ -50,7 +50,7 @@ static Expr *look_inside(Ctx *ctx, Expr *expr, void *state) {
     return formula;
 }
 
-Expr *resolve(Interpreter *in, Expr *expr) {
+Expr *with_known_elements(Interpreter *in, Expr *expr) {
     if (!(expr->uses & USES_MEMORY) || (expr->uses & (USES_INDEX | USES_LOCAL)))
         return expr;
     if (in->place.block) { // a buffer may be changing
@@ -105,13 +105,14 @@ static Ports small_inputs_behind(Interpreter *in, Expr *expr) {
 static void decide_open_checks(Interpreter *in) {
     for (int i = 0; i < in->open_checks.count; i++) {
         const OpenCheck *check = &in->open_checks.items[i];
-        if (check->node_number == in->node_number && is_false(resolve(in, check->condition)))
+        if (check->node_number == in->node_number &&
+            is_false(with_known_elements(in, check->condition)))
             fail(in->ctx, "%s", check->message);
     }
 }
 
-Expr *settle(Interpreter *in, Expr *expr) {
-    expr = resolve(in, expr);
+Expr *settle_at_compile_time(Interpreter *in, Expr *expr) {
+    expr = with_known_elements(in, expr);
     if (!(expr->uses & USES_MEMORY) || (expr->uses & (USES_INDEX | USES_LOCAL)))
         return expr;
     Ports ports = small_inputs_behind(in, expr);
@@ -128,7 +129,7 @@ Expr *settle(Interpreter *in, Expr *expr) {
     if (!ports.count)
         return expr;
     decide_open_checks(in);
-    return resolve(in, expr);
+    return with_known_elements(in, expr);
 }
 
 static void advise_binding(Interpreter *in, Text *text, Expr *expr) {
@@ -169,7 +170,7 @@ typedef struct {
 } MadeSymbol;
 
 Expr *as_symbolic(Interpreter *in, Expr *expr, const char *name) {
-    expr = settle(in, expr);
+    expr = settle_at_compile_time(in, expr);
     if (is_plain_size(expr))
         return expr;
     Look look = {.graph = in->graph};
@@ -209,7 +210,7 @@ void fail_unknown(Interpreter *in, const char *problem, Expr *expr, bool needs_c
 }
 
 int64_t constant_integer(Interpreter *in, Value value) {
-    Expr *expr = settle(in, as_index(in, value));
+    Expr *expr = settle_at_compile_time(in, as_index(in, value));
     if (!is_constant(expr))
         fail_unknown(in, "a number that must be known at compile time is not", expr, true);
     return expr->value.i;
@@ -224,7 +225,7 @@ Expr *unproved(Interpreter *in, Expr *condition) {
         if (index->op == OP_VAR && !mentions(ctx, condition, index))
             condition =
                 binary(ctx, OP_OR, less(ctx, index->var->extent, integer(ctx, 1)), condition);
-    condition = resolve(in, condition);
+    condition = with_known_elements(in, condition);
     return is_true(condition) ? NULL : condition;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 Value value_of_name(Interpreter *in, const char *name) {
-    const Binding *binding = find_binding(in->scope, name);
+    const NamedValue *binding = find_binding(in->scope, name);
     if (binding && binding->value.kind == VALUE_CONFLICT)
         fail_on_conflict(in, binding->value);
     if (binding)
@@ -39,7 +39,7 @@ Expr *condition_of(Interpreter *in, const Syntax *syntax) {
     Value value = value_of(in, syntax);
     Position outer = in->position;
     in->position = syntax->position;
-    Expr *condition = resolve(in, truth_of(in, value));
+    Expr *condition = with_known_elements(in, truth_of(in, value));
     in->position = outer;
     return condition;
 }
@@ -63,7 +63,7 @@ static Value evaluate_logical(Interpreter *in, const Syntax *syntax) {
     Value left = value_of(in, syntax->left);
     if (!is_single(in, left))
         return apply_binary(in, syntax->operation, left, value_of(in, syntax->right));
-    Expr *truth = resolve(in, truth_of(in, left));
+    Expr *truth = with_known_elements(in, truth_of(in, left));
     Expr *goes_on = syntax->operation == OPERATOR_AND ? truth : unary(in->ctx, OP_NOT, truth);
     if (is_false(goes_on))
         return typed(truth);
@@ -82,7 +82,7 @@ static Value evaluate_conditional(Interpreter *in, const Syntax *syntax, int out
         Value then = value_of(in, syntax->left);
         return apply_where(in, condition, then, value_of(in, syntax->right));
     }
-    Expr *truth = resolve(in, truth_of(in, condition));
+    Expr *truth = with_known_elements(in, truth_of(in, condition));
     if (is_constant(truth))
         return results_of(in, is_true(truth) ? syntax->left : syntax->right, output_count);
     return run_branches(in, truth, evaluate_arm, syntax);

@@ -59,12 +59,12 @@ typedef struct {
     const char *name;
     Value value;
     bool is_variable; // declared by `var`
-} Binding;
+} NamedValue;
 
 typedef struct Scope {
     struct Scope *outer;
     Map by_name;
-    LIST(Binding *) bindings;
+    LIST(NamedValue *) bindings;
     bool in_kernel; // its statements are written inside a `kernel`
 } Scope;
 
@@ -145,8 +145,8 @@ const char *kind_name(ValueKind kind);
 const char *describe_value(Interpreter *in, Value value);
 Scope *new_scope(Interpreter *in, Scope *outer);
 Scope *enter_scope(Interpreter *in); // within in->scope, which it replaces
-Binding *find_binding(const Scope *scope, const char *name);
-Binding *bind_name(Interpreter *in, Scope *scope, const char *name, Value value);
+NamedValue *find_binding(const Scope *scope, const char *name);
+NamedValue *bind_name(Interpreter *in, Scope *scope, const char *name, Value value);
 
 // budget.c: the limits on the work of one node.
 typedef struct {
@@ -179,8 +179,8 @@ Value scalar_select(Interpreter *in, Expr *condition, Value then, Value otherwis
 // compile_time.c: what is known at compile time, and what must wait for run time.
 enum { LEAST_UNBOUNDED = 1 << 30 }; // the range of an i32 is no real bound on a size
 bool in_scalar_code(const Interpreter *in);
-Expr *resolve(Interpreter *in, Expr *expr); // with the elements that are known put in
-Expr *settle(Interpreter *in, Expr *expr);  // likewise, binding inputs if that helps
+Expr *with_known_elements(Interpreter *in, Expr *expr);    // in place of their loads
+Expr *settle_at_compile_time(Interpreter *in, Expr *expr); // likewise, binding inputs if that helps
 Expr *as_symbolic(Interpreter *in, Expr *expr, const char *name); // constants and symbols only
 Expr *new_dimension(Interpreter *in, Expr *expr, const char *name, Range range);
 int64_t constant_integer(Interpreter *in, Value value);

@@ -13,7 +13,7 @@ static Expr *hold(Interpreter *in, Expr *expr) {
 // The value as it is now, whatever is stored or assigned later.
 Value snapshot(Interpreter *in, Value value) {
     if (value.kind == VALUE_SCALAR) {
-        value.expr = hold(in, resolve(in, value.expr));
+        value.expr = hold(in, with_known_elements(in, value.expr));
         value.imaginary = value.imaginary ? hold(in, value.imaginary) : NULL;
     } else if (value.kind == VALUE_LIST || value.kind == VALUE_RESULTS) {
         Value *items = NEW_ARRAY(in->ctx, Value, value.count);
@@ -62,7 +62,7 @@ static Value variable_for(Interpreter *in, const char *name, Value initial) {
 }
 
 void assign_in_kernel(Interpreter *in, const char *name, Value value) {
-    const Binding *binding = find_binding(in->scope, name);
+    const NamedValue *binding = find_binding(in->scope, name);
     if (binding && binding->is_variable)
         set_variable(in, binding->value, value);
     else if (binding && !map_get_name(&in->scope->by_name, name))
@@ -94,7 +94,7 @@ Block *add_loops(Interpreter *in, Block *block, Exprs extents, bool is_independe
     if (extents.count > MAX_RANK)
         reject(in, "a loop may have at most %d indices", MAX_RANK);
     FOR_EACH (Expr, extent, extents)
-        PUSH(in->ctx, *indices, new_index(in->ctx, "i", hold(in, resolve(in, extent))));
+        PUSH(in->ctx, *indices, new_index(in->ctx, "i", hold(in, with_known_elements(in, extent))));
     FOR_EACH (Expr, index, *indices)
         block = add_loop(in->ctx, block, index, is_independent);
     return block;

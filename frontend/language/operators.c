@@ -211,7 +211,8 @@ static int list_position(Interpreter *in, Value list, Value index) {
 
 static Value item_of(Interpreter *in, Value list, Value index) {
     Ctx *ctx = in->ctx;
-    Expr *position = resolve(in, as_index(in, index)), *count = integer(ctx, list.count);
+    Expr *position = with_known_elements(in, as_index(in, index)),
+         *count = integer(ctx, list.count);
     if (is_constant(position) || !list.count || list.items[0].kind != VALUE_SCALAR)
         return list.items[list_position(in, list, index)];
     position = wrap_index(in, position, count);
@@ -220,7 +221,7 @@ static Value item_of(Interpreter *in, Value list, Value index) {
 
 Expr *wrap_index(Interpreter *in, Expr *index, Expr *size) {
     Ctx *ctx = in->ctx;
-    index = resolve(in, index);
+    index = with_known_elements(in, index);
     Expr *wrapped = choose(ctx, less(ctx, index, integer(ctx, 0)), add(ctx, index, size), index);
     REQUIRE(in, is_within(ctx, wrapped, size), "%s%s is out of range for a size of %s",
             is_constant(index) ? "the axis or index " : "an index",

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static int find_parameter(Interpreter *in, const Schema *schema, const char *name) {
-    const Parameters *parameters = &schema->signature->parameters;
+    const OpParameters *parameters = &schema->signature->parameters;
     for (int i = 0; i < parameters->count; i++)
         if (strcmp(parameters->items[i]->name, name) == 0)
             return i;
@@ -13,7 +13,7 @@ static int find_parameter(Interpreter *in, const Schema *schema, const char *nam
 
 static void match_positions(Interpreter *in, const Schema *schema, const Arguments *arguments,
                             Value *values) {
-    const Signature *signature = schema->signature;
+    const OpSignature *signature = schema->signature;
     int most = arguments->is_node ? signature->input_count : signature->parameters.count, next = 0;
     Values rest = {0};
     for (int i = 0; i < arguments->values.count; i++) {
@@ -44,7 +44,7 @@ static Value missing_value(Interpreter *in, const Schema *schema, const Paramete
 }
 
 Value *match_arguments(Interpreter *in, const Schema *schema, const Arguments *arguments) {
-    const Parameters *parameters = &schema->signature->parameters;
+    const OpParameters *parameters = &schema->signature->parameters;
     Value *values = NEW_ARRAY(in->ctx, Value, parameters->count);
     match_positions(in, schema, arguments, values);
     for (int i = 0; i < arguments->values.count; i++) {
@@ -82,7 +82,7 @@ static bool has_float(Value value) {
 }
 
 bool is_call_on_untyped(const Schema *schema, const Value *values) {
-    const Parameters *parameters = &schema->signature->parameters;
+    const OpParameters *parameters = &schema->signature->parameters;
     for (int i = 0; i < parameters->count; i++)
         if (parameters->items[i]->kind == PARAMETER_TENSOR && firm_type(values[i]))
             return false;
@@ -92,9 +92,9 @@ bool is_call_on_untyped(const Schema *schema, const Value *values) {
 typedef struct {
     const Schema *schema;
     const Parameter *parameter;
-} Slot;
+} SchemaParameter;
 
-static _Noreturn void reject_argument(Interpreter *in, Slot slot, const char *expected,
+static _Noreturn void reject_argument(Interpreter *in, SchemaParameter slot, const char *expected,
                                       Value found) {
     reject(in, "%s of %s must be %s, but is %s",
            slot.parameter->name ? slot.parameter->name : "a result", slot.schema->full_name,
@@ -120,7 +120,7 @@ static Type type_for_untyped(TypeSet allowed, bool needs_float, bool is_exact) {
 
 static Type bind_variable(Interpreter *in, const Schema *schema, int variable, const Value *values,
                           bool is_exact) {
-    const Parameters *parameters = &schema->signature->parameters;
+    const OpParameters *parameters = &schema->signature->parameters;
     TypeSet allowed = schema->signature->variables.items[variable]->allowed;
     bool is_given = false, needs_float = false;
     for (int i = 0; i < parameters->count; i++) {
@@ -129,8 +129,8 @@ static Type bind_variable(Interpreter *in, const Schema *schema, int variable, c
             continue;
         Type type = firm_type(values[i]);
         if (type && !(allowed & (1U << type)))
-            reject_argument(in, (Slot){schema, parameter}, describe_types(in->ctx, allowed),
-                            values[i]);
+            reject_argument(in, (SchemaParameter){schema, parameter},
+                            describe_types(in->ctx, allowed), values[i]);
         if (type)
             return type;
         is_given |= values[i].kind != VALUE_NONE;
@@ -139,7 +139,7 @@ static Type bind_variable(Interpreter *in, const Schema *schema, int variable, c
     return is_given ? type_for_untyped(allowed, needs_float, is_exact) : TYPE_NONE;
 }
 
-static Value convert_tensor(Interpreter *in, Slot slot, Value value, Type type) {
+static Value convert_tensor(Interpreter *in, SchemaParameter slot, Value value, Type type) {
     bool is_elementwise = slot.schema->is_elementwise;
     if (value.kind == VALUE_LIST && is_elementwise) {
         Values items = {0};
@@ -158,7 +158,7 @@ static Value convert_tensor(Interpreter *in, Slot slot, Value value, Type type) 
     return value;
 }
 
-static Value convert_number(Interpreter *in, Slot slot, Value value, const char *name) {
+static Value convert_number(Interpreter *in, SchemaParameter slot, Value value, const char *name) {
     ParameterKind kind = slot.parameter->kind;
     if (value.kind == VALUE_TENSOR &&
         is_integer(product(in->ctx, value.node->shape, rank_of(value)), 1))
@@ -173,15 +173,15 @@ static Value convert_number(Interpreter *in, Slot slot, Value value, const char 
     Type type = wants_integer ? TYPE_I64 : (kind == PARAMETER_BOOL ? TYPE_BOOL : TYPE_F64);
     Expr *expr = cast(in->ctx, type, number_of(in, value));
     if (in_scalar_code(in))
-        expr = resolve(in, expr);
+        expr = with_known_elements(in, expr);
     else
-        expr = wants_integer ? as_symbolic(in, expr, name) : settle(in, expr);
+        expr = wants_integer ? as_symbolic(in, expr, name) : settle_at_compile_time(in, expr);
     Value converted = type == TYPE_BOOL ? typed(expr) : untyped(expr);
     converted.has_wrapped = value.has_wrapped;
     return converted;
 }
 
-static Value convert_numbers(Interpreter *in, Slot slot, Value value) {
+static Value convert_numbers(Interpreter *in, SchemaParameter slot, Value value) {
     const char *name = value.kind == VALUE_TENSOR ? value.node->name : NULL;
     Value list = value.kind == VALUE_TENSOR ? tensor_elements(in, value) : as_list(in, value);
     Value *items = NEW_ARRAY(in->ctx, Value, list.count);
@@ -202,13 +202,14 @@ static Value run_as_graph(Interpreter *in, const Callable *self, const Arguments
     return spread_results(in, call_value(in, inner, &spliced));
 }
 
-static Value expect_kind(Interpreter *in, Slot slot, Value value, ValueKind kind) {
+static Value expect_kind(Interpreter *in, SchemaParameter slot, Value value, ValueKind kind) {
     if (value.kind != kind)
         reject_argument(in, slot, format_string(in->ctx, "a %s", kind_name(kind)), value);
     return value;
 }
 
-static Value convert_argument(Interpreter *in, Slot slot, Value value, const Type *types) {
+static Value convert_argument(Interpreter *in, SchemaParameter slot, Value value,
+                              const Type *types) {
     const Parameter *parameter = slot.parameter;
     switch (value.kind == VALUE_NONE ? PARAMETER_ANY : parameter->kind) {
     case PARAMETER_TENSOR:
@@ -244,9 +245,9 @@ static Value convert_argument(Interpreter *in, Slot slot, Value value, const Typ
     }
 }
 
-typedef Value (*Converter)(Interpreter *in, Slot slot, Value value, const Type *types);
+typedef Value (*Converter)(Interpreter *in, SchemaParameter slot, Value value, const Type *types);
 
-static Value convert_slot(Interpreter *in, Converter convert, Slot slot, Value value,
+static Value convert_slot(Interpreter *in, Converter convert, SchemaParameter slot, Value value,
                           const Type *types) {
     if (!slot.parameter->is_variadic)
         return convert(in, slot, value, types);
@@ -259,15 +260,16 @@ static Value convert_slot(Interpreter *in, Converter convert, Slot slot, Value v
 
 void convert_arguments(Interpreter *in, const Schema *schema, Value *values, Type *types,
                        bool is_untyped) {
-    const Signature *signature = schema->signature;
+    const OpSignature *signature = schema->signature;
     for (int i = 0; i < signature->variables.count; i++)
         types[i] = bind_variable(in, schema, i, values, is_untyped);
     for (int i = 0; i < signature->parameters.count; i++)
         values[i] = convert_slot(in, convert_argument,
-                                 (Slot){schema, signature->parameters.items[i]}, values[i], types);
+                                 (SchemaParameter){schema, signature->parameters.items[i]},
+                                 values[i], types);
 }
 
-static Value convert_result(Interpreter *in, Slot slot, Value value, const Type *types) {
+static Value convert_result(Interpreter *in, SchemaParameter slot, Value value, const Type *types) {
     const Parameter *result = slot.parameter;
     Type type = result->variable < 0 ? result->type : types[result->variable];
     if (result->kind != PARAMETER_TENSOR || value.kind == VALUE_NONE)
@@ -284,14 +286,15 @@ static Value convert_result(Interpreter *in, Slot slot, Value value, const Type 
 }
 
 Value convert_results(Interpreter *in, const Schema *schema, Value results, const Type *types) {
-    const Parameters *declared = &schema->signature->results;
+    const OpParameters *declared = &schema->signature->results;
     if (declared->count == 1)
-        return convert_slot(in, convert_result, (Slot){schema, declared->items[0]},
+        return convert_slot(in, convert_result, (SchemaParameter){schema, declared->items[0]},
                             declared->items[0]->is_variadic ? results : first_result(results),
                             types);
     bool may_unpack = declared->items[0]->kind == PARAMETER_TENSOR && results.kind == VALUE_LIST;
     if (results.kind != VALUE_RESULTS && !may_unpack)
-        return convert_slot(in, convert_result, (Slot){schema, declared->items[0]}, results, types);
+        return convert_slot(in, convert_result, (SchemaParameter){schema, declared->items[0]},
+                            results, types);
     Values converted = {0};
     for (int i = 0; i < declared->count && i < results.count; i++) {
         Value value = results.items[i];
@@ -299,7 +302,8 @@ Value convert_results(Interpreter *in, const Schema *schema, Value results, cons
             value = (Value){
                 .kind = VALUE_RESULTS, .items = results.items + i, .count = results.count - i};
         PUSH(in->ctx, converted,
-             convert_slot(in, convert_result, (Slot){schema, declared->items[i]}, value, types));
+             convert_slot(in, convert_result, (SchemaParameter){schema, declared->items[i]}, value,
+                          types));
     }
     return gathered(VALUE_RESULTS, converted);
 }

@@ -134,11 +134,11 @@ static Value merge(Interpreter *in, Branches *branches, Value a, Value b) {
 static void merge_names(Interpreter *in, Branches *branches, Scope *const scopes[2],
                         Scope *merged) {
     for (int branch = 0; branch < 2; branch++) {
-        FOR_EACH (Binding, binding, scopes[branch]->bindings) {
+        FOR_EACH (NamedValue, binding, scopes[branch]->bindings) {
             const char *name = binding->name;
             if (branch == 1 && map_get_name(&scopes[0]->by_name, name))
                 continue;
-            const Binding *a = find_binding(scopes[0], name), *b = find_binding(scopes[1], name);
+            const NamedValue *a = find_binding(scopes[0], name), *b = find_binding(scopes[1], name);
             Value unset = {.kind = VALUE_CONFLICT, .disagreement = "do not both set this name"};
             bind_name(in, merged, name, a && b ? merge(in, branches, a->value, b->value) : unset);
         }
@@ -175,11 +175,11 @@ Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void
     if (branches.node && !branches.node->regions[0].count && !branches.node->regions[1].count &&
         region->items[region->count - 1] == branches.node)
         region->count--;
-    if (branches.disagree && branches.node && is_constant(settle(in, condition)))
-        return rule(in, is_false(settle(in, condition)), state);
+    if (branches.disagree && branches.node && is_constant(settle_at_compile_time(in, condition)))
+        return rule(in, is_false(settle_at_compile_time(in, condition)), state);
     if (result.kind == VALUE_CONFLICT)
         fail_on_conflict(in, result);
-    FOR_EACH (Binding, binding, merged->bindings)
+    FOR_EACH (NamedValue, binding, merged->bindings)
         bind_name(in, in->scope, binding->name, binding->value);
     return result;
 }
@@ -191,7 +191,7 @@ typedef struct {
     Expr *room;     // how many steps a stacked result can hold; NULL if that has no bound
     Values carried; // for each name: its buffer, or a list of them
     Nodes states, next;
-} Loop;
+} LoopExpansion;
 
 static Value new_state(Interpreter *in, Value initial) {
     if (initial.kind == VALUE_NONE)
@@ -208,7 +208,7 @@ static Value new_state(Interpreter *in, Value initial) {
     return state;
 }
 
-static void carry(Interpreter *in, Loop *loop, Value state, Value next) {
+static void carry(Interpreter *in, LoopExpansion *loop, Value state, Value next) {
     if (state.kind == VALUE_TENSOR) {
         next = as_tensor(in, next, state.type);
         if (next.type != state.type)
@@ -229,7 +229,7 @@ static void carry(Interpreter *in, Loop *loop, Value state, Value next) {
 }
 
 // The `while` of a loop, with the carried names as they are in the current scope.
-static Expr *goes_on_at(Interpreter *in, const Loop *loop, Expr *step) {
+static Expr *goes_on_at(Interpreter *in, const LoopExpansion *loop, Expr *step) {
     if (!loop->syntax->condition)
         return boolean(in->ctx, true);
     Scope *scope = enter_scope(in);
@@ -248,7 +248,7 @@ static Expr *room_for_steps(Interpreter *in, Expr *trips) {
 }
 
 // Writes a yielded value at this step of a new buffer.
-static Value stack(Interpreter *in, const Loop *loop, Value value) {
+static Value stack(Interpreter *in, const LoopExpansion *loop, Value value) {
     if (value.kind == VALUE_LIST || value.kind == VALUE_RESULTS) {
         Values items = {0};
         for (int i = 0; i < value.count; i++)
@@ -292,13 +292,13 @@ static Value cut_to_steps(Interpreter *in, Value stacked, Expr *steps) {
     return gathered(stacked.kind, items);
 }
 
-static void bind_carried(Interpreter *in, const Loop *loop) {
+static void bind_carried(Interpreter *in, const LoopExpansion *loop) {
     for (int i = 0; i < loop->carried.count; i++)
         bind_name(in, in->scope, loop->syntax->items.items[i]->text, loop->carried.items[i]);
 }
 
 // Runs the body in the current scope, and returns the buffers of what it yields.
-static Value run_step(Interpreter *in, Loop *loop) {
+static Value run_step(Interpreter *in, LoopExpansion *loop) {
     Syntaxes body = loop->syntax->body;
     const Syntax *last = body.items[body.count - 1];
     body.count -= last->kind == SYNTAX_YIELD;
@@ -324,7 +324,7 @@ void run_loop(Interpreter *in, const Syntax *syntax) {
     Ctx *ctx = in->ctx;
     if (in_scalar_code(in))
         reject(in, "'loop' cannot stand in scalar code");
-    Loop loop = {.syntax = syntax, .trips = read_trips(in, syntax->left)};
+    LoopExpansion loop = {.syntax = syntax, .trips = read_trips(in, syntax->left)};
     loop.room = room_for_steps(in, loop.trips);
     Expr *starts = goes_on_at(in, &loop, integer(ctx, 0));
     FOR_EACH (Syntax, name, syntax->items)

@@ -173,20 +173,20 @@ Scope *enter_scope(Interpreter *in) {
     return in->scope;
 }
 
-Binding *find_binding(const Scope *scope, const char *name) {
-    Binding *binding = NULL;
+NamedValue *find_binding(const Scope *scope, const char *name) {
+    NamedValue *binding = NULL;
     for (; scope && !binding; scope = scope->outer)
         binding = map_get_name(&scope->by_name, name);
     return binding;
 }
 
-Binding *bind_name(Interpreter *in, Scope *scope, const char *name, Value value) {
-    Binding *binding = map_get_name(&scope->by_name, name);
+NamedValue *bind_name(Interpreter *in, Scope *scope, const char *name, Value value) {
+    NamedValue *binding = map_get_name(&scope->by_name, name);
     if (!binding) {
-        binding = NEW(in->ctx, Binding);
+        binding = NEW(in->ctx, NamedValue);
         map_put_name(in->ctx, &scope->by_name, name, binding);
         PUSH(in->ctx, scope->bindings, binding);
     }
-    *binding = (Binding){.name = name, .value = value};
+    *binding = (NamedValue){.name = name, .value = value};
     return binding;
 }

@@ -52,15 +52,15 @@ typedef struct {
     Map blobs; // by name; a value that had to be renamed has an entry too
     Map read_values;
     int renamed;
-} Reader;
+} Caffe2Reader;
 
-static Blob *blob_of(Reader *reader, const char *name) {
+static Blob *blob_of(Caffe2Reader *reader, const char *name) {
     if (!map_get_name(&reader->blobs, name))
         map_put_name(reader->ctx, &reader->blobs, name, NEW(reader->ctx, Blob));
     return map_get_name(&reader->blobs, name);
 }
 
-static const char *read_blob(Reader *reader, const char *name) {
+static const char *read_blob(Caffe2Reader *reader, const char *name) {
     Blob *blob = blob_of(reader, name);
     if (!blob->value)
         fail(reader->ctx, "nothing writes '%s' first; if it is a weight, add --init init_net.pb",
@@ -69,7 +69,7 @@ static const char *read_blob(Reader *reader, const char *name) {
     return blob->value;
 }
 
-static const char *unused_name(Reader *reader, const char *stem) {
+static const char *unused_name(Caffe2Reader *reader, const char *stem) {
     const char *name = stem;
     while (map_get_name(&reader->blobs, name))
         name = format_string(reader->ctx, "%s_%d", stem, ++reader->renamed);
@@ -77,7 +77,7 @@ static const char *unused_name(Reader *reader, const char *stem) {
 }
 
 // The name goes to the input if there is one, and otherwise to the last value.
-static const char *write_blob(Reader *reader, const char *name, bool is_init) {
+static const char *write_blob(Caffe2Reader *reader, const char *name, bool is_init) {
     Blob *blob = blob_of(reader, name);
     bool is_renamed = --blob->writes_left > 0 || blob->is_input;
     const char *value = is_renamed ? unused_name(reader, name) : name;
@@ -148,7 +148,7 @@ static Attribute *read_argument(Ctx *ctx, const Caffe2__Argument *from) {
     return int_attribute(ctx, from->name, ATTRIBUTE_INTS, from->ints, from->n_ints);
 }
 
-static ModelNode *read_node(Reader *reader, const Caffe2__Operator *from, bool is_init) {
+static ModelNode *read_node(Caffe2Reader *reader, const Caffe2__Operator *from, bool is_init) {
     Ctx *ctx = reader->ctx;
     ModelNode *node = NEW(ctx, ModelNode);
     node->name = from->name;
@@ -174,7 +174,7 @@ static ModelNode *read_node(Reader *reader, const Caffe2__Operator *from, bool i
     return node;
 }
 
-static void read_operators(Reader *reader, const Caffe2__Net *net, bool is_init) {
+static void read_operators(Caffe2Reader *reader, const Caffe2__Net *net, bool is_init) {
     Ctx *ctx = reader->ctx;
     check_node_count(ctx, net->n_operators);
     for (size_t i = 0; i < net->n_operators; i++) {
@@ -194,7 +194,7 @@ static void read_operators(Reader *reader, const Caffe2__Net *net, bool is_init)
 }
 
 // Counts the writes of each name, and returns the names that are read before any.
-static Names survey_net(Reader *reader, const Caffe2__Net *net, bool is_init) {
+static Names survey_net(Caffe2Reader *reader, const Caffe2__Net *net, bool is_init) {
     Names free_names = {0};
     Map seen = {0};
     for (size_t i = 0; i < net->n_operators; i++) {
@@ -216,7 +216,7 @@ static Names survey_net(Reader *reader, const Caffe2__Net *net, bool is_init) {
 
 // Of `names`, those that are not filled or that the user supplies. Tensors that the user gives in
 // order, beyond those, take the first of the rest.
-static void choose_inputs(Reader *reader, Names names, const ReadOptions *options) {
+static void choose_inputs(Caffe2Reader *reader, Names names, const ReadOptions *options) {
     int spare = options->supplied_count;
     FOR_EACH (const char, name, options->supplied)
         blob_of(reader, name)->is_filled = false;
@@ -235,7 +235,7 @@ static void choose_inputs(Reader *reader, Names names, const ReadOptions *option
 }
 
 // Unless the net lists them, they are what its own nodes make and nothing reads.
-static void choose_outputs(Reader *reader, const Caffe2__Net *net, int first_node) {
+static void choose_outputs(Caffe2Reader *reader, const Caffe2__Net *net, int first_node) {
     ModelGraph *graph = reader->graph;
     for (size_t i = 0; i < net->n_outputs; i++)
         PUSH(reader->ctx, graph->outputs, read_blob(reader, net->outputs[i]));
@@ -267,7 +267,7 @@ Model *read_caffe2(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *o
         return NULL;
     const Caffe2__Net *init = read_init_net(ctx, options->init);
     Model *model = new_model(ctx, path, net->name);
-    Reader reader = {.ctx = ctx, .graph = model->graph};
+    Caffe2Reader reader = {.ctx = ctx, .graph = model->graph};
     survey_net(&reader, init, true);
     Names free_names = survey_net(&reader, net, false);
     choose_inputs(&reader, net->n_inputs ? as_names(net->inputs, net->n_inputs) : free_names,

@@ -40,7 +40,7 @@ typedef struct {
     ModelGraph *graph;
     Map files;
     Map strings; // the constants that are strings, which become attributes
-} Reader;
+} CoremlReader;
 
 static Type find_coreml_type(int code) {
     return code >= 0 && code < COUNT(coreml_types) ? coreml_types[code] : TYPE_NONE;
@@ -56,7 +56,7 @@ static Type require_type(Ctx *ctx, const Coreml__Type *type) {
     return find_coreml_type(type->tensor->element_type);
 }
 
-static int64_t size_of(const Coreml__Dim *dim) {
+static int64_t declared_size(const Coreml__Dim *dim) {
     return dim->fixed && dim->fixed->size >= 0 ? dim->fixed->size : -1;
 }
 
@@ -68,12 +68,12 @@ static ModelInput *read_variable(Ctx *ctx, const Coreml__Variable *from) {
     if (tensor && tensor->rank >= 0) {
         declare_rank(ctx, value, tensor->n_dims);
         for (int axis = 0; axis < value->rank; axis++)
-            value->shape[axis].size = size_of(tensor->dims[axis]);
+            value->shape[axis].size = declared_size(tensor->dims[axis]);
     }
     return value;
 }
 
-static Bytes read_blob(Reader *reader, const Coreml__Blob *blob, Type type) {
+static Bytes read_blob(CoremlReader *reader, const Coreml__Blob *blob, Type type) {
     Ctx *ctx = reader->ctx;
     if (strncmp(blob->file, MODEL_FOLDER, strlen(MODEL_FOLDER)) != 0)
         fail(ctx, "the weight file %s must lie under " MODEL_FOLDER, blob->file);
@@ -111,13 +111,13 @@ static Bytes read_immediate(Ctx *ctx, const Coreml__Tensor *from, Type type) {
     return (Bytes){NULL, 0};
 }
 
-static Array *read_array(Reader *reader, const Coreml__Value *from) {
+static Array *read_array(CoremlReader *reader, const Coreml__Value *from) {
     Ctx *ctx = reader->ctx;
     Type type = require_type(ctx, from->type);
     const Coreml__TensorType *tensor = from->type->tensor;
     int64_t *shape = NEW_ARRAY(ctx, int64_t, tensor->n_dims);
     for (size_t axis = 0; axis < tensor->n_dims; axis++)
-        shape[axis] = size_of(tensor->dims[axis]);
+        shape[axis] = declared_size(tensor->dims[axis]);
     Array *array = new_array(ctx, type, (int64_t)tensor->n_dims, shape);
     if (!from->blob && !(from->immediate && from->immediate->tensor))
         fail(ctx, "it has no data");
@@ -127,7 +127,7 @@ static Array *read_array(Reader *reader, const Coreml__Value *from) {
     return array;
 }
 
-static void define_constant(Reader *reader, const char *name, const Coreml__Value *from) {
+static void define_constant(CoremlReader *reader, const char *name, const Coreml__Value *from) {
     const Coreml__Tensor *tensor = from->immediate ? from->immediate->tensor : NULL;
     if (tensor && tensor->strings && tensor->strings->n_values == 1)
         map_put_name(reader->ctx, &reader->strings, name, tensor->strings->values);
@@ -135,7 +135,7 @@ static void define_constant(Reader *reader, const char *name, const Coreml__Valu
         add_model_constant(reader->ctx, reader->graph, name, read_array(reader, from));
 }
 
-static void read_const(Reader *reader, const Coreml__Operation *from) {
+static void read_const(CoremlReader *reader, const Coreml__Operation *from) {
     for (size_t i = 0; i < from->n_attributes; i++) {
         if (strcmp(from->attributes[i]->name, "val") == 0 && from->attributes[i]->value) {
             define_constant(reader, from->outputs[0]->name, from->attributes[i]->value);
@@ -146,7 +146,7 @@ static void read_const(Reader *reader, const Coreml__Operation *from) {
 }
 
 // A parameter with several values is the op's variadic one, so those go by position.
-static void read_parameter(Reader *reader, const Coreml__Parameter *from, ModelNode *node) {
+static void read_parameter(CoremlReader *reader, const Coreml__Parameter *from, ModelNode *node) {
     Ctx *ctx = reader->ctx;
     size_t count = from->argument->n_bindings;
     for (size_t i = 0; i < count; i++) {
@@ -174,7 +174,7 @@ static int compare_parameters(const void *left, const void *right) {
     return order ? order : strcmp(a->name, b->name);
 }
 
-static ModelNode *read_node(Reader *reader, const Coreml__Operation *from) {
+static ModelNode *read_node(CoremlReader *reader, const Coreml__Operation *from) {
     Ctx *ctx = reader->ctx;
     ModelNode *node = NEW(ctx, ModelNode);
     *node = (ModelNode){.name = from->outputs[0]->name, .dialect = "mil", .op = from->op};
@@ -191,7 +191,7 @@ static ModelNode *read_node(Reader *reader, const Coreml__Operation *from) {
     return node;
 }
 
-static void read_block(Reader *reader, const Coreml__Block *block) {
+static void read_block(CoremlReader *reader, const Coreml__Block *block) {
     Ctx *ctx = reader->ctx;
     Map variables = {0};
     for (size_t i = 0; i < block->n_operations; i++) {
@@ -248,7 +248,7 @@ Model *read_coreml(Ctx *ctx, const char *path, Bytes bytes) {
         PUSH(ctx, model->graph->inputs, read_variable(ctx, function->inputs[i]));
         leave_place(ctx);
     }
-    read_block(&(Reader){.ctx = ctx, .path = path, .graph = model->graph},
+    read_block(&(CoremlReader){.ctx = ctx, .path = path, .graph = model->graph},
                find_block(ctx, function));
     leave_place(ctx);
     return model;

@@ -6,9 +6,9 @@ typedef struct {
     Names reads; // its inputs, and the outer values that its subgraphs read
     int next_read;
     bool is_begun;
-} Vertex;
+} NodeVisit;
 
-typedef LIST(Vertex *) Vertices;
+typedef LIST(NodeVisit *) NodeVisits;
 
 typedef struct {
     Ctx *ctx;
@@ -16,14 +16,14 @@ typedef struct {
     Map makers;  // the first vertex that gives each name
     Map settled; // the names that need no further node: those made so far, and the outer ones
     Names outer;
-    Vertices stack; // our own, since a graph can be very deep
+    NodeVisits stack; // our own, since a graph can be very deep
 } Sorter;
 
-static Vertex *new_vertex(Sorter *sorter, ModelNode *node) {
+static NodeVisit *new_vertex(Sorter *sorter, ModelNode *node) {
     Ctx *ctx = sorter->ctx;
-    Vertex *vertex = NEW(ctx, Vertex);
+    NodeVisit *vertex = NEW(ctx, NodeVisit);
     *vertex =
-        (Vertex){node, {node->inputs.items, node->inputs.count, node->inputs.count}, 0, false};
+        (NodeVisit){node, {node->inputs.items, node->inputs.count, node->inputs.count}, 0, false};
     FOR_EACH (Attribute, attribute, node->attributes) {
         if (attribute->kind != ATTRIBUTE_GRAPH)
             continue;
@@ -37,7 +37,7 @@ static Vertex *new_vertex(Sorter *sorter, ModelNode *node) {
     return vertex;
 }
 
-static void begin_vertex(Sorter *sorter, Vertex *vertex) {
+static void begin_vertex(Sorter *sorter, NodeVisit *vertex) {
     if (!vertex->is_begun)
         PUSH(sorter->ctx, sorter->stack, vertex);
     vertex->is_begun = true;
@@ -47,7 +47,7 @@ static void begin_vertex(Sorter *sorter, Vertex *vertex) {
 static void require_name(Sorter *sorter, const char *name) {
     if (!*name || map_get_name(&sorter->settled, name))
         return;
-    Vertex *maker = map_get_name(&sorter->makers, name);
+    NodeVisit *maker = map_get_name(&sorter->makers, name);
     if (maker && !maker->is_begun) {
         begin_vertex(sorter, maker);
         return;
@@ -56,10 +56,10 @@ static void require_name(Sorter *sorter, const char *name) {
     PUSH(sorter->ctx, sorter->outer, name);
 }
 
-static void add_in_order(Sorter *sorter, Vertex *root) {
+static void add_in_order(Sorter *sorter, NodeVisit *root) {
     begin_vertex(sorter, root);
     while (sorter->stack.count) {
-        Vertex *top = sorter->stack.items[sorter->stack.count - 1];
+        NodeVisit *top = sorter->stack.items[sorter->stack.count - 1];
         if (top->next_read < top->reads.count) {
             require_name(sorter, top->reads.items[top->next_read++]);
             continue;
@@ -73,7 +73,7 @@ static void add_in_order(Sorter *sorter, Vertex *root) {
 
 Names order_nodes(Ctx *ctx, ModelGraph *graph) {
     Sorter sorter = {.ctx = ctx, .graph = graph};
-    Vertices vertices = {0};
+    NodeVisits vertices = {0};
     FOR_EACH (ModelInput, input, graph->inputs)
         map_put_name(ctx, &sorter.settled, input->name, &sorter);
     FOR_EACH (ModelConstant, constant, graph->constants)
@@ -81,7 +81,7 @@ Names order_nodes(Ctx *ctx, ModelGraph *graph) {
     FOR_EACH (ModelNode, node, graph->nodes)
         PUSH(ctx, vertices, new_vertex(&sorter, node));
     graph->nodes.count = 0;
-    FOR_EACH (Vertex, vertex, vertices)
+    FOR_EACH (NodeVisit, vertex, vertices)
         add_in_order(&sorter, vertex);
     FOR_EACH (const char, name, graph->outputs)
         require_name(&sorter, name);

@@ -30,9 +30,9 @@ typedef struct {
     Map model_imports, function_imports; // by domain
     Map unusable; // constants of a type that fusec lacks, by name; only reading one is an error
     int depth;    // of subgraphs
-} Reader;
+} OnnxReader;
 
-static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *graph);
+static ModelGraph *read_graph(OnnxReader *reader, const Onnx__Graph *graph);
 
 static void *unpack(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes) {
     void *message = unpack_message(ctx, descriptor, bytes);
@@ -62,7 +62,7 @@ static Map read_imports(Ctx *ctx, Onnx__Import **imports, size_t count) {
     return map;
 }
 
-static int imported_version(Reader *reader, const char *domain) {
+static int imported_version(OnnxReader *reader, const char *domain) {
     domain = plain_domain(domain);
     const Onnx__Import *import = map_get_name(&reader->function_imports, domain);
     if (!import)
@@ -119,7 +119,7 @@ static ModelInput *read_value(Ctx *ctx, const Onnx__Value *value, bool must_be_s
     return result;
 }
 
-static ModelGraph *read_subgraph(Reader *reader, ProtobufCBinaryData bytes) {
+static ModelGraph *read_subgraph(OnnxReader *reader, ProtobufCBinaryData bytes) {
     Ctx *ctx = reader->ctx;
     if (++reader->depth > MAX_SUBGRAPH_DEPTH)
         fail(ctx, "subgraphs are nested past the limit of %d", MAX_SUBGRAPH_DEPTH);
@@ -129,7 +129,7 @@ static ModelGraph *read_subgraph(Reader *reader, ProtobufCBinaryData bytes) {
     return graph;
 }
 
-static Attribute *read_attribute(Reader *reader, const Onnx__Attribute *from) {
+static Attribute *read_attribute(OnnxReader *reader, const Onnx__Attribute *from) {
     Ctx *ctx = reader->ctx;
     const char *name = from->name;
     if (*from->reference)
@@ -168,7 +168,7 @@ static Attribute *read_attribute(Reader *reader, const Onnx__Attribute *from) {
     }
 }
 
-static Attributes read_attributes(Reader *reader, Onnx__Attribute **attributes, size_t count) {
+static Attributes read_attributes(OnnxReader *reader, Onnx__Attribute **attributes, size_t count) {
     Ctx *ctx = reader->ctx;
     Attributes list = {0};
     for (size_t i = 0; i < count; i++) {
@@ -194,14 +194,15 @@ static void note_loop_ranks(Ctx *ctx, ModelNode *node) {
             PUSH(ctx, node->attributes, int_attribute(ctx, names[i], ATTRIBUTE_INT, &one, 1));
 }
 
-static bool set_aside_if_unusable(Reader *reader, const char *name, const Onnx__Tensor *tensor) {
+static bool set_aside_if_unusable(OnnxReader *reader, const char *name,
+                                  const Onnx__Tensor *tensor) {
     if (!tensor || find_onnx_type(tensor->element_type))
         return false;
     map_put_name(reader->ctx, &reader->unusable, name, (void *)tensor);
     return true;
 }
 
-static void require_usable(Reader *reader, Names names) {
+static void require_usable(OnnxReader *reader, Names names) {
     FOR_EACH (const char, name, names) {
         const Onnx__Tensor *tensor = map_get_name(&reader->unusable, name);
         if (!tensor)
@@ -216,7 +217,7 @@ static bool is_plain_constant(const Onnx__Node *from) {
            from->n_outputs == 1 && from->n_attributes == 1;
 }
 
-static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {
+static void read_nodes(OnnxReader *reader, Onnx__Node **nodes, size_t count, ModelGraph *graph) {
     Ctx *ctx = reader->ctx;
     check_node_count(ctx, count);
     for (size_t i = 0; i < count; i++) {
@@ -244,7 +245,7 @@ static void read_nodes(Reader *reader, Onnx__Node **nodes, size_t count, ModelGr
 }
 
 // `dense` holds the values of `sparse`, if there is one.
-static ModelConstant *read_constant(Reader *reader, const Onnx__Tensor *dense,
+static ModelConstant *read_constant(OnnxReader *reader, const Onnx__Tensor *dense,
                                     const Onnx__SparseTensor *sparse) {
     Ctx *ctx = reader->ctx;
     ModelConstant *constant = NEW(ctx, ModelConstant);
@@ -256,7 +257,7 @@ static ModelConstant *read_constant(Reader *reader, const Onnx__Tensor *dense,
     return constant;
 }
 
-static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *from) {
+static ModelGraph *read_graph(OnnxReader *reader, const Onnx__Graph *from) {
     Ctx *ctx = reader->ctx;
     ModelGraph *graph = NEW(ctx, ModelGraph);
     graph->name = from->name;
@@ -282,7 +283,7 @@ static ModelGraph *read_graph(Reader *reader, const Onnx__Graph *from) {
     return graph;
 }
 
-static ModelFunction *read_function(Reader *reader, const Onnx__Function *from) {
+static ModelFunction *read_function(OnnxReader *reader, const Onnx__Function *from) {
     Ctx *ctx = reader->ctx;
     ModelFunction *function = NEW(ctx, ModelFunction);
     ModelGraph *graph = function->graph = NEW(ctx, ModelGraph);
@@ -339,7 +340,7 @@ Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes) {
     const Onnx__Model *from = unpack(ctx, &onnx__model__descriptor, bytes);
     if (!from->graph)
         fail(ctx, "not an ONNX model: it has no graph");
-    Reader reader = {.ctx = ctx, .tensors = {.ctx = ctx, .path = path}};
+    OnnxReader reader = {.ctx = ctx, .tensors = {.ctx = ctx, .path = path}};
     reader.model_imports = read_imports(ctx, from->imports, from->n_imports);
     Model *model = NEW(ctx, Model);
     model->path = path;

@@ -66,7 +66,7 @@ typedef struct {
     Ctx *ctx;
     ModelGraph *graph;
     Map vertices; // by name
-} Reader;
+} TensorflowReader;
 
 static const Tensorflow__Value *find_value(const Tensorflow__Node *from, const char *name) {
     static const Tensorflow__Value absent = TENSORFLOW__VALUE__INIT;
@@ -135,7 +135,7 @@ static void enter_node(Ctx *ctx, const Tensorflow__Node *from) {
     enter_place(ctx, format_string(ctx, "node '%s' (%s)", from->name, from->op));
 }
 
-static Edge follow_input(Reader *reader, const char *input) {
+static Edge follow_input(TensorflowReader *reader, const char *input) {
     Ctx *ctx = reader->ctx;
     const char *name = input + (*input == '^'), *colon = strchr(name, ':');
     char *end = "";
@@ -185,7 +185,7 @@ static bool is_check(const Vertex *vertex) {
                                          : is_one_of(vertex->from->op, checking_ops);
 }
 
-static ModelNode *read_node(Reader *reader, Vertex *vertex) {
+static ModelNode *read_node(TensorflowReader *reader, Vertex *vertex) {
     Ctx *ctx = reader->ctx;
     const Tensorflow__Node *from = vertex->from;
     ModelNode *node = NEW(ctx, ModelNode);
@@ -209,7 +209,7 @@ static ModelNode *read_node(Reader *reader, Vertex *vertex) {
     return node;
 }
 
-static Names checks_before(Reader *reader, const Tensorflow__Node *from) {
+static Names checks_before(TensorflowReader *reader, const Tensorflow__Node *from) {
     Names checks = {0};
     for (size_t i = 0; i < from->n_inputs; i++) {
         const char *name = follow_input(reader, from->inputs[i]).source->checks;
@@ -219,7 +219,7 @@ static Names checks_before(Reader *reader, const Tensorflow__Node *from) {
     return checks;
 }
 
-static const char *join_checks(Reader *reader, const char *name, Names checks) {
+static const char *join_checks(TensorflowReader *reader, const char *name, Names checks) {
     Ctx *ctx = reader->ctx;
     if (checks.count < 2)
         return checks.count ? checks.items[0] : NULL;
@@ -230,7 +230,7 @@ static const char *join_checks(Reader *reader, const char *name, Names checks) {
     return node->outputs.items[0];
 }
 
-static void add_vertex_to_graph(Reader *reader, Vertex *vertex) {
+static void add_vertex_to_graph(TensorflowReader *reader, Vertex *vertex) {
     Ctx *ctx = reader->ctx;
     const Tensorflow__Node *from = vertex->from;
     Names checks = checks_before(reader, from);
@@ -251,7 +251,7 @@ static void add_vertex_to_graph(Reader *reader, Vertex *vertex) {
     leave_place(ctx);
 }
 
-static void inherit_from_inputs(Reader *reader, Vertex *vertex) {
+static void inherit_from_inputs(TensorflowReader *reader, Vertex *vertex) {
     const Tensorflow__Node *from = vertex->from;
     vertex->varies = strcmp(from->op, "Placeholder") == 0;
     for (size_t i = 0; i < from->n_inputs; i++) {
@@ -265,7 +265,7 @@ static void inherit_from_inputs(Reader *reader, Vertex *vertex) {
 }
 
 // Adds `root` after all that it waits for. The stack is ours, since a graph can be very deep.
-static void add_in_order(Reader *reader, Vertex *root, Vertices *ordered) {
+static void add_in_order(TensorflowReader *reader, Vertex *root, Vertices *ordered) {
     Vertices stack = {0};
     PUSH(reader->ctx, stack, root);
     while (stack.count) {
@@ -289,7 +289,7 @@ static void add_in_order(Reader *reader, Vertex *root, Vertices *ordered) {
 }
 
 // Those that a control edge reads come last, and only if they are more than a weight or a check.
-static void choose_outputs(Reader *reader, Vertices vertices, bool are_awaited) {
+static void choose_outputs(TensorflowReader *reader, Vertices vertices, bool are_awaited) {
     FOR_EACH (Vertex, vertex, vertices) {
         if (vertex->is_read || vertex->is_awaited != are_awaited || is_in_assertion(vertex->from) ||
             is_one_of(vertex->from->op, "Const NoOp Placeholder PrintV2") ||
@@ -302,7 +302,7 @@ static void choose_outputs(Reader *reader, Vertices vertices, bool are_awaited) 
     }
 }
 
-static void mark_needed(Reader *reader, Vertices ordered) {
+static void mark_needed(TensorflowReader *reader, Vertices ordered) {
     for (int at = ordered.count - 1; at >= 0; at--) {
         Vertex *vertex = ordered.items[at];
         if (is_check(vertex)) {
@@ -333,7 +333,7 @@ static ModelInput *read_placeholder(Ctx *ctx, const Tensorflow__Node *from, int 
     return input;
 }
 
-static Vertices list_vertices(Reader *reader, const Tensorflow__Graph *from) {
+static Vertices list_vertices(TensorflowReader *reader, const Tensorflow__Graph *from) {
     Ctx *ctx = reader->ctx;
     Vertices vertices = {0};
     for (size_t i = 0; i < from->n_nodes; i++) {
@@ -353,7 +353,7 @@ static Vertices list_vertices(Reader *reader, const Tensorflow__Graph *from) {
     return vertices;
 }
 
-static void note_reads(Reader *reader, const Tensorflow__Node *from) {
+static void note_reads(TensorflowReader *reader, const Tensorflow__Node *from) {
     enter_node(reader->ctx, from);
     for (size_t i = 0; i < from->n_inputs; i++) {
         Edge edge = follow_input(reader, from->inputs[i]);
@@ -379,7 +379,7 @@ Model *read_tensorflow(Ctx *ctx, const char *path, Bytes bytes) {
     enter_place(ctx, path);
     check_node_count(ctx, from->n_nodes);
     Model *model = new_model(ctx, path, "main");
-    Reader reader = {.ctx = ctx, .graph = model->graph};
+    TensorflowReader reader = {.ctx = ctx, .graph = model->graph};
     Vertices vertices = list_vertices(&reader, from);
     FOR_EACH (Vertex, vertex, vertices)
         note_reads(&reader, vertex->from);

@@ -9,9 +9,9 @@ enum { TEXT_SAMPLE_BYTES = 256, ZIP_NAME_LENGTH_AT = 26, ZIP_NAME_AT = 30 };
 typedef struct {
     size_t offset;
     const char *magic, *explanation;
-} Signature;
+} FileMagic;
 
-static const Signature wrappers[] = {
+static const FileMagic wrappers[] = {
     {0, "version https://git-lfs", "this is only a Git LFS pointer; run `git lfs pull`"},
     {0, "\x1f\x8b", "this is compressed with gzip; unpack it with gunzip, or tar xf if a .tar.gz"},
     {0, "BZh9", "this is compressed with bzip2; unpack it with bunzip2"},
@@ -19,7 +19,7 @@ static const Signature wrappers[] = {
     {0, "\x28\xb5\x2f\xfd", "this is compressed with Zstandard; unpack it with unzstd"},
 };
 
-static const Signature foreign_files[] = {
+static const FileMagic foreign_files[] = {
     {4, "ORTM", "this is ONNX Runtime's .ort format; give the .onnx file that it was made from"},
     {0, "\x93NUMPY", "this is a numpy .npy array, not a model; give it as an input, after -i"},
     {0, "\x89HDF", "this is an HDF5 file, as Keras saves; export the model to ONNX"},
@@ -31,7 +31,7 @@ static bool has_at(Bytes bytes, size_t offset, const char *magic) {
            memcmp(bytes.data + offset, magic, strlen(magic)) == 0;
 }
 
-static const char *match(Bytes bytes, const Signature *signatures, int count) {
+static const char *match(Bytes bytes, const FileMagic *signatures, int count) {
     for (int i = 0; i < count; i++)
         if (has_at(bytes, signatures[i].offset, signatures[i].magic))
             return signatures[i].explanation;
@@ -55,7 +55,7 @@ bool is_text(Bytes bytes) {
     return true;
 }
 
-static bool mentions(Bytes bytes, const char *word) {
+static bool sample_contains(Bytes bytes, const char *word) {
     return memmem(bytes.data, sample_of(bytes).size, word, strlen(word));
 }
 
@@ -72,7 +72,7 @@ static bool is_web_page(Bytes bytes) {
     static const char *const tags[] = {"<!", "<html", "<HTML", "<head", "<HEAD", "<?xml", "</"};
     bool has_tag = false;
     for (int i = 0; i < COUNT(tags); i++)
-        has_tag |= mentions(bytes, tags[i]);
+        has_tag |= sample_contains(bytes, tags[i]);
     return has_tag && first_character(bytes) == '<';
 }
 
@@ -113,12 +113,12 @@ const char *explain_onnx_as_text(Bytes bytes) {
     if (!is_text(bytes))
         return NULL;
     if (first_character(bytes) == '{')
-        return mentions(bytes, "\"ir_version\"") || mentions(bytes, "\"irVersion\"")
+        return sample_contains(bytes, "\"ir_version\"") || sample_contains(bytes, "\"irVersion\"")
                    ? "this is ONNX as JSON" CONVERT_FROM("json")
                    : "this is JSON, and not a model; give the .onnx file";
-    if (first_character(bytes) == '<' || mentions(bytes, "=>"))
+    if (first_character(bytes) == '<' || sample_contains(bytes, "=>"))
         return "this is ONNX in its own text syntax" CONVERT_FROM("onnxtxt");
-    if (mentions(bytes, "ir_version"))
+    if (sample_contains(bytes, "ir_version"))
         return "this is ONNX in protobuf's text form" CONVERT_FROM("textproto");
     return NULL;
 }

@@ -59,7 +59,7 @@ static void print_entry(Text *text, const Schema *schema) {
     if (!schema->examples.count)
         return;
     print(text, "\nExamples:\n\n```\n");
-    FOR_EACH (Source, example, schema->examples)
+    FOR_EACH (SourceExcerpt, example, schema->examples)
         print_trimmed(text, example->chars);
     print(text, "```\n");
 }
@@ -145,7 +145,7 @@ static int read_expected(Interpreter *in, Parser *parser, Example *example) {
     return results.count;
 }
 
-static Example *parse_example(Schemas *schemas, Schema *schema, const Source *source) {
+static Example *parse_example(Schemas *schemas, Schema *schema, const SourceExcerpt *source) {
     Ctx *ctx = schemas_context(schemas);
     Script *script = NEW(ctx, Script);
     *script = (Script){.source = source, .graph_text = source->chars, .subject = schema};

@@ -38,13 +38,13 @@ typedef struct {
     Syntax *fallback;
 } Parameter;
 
-typedef LIST(Parameter *) Parameters;
+typedef LIST(Parameter *) OpParameters;
 
 typedef struct {
-    Parameters parameters, results;
+    OpParameters parameters, results;
     int input_count; // the parameters before the semicolon
     LIST(TypeVariable *) variables;
-} Signature;
+} OpSignature;
 
 // An entry of `types`, such as T: [float, i32].
 typedef struct {
@@ -62,11 +62,11 @@ typedef struct {
     const char *unsupported; // if set, why fusec leaves this op out; it has nothing else
     const char *doc, *inplace, *like, *gradient;
     LIST(TypeConstraint *) constraints;
-    Source *signature_source, *body_source;
-    LIST(Source *) examples;
+    SourceExcerpt *signature_source, *body_source;
+    LIST(SourceExcerpt *) examples;
 
     // Parsed on first use, by `prepare_schema`.
-    Signature *signature;
+    OpSignature *signature;
     Syntaxes body;
 } Schema;
 
@@ -95,7 +95,7 @@ const char *describe_missing_op(Schemas *schemas, const char *dialect, const cha
                                 int version);
 
 typedef struct Script {
-    const Source *source;
+    const SourceExcerpt *source;
     const char *graph_text; // the source, from the word `graph` on
     Syntaxes statements;
     Schema *subject;            // of an example: the op that its bare name means

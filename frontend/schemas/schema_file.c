@@ -13,7 +13,7 @@ typedef struct {
     SchemaList *list;
     yaml_parser_t parser;
     yaml_document_t document;
-} Reader;
+} SchemaReader;
 
 static const char missing_header[] = "a schema file needs the keys version, dialect and ops";
 
@@ -21,15 +21,15 @@ static int line_of(const yaml_node_t *node) {
     return (int)node->start_mark.line + 1;
 }
 
-static _Noreturn void fail_on_line(Reader *reader, int line, const char *cause) {
+static _Noreturn void fail_on_line(SchemaReader *reader, int line, const char *cause) {
     fail(reader->ctx, "%s:%d: %s", reader->path, line, cause);
 }
 
-static yaml_node_t *node_at(Reader *reader, int index) {
+static yaml_node_t *node_at(SchemaReader *reader, int index) {
     return yaml_document_get_node(&reader->document, index);
 }
 
-static const char *read_text(Reader *reader, const yaml_node_t *node) {
+static const char *read_text(SchemaReader *reader, const yaml_node_t *node) {
     if (node->type != YAML_SCALAR_NODE)
         fail_on_line(reader, line_of(node),
                      "expected text; quote it if it holds \": \" or starts with a bracket");
@@ -37,7 +37,7 @@ static const char *read_text(Reader *reader, const yaml_node_t *node) {
                        node->data.scalar.length);
 }
 
-static int read_version(Reader *reader, const yaml_node_t *node) {
+static int read_version(SchemaReader *reader, const yaml_node_t *node) {
     char *end;
     long version = strtol(read_text(reader, node), &end, 10);
     if (*end || version < 1 || version > INT32_MAX)
@@ -45,7 +45,7 @@ static int read_version(Reader *reader, const yaml_node_t *node) {
     return (int)version;
 }
 
-static bool read_flag(Reader *reader, const yaml_node_t *node) {
+static bool read_flag(SchemaReader *reader, const yaml_node_t *node) {
     const char *text = read_text(reader, node);
     bool is_true = strcasecmp(text, "true") == 0;
     if (!is_true && strcasecmp(text, "false") != 0)
@@ -53,9 +53,9 @@ static bool read_flag(Reader *reader, const yaml_node_t *node) {
     return is_true;
 }
 
-static Source *read_source(Reader *reader, const yaml_node_t *node) {
-    Source *source = NEW(reader->ctx, Source);
-    *source = (Source){reader->path, line_of(node), read_text(reader, node)};
+static SourceExcerpt *read_source(SchemaReader *reader, const yaml_node_t *node) {
+    SourceExcerpt *source = NEW(reader->ctx, SourceExcerpt);
+    *source = (SourceExcerpt){reader->path, line_of(node), read_text(reader, node)};
     source->first_line += node->data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
     return source;
 }
@@ -67,15 +67,17 @@ static int count_items(const yaml_node_t *node) {
     return (int)(node->data.sequence.items.top - node->data.sequence.items.start);
 }
 
-static const yaml_node_t *item_at(Reader *reader, const yaml_node_t *node, int index) {
+static const yaml_node_t *item_at(SchemaReader *reader, const yaml_node_t *node, int index) {
     if (node->type != YAML_SEQUENCE_NODE)
         return node;
     return node_at(reader, node->data.sequence.items.start[index]);
 }
 
-typedef void (*KeyReader)(Reader *reader, const char *key, const yaml_node_t *value, void *into);
+typedef void (*KeyReader)(SchemaReader *reader, const char *key, const yaml_node_t *value,
+                          void *into);
 
-static void read_mapping(Reader *reader, const yaml_node_t *node, KeyReader read, void *into) {
+static void read_mapping(SchemaReader *reader, const yaml_node_t *node, KeyReader read,
+                         void *into) {
     if (node->type != YAML_MAPPING_NODE)
         fail_on_line(reader, line_of(node), "expected keys and their values");
     Map seen = {0};
@@ -90,11 +92,12 @@ static void read_mapping(Reader *reader, const yaml_node_t *node, KeyReader read
     }
 }
 
-static _Noreturn void fail_on_key(Reader *reader, const char *key, const yaml_node_t *value) {
+static _Noreturn void fail_on_key(SchemaReader *reader, const char *key, const yaml_node_t *value) {
     fail_on_line(reader, line_of(value), format_string(reader->ctx, "unknown key '%s'", key));
 }
 
-static void read_constraint(Reader *reader, const char *key, const yaml_node_t *value, void *into) {
+static void read_constraint(SchemaReader *reader, const char *key, const yaml_node_t *value,
+                            void *into) {
     TypeConstraint *constraint = NEW(reader->ctx, TypeConstraint);
     constraint->name = key;
     for (int i = 0; i < count_items(value); i++) {
@@ -108,7 +111,7 @@ static void read_constraint(Reader *reader, const char *key, const yaml_node_t *
 }
 
 // Text for an op's page: a value, a list of values, or a list of pairs.
-static const char *read_note(Reader *reader, const yaml_node_t *node) {
+static const char *read_note(SchemaReader *reader, const yaml_node_t *node) {
     Text text = {.ctx = reader->ctx};
     for (int i = 0; i < count_items(node); i++) {
         const yaml_node_t *item = item_at(reader, node, i);
@@ -121,7 +124,8 @@ static const char *read_note(Reader *reader, const yaml_node_t *node) {
     return text_string(&text);
 }
 
-static void read_op_key(Reader *reader, const char *key, const yaml_node_t *value, void *into) {
+static void read_op_key(SchemaReader *reader, const char *key, const yaml_node_t *value,
+                        void *into) {
     Schema *schema = into;
     if (strcmp(key, "op") == 0)
         schema->name = read_text(reader, value);
@@ -162,7 +166,8 @@ typedef struct {
     const yaml_node_t *ops;
 } Header;
 
-static void read_file_key(Reader *reader, const char *key, const yaml_node_t *value, void *into) {
+static void read_file_key(SchemaReader *reader, const char *key, const yaml_node_t *value,
+                          void *into) {
     Header *header = into;
     if (strcmp(key, "version") == 0)
         header->version = read_version(reader, value);
@@ -176,7 +181,7 @@ static void read_file_key(Reader *reader, const char *key, const yaml_node_t *va
         fail_on_key(reader, key, value);
 }
 
-static void read_op(Reader *reader, const Header *header, const yaml_node_t *node) {
+static void read_op(SchemaReader *reader, const Header *header, const yaml_node_t *node) {
     Schema *schema = NEW(reader->ctx, Schema);
     *schema = (Schema){.dialect = header->dialect,
                        .opset = header->opset,
@@ -199,7 +204,7 @@ static void release_document(void *document) {
 }
 
 // Says what libyaml does not: the line of a bad byte, and the blanks that look like spaces.
-static _Noreturn void fail_on_yaml(Reader *reader) {
+static _Noreturn void fail_on_yaml(SchemaReader *reader) {
     Ctx *ctx = reader->ctx;
     const yaml_parser_t *parser = &reader->parser;
     if (!parser->problem)
@@ -220,7 +225,8 @@ static _Noreturn void fail_on_yaml(Reader *reader) {
 }
 
 // A later version may have other keys, and they may come first.
-static void check_version(Reader *reader, const char *key, const yaml_node_t *value, void *into) {
+static void check_version(SchemaReader *reader, const char *key, const yaml_node_t *value,
+                          void *into) {
     (void)into;
     int version = strcmp(key, "version") == 0 ? read_version(reader, value) : 1;
     if (version > 1)
@@ -230,7 +236,7 @@ static void check_version(Reader *reader, const char *key, const yaml_node_t *va
 }
 
 // Each document of a file has a header of its own.
-static void read_document(Reader *reader, const yaml_node_t *root) {
+static void read_document(SchemaReader *reader, const yaml_node_t *root) {
     Header header = {0};
     read_mapping(reader, root, check_version, NULL);
     read_mapping(reader, root, read_file_key, &header);
@@ -241,7 +247,7 @@ static void read_document(Reader *reader, const yaml_node_t *root) {
 }
 
 // NULL after the last document.
-static const yaml_node_t *load_document(Reader *reader) {
+static const yaml_node_t *load_document(SchemaReader *reader) {
     yaml_document_delete(&reader->document);
     if (!yaml_parser_load(&reader->parser, &reader->document))
         fail_on_yaml(reader);
@@ -249,7 +255,7 @@ static const yaml_node_t *load_document(Reader *reader) {
 }
 
 static void read_documents(Ctx *ctx, void *argument) {
-    Reader *reader = argument;
+    SchemaReader *reader = argument;
     if (!yaml_parser_initialize(&reader->parser))
         fail(ctx, "out of memory");
     defer(ctx, release_parser, &reader->parser);
@@ -269,7 +275,7 @@ static void read_documents(Ctx *ctx, void *argument) {
 
 void read_schema_file(Ctx *ctx, const char *path, const char *chars, size_t size,
                       SchemaList *list) {
-    Reader reader = {
+    SchemaReader reader = {
         .ctx = ctx, .path = path, .chars = size ? chars : "", .size = size, .list = list};
     if (!protect(ctx, read_documents, &reader)) // so that libyaml's memory goes at once
         fail_again(ctx);

@@ -40,7 +40,8 @@ static TypeSet allowed_types(const Schema *schema, const char *variable) {
     return strcmp(variable, "Index") == 0 ? INTEGER_TYPES : ALL_TYPES;
 }
 
-static int number_variable(Ctx *ctx, const Schema *schema, Signature *signature, const char *name) {
+static int number_variable(Ctx *ctx, const Schema *schema, OpSignature *signature,
+                           const char *name) {
     for (int i = 0; i < signature->variables.count; i++)
         if (strcmp(signature->variables.items[i]->name, name) == 0)
             return i;
@@ -50,7 +51,7 @@ static int number_variable(Ctx *ctx, const Schema *schema, Signature *signature,
     return signature->variables.count - 1;
 }
 
-static Parameter *parse_kind(Parser *parser, const Schema *schema, Signature *signature) {
+static Parameter *parse_kind(Parser *parser, const Schema *schema, OpSignature *signature) {
     static const char *const kinds[] = {"tensor", "int",  "float", "bool", "ints",  "floats",
                                         "str",    "strs", "type",  "seq",  "graph", "any"};
     Parameter *parameter = NEW(parser->ctx, Parameter);
@@ -73,7 +74,7 @@ static Parameter *parse_kind(Parser *parser, const Schema *schema, Signature *si
     return parameter;
 }
 
-static void parse_parameters(Parser *parser, const Schema *schema, Signature *signature) {
+static void parse_parameters(Parser *parser, const Schema *schema, OpSignature *signature) {
     if (is_token(parser->token, ";") || is_token(parser->token, ")"))
         return;
     do {
@@ -85,9 +86,9 @@ static void parse_parameters(Parser *parser, const Schema *schema, Signature *si
     } while (accept_token(parser, ","));
 }
 
-static Signature *parse_signature(Ctx *ctx, const Schema *schema) {
+static OpSignature *parse_signature(Ctx *ctx, const Schema *schema) {
     Parser parser = {.ctx = ctx, .token = read_tokens(ctx, schema->signature_source)};
-    Signature *signature = NEW(ctx, Signature);
+    OpSignature *signature = NEW(ctx, OpSignature);
     expect_token(&parser, "(");
     parse_parameters(&parser, schema, signature);
     signature->input_count = signature->parameters.count;

@@ -11,7 +11,7 @@
 typedef struct {
     size_t start, end;
     bool has_ended;
-} Span;
+} YamlSpan;
 
 typedef struct {
     Ctx *ctx;
@@ -22,44 +22,44 @@ typedef struct {
     yaml_event_t event;
     size_t repeated; // the bytes that aliases have added so far
     Map anchors;
-    Span *open[MAX_YAML_DEPTH]; // NULL for one with no anchor
+    YamlSpan *open[MAX_YAML_DEPTH]; // NULL for one with no anchor
     int depth, names;
-} Survey;
+} YamlScan;
 
-static _Noreturn void fail_past(const Survey *survey, const char *what, int limit) {
+static _Noreturn void fail_past(const YamlScan *survey, const char *what, int limit) {
     fail(survey->ctx, "%s:%zu: %s past the limit of %d", survey->path,
          survey->event.start_mark.line + 1, what, limit);
 }
 
-static void count_name(Survey *survey) {
+static void count_name(YamlScan *survey) {
     if (++survey->names > MAX_YAML_ANCHORS)
         fail_past(survey, "the number of anchors and aliases is", MAX_YAML_ANCHORS);
 }
 
-static Span *begin_span(Survey *survey, const yaml_char_t *anchor) {
+static YamlSpan *begin_span(YamlScan *survey, const yaml_char_t *anchor) {
     if (!anchor)
         return NULL;
     count_name(survey);
-    Span *span = NEW(survey->ctx, Span);
+    YamlSpan *span = NEW(survey->ctx, YamlSpan);
     span->start = survey->event.start_mark.index + survey->repeated;
     const char *name = (const char *)anchor;
     map_put_name(survey->ctx, &survey->anchors, copy_string(survey->ctx, name, strlen(name)), span);
     return span;
 }
 
-static void end_span(const Survey *survey, Span *span) {
+static void end_span(const YamlScan *survey, YamlSpan *span) {
     if (span)
-        *span = (Span){span->start, survey->event.end_mark.index + survey->repeated, true};
+        *span = (YamlSpan){span->start, survey->event.end_mark.index + survey->repeated, true};
 }
 
-static void open_collection(Survey *survey, const yaml_char_t *anchor) {
+static void open_collection(YamlScan *survey, const yaml_char_t *anchor) {
     if (survey->depth == MAX_YAML_DEPTH)
         fail_past(survey, "lists and mappings are nested", MAX_YAML_DEPTH);
     survey->open[survey->depth++] = begin_span(survey, anchor);
 }
 
-static void repeat_span(Survey *survey, const yaml_char_t *anchor) {
-    const Span *span = map_get_name(&survey->anchors, (const char *)anchor);
+static void repeat_span(YamlScan *survey, const yaml_char_t *anchor) {
+    const YamlSpan *span = map_get_name(&survey->anchors, (const char *)anchor);
     count_name(survey);
     if (span && span->has_ended)
         survey->repeated += span->end - span->start;
@@ -69,13 +69,13 @@ static void repeat_span(Survey *survey, const yaml_char_t *anchor) {
 }
 
 static void release_survey(void *resource) {
-    Survey *survey = resource;
+    YamlScan *survey = resource;
     yaml_event_delete(&survey->event);
     yaml_parser_delete(&survey->parser);
 }
 
 static void survey_events(Ctx *ctx, void *argument) {
-    Survey *survey = argument;
+    YamlScan *survey = argument;
     yaml_event_t *event = &survey->event;
     if (!yaml_parser_initialize(&survey->parser))
         fail(ctx, "out of memory");
@@ -102,7 +102,7 @@ static void survey_events(Ctx *ctx, void *argument) {
 void check_yaml_limits(Ctx *ctx, const char *path, Bytes text, int most_bytes) {
     if (text.size > (size_t)most_bytes)
         fail(ctx, "%s: the size in bytes is past the limit of %d", path, most_bytes);
-    Survey survey = {.ctx = ctx, .path = path, .text = text, .most_bytes = most_bytes};
+    YamlScan survey = {.ctx = ctx, .path = path, .text = text, .most_bytes = most_bytes};
     if (text.size && !protect(ctx, survey_events, &survey))
         fail_again(ctx);
 }

@@ -184,7 +184,7 @@ static void read_line(Lexer *lexer) {
         add_token(lexer, TOKEN_NEWLINE, NULL);
 }
 
-const Token *read_tokens(Ctx *ctx, const Source *source) {
+const Token *read_tokens(Ctx *ctx, const SourceExcerpt *source) {
     Lexer lexer = {.ctx = ctx, .here = {source, source->chars, source->first_line}};
     for (read_line(&lexer); lexer.here.at[0] && lexer.here.at[1]; read_line(&lexer)) {
         lexer.here.at++;

@@ -196,7 +196,7 @@ Syntaxes parse_block(Parser *parser) {
     return statements;
 }
 
-Syntaxes parse_body(Ctx *ctx, const Source *source) {
+Syntaxes parse_body(Ctx *ctx, const SourceExcerpt *source) {
     Parser parser = {.ctx = ctx, .token = read_tokens(ctx, source)};
     Syntaxes statements = {0};
     while (parser.token->kind != TOKEN_END)

@@ -10,10 +10,10 @@ typedef struct {
     const char *path;
     int first_line;
     const char *chars; // terminated
-} Source;
+} SourceExcerpt;
 
 typedef struct {
-    const Source *source;
+    const SourceExcerpt *source;
     const char *at;
     int line;
 } Position;
@@ -43,7 +43,7 @@ typedef struct {
 } Token;
 
 // The last token is TOKEN_END.
-const Token *read_tokens(Ctx *ctx, const Source *source);
+const Token *read_tokens(Ctx *ctx, const SourceExcerpt *source);
 
 typedef enum {
     OPERATOR_OR,
@@ -156,6 +156,6 @@ Syntaxes parse_binders(Parser *parser);
 
 void parse_line(Parser *parser, Syntaxes *statements);
 Syntaxes parse_block(Parser *parser); // from its colon
-Syntaxes parse_body(Ctx *ctx, const Source *source);
+Syntaxes parse_body(Ctx *ctx, const SourceExcerpt *source);
 
 #endif

@@ -88,7 +88,7 @@ static const char *plain_text(Ctx *ctx, const char *path, const char *chars, siz
 }
 
 // This comes before the lexer, which may not know a later version's tokens.
-static void check_version(Ctx *ctx, const Source *source) {
+static void check_version(Ctx *ctx, const SourceExcerpt *source) {
     const char *at = source->chars + strspn(source->chars, " \t\n");
     while (*at == '#') {
         at += strcspn(at, "\n");
@@ -104,7 +104,7 @@ static void check_version(Ctx *ctx, const Source *source) {
              source->path, version);
 }
 
-static Model *parse_model(Ctx *ctx, const Source *source) {
+static Model *parse_model(Ctx *ctx, const SourceExcerpt *source) {
     Script *script = NEW(ctx, Script);
     Model *model = NEW(ctx, Model);
     script->source = source;
@@ -137,8 +137,9 @@ static Bytes read_constants(Ctx *ctx, const char *owner, const char *path) {
 Model *read_graph_text(Ctx *ctx, const char *path, const char *chars, size_t size) {
     if (size > MAX_GRAPH_TEXT_BYTES)
         fail(ctx, "%s: a graph in text may have at most %d bytes", path, MAX_GRAPH_TEXT_BYTES);
-    Source *source = NEW(ctx, Source);
-    *source = (Source){copy_string(ctx, path, strlen(path)), 1, plain_text(ctx, path, chars, size)};
+    SourceExcerpt *source = NEW(ctx, SourceExcerpt);
+    *source = (SourceExcerpt){copy_string(ctx, path, strlen(path)), 1,
+                              plain_text(ctx, path, chars, size)};
     check_version(ctx, source);
     Model *model = parse_model(ctx, source);
     Script *script = model->script;

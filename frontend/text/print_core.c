@@ -18,35 +18,35 @@ typedef struct {
     int name_count;
     const Origin *origin;
     const Expr *stored; // the element that the statement in hand writes
-} Printer;
+} CorePrinter;
 
-static const char *new_name(Printer *printer, Map *map, const void *subject, char letter) {
+static const char *new_name(CorePrinter *printer, Map *map, const void *subject, char letter) {
     char *name =
         format_string(printer->ctx, "%s%c%d", printer->prefix, letter, printer->name_count++);
     map_put(printer->ctx, map, subject, name);
     return name;
 }
 
-static const char *formula(Printer *printer, const Expr *expr, bool is_operand);
+static const char *formula(CorePrinter *printer, const Expr *expr, bool is_operand);
 
-static const char *formulas(Printer *printer, Expr *const *exprs, int count) {
+static const char *formulas(CorePrinter *printer, Expr *const *exprs, int count) {
     Text text = {.ctx = printer->ctx};
     for (int i = 0; i < count; i++)
         print(&text, "%s%s", i ? ", " : "", formula(printer, exprs[i], false));
     return text_string(&text);
 }
 
-static const char *literal(Printer *printer, const Expr *expr) {
+static const char *typed_literal(CorePrinter *printer, const Expr *expr) {
     Text text = {.ctx = printer->ctx};
     print_number(&text, expr->type, expr->value);
     return text_string(&text);
 }
 
 // A constant needs no type beside an operand that has one.
-static const char *operand(Printer *printer, const Expr *expr, int which) {
+static const char *operand_text(CorePrinter *printer, const Expr *expr, int which) {
     const Expr *own = expr->operands[which];
     if (is_constant(own) && !is_constant(expr->operands[1 - which]))
-        return literal(printer, own);
+        return typed_literal(printer, own);
     return formula(printer, own, true);
 }
 
@@ -54,7 +54,7 @@ static bool is_float_choice(const Expr *expr) {
     return (expr->op == OP_MIN || expr->op == OP_MAX) && is_float_type(expr->type);
 }
 
-static const char *infix_formula(Printer *printer, const Expr *expr) {
+static const char *infix_formula(CorePrinter *printer, const Expr *expr) {
     static const char *const symbols[OP_COUNT] = {
         [OP_ADD] = "+",  [OP_SUB] = "-", [OP_MUL] = "*", [OP_DIV] = "/", [OP_FLOORDIV] = "//",
         [OP_MOD] = "%",  [OP_AND] = "&", [OP_OR] = "|",  [OP_XOR] = "^", [OP_SHL] = "<<",
@@ -65,7 +65,7 @@ static const char *infix_formula(Printer *printer, const Expr *expr) {
                              formula(printer, expr->operands[0], true));
     if (!symbols[expr->op] && !is_float_choice(expr))
         return NULL;
-    const char *a = operand(printer, expr, 0), *b = operand(printer, expr, 1);
+    const char *a = operand_text(printer, expr, 0), *b = operand_text(printer, expr, 1);
     if (is_float_choice(expr)) // the builtins treat NaN otherwise
         return format_string(ctx, "%s if %s %c %s else %s", a, a, expr->op == OP_MIN ? '<' : '>', b,
                              b);
@@ -75,7 +75,7 @@ static const char *infix_formula(Printer *printer, const Expr *expr) {
 }
 
 // No index is in range of an empty axis, so a subscript would add a check that can fail.
-static bool may_read_nothing(Printer *printer, const Expr *load) {
+static bool may_read_nothing(CorePrinter *printer, const Expr *load) {
     for (int axis = 0; axis < load->count && load != printer->stored; axis++) {
         Expr *size = load->node->shape[axis];
         if (size->range.lo <= 0 && !is_true(is_within(printer->ctx, load->operands[axis], size)))
@@ -84,7 +84,7 @@ static bool may_read_nothing(Printer *printer, const Expr *load) {
     return false;
 }
 
-static const char *call_formula(Printer *printer, const Expr *expr) {
+static const char *call_formula(CorePrinter *printer, const Expr *expr) {
     static const char *const functions[OP_COUNT] = {
         [OP_REM] = "rem",      [OP_MIN] = "min",     [OP_MAX] = "max",    [OP_ABS] = "abs",
         [OP_SELECT] = "where", [OP_FMA] = "fma",     [OP_SQRT] = "sqrt",  [OP_FLOOR] = "floor",
@@ -102,14 +102,15 @@ static const char *call_formula(Printer *printer, const Expr *expr) {
         ctx, "%s(%s)", expr->op == OP_CAST ? type_name(expr->type) : functions[expr->op], operands);
 }
 
-static const char *formula(Printer *printer, const Expr *expr, bool is_operand) {
+static const char *formula(CorePrinter *printer, const Expr *expr, bool is_operand) {
     const char *name = map_get(expr->op == OP_VAR ? &printer->names : &printer->shared, expr);
     if (name)
         return name;
     if (is_constant(expr) && (expr->type == TYPE_I64 || expr->type == TYPE_BOOL))
-        return literal(printer, expr);
+        return typed_literal(printer, expr);
     if (is_constant(expr))
-        return format_string(printer->ctx, "%s(%s)", type_name(expr->type), literal(printer, expr));
+        return format_string(printer->ctx, "%s(%s)", type_name(expr->type),
+                             typed_literal(printer, expr));
     const char *infix = infix_formula(printer, expr);
     if (!infix)
         return call_formula(printer, expr);
@@ -117,7 +118,7 @@ static const char *formula(Printer *printer, const Expr *expr, bool is_operand) 
 }
 
 // The subexpressions of `root` that need a line of their own, operands first.
-static Exprs find_shared(Printer *printer, Expr *root) {
+static Exprs find_shared(CorePrinter *printer, Expr *root) {
     Ctx *ctx = printer->ctx;
     Exprs all = {0}, shared = {0};
     Map once = {0}, twice = {0};
@@ -136,7 +137,7 @@ static Exprs find_shared(Printer *printer, Expr *root) {
 }
 
 // Prints the lines that `root` needs before it, and returns its own text.
-static const char *prepare(Printer *printer, Expr *root) {
+static const char *prepare(CorePrinter *printer, Expr *root) {
     Exprs shared = find_shared(printer, root);
     FOR_EACH (Expr, expr, shared) {
         const char *text = formula(printer, expr, false);
@@ -147,16 +148,16 @@ static const char *prepare(Printer *printer, Expr *root) {
     return text;
 }
 
-static const char *prepare_all(Printer *printer, Expr *const *roots, int count) {
+static const char *prepare_all(CorePrinter *printer, Expr *const *roots, int count) {
     Text text = {.ctx = printer->ctx};
     for (int i = 0; i < count; i++)
         print(&text, "%s%s", i ? ", " : "", prepare(printer, roots[i]));
     return text_string(&text);
 }
 
-static void print_statements(Printer *printer, const Block *block);
+static void print_statements(CorePrinter *printer, const Block *block);
 
-static void print_statement(Printer *printer, const Stmt *stmt) {
+static void print_statement(CorePrinter *printer, const Stmt *stmt) {
     Text *text = printer->text;
     Expr *target = stmt->target;
     const char *value =
@@ -184,7 +185,7 @@ static void print_statement(Printer *printer, const Stmt *stmt) {
     }
 }
 
-static void print_statements(Printer *printer, const Block *block) {
+static void print_statements(CorePrinter *printer, const Block *block) {
     printer->text->indent++;
     FOR_EACH (Stmt, stmt, *block)
         print_statement(printer, stmt);
@@ -193,7 +194,7 @@ static void print_statements(Printer *printer, const Block *block) {
 }
 
 // "i0 in 2, i1 in n", for the slots from `first`.
-static const char *binders(Printer *printer, Expr *const *indices, int first, int count) {
+static const char *binders(CorePrinter *printer, Expr *const *indices, int first, int count) {
     Text text = {.ctx = printer->ctx};
     for (int i = 0; i < count; i++) {
         char *name = format_string(printer->ctx, "%si%d", printer->prefix, first + i);
@@ -206,14 +207,14 @@ static const char *binders(Printer *printer, Expr *const *indices, int first, in
     return text_string(&text);
 }
 
-static const char *index_names(Printer *printer, int count) {
+static const char *index_names(CorePrinter *printer, int count) {
     Text text = {.ctx = printer->ctx};
     for (int i = 0; i < count; i++)
         print(&text, "%s%si%d", i ? ", " : "", printer->prefix, i);
     return text_string(&text);
 }
 
-static void print_computation(Printer *printer, const Node *node) {
+static void print_computation(CorePrinter *printer, const Node *node) {
     static const char *const reductions[] = {"", "sum", "product", "max", "min"};
     Ctx *ctx = printer->ctx;
     Text *text = printer->text;
@@ -241,13 +242,13 @@ static void print_computation(Printer *printer, const Node *node) {
         print(text, "%s = buffer(%s, %s.shape, %s)\n", name, type_name(node->type), name, name);
 }
 
-static void print_buffer(Printer *printer, const Node *node) {
+static void print_buffer(CorePrinter *printer, const Node *node) {
     const char *shape = prepare_all(printer, node->shape, node->rank);
     print(printer->text, "%s = buffer(%s, [%s])\n", new_name(printer, &printer->names, node, 't'),
           type_name(node->type), shape);
 }
 
-static bool has_named_shape(Printer *printer, const Node *node) {
+static bool has_named_shape(CorePrinter *printer, const Node *node) {
     Exprs symbols = {0};
     for (int axis = 0; axis < node->rank; axis++)
         collect(printer->ctx, node->shape[axis], OP_VAR, &symbols);
@@ -257,10 +258,10 @@ static bool has_named_shape(Printer *printer, const Node *node) {
     return true;
 }
 
-static void print_region(Printer *printer, const Nodes *region);
+static void print_region(CorePrinter *printer, const Nodes *region);
 
 // Names end with their block, so the buffers that may carry results out are made before it.
-static void print_control(Printer *printer, const Node *control) {
+static void print_control(CorePrinter *printer, const Node *control) {
     Nodes inside = {0};
     flatten_region(printer->ctx, &control->regions[0], &inside);
     flatten_region(printer->ctx, &control->regions[1], &inside);
@@ -282,7 +283,7 @@ static void print_control(Printer *printer, const Node *control) {
     print_region(printer, &control->regions[0]);
 }
 
-static void print_const(Printer *printer, const Node *node) {
+static void print_const(CorePrinter *printer, const Node *node) {
     int64_t shape[MAX_RANK];
     for (int axis = 0; axis < node->rank; axis++)
         shape[axis] = node->shape[axis]->value.i;
@@ -292,7 +293,7 @@ static void print_const(Printer *printer, const Node *node) {
           node->name ? name_as_text(printer->ctx, node->name) : "");
 }
 
-static void print_node(Printer *printer, const Node *node) {
+static void print_node(CorePrinter *printer, const Node *node) {
     Text *text = printer->text;
     if (node->kind == NODE_CONST) {
         print_const(printer, node);
@@ -316,7 +317,7 @@ static void print_node(Printer *printer, const Node *node) {
     }
 }
 
-static void print_nodes(Printer *printer, const Nodes *region) {
+static void print_nodes(CorePrinter *printer, const Nodes *region) {
     FOR_EACH (Node, node, *region) {
         if (!map_get(&printer->live, node) || map_get(&printer->names, node))
             continue;
@@ -330,7 +331,7 @@ static void print_nodes(Printer *printer, const Nodes *region) {
     }
 }
 
-static void print_region(Printer *printer, const Nodes *region) {
+static void print_region(CorePrinter *printer, const Nodes *region) {
     size_t length = printer->text->length;
     printer->text->indent++;
     print_nodes(printer, region);
@@ -340,7 +341,7 @@ static void print_region(Printer *printer, const Nodes *region) {
 
 // Leaves out the computations and constants that nothing reads, such as folded shapes. An output
 // is a copy of the tensor that is printed.
-static void find_live(Printer *printer, const Graph *graph) {
+static void find_live(CorePrinter *printer, const Graph *graph) {
     Nodes all = {0};
     Map outputs = {0};
     FOR_EACH (Port, port, graph->outputs)
@@ -361,7 +362,7 @@ static void find_live(Printer *printer, const Graph *graph) {
     }
 }
 
-static void print_input(Printer *printer, const Port *port) {
+static void print_input(CorePrinter *printer, const Port *port) {
     const char *name = name_as_text(printer->ctx, port->name);
     const Node *node = port->node;
     if (is_machine_type(port->type)) {
@@ -379,7 +380,7 @@ static void print_input(Printer *printer, const Port *port) {
           prefix, name, prefix, prefix, element, element);
 }
 
-static void print_outputs(Printer *printer, const Ports *outputs) {
+static void print_outputs(CorePrinter *printer, const Ports *outputs) {
     Ctx *ctx = printer->ctx;
     FOR_EACH (Port, port, *outputs) {
         const char *name = name_as_text(ctx, port->name),
@@ -396,14 +397,14 @@ static void print_outputs(Printer *printer, const Ports *outputs) {
 }
 
 // Underscores enough that no name of the model's is a letter and a number after them.
-static void avoid_name(Printer *printer, const char *name) {
+static void avoid_name(CorePrinter *printer, const char *name) {
     size_t length = strspn(name, "_");
     if (name[length] && strchr("ikstv", name[length]) && strspn(name + length + 1, "0123456789") &&
         length >= strlen(printer->prefix))
         printer->prefix = format_string(printer->ctx, "%.*s_", (int)length, name);
 }
 
-static void print_graph_line(Printer *printer, const Graph *graph) {
+static void print_graph_line(CorePrinter *printer, const Graph *graph) {
     Ctx *ctx = printer->ctx;
     Text *text = printer->text;
     FOR_EACH (Expr, symbol, graph->dims) {
@@ -426,7 +427,7 @@ static void print_graph_line(Printer *printer, const Graph *graph) {
 
 void print_core_text(Text *text, const Graph *graph, const ConstantFile *file) {
     Text body = {.ctx = text->ctx};
-    Printer printer = {
+    CorePrinter printer = {
         .ctx = text->ctx, .text = &body, .constants = {.text = &body, .file = file}, .prefix = ""};
     find_live(&printer, graph);
     print_graph_line(&printer, graph);

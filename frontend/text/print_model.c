@@ -14,30 +14,32 @@ typedef struct {
     Map values;    // the ports of the expanded graph, by name
     Map functions; // by full name
     int subgraph_count;
-} Printer;
+} ModelPrinter;
 
 // A function of the model, and the attributes that it refers to, which it takes as parameters.
 typedef struct {
     const ModelFunction *function;
     const char *name;
     Names references;
-} LocalOp;
+} PrintedFunction;
 
-static const char *value_text(Printer *printer, const char *name, const char *if_left_out) {
+static const char *value_text(ModelPrinter *printer, const char *name, const char *if_left_out) {
     return *name ? name_as_text(printer->ctx, name) : if_left_out;
 }
 
-static void print_names(Printer *printer, const Names *names, int count, const char *if_left_out) {
+static void print_names(ModelPrinter *printer, const Names *names, int count,
+                        const char *if_left_out) {
     for (int i = 0; i < count; i++)
         print(printer->text, "%s%s", i ? ", " : "",
               value_text(printer, names->items[i], if_left_out));
 }
 
-static const char *reference_text(Printer *printer, const char *attribute) {
+static const char *reference_text(ModelPrinter *printer, const char *attribute) {
     return name_as_text(printer->ctx, format_string(printer->ctx, "@%s", attribute));
 }
 
-static void print_attribute(Printer *printer, const Attribute *attribute, const Map *subgraphs) {
+static void print_attribute(ModelPrinter *printer, const Attribute *attribute,
+                            const Map *subgraphs) {
     Text *text = printer->text;
     AttributeKind kind = attribute->kind;
     if (kind == ATTRIBUTE_TENSOR) {
@@ -69,7 +71,7 @@ static const Attribute *find_attribute(const Attributes *attributes, const char 
     return NULL;
 }
 
-static void print_op_call(Printer *printer, const ModelNode *node, const Map *subgraphs) {
+static void print_op_call(ModelPrinter *printer, const ModelNode *node, const Map *subgraphs) {
     Text *text = printer->text;
     print(text, "%s.%s", name_as_text(printer->ctx, node->dialect),
           name_as_text(printer->ctx, node->op));
@@ -91,8 +93,8 @@ static void print_op_call(Printer *printer, const ModelNode *node, const Map *su
     print(text, ")");
 }
 
-static void print_local_call(Printer *printer, const ModelNode *node, const LocalOp *op,
-                             const Map *subgraphs) {
+static void print_local_call(ModelPrinter *printer, const ModelNode *node,
+                             const PrintedFunction *op, const Map *subgraphs) {
     Text *text = printer->text;
     int input_count = op->function->graph->inputs.count;
     print(text, "%s(", op->name);
@@ -115,10 +117,10 @@ static void print_local_call(Printer *printer, const ModelNode *node, const Loca
     print(text, ")");
 }
 
-static void print_definition(Printer *printer, const char *name, const ModelGraph *graph,
+static void print_definition(ModelPrinter *printer, const char *name, const ModelGraph *graph,
                              const Names *references);
 
-static void print_node(Printer *printer, const ModelNode *node) {
+static void print_node(ModelPrinter *printer, const ModelNode *node) {
     Ctx *ctx = printer->ctx;
     Map subgraphs = {0};
     int count = node->outputs.count;
@@ -135,7 +137,7 @@ static void print_node(Printer *printer, const ModelNode *node) {
     }
     print_names(printer, &node->outputs, count, "``");
     print(printer->text, " = ");
-    const LocalOp *op =
+    const PrintedFunction *op =
         map_get_name(&printer->functions, format_string(ctx, "%s.%s", node->dialect, node->op));
     if (op)
         print_local_call(printer, node, op, &subgraphs);
@@ -160,7 +162,7 @@ static void print_node(Printer *printer, const ModelNode *node) {
     print(printer->text, "\n");
 }
 
-static void print_statements(Printer *printer, const ModelGraph *graph) {
+static void print_statements(ModelPrinter *printer, const ModelGraph *graph) {
     FOR_EACH (ModelConstant, constant, graph->constants) {
         print(printer->text, "%s = ", name_as_text(printer->ctx, constant->name));
         print_constant(&printer->constants, constant->array);
@@ -170,7 +172,7 @@ static void print_statements(Printer *printer, const ModelGraph *graph) {
         print_node(printer, node);
 }
 
-static void print_definition(Printer *printer, const char *name, const ModelGraph *graph,
+static void print_definition(ModelPrinter *printer, const char *name, const ModelGraph *graph,
                              const Names *references) {
     Text *text = printer->text;
     print(text, "def %s(", name);
@@ -202,22 +204,22 @@ static void collect_references(Ctx *ctx, const ModelGraph *graph, Map *seen, Nam
     }
 }
 
-static void print_functions(Printer *printer, const Model *model) {
+static void print_functions(ModelPrinter *printer, const Model *model) {
     Ctx *ctx = printer->ctx;
-    LIST(LocalOp *) ops = {0};
+    LIST(PrintedFunction *) ops = {0};
     FOR_EACH (ModelFunction, function, model->functions) {
         const char *name = format_string(ctx, "%s.%s", function->dialect, function->op);
-        LocalOp *op = NEW(ctx, LocalOp);
-        *op = (LocalOp){.function = function, .name = name_as_text(ctx, name)};
+        PrintedFunction *op = NEW(ctx, PrintedFunction);
+        *op = (PrintedFunction){.function = function, .name = name_as_text(ctx, name)};
         collect_references(ctx, function->graph, &(Map){0}, &op->references);
         map_put_name(ctx, &printer->functions, name, op);
         PUSH(ctx, ops, op);
     }
-    FOR_EACH (LocalOp, op, ops)
+    FOR_EACH (PrintedFunction, op, ops)
         print_definition(printer, op->name, op->function->graph, &op->references);
 }
 
-static void print_input(Printer *printer, const ModelInput *input) {
+static void print_input(ModelPrinter *printer, const ModelInput *input) {
     Text *text = printer->text;
     print(text, "%s%s%s%s", input->is_optional ? "optional " : "", input->is_sequence ? "seq " : "",
           input->type ? type_name(input->type) : "tensor", input->rank < 0 ? "" : "[");
@@ -253,7 +255,8 @@ void print_model_text(Text *text, const Model *model, const Graph *expanded,
     }
     const ModelGraph *graph = model->graph;
     Text body = {.ctx = text->ctx};
-    Printer printer = {.ctx = text->ctx, .text = &body, .constants = {.text = &body, .file = file}};
+    ModelPrinter printer = {
+        .ctx = text->ctx, .text = &body, .constants = {.text = &body, .file = file}};
     for (int i = 0; expanded && i < expanded->values.count; i++)
         map_put_name(text->ctx, &printer.values, expanded->values.items[i]->name,
                      expanded->values.items[i]);

@@ -76,7 +76,8 @@ void destroy_context(Ctx *ctx) {
     free(ctx);
 }
 
-static bool attempt(Ctx *ctx, jmp_buf *on_failure, void (*work)(Ctx *, void *), void *argument) {
+static bool run_until_failure(Ctx *ctx, jmp_buf *on_failure, void (*work)(Ctx *, void *),
+                              void *argument) {
     if (setjmp(*on_failure))
         return false;
     work(ctx, argument);
@@ -89,7 +90,7 @@ bool protect(Ctx *ctx, void (*work)(Ctx *, void *), void *argument) {
     Trail *trail = ctx->trail;
     size_t allowance = ctx->allowance;
     ctx->on_failure = &on_failure;
-    bool succeeded = attempt(ctx, &on_failure, work, argument);
+    bool succeeded = run_until_failure(ctx, &on_failure, work, argument);
     ctx->on_failure = outer;
     ctx->trail = trail;
     if (!succeeded)

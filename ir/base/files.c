@@ -34,7 +34,7 @@ bool is_ours_alone(const struct stat *status) {
 }
 
 // `path` with every link followed, or NULL if there is no such file.
-static const char *resolve(Ctx *ctx, const char *path) {
+static const char *follow_all_links(Ctx *ctx, const char *path) {
     char *resolved = realpath(path, NULL);
     if (!resolved && errno == ENOMEM)
         fail(ctx, "out of memory");
@@ -132,13 +132,13 @@ Bytes read_file_beside(Ctx *ctx, const char *owner, const char *name) {
     const char *folder = folder_of(ctx, owner), *path = format_string(ctx, "%s/%s", folder, name);
     if (*name != '/' && find_given(ctx, path))
         return read_file(ctx, path);
-    const char *real_owner = find_given(ctx, owner) ? NULL : resolve(ctx, owner);
+    const char *real_owner = find_given(ctx, owner) ? NULL : follow_all_links(ctx, owner);
     if (!real_owner)
         fail(ctx, "%s can only be found if the model is loaded from a file", name);
-    const char *real_path = *name == '/' ? "" : resolve(ctx, path);
+    const char *real_path = *name == '/' ? "" : follow_all_links(ctx, path);
     if (!real_path)
         fail_on_file(ctx, "read", path);
-    if (!lies_within(real_path, resolve(ctx, folder)) &&
+    if (!lies_within(real_path, follow_all_links(ctx, folder)) &&
         !lies_within(real_path, folder_of(ctx, real_owner)))
         fail(ctx, "%s must be a relative path that stays in the model's folder", name);
     return read_from_disk(ctx, (Reading){.path = path, .real_path = real_path});

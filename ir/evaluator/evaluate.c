@@ -11,15 +11,15 @@ typedef struct {
     Steps steps;
     int depth;
     bool is_closed;
-} Scope;
+} StepScope;
 
 typedef struct {
     Scalar *lanes;
-    Scope *scope; // it is computed there, and holds until the scope closes
+    StepScope *scope; // it is computed there, and holds until the scope closes
     // One that depends on memory or on a variable that changes holds for a single statement.
     bool changes;
     int statement;
-} Value;
+} Register;
 
 typedef struct {
     Ctx *ctx;
@@ -33,22 +33,22 @@ typedef struct {
     Ctx *ctx;
     Evaluation *evaluation;
     Routine *routine;
-    Scope *outermost, *scope;
+    StepScope *outermost, *scope;
     Map values, memories;
     int statement;
 } Preparation;
 
-static Value *set_value(Preparation *p, const Expr *expr, Scalar *lanes, Scope *scope,
-                        bool changes) {
-    Value *value = NEW(p->ctx, Value);
-    *value = (Value){lanes ? lanes : NEW_ARRAY(p->ctx, Scalar, expr->lanes), scope, changes,
-                     p->statement};
+static Register *set_value(Preparation *p, const Expr *expr, Scalar *lanes, StepScope *scope,
+                           bool changes) {
+    Register *value = NEW(p->ctx, Register);
+    *value = (Register){lanes ? lanes : NEW_ARRAY(p->ctx, Scalar, expr->lanes), scope, changes,
+                        p->statement};
     map_put(p->ctx, &p->values, expr, value);
     return value;
 }
 
-static Value *find_value(const Preparation *p, const Expr *expr) {
-    Value *value = map_get(&p->values, expr);
+static Register *find_value(const Preparation *p, const Expr *expr) {
+    Register *value = map_get(&p->values, expr);
     if (!value || value->scope->is_closed)
         return NULL;
     return !value->changes || expr->op == OP_VAR || value->statement == p->statement ? value : NULL;
@@ -81,7 +81,7 @@ static const Memory *prepare_memory(Preparation *p, const Buffer *buffer) {
     return memory;
 }
 
-static Value *prepare_value(Preparation *p, const Expr *expr);
+static Register *prepare_value(Preparation *p, const Expr *expr);
 
 static bool is_access(const Expr *expr) {
     return expr->op == OP_READ || expr->op == OP_GATHER;
@@ -105,9 +105,9 @@ static StepKind choose_step(const Expr *expr) {
     return is_access(expr) ? STEP_READ : STEP_OPERATION;
 }
 
-static Value *prepare_leaf(Preparation *p, const Expr *expr) {
+static Register *prepare_leaf(Preparation *p, const Expr *expr) {
     assert(expr->op == OP_CONST || expr->op == OP_IOTA);
-    Value *value = set_value(p, expr, NULL, p->outermost, false);
+    Register *value = set_value(p, expr, NULL, p->outermost, false);
     for (int l = 0; l < expr->lanes; l++) {
         Scalar number = is_float_type(expr->type) ? (Scalar){.f = l} : (Scalar){.i = l};
         value->lanes[l] = expr->op == OP_CONST ? expr->value : fit_to_type(expr->type, number);
@@ -115,16 +115,16 @@ static Value *prepare_leaf(Preparation *p, const Expr *expr) {
     return value;
 }
 
-static Value *prepare_value(Preparation *p, const Expr *expr) {
-    Value *value = find_value(p, expr);
+static Register *prepare_value(Preparation *p, const Expr *expr) {
+    Register *value = find_value(p, expr);
     if (value || !expr->count)
         return value ? value : prepare_leaf(p, expr);
 
     Step step = {.kind = choose_step(expr), .lanes = expr->lanes, .expr = expr};
-    Scope *scope = p->outermost;
+    StepScope *scope = p->outermost;
     bool changes = is_access(expr);
     for (int n = 0; n < expr->count; n++) {
-        const Value *operand = prepare_value(p, expr->operands[n]);
+        const Register *operand = prepare_value(p, expr->operands[n]);
         step.operands[n] = operand->lanes + (expr->op == OP_LANES ? expr->value.i : 0);
         scope = operand->scope->depth > scope->depth ? operand->scope : scope;
         changes |= operand->changes;
@@ -138,9 +138,9 @@ static Value *prepare_value(Preparation *p, const Expr *expr) {
 }
 
 static void prepare_assignment(Preparation *p, const Expr *target, const Expr *source) {
-    const Value *value = prepare_value(p, source);
+    const Register *value = prepare_value(p, source);
     bool changes = target->var->is_mutable || target->var->kind == VAR_SYMBOL;
-    Value *variable = changes ? find_value(p, target) : NULL;
+    Register *variable = changes ? find_value(p, target) : NULL;
     if (!changes && source->op != OP_VAR) {
         set_value(p, target, value->lanes, p->scope, false); // another name for the same storage
         return;
@@ -164,9 +164,9 @@ static void prepare_store(Preparation *p, const Expr *target, const Expr *source
 }
 
 // Returns the scope to give back to `close_scope`.
-static Scope *open_scope(Preparation *p) {
-    Scope *outer = p->scope;
-    p->scope = NEW(p->ctx, Scope);
+static StepScope *open_scope(Preparation *p) {
+    StepScope *outer = p->scope;
+    p->scope = NEW(p->ctx, StepScope);
     p->scope->depth = outer ? outer->depth + 1 : 0;
     p->outermost = outer ? p->outermost : p->scope;
     return outer;
@@ -175,10 +175,10 @@ static Scope *open_scope(Preparation *p) {
 static void prepare_statement(Preparation *p, const Stmt *stmt);
 
 // Adds `block` to the open scope, and returns the scope's steps.
-static Steps close_scope(Preparation *p, Scope *outer, const Block *block) {
+static Steps close_scope(Preparation *p, StepScope *outer, const Block *block) {
     for (int n = 0; n < block->count; n++)
         prepare_statement(p, block->items[n]);
-    Scope *scope = p->scope;
+    StepScope *scope = p->scope;
     scope->is_closed = true;
     p->scope = outer;
     return scope->steps;
@@ -223,11 +223,11 @@ static void prepare_control(Preparation *p, const Stmt *stmt) {
         prepare_call(p, control);
     } else if (stmt->kind == STMT_FOR) {
         step.operands[0] = prepare_value(p, stmt->target->var->extent)->lanes;
-        Scope *outer = open_scope(p);
+        StepScope *outer = open_scope(p);
         step.result = set_value(p, stmt->target, NULL, p->scope, false)->lanes;
         control->body = close_scope(p, outer, &stmt->body);
     } else if (stmt->kind == STMT_WHILE) {
-        Scope *outer = open_scope(p);
+        StepScope *outer = open_scope(p);
         step.operands[0] = prepare_value(p, stmt->value)->lanes;
         control->otherwise = close_scope(p, outer, &(Block){0});
         control->body = close_scope(p, open_scope(p), &stmt->body);

@@ -26,7 +26,7 @@ static int64_t lane_offset(const Access *access, int l) {
     return access->expr->op == OP_GATHER ? access->offset[l].i : l * access->expr->value.i;
 }
 
-static int lanes_in_use(const Access *access) {
+static int accessed_lanes(const Access *access) {
     assert(access->count->i >= 0 && access->count->i <= access->expr->lanes);
     return (int)access->count->i;
 }
@@ -36,7 +36,7 @@ static bool is_strided_f32(const Access *access) {
 }
 
 static void read_values(const Access *source, Scalar *values) {
-    int count = lanes_in_use(source);
+    int count = accessed_lanes(source);
     const void *data = count ? locate(source, count) : NULL;
     int64_t stride = source->expr->value.i;
     if (is_strided_f32(source))
@@ -50,7 +50,7 @@ static void read_values(const Access *source, Scalar *values) {
 }
 
 static void store_values(const Access *target, const Scalar *values) {
-    int count = lanes_in_use(target);
+    int count = accessed_lanes(target);
     void *data = count ? locate(target, count) : NULL;
     int64_t stride = target->expr->value.i;
     if (is_strided_f32(target))
@@ -63,7 +63,7 @@ static void store_values(const Access *target, const Scalar *values) {
 
 // Moves the lanes in use between their places and a dense array, and returns their size in bytes.
 static size_t transfer(const Access *access, char *dense, bool is_store) {
-    int count = lanes_in_use(access);
+    int count = accessed_lanes(access);
     if (!count)
         return 0;
     char *data = locate(access, count);

@@ -15,10 +15,10 @@ ExprTable *expr_table(Ctx *ctx) {
 }
 
 // The hash spares a look at the expression, which in a large graph is not in the cache.
-typedef struct Slot {
+typedef struct InternSlot {
     uint64_t hash;
     Expr *expr;
-} Slot;
+} InternSlot;
 
 static uint64_t hash_form(const Expr *form, Expr *const *operands) {
     uint64_t head[] = {(uint64_t)form->op << 40 | (uint64_t)form->type << 32 |
@@ -36,20 +36,20 @@ static bool has_form(const Expr *expr, const Expr *form, Expr *const *operands) 
             !memcmp(expr->operands, operands, (size_t)form->count * sizeof(Expr *)));
 }
 
-static Slot *find_slot(const ExprTable *table, uint64_t hash, const Expr *form,
-                       Expr *const *operands) {
+static InternSlot *find_slot(const ExprTable *table, uint64_t hash, const Expr *form,
+                             Expr *const *operands) {
     for (size_t i = hash;; i++) {
-        Slot *slot = &table->slots[i & (table->capacity - 1)];
+        InternSlot *slot = &table->slots[i & (table->capacity - 1)];
         if (!slot->expr || (slot->hash == hash && has_form(slot->expr, form, operands)))
             return slot;
     }
 }
 
 static void grow_table(Ctx *ctx, ExprTable *table) {
-    const Slot *old = table->slots;
+    const InternSlot *old = table->slots;
     size_t old_capacity = table->capacity;
     size_t capacity = old_capacity ? 2 * old_capacity : 1024;
-    table->slots = NEW_ARRAY(ctx, Slot, capacity);
+    table->slots = NEW_ARRAY(ctx, InternSlot, capacity);
     table->capacity = capacity;
     for (size_t i = 0; i < old_capacity; i++)
         if (old[i].expr)
@@ -84,7 +84,7 @@ Expr *intern(Ctx *ctx, const Expr *form, Expr *const *operands) {
     if (2 * table->count >= table->capacity)
         grow_table(ctx, table);
     uint64_t hash = hash_form(form, operands);
-    Slot *slot = find_slot(table, hash, form, operands);
+    InternSlot *slot = find_slot(table, hash, form, operands);
     if (slot->expr)
         return slot->expr;
 
@@ -106,7 +106,7 @@ Expr *intern(Ctx *ctx, const Expr *form, Expr *const *operands) {
         expr->operands[i] = operands[i];
     derive_facts(ctx, expr);
     table->count++;
-    *slot = (Slot){hash, expr};
+    *slot = (InternSlot){hash, expr};
     return expr;
 }
 

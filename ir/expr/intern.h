@@ -10,7 +10,7 @@ typedef struct {
 } SavedMemo;
 
 typedef struct ExprTable {
-    struct Slot *slots;
+    struct InternSlot *slots;
     size_t count, capacity;
     Map slot_indices; // extent -> array of indices, by slot
     uint64_t walks;

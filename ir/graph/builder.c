@@ -129,7 +129,7 @@ Node *add_const(Graph *graph, Type type, int rank, const int64_t *shape, const v
     return node;
 }
 
-static Expr *extent_of(Ctx *ctx, const Expr *index) {
+static Expr *extent_or_one(Ctx *ctx, const Expr *index) {
     return is_constant(index) ? integer(ctx, 1) : index->var->extent;
 }
 
@@ -141,7 +141,7 @@ Node *new_computation(Graph *graph, int rank, Expr *const *axes, const Exprs *in
         if (i >= rank && is_constant(index))
             continue;
         PUSH(ctx, given, index);
-        PUSH(ctx, extents, extent_of(ctx, index));
+        PUSH(ctx, extents, extent_or_one(ctx, index));
         Expr *slot = slot_index(ctx, slots.count, extents.items[slots.count]);
         PUSH(ctx, slots, slot);
     }
@@ -200,7 +200,7 @@ Node *add_reduction(Graph *graph, int rank, Expr *const *axes, Reduction reducti
     Ctx *ctx = graph->ctx;
     Exprs indices = {0};
     for (int i = 0; i < inner_count; i++) {
-        if (extent_of(ctx, inner[i])->range.hi <= 0)
+        if (extent_or_one(ctx, inner[i])->range.hi <= 0)
             return add_compute(graph, rank, axes, reduction_identity(ctx, reduction, body->type));
         PUSH(ctx, indices, inner[i]);
     }

@@ -71,7 +71,7 @@ const char *describe_type(Ctx *ctx, Type type, int lanes) {
     return lanes == 1 ? type_name(type) : format_string(ctx, "%sx%d", type_name(type), lanes);
 }
 
-static void print_constant(Text *text, const Expr *expr) {
+static void print_constant_expr(Text *text, const Expr *expr) {
     Type type = expr->type;
     bool is_bare = expr->lanes == 1 && (type == TYPE_I64 || type == TYPE_F32 || type == TYPE_BOOL);
     if (!is_bare)
@@ -166,7 +166,7 @@ static void print_within(Printer *printer, const Expr *expr, int weakest) {
     } else if (name || expr->op == OP_VAR) {
         print(text, "%s", name ? name : name_of_variable(printer, expr));
     } else if (expr->op == OP_CONST) {
-        print_constant(text, expr);
+        print_constant_expr(text, expr);
     } else if (expr->op == OP_LOAD) {
         print(text, "%s[", name_of_tensor(printer, expr->node));
         print_expr_list(printer, expr->operands, expr->count);

@@ -277,7 +277,8 @@ static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, 
     return pick(ctx, within[0], rows, down->outputs);
 }
 
-static void rewrite_window(Graph *graph, Node *node, const Window *window, const Weights *given) {
+static void rewrite_window(Graph *graph, Node *node, const Window *window,
+                           const WinogradWeights *given) {
     Ctx *ctx = graph->ctx;
     Node *weights = given->transformed;
     Guard guard = guard_tiles(graph, window, given);
@@ -315,7 +316,7 @@ static void try_winograd(Graph *graph, Node *node, void *target) {
     WindowTransform taps;
     if (!locate_taps(graph->ctx, &window, &taps))
         return;
-    Weights weights = {.largest = find_largest_weights(graph->ctx, &window, &taps)};
+    WinogradWeights weights = {.largest = find_largest_weights(graph->ctx, &window, &taps)};
     if (!weights.largest)
         return;
     weights.transformed = transform_weights(graph, &window, &taps);

@@ -36,7 +36,7 @@ Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x);
 typedef struct {
     Node *transformed; // [filter, cell, channel]
     float *largest;    // magnitude among the given weights of each channel
-} Weights;
+} WinogradWeights;
 
 // Both are over the window's batch, places and filter.
 typedef struct {
@@ -44,6 +44,6 @@ typedef struct {
     Expr *direct;  // the output, where it is not
 } Guard;
 
-Guard guard_tiles(Graph *graph, const Window *window, const Weights *weights);
+Guard guard_tiles(Graph *graph, const Window *window, const WinogradWeights *weights);
 
 #endif

@@ -41,7 +41,8 @@ static Expr *load_in_batch(Ctx *ctx, const Window *window, Node *tensor, Expr *y
 }
 
 // The largest magnitude among the weights of each channel.
-static Node *add_channel_scales(Graph *graph, const Window *window, const Weights *weights) {
+static Node *add_channel_scales(Graph *graph, const Window *window,
+                                const WinogradWeights *weights) {
     int64_t channels = size_of(window->channel);
     float *scales = NEW_ARRAY(graph->ctx, float, channels);
     for (int64_t channel = 0; channel < channels; channel++)
@@ -167,7 +168,7 @@ static Node *sum_directly(Graph *graph, const Window *window, const UnsafeTiles 
     return direct;
 }
 
-Guard guard_tiles(Graph *graph, const Window *window, const Weights *weights) {
+Guard guard_tiles(Graph *graph, const Window *window, const WinogradWeights *weights) {
     Ctx *ctx = graph->ctx;
     Node *pixel_peaks = add_pixel_peaks(graph, window, add_channel_scales(graph, window, weights));
     UnsafeTiles list =

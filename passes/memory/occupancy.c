@@ -21,7 +21,7 @@ struct Period {
 typedef struct {
     int first, last;
     int64_t offset, bytes;
-} Request;
+} Reservation;
 
 Period *new_period(Ctx *ctx, int first, int last) {
     Period *period = NEW(ctx, Period);
@@ -60,15 +60,15 @@ static void add_span(Ctx *ctx, Spans *spans, Span span) {
     spans->count = at + 1 + count - after;
 }
 
-static bool meets(const Request *request, const Period *period) {
+static bool meets(const Reservation *request, const Period *period) {
     return request->first <= period->last && period->first <= request->last;
 }
 
-static bool covers(const Request *request, const Period *period) {
+static bool covers(const Reservation *request, const Period *period) {
     return request->first <= period->first && period->last <= request->last;
 }
 
-static void move_past(const Period *period, Request *request) {
+static void move_past(const Period *period, Reservation *request) {
     if (!meets(request, period))
         return;
     const Spans *taken = covers(request, period) ? &period->ever : &period->throughout;
@@ -79,7 +79,7 @@ static void move_past(const Period *period, Request *request) {
         move_past(period->halves[half], request);
 }
 
-static void occupy(Ctx *ctx, Period *period, const Request *request) {
+static void occupy(Ctx *ctx, Period *period, const Reservation *request) {
     if (!meets(request, period))
         return;
     Span span = {request->offset, request->offset + request->bytes};
@@ -91,7 +91,7 @@ static void occupy(Ctx *ctx, Period *period, const Request *request) {
 }
 
 int64_t take_room(Ctx *ctx, Period *all, int first, int last, int64_t bytes) {
-    Request request = {first, last, .bytes = bytes};
+    Reservation request = {first, last, .bytes = bytes};
     for (int64_t tried = -1; tried != request.offset;) {
         tried = request.offset;
         move_past(all, &request);
