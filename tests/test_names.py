@@ -12,7 +12,7 @@ SUPPORT = ROOT / "codegen/c/support"  # goes into generated code, not into fusec
 TYPE = re.compile(
     r"^\} (\w+);"
     r"|^struct (\w+) \{"
-    r"|^typedef [^;(]*?\(\*(\w+)\)\("
+    r"|^typedef [^;(\n]*?\(\*(\w+)\)\("
     r"|^typedef (?!struct \w+ \w+;)[^;\n]*?(\w+)(?:\[\w+\])?;",
     re.MULTILINE,
 )
