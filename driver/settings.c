@@ -152,6 +152,7 @@ static void set_shape(Ctx *ctx, Settings *settings, const char *value) {
 
 static void set_bind(Ctx *ctx, Settings *settings, const char *value) {
     const char *name = take_name(ctx, &value, strchr(value, '='), "INPUT=FILE");
+    blame_caller(ctx, false); // for what is wrong with the file
     bind_setting(ctx, settings, name, read_tensor_file(ctx, value, &(ModelInput){0}).items[0]);
 }
 
@@ -161,6 +162,7 @@ static void set_outputs(Ctx *ctx, Settings *settings, const char *value) {
 }
 
 static void set_schema(Ctx *ctx, Settings *settings, const char *value) {
+    blame_caller(ctx, false); // for what is wrong with the file
     add_schema_setting(ctx, settings, value, read_file(ctx, value));
 }
 
@@ -237,10 +239,6 @@ static const struct {
     {"cache", set_cache, false},
     {"cache-size", set_cache_size, false},
 };
-
-bool names_a_file(const char *option, const char *value) {
-    return strcmp(option, "schema") == 0 || (strcmp(option, "bind") == 0 && strchr(value, '='));
-}
 
 void apply_setting(Ctx *ctx, Settings *settings, const char *option, const char *value) {
     int at = 0;

@@ -40,7 +40,6 @@ typedef struct {
 
 Settings default_settings(Ctx *ctx);
 void apply_setting(Ctx *ctx, Settings *settings, const char *option, const char *value);
-bool names_a_file(const char *option, const char *value);
 
 // Each keeps a copy. A later setting for an input replaces an earlier one.
 void bind_setting(Ctx *ctx, Settings *settings, const char *name, const Array *array);

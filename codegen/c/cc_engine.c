@@ -103,7 +103,7 @@ static int await_compiler(Ctx *ctx, pid_t child) {
 static int run_compiler(Ctx *ctx, char *const *command, const char *log) {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     // We hold back Ctrl-C until the folder is gone; the compiler should not.

@@ -15,11 +15,11 @@ const char *flag_value(const CommandLine *arguments, const char *name, const cha
 int flag_choice(Ctx *ctx, CommandLine *arguments, const char *name, const char *words,
                 int otherwise) {
     const char *word = flag_value(arguments, name, NULL);
-    arguments->failure = EXIT_USAGE;
+    blame_caller(ctx, true);
     enter_place(ctx, format_string(ctx, "--%s", name));
     int choice = word ? choose_word(ctx, words, word) : otherwise;
     leave_place(ctx);
-    arguments->failure = EXIT_FAILED;
+    blame_caller(ctx, false);
     return choice;
 }
 
@@ -30,16 +30,14 @@ double flag_number(Ctx *ctx, CommandLine *arguments, const char *name, double ot
     double value = parse_float(ctx, text, &end);
     if (end != text && !*end && value >= 0)
         return value;
-    arguments->failure = EXIT_USAGE;
-    fail(ctx, "--%s: '%s' is not a number of 0 or more", name, text);
+    fail_as(ctx, FAILURE_BAD_CALL, "--%s: '%s' is not a number of 0 or more", name, text);
 }
 
 const char *required_output(Ctx *ctx, CommandLine *arguments, const char *form) {
     const char *path = flag_value(arguments, "output", "");
     if (*base_name(path))
         return path;
-    arguments->failure = EXIT_USAGE;
-    fail(ctx, "say where to write, with -o %s", form);
+    fail_as(ctx, FAILURE_BAD_CALL, "say where to write, with -o %s", form);
 }
 
 void require_ok(Ctx *ctx, const fusec_model *model, fusec_status status) {
@@ -56,13 +54,13 @@ static void destroy_model(void *model) {
 fusec_model *create_model(Ctx *ctx, CommandLine *arguments) {
     fusec_model *model = fusec_create();
     if (!model)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     adopt(ctx, destroy_model, model);
     FOR_EACH (Flag, flag, arguments->flags) {
         fusec_status status =
             flag->is_option ? fusec_set(model, flag->name, flag->value) : FUSEC_OK;
         if (status == FUSEC_BAD_CALL)
-            arguments->failure = EXIT_USAGE;
+            fail_as(ctx, FAILURE_BAD_CALL, "%s", fusec_error(model));
         require_ok(ctx, model, status);
     }
     if (isatty(STDERR_FILENO))

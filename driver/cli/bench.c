@@ -142,10 +142,8 @@ static void compile_and_measure(Bench *bench, CommandLine *arguments, double sec
     Settings *settings = &model->shared->source.settings;
     avoid_cache(ctx, model, arguments);
     settings->profile = flag_value(arguments, "profile", NULL);
-    if (settings->profile && settings->engine == ENGINE_EVAL) {
-        arguments->failure = EXIT_USAGE;
-        fail(ctx, "--profile needs --engine jit or cc");
-    }
+    if (settings->profile && settings->engine == ENGINE_EVAL)
+        fail_as(ctx, FAILURE_BAD_CALL, "--profile needs --engine jit or cc");
     if (settings->profile)
         settings->cache = "off"; // an entry has no labels
     bench->inputs = read_inputs(ctx, model, arguments);

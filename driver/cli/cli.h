@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     Names operands;
     LIST(Flag *) flags; // in order
-    int failure;        // the exit status if the command fails now
 } CommandLine;
 
 // The commands. Each fails, or returns the exit status.

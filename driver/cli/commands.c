@@ -55,7 +55,7 @@ int dump_command(Ctx *ctx, CommandLine *arguments) {
     const char *path = flag_value(arguments, "output", NULL), *text;
     const char *format = flag_value(arguments, "format", format_for(path));
     bool is_timed = flag_value(arguments, "profile", NULL);
-    arguments->failure = EXIT_USAGE;
+    blame_caller(ctx, true);
     path = path && strcmp(path, "-") == 0 ? NULL : path;
     if (path && is_same_file(path, arguments->operands.items[0]))
         fail(ctx, "-o %s would write over the model", path);
@@ -64,7 +64,7 @@ int dump_command(Ctx *ctx, CommandLine *arguments) {
     if (choose_dump(ctx, stage, format).format != DUMP_HTML && is_timed)
         fail(ctx,
              "--profile needs --format html; `fusec bench --profile` prints the times as text");
-    arguments->failure = EXIT_FAILED;
+    blame_caller(ctx, false);
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     if (is_timed)
         time_kernels(ctx, arguments, model);

@@ -23,8 +23,7 @@ static void set_outputs(Ctx *ctx, fusec_model *model, void *values) {
 }
 
 static Results compute(const DepartureSearch *search, fusec_model *model, Ports values) {
-    require_ok(search->ctx, model,
-               change(model, model->shared->ctx, set_outputs, &values, FUSEC_FAILED));
+    require_ok(search->ctx, model, change(model, model->shared->ctx, set_outputs, &values));
     return run_once(search->ctx, model, search->inputs);
 }
 

@@ -164,6 +164,7 @@ typedef struct {
 static void dispatch(Ctx *ctx, void *argument) {
     Dispatch *state = argument;
     char **words = state->words;
+    blame_caller(ctx, true);
     for (int i = 0; i < COUNT(commands); i++)
         if (strcmp(words[0], commands[i].name) == 0)
             state->command = &commands[i];
@@ -176,17 +177,17 @@ static void dispatch(Ctx *ctx, void *argument) {
         }
     }
     parse_arguments(ctx, state->command, words + 1, &state->arguments);
-    state->arguments.failure = EXIT_FAILED;
+    blame_caller(ctx, false);
     state->status = state->command->run(ctx, &state->arguments);
 }
 
 static int run_words(char **words) {
-    Dispatch state = {.words = words, .arguments = {.failure = EXIT_USAGE}};
+    Dispatch state = {.words = words};
     Ctx *ctx = create_context();
     if (!ctx || !protect(ctx, dispatch, &state)) {
-        state.status = ctx ? state.arguments.failure : EXIT_FAILED;
+        state.status = ctx && ctx->failure == FAILURE_BAD_CALL ? EXIT_USAGE : EXIT_FAILED;
         show_progress(NULL);
-        fprintf(stderr, "fusec: %s\n", ctx ? ctx->message : "out of memory");
+        fprintf(stderr, "fusec: %s\n", ctx ? ctx->message : OUT_OF_MEMORY);
         if (state.status == EXIT_USAGE)
             fprintf(stderr, "See fusec %s%s--help.\n", state.command ? state.command->name : "",
                     state.command ? " " : "");

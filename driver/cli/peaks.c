@@ -19,7 +19,7 @@ static const double MEMORY_BYTES = 256.0 * 262144 * 4;
 
 static double least_seconds(Ctx *ctx, CommandLine *arguments, const char *text) {
     static const char *const kept[] = {"engine", "target", "threads"};
-    fusec_model *model = create_model(ctx, &(CommandLine){.failure = EXIT_FAILED});
+    fusec_model *model = create_model(ctx, &(CommandLine){0});
     for (int i = 0; i < COUNT(kept); i++)
         if (flag_value(arguments, kept[i], NULL))
             require_ok(ctx, model, fusec_set(model, kept[i], flag_value(arguments, kept[i], NULL)));

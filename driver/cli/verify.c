@@ -34,7 +34,7 @@ void run_case(Tally *tally, const char *name, void (*work)(Ctx *, void *), void 
     if (has_passed)
         printf("PASS %s\n", name);
     else
-        printf("FAIL %s: %s\n", name, ctx ? ctx->message : "out of memory");
+        printf("FAIL %s: %s\n", name, ctx ? ctx->message : OUT_OF_MEMORY);
     fflush(stdout);
     tally->passed += has_passed;
     tally->failed += !has_passed;

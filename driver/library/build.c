@@ -18,6 +18,17 @@ static void start_model(Ctx *ctx, fusec_model *handle, void *argument) {
     handle->shared->is_built = true;
 }
 
+typedef struct {
+    ModelTask add;
+    const void *argument;
+} Addition;
+
+static void add_as_asked(Ctx *ctx, fusec_model *model, void *argument) {
+    const Addition *addition = argument;
+    blame_caller(ctx, true);
+    addition->add(ctx, model, (void *)addition->argument);
+}
+
 static fusec_status extend(fusec_model *model, ModelTask work, const void *argument) {
     if (!model || !argument)
         return refuse(model, FUSEC_BAD_CALL, "an argument is a null pointer");
@@ -25,7 +36,7 @@ static fusec_status extend(fusec_model *model, ModelTask work, const void *argum
         return FUSEC_FAILED;
     if (!model->shared->is_built)
         return refuse(model, FUSEC_BAD_CALL, "a model that was loaded cannot be added to");
-    return change(model, model->shared->model_ctx, work, (void *)argument, FUSEC_BAD_CALL);
+    return change(model, model->shared->model_ctx, add_as_asked, &(Addition){work, argument});
 }
 
 static ModelGraph *graph_of(const fusec_model *model) {

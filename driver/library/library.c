@@ -40,20 +40,21 @@ static void run_task(Ctx *ctx, void *argument) {
     task->work(ctx, task->model, task->argument);
 }
 
-static fusec_status attempt_in(Ctx *ctx, Task task, fusec_status failure) {
+static fusec_status attempt_in(Ctx *ctx, Task task) {
+    static const fusec_status statuses[] = {[FAILURE_ORDINARY] = FUSEC_FAILED,
+                                            [FAILURE_BAD_CALL] = FUSEC_BAD_CALL,
+                                            [FAILURE_NO_MEMORY] = FUSEC_FAILED,
+                                            [FAILURE_INTERRUPTED] = FUSEC_INTERRUPTED};
     if (!ctx)
-        return refuse(task.model, FUSEC_FAILED, "out of memory");
+        return refuse(task.model, FUSEC_FAILED, OUT_OF_MEMORY);
     if (protect(ctx, run_task, &task))
         return FUSEC_OK;
-    if (strstr(ctx->message, INTERRUPTED) && wants_interrupt(task.model->interrupt))
-        return refuse(task.model, FUSEC_INTERRUPTED, INTERRUPTED);
-    bool lacks_memory = strstr(ctx->message, "out of memory"); // which is no fault of the call
-    return refuse(task.model, lacks_memory ? FUSEC_FAILED : failure, "%s", ctx->message);
+    return refuse(task.model, statuses[ctx->failure], "%s", ctx->message);
 }
 
-fusec_status attempt(fusec_model *model, ModelTask work, void *argument, fusec_status failure) {
+fusec_status attempt(fusec_model *model, ModelTask work, void *argument) {
     Ctx *ctx = create_context();
-    fusec_status status = attempt_in(ctx, (Task){model, work, argument}, failure);
+    fusec_status status = attempt_in(ctx, (Task){model, work, argument});
     destroy_context(ctx);
     return status;
 }
@@ -76,11 +77,10 @@ static void forget_derived(Shared *shared) {
     shared->ports_ctx = NULL;
 }
 
-fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument,
-                    fusec_status failure) {
+fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument) {
     if (model->shared->handles > 1)
         return refuse(model, FUSEC_BAD_CALL, "a model that is shared cannot be changed");
-    fusec_status status = attempt_in(ctx, (Task){model, work, argument}, failure);
+    fusec_status status = attempt_in(ctx, (Task){model, work, argument});
     if (status == FUSEC_OK) {
         drop_frame(model);
         drop_pool(model);
@@ -115,7 +115,7 @@ fusec_model *fusec_share(fusec_model *model) {
         return NULL;
     fusec_model *other = calloc(1, sizeof *other);
     if (!other) {
-        refuse(model, FUSEC_FAILED, "out of memory");
+        refuse(model, FUSEC_FAILED, OUT_OF_MEMORY);
         return NULL;
     }
     other->shared = model->shared;
@@ -147,6 +147,7 @@ fusec_status refuse_null(fusec_model *model, const char *function) {
 static void set_option(Ctx *ctx, fusec_model *model, void *argument) {
     const char *const *pair = argument;
     Settings changed = model->shared->source.settings; // so that a failure adds to no list
+    blame_caller(ctx, true);
     apply_setting(ctx, &changed, pair[0], pair[1]);
     model->shared->source.settings = changed;
 }
@@ -154,8 +155,7 @@ static void set_option(Ctx *ctx, fusec_model *model, void *argument) {
 fusec_status fusec_set(fusec_model *model, const char *option, const char *value) {
     if (!model || !option || !value)
         return refuse_null(model, __func__);
-    return change(model, model->shared->ctx, set_option, (const char *[]){option, value},
-                  names_a_file(option, value) ? FUSEC_FAILED : FUSEC_BAD_CALL);
+    return change(model, model->shared->ctx, set_option, (const char *[]){option, value});
 }
 
 static void add_schema(Ctx *ctx, fusec_model *model, void *yaml) {
@@ -166,11 +166,12 @@ static void add_schema(Ctx *ctx, fusec_model *model, void *yaml) {
 fusec_status fusec_add_schema(fusec_model *model, const char *yaml) {
     if (!model || !yaml)
         return refuse_null(model, __func__);
-    return change(model, model->shared->ctx, add_schema, (void *)yaml, FUSEC_FAILED);
+    return change(model, model->shared->ctx, add_schema, (void *)yaml);
 }
 
 static void bind_tensor(Ctx *ctx, fusec_model *model, void *argument) {
     const fusec_tensor *input = argument;
+    blame_caller(ctx, true);
     enter_place(ctx, input->name);
     bind_setting(ctx, &model->shared->source.settings, input->name, check_tensor(ctx, input));
 }
@@ -178,7 +179,7 @@ static void bind_tensor(Ctx *ctx, fusec_model *model, void *argument) {
 fusec_status fusec_bind(fusec_model *model, const fusec_tensor *input) {
     if (!model || !input || !input->name)
         return refuse_null(model, __func__);
-    return change(model, model->shared->ctx, bind_tensor, (void *)input, FUSEC_BAD_CALL);
+    return change(model, model->shared->ctx, bind_tensor, (void *)input);
 }
 
 fusec_status fusec_set_parallel(fusec_model *model, const fusec_parallel *parallel) {
@@ -207,7 +208,7 @@ fusec_status require_model(fusec_model *model) {
     if (model->shared->ports_ctx)
         return FUSEC_OK;
     Ctx *ctx = create_context();
-    fusec_status status = attempt_in(ctx, (Task){model, declare_ports, NULL}, FUSEC_FAILED);
+    fusec_status status = attempt_in(ctx, (Task){model, declare_ports, NULL});
     if (status == FUSEC_OK)
         model->shared->ports_ctx = ctx;
     else
@@ -246,7 +247,7 @@ static void keep_text(Ctx *ctx, fusec_model *model, const char *text) {
     free(model->text);
     model->text = strdup(text);
     if (!model->text)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
 }
 
 static void write_c(Ctx *ctx, fusec_model *model, void *path) {
@@ -259,7 +260,7 @@ static void write_c(Ctx *ctx, fusec_model *model, void *path) {
 fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **summary) {
     fusec_status status = path ? require_model(model) : refuse_null(model, __func__);
     if (status == FUSEC_OK)
-        status = attempt(model, write_c, (void *)path, FUSEC_FAILED);
+        status = attempt(model, write_c, (void *)path);
     if (summary)
         *summary = status == FUSEC_OK ? model->text : "";
     return status;
@@ -268,6 +269,7 @@ fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **sum
 static void check_dump(Ctx *ctx, fusec_model *model, void *argument) {
     (void)model;
     Writing *writing = argument;
+    blame_caller(ctx, true);
     writing->dump = choose_dump(ctx, writing->stage, writing->format);
 }
 
@@ -285,9 +287,9 @@ fusec_status fusec_dump(fusec_model *model, const char *stage, const char *forma
     Writing writing = {.stage = stage, .format = format, .path = path};
     fusec_status status = stage && format ? require_model(model) : refuse_null(model, __func__);
     if (status == FUSEC_OK)
-        status = attempt(model, check_dump, &writing, FUSEC_BAD_CALL);
+        status = attempt(model, check_dump, &writing);
     if (status == FUSEC_OK)
-        status = attempt(model, write_dump, &writing, FUSEC_FAILED);
+        status = attempt(model, write_dump, &writing);
     if (text)
         *text = status == FUSEC_OK ? model->text : "";
     return status;
@@ -296,6 +298,7 @@ fusec_status fusec_dump(fusec_model *model, const char *stage, const char *forma
 static void write_op_page(Ctx *ctx, fusec_model *model, void *op) {
     Schemas *schemas = load_schemas(ctx, &model->shared->source.settings);
     Text text = {.ctx = ctx};
+    blame_caller(ctx, true);
     Names ops = op ? (Names){0} : list_ops(schemas, NULL);
     if (op)
         print_op_page(&text, schemas, op);
@@ -307,7 +310,7 @@ static void write_op_page(Ctx *ctx, fusec_model *model, void *op) {
 fusec_status fusec_describe_op(fusec_model *model, const char *op, const char **text) {
     if (!model || !text)
         return refuse_null(model, __func__);
-    fusec_status status = attempt(model, write_op_page, (void *)op, FUSEC_BAD_CALL);
+    fusec_status status = attempt(model, write_op_page, (void *)op);
     *text = status == FUSEC_OK ? model->text : "";
     return status;
 }

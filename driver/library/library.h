@@ -48,12 +48,12 @@ struct fusec_model {
 
 typedef void (*ModelTask)(Ctx *ctx, fusec_model *model, void *argument);
 
-// Runs `work` in a context that ends with it. If it fails, so does the call, with `failure`.
-fusec_status attempt(fusec_model *model, ModelTask work, void *argument, fusec_status failure);
+// Runs `work` in a context that ends with it. If it fails, so does the call, with the status
+// for that kind of failure.
+fusec_status attempt(fusec_model *model, ModelTask work, void *argument);
 
 // Likewise for work that changes the model, in one of the model's own contexts.
-fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument,
-                    fusec_status failure);
+fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument);
 
 fusec_status refuse(fusec_model *model, fusec_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);

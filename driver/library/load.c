@@ -9,7 +9,7 @@
 fusec_status load_with(fusec_model *model, ModelTask read, void *argument) {
     Shared *shared = model->shared;
     Ctx *ctx = create_context();
-    fusec_status status = change(model, ctx, read, argument, FUSEC_FAILED);
+    fusec_status status = change(model, ctx, read, argument);
     destroy_context(status == FUSEC_OK ? shared->model_ctx : ctx);
     if (status == FUSEC_OK)
         shared->model_ctx = ctx;
@@ -75,8 +75,7 @@ static void add_file(Ctx *ctx, fusec_model *model, void *argument) {
 fusec_status fusec_add_file(fusec_model *model, const char *path, const void *bytes, size_t size) {
     if (!model || !path || !bytes)
         return refuse_null(model, __func__);
-    return change(model, model->shared->ctx, add_file, &(Loading){path, {bytes, size}},
-                  FUSEC_FAILED);
+    return change(model, model->shared->ctx, add_file, &(Loading){path, {bytes, size}});
 }
 
 static const Snapshot *file_at(const fusec_model *model, int index) {

@@ -14,7 +14,6 @@ typedef enum { KNOWN_NOTHING, KNOWN_GIVEN, KNOWN_ALL } Knowledge;
 typedef struct {
     const fusec_tensor *inputs; // NULL to compile the model as it is declared
     int count;
-    bool is_checked; // so a failure is no longer the caller's
     Variant *variant;
 } Request;
 
@@ -100,7 +99,7 @@ static void grow_workspace(Ctx *ctx, fusec_model *model, size_t bytes) {
         return;
     void *workspace;
     if (posix_memalign(&workspace, DATA_ALIGNMENT, bytes + 1) != 0)
-        fail(ctx, "out of memory for a workspace of %zu bytes", bytes);
+        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a workspace of %zu bytes", bytes);
     free(model->invocation.workspace);
     model->invocation.workspace = workspace;
     model->workspace_bytes = bytes;
@@ -113,7 +112,8 @@ static void start_pool(Ctx *ctx, fusec_model *model) {
     hold_interrupts(ctx); // its threads inherit that, so signals go to the program's own
     model->invocation.parallel = model->pool = fusec_pool_create(threads);
     if (!model->pool)
-        fail(ctx, "cannot start %d threads: out of memory, or past the limit on threads", threads);
+        fail_as(ctx, FAILURE_NO_MEMORY,
+                "cannot start %d threads: out of memory, or past the limit on threads", threads);
 }
 
 typedef struct {
@@ -162,14 +162,15 @@ static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
     Request *request = argument;
     Shared *shared = model->shared;
     Call call = {0};
+    blame_caller(ctx, true);
     enter_place(ctx, shared->source.model->path);
     if (request->inputs)
         call = check_call(ctx, &shared->source.settings, &shared->inputs, request->inputs,
                           request->count);
     leave_place(ctx);
-    request->is_checked = true;
+    blame_caller(ctx, false);
     if (!lock_variants(shared, model->interrupt))
-        fail(ctx, INTERRUPTED);
+        fail_interrupted(ctx);
     defer(ctx, unlock_variants, shared);
     request->variant =
         choose_variant(ctx, &shared->specialiser, request->inputs ? &call : NULL, model->interrupt);
@@ -180,9 +181,9 @@ static fusec_status switch_variant(fusec_model *model, const fusec_tensor *input
     fusec_status status = require_model(model);
     if (status != FUSEC_OK)
         return status;
-    status = attempt(model, find_variant, &request, FUSEC_BAD_CALL);
+    status = attempt(model, find_variant, &request);
     if (status != FUSEC_OK)
-        return request.is_checked && status == FUSEC_BAD_CALL ? FUSEC_FAILED : status;
+        return status;
     return use_variant(model, request.variant);
 }
 

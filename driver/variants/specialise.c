@@ -97,7 +97,7 @@ static void build_for_request(Ctx *ctx, void *argument) {
 static void build_at_home(Ctx *home, void *argument) {
     CompileRequest *request = argument;
     if (!protect(request->compilation, build_for_request, request))
-        fail(home, "%s", request->compilation->message);
+        fail_like(home, request->compilation);
 }
 
 // On failure the cause is in scratch->message.
@@ -107,10 +107,13 @@ static Variant *try_building(Ctx *scratch, Specialiser *specialiser, const Call 
                               create_context(), NULL};
     if (request.compilation)
         request.compilation->interrupt = scratch->interrupt;
-    if (!request.home || !request.compilation)
-        snprintf(scratch->message, MESSAGE_SIZE, "out of memory");
-    else if (!protect(request.home, build_at_home, &request))
+    if (!request.home || !request.compilation) {
+        snprintf(scratch->message, MESSAGE_SIZE, OUT_OF_MEMORY);
+        scratch->failure = FAILURE_NO_MEMORY;
+    } else if (!protect(request.home, build_at_home, &request)) {
         memcpy(scratch->message, request.home->message, MESSAGE_SIZE);
+        scratch->failure = request.home->failure;
+    }
     if (!request.variant || !request.variant->compilation)
         destroy_context(request.compilation);
     else

@@ -40,7 +40,7 @@ static void read_manifest(Ctx *ctx, void *argument) {
     Manifest *manifest = argument;
     yaml_document_t *document = &manifest->document;
     if (!yaml_parser_initialize(&manifest->parser))
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     defer(ctx, release_parser, &manifest->parser);
     yaml_parser_set_input_string(&manifest->parser, manifest->bytes.data, manifest->bytes.size);
     if (!yaml_parser_load(&manifest->parser, document))

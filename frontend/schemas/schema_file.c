@@ -208,7 +208,7 @@ static _Noreturn void fail_on_yaml(SchemaReader *reader) {
     Ctx *ctx = reader->ctx;
     const yaml_parser_t *parser = &reader->parser;
     if (!parser->problem)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     bool has_bad_byte = parser->error == YAML_READER_ERROR;
     size_t end = has_bad_byte ? parser->problem_offset : reader->size;
     int line = 1, last = has_bad_byte ? INT32_MAX : (int)parser->problem_mark.line + 1;
@@ -257,7 +257,7 @@ static const yaml_node_t *load_document(SchemaReader *reader) {
 static void read_documents(Ctx *ctx, void *argument) {
     SchemaReader *reader = argument;
     if (!yaml_parser_initialize(&reader->parser))
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     defer(ctx, release_parser, &reader->parser);
     defer(ctx, release_document, &reader->document);
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)reader->chars,

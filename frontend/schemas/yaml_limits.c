@@ -78,7 +78,7 @@ static void survey_events(Ctx *ctx, void *argument) {
     YamlScan *survey = argument;
     yaml_event_t *event = &survey->event;
     if (!yaml_parser_initialize(&survey->parser))
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     defer(ctx, release_survey, survey);
     yaml_parser_set_input_string(&survey->parser, survey->text.data, survey->text.size);
     for (; yaml_parser_parse(&survey->parser, event); yaml_event_delete(event)) {
@@ -96,7 +96,7 @@ static void survey_events(Ctx *ctx, void *argument) {
             repeat_span(survey, event->data.alias.anchor);
     }
     if (survey->parser.error == YAML_MEMORY_ERROR)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
 }
 
 void check_yaml_limits(Ctx *ctx, const char *path, Bytes text, int most_bytes) {

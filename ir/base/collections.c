@@ -14,7 +14,7 @@ void *make_room(Ctx *ctx, void *items, int count, int *capacity, size_t size) {
     if (count < *capacity)
         return items;
     if (count > INT_MAX / 2)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     *capacity = count ? 2 * count : 4;
     void *larger = allocate(ctx, (size_t)*capacity, size);
     return count ? memcpy(larger, items, (size_t)count * size) : larger;

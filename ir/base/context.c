@@ -89,9 +89,11 @@ bool protect(Ctx *ctx, void (*work)(Ctx *, void *), void *argument) {
     const Cleanup *cleanups = ctx->cleanups;
     Trail *trail = ctx->trail;
     size_t allowance = ctx->allowance;
+    bool blames_caller = ctx->blames_caller;
     ctx->on_failure = &on_failure;
     bool succeeded = run_until_failure(ctx, &on_failure, work, argument);
     ctx->on_failure = outer;
+    ctx->blames_caller = blames_caller;
     ctx->trail = trail;
     if (!succeeded)
         ctx->allowance = allowance;
@@ -110,15 +112,46 @@ static size_t print_trail(char *message, const Trail *trail) {
     return length;
 }
 
-void fail(Ctx *ctx, const char *format, ...) {
+PRINTF_LIKE(3, 0)
+static void note_failure(Ctx *ctx, FailureKind kind, const char *format, va_list arguments) {
     char message[MESSAGE_SIZE]; // an argument may be ctx->message itself
     size_t length = print_trail(message, ctx->trail);
+    vsnprintf(message + length, MESSAGE_SIZE - length, format, arguments);
+    memcpy(ctx->message, message, strlen(message) + 1);
+    ctx->failure = kind;
+}
+
+void fail(Ctx *ctx, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message + length, MESSAGE_SIZE - length, format, arguments);
+    note_failure(ctx, ctx->blames_caller ? FAILURE_BAD_CALL : FAILURE_ORDINARY, format, arguments);
     va_end(arguments);
-    memcpy(ctx->message, message, strlen(message) + 1);
     fail_again(ctx);
+}
+
+void fail_as(Ctx *ctx, FailureKind kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    note_failure(ctx, kind, format, arguments);
+    va_end(arguments);
+    fail_again(ctx);
+}
+
+void fail_out_of_memory(Ctx *ctx) {
+    fail_as(ctx, FAILURE_NO_MEMORY, OUT_OF_MEMORY);
+}
+
+void fail_interrupted(Ctx *ctx) {
+    ctx->trail = NULL; // no place is at fault
+    fail_as(ctx, FAILURE_INTERRUPTED, "interrupted");
+}
+
+void fail_like(Ctx *ctx, const Ctx *other) {
+    fail_as(ctx, other->failure, "%s", other->message);
+}
+
+void blame_caller(Ctx *ctx, bool is_to_blame) {
+    ctx->blames_caller = is_to_blame;
 }
 
 void fail_again(Ctx *ctx) {
@@ -132,7 +165,7 @@ bool wants_interrupt(Interrupt interrupt) {
 
 void fail_if_interrupted(Ctx *ctx) {
     if (wants_interrupt(ctx->interrupt))
-        fail(ctx, INTERRUPTED);
+        fail_interrupted(ctx);
 }
 
 void pause_briefly(void) {
@@ -157,7 +190,7 @@ static void add_cleanup(Ctx *ctx, Cleanup **list, void (*release)(void *), void 
     Cleanup *cleanup = malloc(sizeof *cleanup);
     if (!cleanup) {
         release(resource);
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     }
     *cleanup = (Cleanup){*list, release, resource};
     *list = cleanup;
@@ -184,7 +217,7 @@ static Chunk *add_chunk(Ctx *ctx, size_t bytes) {
         fail(ctx, "this takes more than %d MiB at compile time", MAX_BODY_MEBIBYTES);
     Chunk *chunk = calloc(1, sizeof(Chunk) + size);
     if (!chunk)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
     ctx->allowance -= size;
     ctx->arena_bytes += size;
@@ -197,7 +230,7 @@ static Chunk *add_chunk(Ctx *ctx, size_t bytes) {
 
 void *allocate(Ctx *ctx, size_t count, size_t size) {
     if (size && count > SIZE_MAX / 2 / size)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     size_t bytes = round_up(count * size + GUARD_BYTES, alignof(max_align_t));
     Chunk *chunk = ctx->chunks;
     if (!chunk || chunk->size - chunk->used < bytes)
@@ -242,7 +275,7 @@ void *allocate_data(Ctx *ctx, size_t bytes) {
     if (bytes < SIZE_MAX / 2)
         block = aligned_alloc(DATA_ALIGNMENT, sizeof *block + round_up(bytes, DATA_ALIGNMENT));
     if (!block)
-        fail(ctx, "out of memory for a tensor of %zu bytes", bytes);
+        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a tensor of %zu bytes", bytes);
     link_block(ctx, block);
     return block->bytes;
 }

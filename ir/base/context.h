@@ -23,16 +23,26 @@ typedef struct {
     void *state;
 } Interrupt;
 
-#define INTERRUPTED "interrupted" // the cause of such a failure
+// Whatever has to tell failures apart asks their kind. The message is for people.
+typedef enum {
+    FAILURE_ORDINARY, // a model, a schema or a file could not be read, compiled or written
+    FAILURE_BAD_CALL, // the caller of the library or of the command gave something wrong
+    FAILURE_NO_MEMORY,
+    FAILURE_INTERRUPTED
+} FailureKind;
+
+#define OUT_OF_MEMORY "out of memory"
 
 typedef struct Ctx {
     char message[MESSAGE_SIZE];          // why the last `protect` returned false
+    FailureKind failure;                 // and of which kind that is
     struct Snapshots *snapshots;         // if set, takes a copy of each file that is read
     const struct Snapshots *given_files; // if set, are read in place of those on the disk
     Interrupt interrupt;                 // asked whenever the context takes more memory
 
     // The rest is private to ir/.
     jmp_buf *on_failure;
+    bool blames_caller;
     struct Chunk *chunks;
     size_t arena_bytes, allowance; // taken so far, and yet to be had
     struct DataBlock *data_blocks;
@@ -50,9 +60,19 @@ bool protect(Ctx *ctx, void (*work)(Ctx *, void *), void *argument);
 
 // Leaves the innermost `protect`. The message is the trail, outermost first, and then the cause.
 _Noreturn void fail(Ctx *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
+_Noreturn void fail_as(Ctx *ctx, FailureKind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void fail_out_of_memory(Ctx *ctx);
+_Noreturn void fail_interrupted(Ctx *ctx);
 
-// Fails again with the message of a nested `protect`, which already holds the trail.
+// Makes a plain `fail` a bad call, or an ordinary failure again, until the innermost `protect`
+// ends. So code that checks a value need not know whether the caller or a file gave it.
+void blame_caller(Ctx *ctx, bool is_to_blame);
+
+// Fails again as a nested `protect` did, whose message already holds the trail.
 _Noreturn void fail_again(Ctx *ctx);
+
+// Fails with the kind and the message of the last failure in another context.
+_Noreturn void fail_like(Ctx *ctx, const Ctx *other);
 
 bool wants_interrupt(Interrupt interrupt);
 void fail_if_interrupted(Ctx *ctx);

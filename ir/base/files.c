@@ -13,9 +13,10 @@
 #include <unistd.h>
 
 void fail_on_file(Ctx *ctx, const char *action, const char *path) {
-    char cause[200] = "out of memory";
-    if (errno != ENOMEM)
-        strerror_r(errno, cause, sizeof cause);
+    if (errno == ENOMEM)
+        fail_as(ctx, FAILURE_NO_MEMORY, "cannot %s %s: out of memory", action, path);
+    char cause[200] = "";
+    strerror_r(errno, cause, sizeof cause);
     fail(ctx, "cannot %s %s: %s", action, path, cause);
 }
 
@@ -37,7 +38,7 @@ bool is_ours_alone(const struct stat *status) {
 static const char *follow_all_links(Ctx *ctx, const char *path) {
     char *resolved = realpath(path, NULL);
     if (!resolved && errno == ENOMEM)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     if (resolved)
         adopt(ctx, free, resolved);
     return resolved;

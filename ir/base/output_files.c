@@ -208,8 +208,10 @@ static bool is_interrupted(void) {
 }
 
 void commit_files(Ctx *ctx, PendingFiles *pending) {
-    if (pending->count && (is_interrupted() || wants_interrupt(ctx->interrupt)))
-        fail(ctx, INTERRUPTED);
+    if (pending->count)
+        fail_if_interrupted(ctx);
+    if (pending->count && is_interrupted())
+        fail(ctx, "interrupted by a signal");
     FOR_EACH (PendingFile, file, *pending) {
         bool has_failed = ferror(file->stream);
         if (has_failed) // its errno is long gone, so have the system give the cause again

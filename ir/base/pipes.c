@@ -57,7 +57,7 @@ int drain_pipe(Ctx *ctx, const char *path) {
         if (total > MAX_PIPED_BYTES)
             fail(ctx, "%s: a pipe is read up to 2 GiB; save it as a file", path);
         if (pwrite(*copy, block, size, (off_t)(total - size)) != (ssize_t)size)
-            fail(ctx, "cannot read %s: out of memory", path);
+            fail_as(ctx, FAILURE_NO_MEMORY, "cannot read %s: out of memory", path);
     }
     return *copy;
 }

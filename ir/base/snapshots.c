@@ -117,7 +117,7 @@ void *allocate_decoded(Ctx *ctx, size_t bytes) {
     Bytes *block = NEW(ctx, Bytes);
     void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED)
-        fail(ctx, "out of memory for a tensor of %zu bytes", bytes);
+        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a tensor of %zu bytes", bytes);
     *block = (Bytes){data, bytes};
     adopt(ctx, unmap, block);
     PUSH(ctx, ctx->snapshots->decoded, block);
@@ -135,7 +135,7 @@ void finish_snapshots(Ctx *ctx) {
             mmap((void *)block->data, block->size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
         close(file);
         if (data == MAP_FAILED)
-            fail(ctx, "out of memory");
+            fail_out_of_memory(ctx);
         PUSH(ctx, snapshots->mapped, block);
     }
 }

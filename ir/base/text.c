@@ -96,7 +96,7 @@ const char *quote_string(Ctx *ctx, const char *string) {
 static locale_t enter_c_locale(Ctx *ctx) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
-        fail(ctx, "out of memory");
+        fail_out_of_memory(ctx);
     return uselocale(plain);
 }
 

@@ -55,7 +55,7 @@ static const void *take(Ctx *ctx, ConstantPool *pool, Ctx *holder, Recipe *recip
     }
     size_t bytes = recipe_bytes(recipe);
     if (posix_memalign((void **)&pooled, DATA_ALIGNMENT, DATA_ALIGNMENT + bytes) != 0)
-        fail(ctx, "out of memory for a constant of %zu bytes", bytes);
+        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a constant of %zu bytes", bytes);
     *pooled = (Pooled){key, .holders = 1, .next = *bucket, .bucket = bucket};
     adopt(holder, let_go, pooled);
     run_recipe(ctx, recipe, data_of(pooled));

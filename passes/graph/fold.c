@@ -68,9 +68,13 @@ static bool run_within(Ctx *ctx, const Program *program, void *const *tensors, i
     void *workspace = allocate_data(ctx, (size_t)program->workspace_bytes);
     int status = evaluate_within(program, workspace, tensors, steps);
     release_data(ctx, workspace);
-    if (status && status != OUT_OF_STEPS)
-        fail(ctx, "%s", status < 0 ? "out of memory" : program->messages.items[status - 1]);
-    return !status;
+    if (status == OUT_OF_STEPS)
+        return false;
+    if (status < 0)
+        fail_out_of_memory(ctx);
+    if (status)
+        fail(ctx, "%s", program->messages.items[status - 1]);
+    return true;
 }
 
 static void *allocate_folded(Ctx *ctx, Type type, int64_t count) {
