@@ -13,6 +13,7 @@ def pytest_addoption(parser):
     parser.addoption("--fusec", default="build/fusec", help="the binary under test")
     parser.addoption("--full", action="store_true", help="test trained models from the hub too")
     parser.addoption("--cases", default="*", metavar="GLOB", help="verify only these test folders")
+    parser.addoption("--rewrite-pins", action="store_true", help="accept the present schedules")
     parser.addoption(
         "--graphs", default="0:600", metavar="FIRST:END", help="seeds of random graphs"
     )
