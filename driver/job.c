@@ -84,7 +84,8 @@ void advance_job(Job *job, Stage stage) {
 
 COptions c_options(const Job *job, const char *path) {
     const Settings *settings = job->settings;
-    return (COptions){path, settings->weights, settings->with_main, settings->flags.chars};
+    return (COptions){path, settings->weights, settings->with_main,
+                      options_as_flags(job->ctx, settings)};
 }
 
 static void print_argument(Text *text, const char *heading, const Argument *argument) {

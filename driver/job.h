@@ -2,7 +2,7 @@
 #ifndef FUSEC_DRIVER_JOB_H
 #define FUSEC_DRIVER_JOB_H
 
-#include "driver/settings.h"
+#include "driver/options/settings.h"
 #include "frontend/schemas/schemas.h"
 #include "ir/base/snapshots.h"
 

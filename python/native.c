@@ -5,6 +5,7 @@
 #include <Python.h>
 
 #include "driver/fusec.h"
+#include "driver/options/table.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -336,14 +337,32 @@ static bool add_result(Call *call, PyObject *results, int index) {
     return is_done;
 }
 
-static PyObject *compile_and_run(Call *call, PyObject *flag) {
+static bool compile_call(Call *call, PyObject *flag) {
     fusec_model *handle = call->handle = borrow_handle(call->self, flag);
     if (!handle)
-        return NULL;
+        return false;
     fusec_status status;
     WITHOUT_GIL(status = fusec_compile(handle, call->inputs, call->input_count));
-    if (!succeeded(call->self, handle, status) || !allocate_outputs(call))
+    return succeeded(call->self, handle, status);
+}
+
+static PyObject *list_outputs(Call *call) {
+    PyObject *outputs = PyList_New(fusec_output_count(call->handle));
+    for (int i = 0; outputs && i < PyList_Size(outputs); i++) {
+        const fusec_port *port = fusec_output(call->handle, i);
+        PyObject *dtype = PyTuple_GetItem(call->self->dtypes, port->type);
+        PyObject *output = Py_BuildValue("ON", dtype, shape_of(port, NULL));
+        if (!output || PyList_SetItem(outputs, i, output) != 0)
+            Py_CLEAR(outputs);
+    }
+    return outputs;
+}
+
+static PyObject *run_compiled(Call *call) {
+    fusec_model *handle = call->handle;
+    if (!allocate_outputs(call))
         return NULL;
+    fusec_status status;
     WITHOUT_GIL(status = fusec_run(handle, call->inputs, call->input_count, call->outputs,
                                    call->output_count));
     PyObject *results = succeeded(call->self, handle, status) ? PyDict_New() : NULL;
@@ -353,17 +372,25 @@ static PyObject *compile_and_run(Call *call, PyObject *flag) {
     return results;
 }
 
-static PyObject *run(PyObject *object, PyObject *arguments) {
+static PyObject *compile_then(PyObject *object, PyObject *arguments, PyObject *(*finish)(Call *)) {
     PyObject *flag, *arrays, *names, *results = NULL;
     if (!PyArg_ParseTuple(arguments, "YO!O!", &flag, &PyTuple_Type, &arrays, &PyTuple_Type, &names))
         return NULL;
     Call call = {.self = (Native *)object};
     if (take_inputs(&call, arrays, names))
-        results = compile_and_run(&call, flag);
+        results = compile_call(&call, flag) ? finish(&call) : NULL;
     else if (!PyErr_Occurred())
         results = Py_NewRef(Py_None);
     end_call(&call);
     return results;
+}
+
+static PyObject *run(PyObject *object, PyObject *arguments) {
+    return compile_then(object, arguments, run_compiled);
+}
+
+static PyObject *compile(PyObject *object, PyObject *arguments) {
+    return compile_then(object, arguments, list_outputs);
 }
 
 static PyObject *finish_text(Native *self, fusec_model *handle, fusec_status status,
@@ -416,11 +443,32 @@ static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
                                 {"copy_file", copy_file, METH_VARARGS, NULL},
                                 {"file", get_file, METH_VARARGS, NULL},
                                 {"port", get_port, METH_VARARGS, NULL},
+                                {"compile", compile, METH_VARARGS, NULL},
                                 {"run", run, METH_VARARGS, NULL},
                                 {"emit_c", emit_c, METH_VARARGS, NULL},
                                 {"dump", dump, METH_VARARGS, NULL},
                                 {"describe_op", describe_op, METH_VARARGS, NULL},
                                 {0}};
+
+// The name, the keyword or None, and the form of each row of the table.
+static PyObject *list_options(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    static const char *const forms[] = {
+        [FORM_WORD] = "word",     [FORM_SWITCH] = "switch", [FORM_FILE] = "file",
+        [FORM_FOLDER] = "folder", [FORM_WORDS] = "words",   [FORM_FILES] = "files",
+        [FORM_RANGES] = "ranges", [FORM_SHAPES] = "shapes", [FORM_ARRAYS] = "arrays"};
+    PyObject *rows = PyList_New(0);
+    for (int i = 0; rows && nth_option(i); i++) {
+        const Option *option = nth_option(i);
+        PyObject *row = Py_BuildValue("szs", option->name, option->keyword, forms[option->form]);
+        if (!row || PyList_Append(rows, row) != 0)
+            Py_CLEAR(rows);
+        Py_XDECREF(row);
+    }
+    return rows;
+}
+
+static PyMethodDef functions[] = {{"options", list_options, METH_NOARGS, NULL}, {0}};
 
 static int start_module(PyObject *module) {
     PyType_Slot slots[] = {
@@ -433,7 +481,8 @@ static int start_module(PyObject *module) {
 }
 
 static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, start_module}, {0}};
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "fusec._native", .m_slots = module_slots};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "fusec._native", .m_methods = functions,
+                                 .m_slots = module_slots};
 
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier): Python's name for it
     return PyModuleDef_Init(&definition);

@@ -1,5 +1,6 @@
 // From parsed arguments to values and to a model with its options, and the line of progress.
 #include "driver/cli/cli.h"
+#include "driver/options/values.h"
 
 #include <string.h>
 #include <time.h>

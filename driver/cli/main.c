@@ -1,4 +1,5 @@
-// The `fusec` command: its table of commands and flags, from which it parses and prints help.
+// The `fusec` command: its commands and their own flags. With the library's options, they are what
+// it parses and prints as help.
 #include "codegen/llvm/jit.h"
 #include "driver/cli/cli.h"
 #include "driver/inspect/dump.h"
@@ -6,13 +7,13 @@
 #include <signal.h>
 #include <string.h>
 
-enum { COMPILE = 1, RUN = 2, VERIFY = 4, BENCH = 8, DUMP = 16, OPS = 32, ALL = 63 };
-enum { MODELS = ALL & ~OPS };
+enum { COMPILE = 1, RUN = 2, VERIFY = 4, BENCH = 8, DUMP = 16, OPS = 32 };
 
 typedef struct {
     const char *name, *usage, *summary;
     unsigned bit;
-    int least, most; // operands
+    unsigned purposes; // of the options that it takes, besides FOR_ANY_WORK
+    int least, most;   // operands
     int (*run)(Ctx *, CommandLine *);
 } Command;
 
@@ -20,63 +21,61 @@ typedef struct {
     const char *name;
     char letter;
     const char *value; // NULL if it takes none
-    unsigned commands;
-    bool is_option; // of the library
+    unsigned commands; // 0 for an option of the library
     const char *summary;
 } FlagForm;
 
 // clang-format off
 static const Command commands[] = {
-    {"compile", "MODEL -o DIR/NAME", "write the model as C: NAME.c and NAME.h", COMPILE, 1, 1, compile_command},
-    {"run", "MODEL -i [INPUT=]FILE... [-o DIR]", "run it once, on .npy or .pb files", RUN, 1, 1, run_command},
-    {"verify", "CASE...", "check ONNX test folders, or models against the evaluator", VERIFY, 1, INT32_MAX, verify_command},
-    {"bench", "MODEL", "time it", BENCH, 1, 1, bench_command},
-    {"dump", "MODEL", "print a stage of the compiler", DUMP, 1, 1, dump_command},
-    {"ops", "[DIALECT[.OP]]", "list the ops, or show the page of one", OPS, 0, 1, ops_command},
+    {"compile", "MODEL -o DIR/NAME", "write the model as C: NAME.c and NAME.h", COMPILE, FOR_MODELS | FOR_WRITING_C, 1, 1, compile_command},
+    {"run", "MODEL -i [INPUT=]FILE... [-o DIR]", "run it once, on .npy, .npz or .pb files", RUN, FOR_MODELS | FOR_RUNNING, 1, 1, run_command},
+    {"verify", "CASE...", "check ONNX test folders, or models against the evaluator", VERIFY, FOR_MODELS | FOR_RUNNING, 1, INT32_MAX, verify_command},
+    {"bench", "MODEL", "time it", BENCH, FOR_MODELS | FOR_RUNNING, 1, 1, bench_command},
+    {"dump", "MODEL", "print a stage of the compiler", DUMP, FOR_MODELS, 1, 1, dump_command},
+    {"ops", "[DIALECT[.OP]]", "list the ops, or show the page of one", OPS, 0, 0, 1, ops_command},
 };
 
-static const FlagForm forms[] = {
-    {"output", 'o', "DIR/NAME", COMPILE, false, "where to write; NAME begins each C name"},
-    {"weights", 0, "source|incbin|file", COMPILE, true, "where the weights go (source; incbin above 16 MB; file above 2 GB)"},
-    {"main", 0, NULL, COMPILE, true, "add a program that runs the model on files"},
-    {"max-workspace", 0, "BYTES", COMPILE, true, "fail if the workspace would be larger"},
-    {"input", 'i', "[INPUT=]FILE...", RUN | BENCH, false, "the inputs, by name or in order"},
-    {"output", 'o', "DIR", RUN, false, "write output_0.npy and so on there"},
-    {"format", 0, "npy|pb", RUN, false, "of the files written (npy)"},
-    {"check", 0, NULL, OPS, false, "run the examples of those ops, or of the --schema files"},
-    {"constant", 0, NULL, OPS, false, "with --check: bind every input, so that all must fold"},
-    {"rtol", 0, "X", VERIFY | OPS, false, "relative tolerance (1e-3)"},
-    {"atol", 0, "X", VERIFY | OPS, false, "absolute tolerance (1e-7)"},
-    {"no-bind", 0, NULL, VERIFY, false, "fail where the values of an input decide a shape"},
-    {"locate", 0, NULL, VERIFY, false, "name the first value that departs from the evaluator"},
-    {"seconds", 0, "X", BENCH, false, "how long to keep running (1)"},
-    {"profile", 0, NULL, BENCH, false, "add a row for each kernel"},
-    {"json", 0, NULL, BENCH, false, "print JSON"},
-    {"stage", 0, STAGE_NAMES, DUMP, false, "what to print (fused)"},
-    {"after", 0, "PASS", DUMP, false, "print the graph as this pass leaves it"},
-    {"profile", 0, NULL, DUMP, false, "with --format html: time each kernel"},
-    {"format", 0, DUMP_FORMATS, DUMP, false, "how to print it (text, or as -o ends)"},
-    {"output", 'o', "FILE", DUMP, false, "write it there, with large constants beside it"},
-    {"engine", 0, "jit|cc|eval", ALL, true, "LLVM, the C compiler $CC, or the evaluator"},
-    {"target", 0, "CPU", ALL, true, "native (the default), avx2, avx512, avx512vnni, neon or portable"},
-    {"threads", 0, "N", ALL, true, "how many run the model (1)"},
-    {"dim", 0, "NAME=N|NAME=LO..HI", MODELS, true, "fix a dimension, or bound it for run time"},
-    {"shape", 0, "INPUT=[TYPE:]1x3x8", MODELS, true, "give the shape of an input"},
-    {"bind", 0, "INPUT=FILE", MODELS, true, "make an input a constant"},
-    {"outputs", 0, "A,B", MODELS, true, "cut the graph at these values"},
-    {"from", 0, "caffe2|tensorflow|onnx", MODELS, true, "the format, if the file does not show it"},
-    {"init", 0, "FILE", MODELS, true, "the init net of a Caffe2 model"},
-    {"schema", 0, "FILE", ALL, true, "load ops of your own"},
-    {"exact", 0, NULL, ALL, true, "no Winograd, and no quantised sums in integers"},
-    {"disable", 0, "PASS,...", ALL, true, "turn off passes, such as winograd or fuse"},
-    {"seed", 0, "N", RUN | VERIFY | BENCH, true, "make random ops repeat from one command to the next"},
-    {"cache", 0, "DIR|off", RUN | VERIFY | BENCH, true, "where the JIT keeps compiled models"},
-    {"cache-size", 0, "MB", RUN | VERIFY | BENCH, true, "the most that it keeps (2048)"},
+static const FlagForm own_flags[] = {
+    {"output", 'o', "DIR/NAME", COMPILE, "where to write; NAME begins each C name"},
+    {"input", 'i', "[INPUT=]FILE...", RUN | BENCH, "the inputs, by name or in order"},
+    {"output", 'o', "DIR", RUN, "write output_0.npy and so on there"},
+    {"format", 0, "npy|pb", RUN, "of the files written (npy)"},
+    {"check", 0, NULL, OPS, "run the examples of those ops, or of the --schema files"},
+    {"constant", 0, NULL, OPS, "with --check: bind every input, so that all must fold"},
+    {"rtol", 0, "X", VERIFY | OPS, "relative tolerance (1e-3)"},
+    {"atol", 0, "X", VERIFY | OPS, "absolute tolerance (1e-7)"},
+    {"no-bind", 0, NULL, VERIFY, "fail where the values of an input decide a shape"},
+    {"locate", 0, NULL, VERIFY, "name the first value that departs from the evaluator"},
+    {"seconds", 0, "X", BENCH, "how long to keep running (1)"},
+    {"profile", 0, NULL, BENCH, "add a row for each kernel"},
+    {"json", 0, NULL, BENCH, "print JSON"},
+    {"stage", 0, STAGE_NAMES, DUMP, "what to print (fused)"},
+    {"after", 0, "PASS", DUMP, "print the graph as this pass leaves it"},
+    {"profile", 0, NULL, DUMP, "with --format html: time each kernel"},
+    {"format", 0, DUMP_FORMATS, DUMP, "how to print it (text, or as -o ends)"},
+    {"output", 'o', "FILE", DUMP, "write it there, with large constants beside it"},
 };
 // clang-format on
 
+typedef LIST(const FlagForm *) FlagForms;
+
+static FlagForms flags_of(Ctx *ctx, const Command *command) {
+    FlagForms forms = {0};
+    for (int i = 0; i < COUNT(own_flags); i++)
+        if (own_flags[i].commands & command->bit)
+            PUSH(ctx, forms, &own_flags[i]);
+    for (int i = 0; nth_option(i); i++) {
+        const Option *option = nth_option(i);
+        FlagForm form = {
+            .name = option->name, .value = option->placeholder, .summary = option->summary};
+        if (option->purpose & (command->purposes | FOR_ANY_WORK))
+            PUSH(ctx, forms, COPY_ARRAY(ctx, FlagForm, &form, 1));
+    }
+    return forms;
+}
+
 static void print_overview(FILE *stream) {
-    fputs("fusec compiles ONNX and .fuse models to C, or runs them.\n\n", stream);
+    fputs("fusec compiles models to C, or runs them.\nIt reads " FORMAT_TITLES ".\n\n", stream);
     for (int i = 0; i < COUNT(commands); i++)
         fprintf(stream, "  fusec %-7s %-33s  %s\n", commands[i].name, commands[i].usage,
                 commands[i].summary);
@@ -86,12 +85,12 @@ static void print_overview(FILE *stream) {
 
 static void print_help(Ctx *ctx, const Command *command) {
     printf("fusec %s %s: %s\n\n", command->name, command->usage, command->summary);
-    for (const FlagForm *form = forms; form < forms + COUNT(forms); form++) {
+    FlagForms forms = flags_of(ctx, command);
+    FOR_EACH (const FlagForm, form, forms) {
         const char *letter = form->letter ? format_string(ctx, "-%c, ", form->letter) : "";
         const char *left =
             format_string(ctx, "%s--%s %s", letter, form->name, form->value ? form->value : "");
-        if (form->commands & command->bit)
-            printf("  %-40s  %s\n", left, form->summary);
+        printf("  %-42s  %s\n", left, form->summary);
     }
 }
 
@@ -108,18 +107,18 @@ static bool asks_for_help(const char *word) {
 
 static const FlagForm *find_form(Ctx *ctx, const Command *command, const char *word) {
     size_t length = strcspn(word, "=");
-    for (const FlagForm *form = forms; form < forms + COUNT(forms); form++) {
+    FlagForms forms = flags_of(ctx, command);
+    FOR_EACH (const FlagForm, form, forms) {
         bool is_long = word[1] == '-' && strlen(form->name) == length - 2 &&
                        strncmp(word + 2, form->name, length - 2) == 0;
-        if ((form->commands & command->bit) &&
-            (is_long || (length == 2 && word[1] == form->letter)))
+        if (is_long || (length == 2 && word[1] == form->letter))
             return form;
     }
     fail(ctx, "%s has no flag %.*s", command->name, (int)length, word);
 }
 
 static void add_flag(Ctx *ctx, CommandLine *arguments, const FlagForm *form, const char *value) {
-    Flag flag = {form->name, value, form->is_option};
+    Flag flag = {form->name, value, .is_option = !form->commands};
     PUSH(ctx, arguments->flags, COPY_ARRAY(ctx, Flag, &flag, 1));
 }
 

@@ -3,6 +3,7 @@
 
 #include "codegen/llvm/jit.h"
 #include "driver/inspect/survey.h"
+#include "driver/options/values.h"
 #include "frontend/text/graph_text.h"
 #include "ir/print/print.h"
 #include "passes/pipeline.h"

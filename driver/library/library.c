@@ -92,7 +92,7 @@ fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument
 static void start_sharing(Ctx *ctx, void *argument) {
     Shared *shared = NEW(ctx, Shared);
     shared->ctx = ctx;
-    shared->source.settings = default_settings(ctx);
+    shared->source.settings = default_settings();
     shared->specialiser = (Specialiser){.ctx = ctx, .source = &shared->source};
     shared->handles = 1;
     ctx->given_files = &shared->source.given_files;
@@ -146,10 +146,7 @@ fusec_status refuse_null(fusec_model *model, const char *function) {
 
 static void set_option(Ctx *ctx, fusec_model *model, void *argument) {
     const char *const *pair = argument;
-    Settings changed = model->shared->source.settings; // so that a failure adds to no list
-    blame_caller(ctx, true);
-    apply_setting(ctx, &changed, pair[0], pair[1]);
-    model->shared->source.settings = changed;
+    apply_option(ctx, &model->shared->source.settings, pair[0], pair[1]);
 }
 
 fusec_status fusec_set(fusec_model *model, const char *option, const char *value) {

@@ -21,7 +21,8 @@ static const char *cache_folder(Ctx *ctx, const char *chosen) {
     return variable("HOME") ? format_string(ctx, "%s/.cache/fusec", variable("HOME")) : NULL;
 }
 
-static void digest_options(Digest *key, const ExpandOptions *options) {
+// What calls have added to the options, and the arrays that are bound.
+static void digest_boundary(Digest *key, const ExpandOptions *options) {
     digest_integer(key, options->dims.count);
     FOR_EACH (DimSetting, dim, options->dims) {
         digest_string(key, dim->name);
@@ -47,13 +48,12 @@ const CacheSlot *find_cache_slot(const Job *job, Digest model) {
     CacheSlot slot = {cache_folder(job->ctx, chosen), settings->cache_bytes, model, !chosen};
     if (!slot.folder)
         return NULL;
-    const int64_t choices[] = {settings->threads, settings->exact, settings->profile,
-                               settings->disabled, settings->most_workspace};
-    digest_bytes(&slot.key, choices, sizeof choices);
+    digest_options(job->ctx, &slot.key, settings);
+    digest_integer(&slot.key, settings->profile);
     digest_string(&slot.key, source_digest);
     digest_string(&slot.key, llvm_identity());
     digest_string(&slot.key, job->target->name);
-    digest_options(&slot.key, &job->options);
+    digest_boundary(&slot.key, &job->options);
     FOR_EACH (SourceText, schema, settings->schemas)
         digest_bytes(&slot.key, schema->chars, schema->size);
     return COPY_ARRAY(job->ctx, CacheSlot, &slot, 1);

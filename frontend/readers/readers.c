@@ -58,7 +58,7 @@ void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
     if (!format)
         fail(ctx,
              "%s: cannot tell which format this is, or it is damaged; "
-             "add --from caffe2|tensorflow|onnx",
+             "add --from caffe2|tensorflow|onnx|coreml",
              path);
     fail(ctx, "%s: not %s, or one that is cut short or damaged", path, kinds[format]);
 }

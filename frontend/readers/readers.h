@@ -8,6 +8,7 @@
 typedef enum { FORMAT_AUTO, FORMAT_ONNX, FORMAT_CAFFE2, FORMAT_TENSORFLOW, FORMAT_COREML } Format;
 
 #define FORMAT_NAMES "auto|onnx|caffe2|tensorflow|coreml"
+#define FORMAT_TITLES "ONNX, Caffe2, TensorFlow, Core ML and its own graph text (.fuse)"
 
 typedef struct {
     Format format;

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import MethodType
-from typing import Any, NamedTuple, TypeVar, Unpack, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
@@ -265,11 +265,11 @@ class Method:
 
 
 @overload
-def jit(function: Function, /, **options: Unpack[Options]) -> Jitted: ...
+def jit(function: Function, /, **options: Any) -> Jitted: ...
 @overload
-def jit(**options: Unpack[Options]) -> Callable[[Function], Jitted]: ...
+def jit(**options: Any) -> Callable[[Function], Jitted]: ...
 def jit(
-    function: Function | None = None, /, **options: Unpack[Options]
+    function: Function | None = None, /, **options: Any
 ) -> Jitted | Callable[[Function], Jitted]:
     """Compile a function of arrays into fused kernels. The options are those of `load`.
 

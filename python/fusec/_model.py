@@ -2,17 +2,17 @@
 
 import html
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, Unpack
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from fusec._interrupts import AT_ONCE, interruptibly
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, new_handle
-from fusec._options import FilePath, Options, settled
+from fusec._options import FilePath, settled
 from fusec._origin import Origin, origin_of
 
 Item = TypeVar("Item")
@@ -99,6 +99,15 @@ class Model:
             pass
         return interruptibly(lambda flag: self._handle.run(flag, arrays, names))
 
+    def _compiled_outputs(
+        self, arrays: Sequence[Any]
+    ) -> list[tuple[np.dtype[Any], tuple[int, ...]]]:
+        """The type and the shape of each output for these inputs, without running."""
+        tensors = dict(self._tensors(tuple(arrays), {}))
+        return interruptibly(
+            lambda flag: self._handle.compile(flag, tuple(tensors.values()), tuple(tensors))
+        )
+
     def _tensors(
         self, arrays: tuple[Any, ...], named: Mapping[str, Any]
     ) -> Iterator[tuple[str, Array]]:
@@ -128,13 +137,13 @@ class Model:
         items = list(_until_none(lambda index: others.get(f"{port.name}_{index}")))
         return items if items or (port.is_sequence and not port.is_optional) else None
 
-    def with_options(self, **options: Unpack[Options]) -> "Model":
+    def with_options(self, **options: Any) -> "Model":
         """Return the same model, with these options in place of the earlier ones."""
         if not options:
             return self
         return Model(self._origin.with_options(settled(options)))
 
-    def emit_c(self, path: FilePath, **options: Unpack[Options]) -> str:
+    def emit_c(self, path: FilePath, **options: Any) -> str:
         """Write PATH.c and PATH.h as `fusec compile` does, and return its summary."""
         handle = self.with_options(**options)._handle
         return interruptibly(lambda flag: handle.emit_c(flag, os.fsencode(path)))
@@ -160,7 +169,7 @@ class Model:
         return Model, (self._origin,)
 
 
-def load(source: Source, **options: Unpack[Options]) -> Model:
+def load(source: Source, **options: Any) -> Model:
     """Load a model from a path, from bytes, or from a message such as an onnx.ModelProto.
 
     The options are the flags of the command line: `dims={"seq": (1, 512)}`, `threads=2`.

@@ -1,52 +1,65 @@
-"""The options of a model, as keywords for the command line's flags."""
+"""The options of a model as keywords. The library's table names them, and the form of each."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, TypedDict, cast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from fusec._library import ArgumentError, dense
-from fusec._native import Native
+from fusec import _native
+from fusec._library import ArgumentError, Array, dense
 
 FilePath = str | os.PathLike[str]
+Options = dict[str, Any]
 
 
-class Options(TypedDict, total=False):
-    engine: Literal["jit", "cc", "eval"]
-    target: str
-    threads: int
-    dims: Mapping[str, int | tuple[int, int]]
-    shapes: Mapping[str, Sequence[int] | str]
-    bind: Mapping[str, Any]
-    outputs: Sequence[str]
-    schemas: Sequence[FilePath]
-    format: str
-    init: FilePath
-    exact: bool
-    seed: int
-    disable: Sequence[str]
-    weights: Literal["source", "incbin", "file"]
-    max_workspace: int
-    main: bool
-    cache: FilePath | Literal[False]
-    cache_size: int
+class Option(NamedTuple):
+    flag: str
+    form: str
+
+
+_TABLE = {
+    keyword or flag.replace("-", "_"): Option(flag, form)
+    for flag, keyword, form in _native.options()
+}
+_SEPARATORS = {"ranges": "..", "shapes": "x"}  # within each value of a dict
+
+
+def _copied(keyword: str, value: Any) -> Any:
+    form = _TABLE[keyword].form
+    if form in ("words", "files"):
+        is_several = isinstance(value, Iterable) and not isinstance(value, str)
+        return list(value) if is_several else [value]
+    if form != "arrays" and form not in _SEPARATORS:
+        return value
+    if not isinstance(value, Mapping):
+        raise ArgumentError(f"the option '{keyword}' takes a dict, not {value!r}")
+    if form == "arrays":
+        return {name: dense(array, name).copy() for name, array in value.items()}
+    return dict(value)
 
 
 def settled(options: Options) -> Options:
     """Check the keywords, and copy whatever the caller might change later."""
-    if unknown := sorted(options.keys() - Options.__optional_keys__):
-        known = ", ".join(Options.__annotations__)
+    if unknown := sorted(options.keys() - _TABLE.keys()):
+        known = ", ".join(sorted(_TABLE))
         raise ArgumentError(f"there is no option '{unknown[0]}'; the options are {known}")
-    result: Any = {name: value for name, value in options.items() if value is not None}
-    for name in result.keys() & {"outputs", "schemas"}:
-        is_single = isinstance(result[name], str | os.PathLike)
-        result[name] = [result[name]] if is_single else list(result[name])
-    for name in result.keys() & {"dims", "shapes", "bind"}:
-        if not isinstance(result[name], Mapping):
-            raise ArgumentError(f"the option '{name}' takes a dict, not {result[name]!r}")
-        result[name] = dict(result[name])
-    for name, value in result.get("bind", {}).items():
-        result["bind"][name] = dense(value, name).copy()
-    return cast(Options, result)
+    return {name: _copied(name, value) for name, value in options.items() if value is not None}
+
+
+def paths_in(options: Options, *forms: str) -> Iterator[FilePath]:
+    """The paths in the options of these forms: "file", "files" or both."""
+    for keyword, value in options.items():
+        if (form := _TABLE[keyword].form) in forms:
+            yield from filter(None, value if form == "files" else [value])
+
+
+def with_paths_moved(options: Options, move: Callable[[FilePath], FilePath]) -> Options:
+    moved = options.copy()
+    for keyword, value in options.items():
+        if _TABLE[keyword].form == "file":
+            moved[keyword] = move(value)
+        elif _TABLE[keyword].form == "files":
+            moved[keyword] = [move(path) for path in value]
+    return moved
 
 
 def _text(value: object, separator: str) -> str:
@@ -57,19 +70,24 @@ def _text(value: object, separator: str) -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
-def _flags(option: str, value: Any) -> Iterator[tuple[str, str]]:
-    if option in ("dims", "shapes"):
-        for name, sizes in value.items():
-            yield option[:-1], f"{name}={_text(sizes, '..' if option == 'dims' else 'x')}"
-    elif option == "schemas":
-        yield from (("schema", os.fspath(path)) for path in value)
-    elif option != "bind" and not (option == "cache" and value is True):
-        yield "from" if option == "format" else option.replace("_", "-"), _text(value, ",")
+def _texts(form: str, value: Any) -> list[str]:
+    """What follows the flag, each time that the command line would give it."""
+    if form in _SEPARATORS:
+        return [f"{name}={_text(sizes, _SEPARATORS[form])}" for name, sizes in value.items()]
+    if form == "files":
+        return [os.fspath(path) for path in value]
+    is_usual_folder = form == "folder" and value is True
+    return [] if is_usual_folder else [_text(value, ",")]
 
 
-def apply(options: Options, handle: Native) -> None:
-    for option, value in options.items():
-        for flag, text in _flags(option, value):
+def apply(options: Options, handle: _native.Native) -> None:
+    arrays: dict[str, Array] = {}
+    for keyword, value in options.items():
+        flag, form = _TABLE[keyword]
+        if form == "arrays":
+            arrays |= value
+            continue
+        for text in _texts(form, value):
             handle.set(flag, os.fsencode(text))
-    for name, array in options.get("bind", {}).items():
+    for name, array in arrays.items():  # last, since a shape for the input would replace it
         handle.bind(name, array)

@@ -12,7 +12,7 @@ from typing import Any
 from fusec._interrupts import interruptibly
 from fusec._library import ModelError
 from fusec._native import Native
-from fusec._options import FilePath, Options, apply
+from fusec._options import FilePath, Options, apply, paths_in, with_paths_moved
 
 PICKLE_VERSION = 1
 IN_MEMORY = Path("<model>")  # the path of a model that was given as bytes
@@ -38,7 +38,7 @@ class Origin:
     def load_into(self, handle: Native) -> "Origin":
         """Return an origin whose files are those that were loaded, in the handle's own copies."""
         schemas = {}
-        for path in map(Path, self.options.get("schemas", [])):
+        for path in map(Path, paths_in(self.options, "files")):
             with suppress(OSError, ValueError):  # the library says what is wrong
                 if path in self.files or path.is_file():
                     schemas[path] = self.files.get(path) or held(path.read_bytes())
@@ -52,8 +52,7 @@ class Origin:
 
     def with_options(self, options: Options) -> "Origin":
         """The files that these options name are read anew."""
-        named = [*options.get("schemas", []), *filter(None, [options.get("init")])]
-        stale = set(map(absolute, named))
+        stale = set(map(absolute, paths_in(options, "file", "files")))
         files = {path: contents for path, contents in self.files.items() if path not in stale}
         return Origin(self.source, self.options | options, files)
 
@@ -61,13 +60,8 @@ class Origin:
         def moved(path: Path) -> Path:
             return path if path == IN_MEMORY else move(path)
 
-        options = self.options.copy()
-        if "init" in options:
-            options["init"] = move(options["init"])
-        if "schemas" in options:
-            options["schemas"] = [move(path) for path in options["schemas"]]
         files = {moved(path): contents for path, contents in self.files.items()}
-        return Origin(moved(self.source), options, files)
+        return Origin(moved(self.source), with_paths_moved(self.options, move), files)
 
     def __reduce__(self) -> tuple[Any, ...]:
         paths = [os.path.normpath(path) for path in self.files if path != IN_MEMORY]

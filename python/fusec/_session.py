@@ -3,11 +3,10 @@
 import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 from fusec._library import ArgumentError, Array, ModelError
 from fusec._model import Port, Source, load
-from fusec._options import Options
 
 _ONNX_NAMES = {"float32": "float", "float64": "double", "float8_e8m0fnu": "float8e8m0"}
 _ONNX_NAMES["float4_e2m1fn"] = "float4e2m1"
@@ -83,7 +82,7 @@ class InferenceSession:
         sess_options: Any = None,
         providers: object = None,
         provider_options: object = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> None:
         if sess_options is not None and sess_options.intra_op_num_threads > 0:
             options.setdefault("threads", sess_options.intra_op_num_threads)

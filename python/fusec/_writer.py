@@ -92,19 +92,23 @@ class Writer:
                 with np.errstate(all="ignore"):
                     getattr(self, f"_write_{kind}")(*details)
             except (TypeError, ValueError, OverflowError) as error:
-                is_placed = str(error).startswith(tuple(self._places.values()))
+                is_placed = isinstance(error, Error) and error._place
                 message = str(error) if is_placed else f"{self._place}: {error}"
                 raise ArgumentError(message) from None
         del self._values, self._arguments
 
-    def load(self, bound: dict[str, Array], *last_statements: str) -> Model:
+    def load(self, bound: dict[str, Array], probe: str | None = None) -> Model:
         ports = [*self._inputs, *self.constants.values()]
         inputs = (f"{type_name(p.dtype)}[{', '.join(map(str, p.sizes))}] {p.name}" for p in ports)
-        outputs = {f"output_{index}": name for index, name in enumerate(self._outputs or "0")}
-        lines = [*HELPERS, *self._statements, *last_statements, *map(" = ".join, outputs.items())]
+        values = [probe] if probe else self._outputs
+        outputs = {f"output_{index}": value for index, value in enumerate(values)}
+        lines = [*HELPERS, *self._statements, *map(" = ".join, outputs.items())]
         head = f"fusec 1\ngraph `{self._name}`({', '.join(inputs)}) -> ({', '.join(outputs)}):\n"
         text = head + "".join(f"  {line}\n" for line in lines)
-        return load(text.encode(), **(self._options | {"bind": bound}))
+        options = self._options | {"bind": bound}
+        if probe:
+            options |= {"engine": "eval", "outputs": None}  # the quickest to compile for
+        return load(text.encode(), **options)
 
     def arrays_of(self, values: Sequence[Constant]) -> dict[str, Array]:
         pairs = zip(self.constants.values(), values, strict=False)
@@ -115,7 +119,8 @@ class Writer:
         """Name the line of the function, not that of a graph which the user has never seen."""
         found = re.search(r'(?:line |node ")(\w+)[^:]*: (.*)', str(error))
         if found and found[1] in self._places:
-            error.args = (f"{self._places[found[1]]}: {found[2]}",)
+            error._place = self._places[found[1]]
+            error.args = (f"{error._place}: {found[2]}",)
         return error
 
     def _state(self, statement: str) -> None:
@@ -135,17 +140,18 @@ class Writer:
         return variable
 
     def _read_typed(self, slot: int) -> Variable:
-        """Only its schema knows what an op gives. A check that fails tells, and runs nothing."""
+        """Only its schema knows what an op gives. So compile a graph that gives one element of
+        the same type and rank, and run nothing."""
         if slot in self._untyped:
             name = self._untyped.pop(slot)
             tensor = f"expand({name}, [])"
-            question = f'check false, "is of type ", {tensor}.type, " and rank ", {tensor}.rank'
+            probe = f"expand({tensor}.type(0), {tensor}.shape * 0 + 1)"
             try:
-                self.load(self.arrays_of(self._values), question)(*self._arguments)
+                model = self.load(self.arrays_of(self._values), probe)
+                [(dtype, shape)] = model._compiled_outputs(self._arguments)
             except Error as error:
-                if not (found := re.search(r"is of type (\w+) and rank (\d+)", str(error))):
-                    raise self.in_users_terms(error) from None
-                self._slots[slot] = Variable(name, _DTYPES[found[1]], int(found[2]))
+                raise self.in_users_terms(error) from None
+            self._slots[slot] = Variable(name, dtype, len(shape))
         return self._read(slot)
 
     def _add_constant(self, dtype: DType, shape: tuple[int, ...]) -> Variable:

@@ -50,6 +50,14 @@ def test_the_key_covers_weights_and_options(shell):
         assert len(check(shell, 3, flag)) == count
 
 
+def test_the_key_leaves_out_what_cannot_affect_the_code(shell):
+    save(shell, 2)
+    entries = check(shell, 2, "--exact", "--threads=2")
+    assert check(shell, 2, "--threads=3", "--threads=2", "--exact") == entries
+    others = ["--seed=5", "--cache-size=99", "--engine=jit"]
+    assert check(shell, 2, "--exact", "--threads=2", *others) == entries
+
+
 def test_the_key_covers_bound_inputs_and_schemas(shell):
     (shell.folder / "g.fuse").write_text("fusec 1\ngraph g(f32[1] x) -> (y):\n  y = acme.F(x)\n")
     schema = "version: 1\ndialect: acme\nops:\n- {op: F, doc: F., sig: (T X) -> T, body: %s}\n"

@@ -180,3 +180,14 @@ def test_a_traced_value_cannot_be_kept():
 def test_pickling():
     assert pickle.loads(pickle.dumps(chain)) is chain
     assert_array_equal(pickle.loads(pickle.dumps(fusec.jit(in_place)))(A, B), in_place(A, B))
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float16, np.float64, np.complex64])
+def test_the_type_and_the_rank_of_an_ops_result_are_known(dtype):
+    def product(a, b):
+        result = a + a
+        result @= ops.onnx.Transpose(b)  # only a matrix may stand here
+        return result
+
+    a = np.arange(4).reshape(2, 2).astype(dtype)
+    np.testing.assert_array_equal(fusec.jit(product)(a, a), (a + a) @ a.T, strict=True)

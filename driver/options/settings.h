@@ -1,11 +1,15 @@
-// The options of a model, which the command line and the library both give as strings.
-#ifndef FUSEC_DRIVER_SETTINGS_H
-#define FUSEC_DRIVER_SETTINGS_H
+// What the options of a model come to. The command line and the library give them as strings.
+#ifndef FUSEC_DRIVER_OPTIONS_SETTINGS_H
+#define FUSEC_DRIVER_OPTIONS_SETTINGS_H
 
 #include "codegen/c/output.h"
 #include "codegen/executable.h"
+#include "driver/options/table.h"
 #include "frontend/expand/expand.h"
 #include "frontend/readers/readers.h"
+#include "ir/base/digest.h"
+
+enum { MEGABYTE = 1 << 20 };
 
 typedef struct {
     const char *path, *chars;
@@ -13,6 +17,11 @@ typedef struct {
 } SourceText;
 
 typedef struct {
+    const Option *option;
+    const char *value;
+} GivenOption;
+
+typedef struct Settings {
     Engine engine;
     const Target *target; // NULL unless one is chosen
     int threads;
@@ -28,7 +37,7 @@ typedef struct {
     bool with_main;
     const char *cache; // a folder, "off", or NULL for the usual folder
     int64_t cache_bytes;
-    Text flags; // those that shape generated code, as they would be typed
+    LIST(GivenOption) given; // in order
 
     // For the command line alone.
     bool profile;               // builds code that calls Invocation.mark
@@ -38,18 +47,22 @@ typedef struct {
     void (*on_stage)(const char *stage); // told as each one begins
 } Settings;
 
-Settings default_settings(Ctx *ctx);
-void apply_setting(Ctx *ctx, Settings *settings, const char *option, const char *value);
+Settings default_settings(void);
+
+// A wrong name or value is a bad call, and changes nothing.
+void apply_option(Ctx *ctx, Settings *settings, const char *name, const char *value);
+
+// Adds each option whose row has KEY_VALUE. The order of different options does not matter.
+void digest_options(Ctx *ctx, Digest *key, const Settings *settings);
+
+// Those that may affect the code, as they would be typed; NULL if there are none.
+const char *options_as_flags(Ctx *ctx, const Settings *settings);
+
+void replace_input_setting(Ctx *ctx, Settings *settings, InputSetting input);
 
 // Each keeps a copy. A later setting for an input replaces an earlier one.
 void bind_setting(Ctx *ctx, Settings *settings, const char *name, const Array *array);
 void add_schema_setting(Ctx *ctx, Settings *settings, const char *path, Bytes text);
 Array *copy_array(Ctx *ctx, const Array *array);
-
-// The position of `word` in a list such as "jit|cc|eval". Fails if it is not there.
-int choose_word(Ctx *ctx, const char *words, const char *word);
-
-// A whole number in `range`, with nothing after it.
-int64_t parse_integer(Ctx *ctx, const char *text, Range range);
 
 #endif
