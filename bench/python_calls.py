@@ -27,7 +27,7 @@ def model_calls() -> Calls:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     theirs = onnxruntime.InferenceSession(case.model.SerializeToString(), options)
-    ours = fusec.InferenceSession(case.model, cache=False)
+    ours = fusec.InferenceSession(case.model, options, cache=False)
     return {
         "fusec.InferenceSession": lambda: ours.run(None, case.inputs)[0],
         "fusec.load": lambda: ours.model(*case.inputs.values()),

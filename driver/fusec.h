@@ -54,7 +54,7 @@ typedef struct {
     size_t bytes;
 } fusec_buffer;
 
-/* What each column stands for, in a tensor that the model declares as a list of maps. */
+/* What each column stands for, in a tensor that the model declares as a map or a list of maps. */
 typedef struct {
     int count; /* 0 if they are not known */
     const int64_t *numbers;
@@ -70,7 +70,7 @@ typedef struct {
     const char *const *dim_names; /* for each axis a name, or NULL */
     size_t bytes;                 /* of an output that is compiled: the room that it needs */
     int is_sequence, is_optional; /* a sequence "x" is passed as the tensors "x_0", "x_1", ... */
-    const fusec_labels *labels;   /* of such an output, until it is compiled; otherwise NULL */
+    const fusec_labels *labels;   /* of such a port, until it is compiled; otherwise NULL */
 } fusec_port;
 
 const char *fusec_version(void);
@@ -173,6 +173,20 @@ fusec_status fusec_dump(fusec_model *model, const char *stage, const char *forma
 /* Gives the page of an op such as "onnx.Add", in Markdown, or for NULL the names of all ops, one a
  * line. It needs no model, and sees the handle's schemas. The text lasts as that of fusec_dump. */
 fusec_status fusec_describe_op(fusec_model *model, const char *op, const char **text);
+
+/* Fails, naming them all, if the model needs ops that have no schema. It compiles nothing. */
+fusec_status fusec_check_ops(fusec_model *model);
+
+/* What an ONNX file says of itself: its "producer", "domain", "version", "description",
+ * "graph_name" or "graph_description". NULL if it does not say. */
+const char *fusec_about(fusec_model *model, const char *field);
+
+/* The keys of the metadata that its author added, from 0; then NULL. `value` may be NULL. */
+const char *fusec_property(fusec_model *model, int index, const char **value);
+
+/* The inputs that the file gives a value, from 0; then NULL. Each is a constant, unless the option
+ * "shape" or fusec_bind names it before the model is loaded. */
+const fusec_port *fusec_defaulted_input(fusec_model *model, int index);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -100,10 +100,18 @@ typedef struct {
 void check_node_count(Ctx *ctx, size_t count); // fails past the limit for a model
 
 typedef struct {
+    const char *key, *value;
+} ModelNote;
+
+typedef LIST(ModelNote *) ModelNotes;
+
+typedef struct {
     const char *path; // for messages, and for the files beside it
     ModelGraph *graph;
     LIST(ModelFunction *) functions;
-    struct Script *script; // of a .fuse file; `graph` then has only its inputs and outputs
+    struct Script *script;        // of a .fuse file; `graph` then has only its inputs and outputs
+    ModelNotes about, properties; // the format's own fields of text, and those that an author adds
+    LIST(ModelInput *) defaulted; // inputs that the file gives a value, and so are constants
 } Model;
 
 #endif

@@ -7,9 +7,10 @@ set_target_properties(fusec_python PROPERTIES
   OUTPUT_NAME _native.abi3 LIBRARY_OUTPUT_DIRECTORY ${package})
 
 # With these links, PYTHONPATH=build/python imports the package as it is being edited.
-file(MAKE_DIRECTORY ${package})
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fusec/*.py)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fusec/*.py)
 foreach(module IN LISTS modules)
+  get_filename_component(folder ${CMAKE_CURRENT_BINARY_DIR}/${module} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
     SYMBOLIC)
 endforeach()

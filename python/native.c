@@ -225,17 +225,51 @@ static PyObject *labels_of(const fusec_port *port) {
     return keys;
 }
 
-static PyObject *get_port(PyObject *object, PyObject *arguments) {
-    Native *self = (Native *)object;
-    int is_input, index;
-    if (!PyArg_ParseTuple(arguments, "pi", &is_input, &index))
-        return NULL;
-    const fusec_port *port = (is_input ? fusec_input : fusec_output)(self->model, index);
+static PyObject *describe_port(Native *self, const fusec_port *port) {
     if (!port)
         return Py_NewRef(Py_None);
     return Py_BuildValue("NONNNN", decode(port->name), PyTuple_GetItem(self->dtypes, port->type),
                          shape_of(port, port->dim_names), PyBool_FromLong(port->is_sequence),
                          PyBool_FromLong(port->is_optional), labels_of(port));
+}
+
+static PyObject *get_port(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    int is_input, index;
+    if (!PyArg_ParseTuple(arguments, "pi", &is_input, &index))
+        return NULL;
+    return describe_port(self, (is_input ? fusec_input : fusec_output)(self->model, index));
+}
+
+static PyObject *get_defaulted_input(PyObject *object, PyObject *arguments) {
+    Native *self = (Native *)object;
+    int index;
+    if (!PyArg_ParseTuple(arguments, "i", &index))
+        return NULL;
+    return describe_port(self, fusec_defaulted_input(self->model, index));
+}
+
+static PyObject *get_about(PyObject *object, PyObject *arguments) {
+    const char *field;
+    if (!PyArg_ParseTuple(arguments, "s", &field))
+        return NULL;
+    return decode(fusec_about(((Native *)object)->model, field));
+}
+
+static PyObject *get_property(PyObject *object, PyObject *arguments) {
+    int index;
+    if (!PyArg_ParseTuple(arguments, "i", &index))
+        return NULL;
+    const char *value, *key = fusec_property(((Native *)object)->model, index, &value);
+    return key ? Py_BuildValue("NN", decode(key), decode(value)) : Py_NewRef(Py_None);
+}
+
+static PyObject *check_ops(PyObject *object, PyObject *arguments) {
+    (void)arguments;
+    Native *self = (Native *)object;
+    fusec_status status;
+    WITHOUT_GIL(status = fusec_check_ops(self->model));
+    return none_or_error(self, status);
 }
 
 typedef struct {
@@ -444,6 +478,10 @@ static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
                                 {"file", get_file, METH_VARARGS, NULL},
                                 {"port", get_port, METH_VARARGS, NULL},
                                 {"compile", compile, METH_VARARGS, NULL},
+                                {"defaulted_input", get_defaulted_input, METH_VARARGS, NULL},
+                                {"about", get_about, METH_VARARGS, NULL},
+                                {"property", get_property, METH_VARARGS, NULL},
+                                {"check_ops", check_ops, METH_NOARGS, NULL},
                                 {"run", run, METH_VARARGS, NULL},
                                 {"emit_c", emit_c, METH_VARARGS, NULL},
                                 {"dump", dump, METH_VARARGS, NULL},

@@ -197,6 +197,7 @@ static void declare_ports(Ctx *ctx, fusec_model *model, void *argument) {
     (void)argument;
     model->shared->inputs = declare_inputs(ctx, &model->shared->source);
     model->shared->outputs = declare_outputs(ctx, &model->shared->source);
+    model->shared->defaulted = declare_defaulted(ctx, &model->shared->source);
 }
 
 fusec_status require_model(fusec_model *model) {

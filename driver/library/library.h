@@ -16,7 +16,7 @@ typedef struct {
     Source source;
     Digest digest;
     bool is_built; // node by node
-    PortList inputs, outputs;
+    PortList inputs, outputs, defaulted;
     pthread_mutex_t lock;
     atomic_int handles;
     _Atomic uint64_t runs; // of code that draws random numbers

@@ -58,6 +58,13 @@ PortList declare_inputs(Ctx *ctx, const Source *source) {
     return ports;
 }
 
+PortList declare_defaulted(Ctx *ctx, const Source *source) {
+    PortList ports = {0};
+    FOR_EACH (ModelInput, input, source->model->defaulted)
+        PUSH(ctx, ports, declare_port(ctx, input, &source->settings.expand, NULL, true));
+    return ports;
+}
+
 PortList declare_outputs(Ctx *ctx, const Source *source) {
     const ExpandOptions *options = &source->settings.expand;
     const ModelGraph *graph = source->model->graph;

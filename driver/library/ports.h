@@ -10,6 +10,7 @@ typedef LIST(fusec_port *) PortList;
 // An open dimension of an input always has a name here: the one that --dim takes.
 PortList declare_inputs(Ctx *ctx, const Source *source);
 PortList declare_outputs(Ctx *ctx, const Source *source);
+PortList declare_defaulted(Ctx *ctx, const Source *source);
 
 typedef struct {
     const char *name;

@@ -310,7 +310,7 @@ static void expand_graph(const GraphInstance *frame, Scope *scope, const Names *
     in->position = outer;
 }
 
-static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
+static Expander check_nodes(Interpreter *in, const Names *outputs) {
     Ctx *ctx = in->ctx;
     Expander expander = {.in = in, .unknown_list = {.ctx = ctx}};
     FOR_EACH (ModelFunction, function, in->model->functions)
@@ -319,6 +319,11 @@ static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
     in->budgets_left = count_model_nodes(ctx, in->model->graph, &expander.functions);
     find_unknown_ops(&expander, in->model->graph, outputs);
     refuse_unknown_ops(&expander);
+    return expander;
+}
+
+static void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs) {
+    Expander expander = check_nodes(in, outputs);
     bind_model_inputs(in, scope, new_scope(in, NULL));
     expand_graph(&(GraphInstance){&expander, in->model->graph, NULL}, scope, outputs);
 }
@@ -383,15 +388,19 @@ static void find_unknown_calls(Expander *expander, const Syntax *syntax) {
     in->depth--;
 }
 
-static void expand_script(Interpreter *in, Scope *scope) {
-    const Script *script = in->model->script;
+static void check_script(Interpreter *in) {
     Expander expander = {.in = in, .unknown_list = {.ctx = in->ctx}};
-    FOR_EACH (Syntax, statement, script->statements) {
+    FOR_EACH (Syntax, statement, in->model->script->statements) {
         Budget outer = begin_budget(in, 0);
         find_unknown_calls(&expander, statement);
         end_budget(in, outer);
     }
     refuse_unknown_ops(&expander);
+}
+
+static void expand_script(Interpreter *in, Scope *scope) {
+    const Script *script = in->model->script;
+    check_script(in);
     scope->outer = new_scope(in, NULL);
     bind_model_inputs(in, scope, scope->outer);
     bind_script_functions(in, scope->outer);
@@ -427,6 +436,16 @@ static void drop_folded_writers(Graph *graph) {
             graph->nodes.items[kept++] = node;
     }
     graph->nodes.count = kept;
+}
+
+void require_known_ops(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {
+    Interpreter *in = new_interpreter(ctx, schemas, model, options);
+    enter_place(ctx, model->path);
+    if (model->script)
+        check_script(in);
+    else
+        check_nodes(in, options->outputs.count ? &options->outputs : &model->graph->outputs);
+    leave_place(ctx);
 }
 
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {

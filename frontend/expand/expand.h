@@ -39,6 +39,9 @@ InputSetting *find_input_setting(const ExpandOptions *options, const char *name)
 // that the file leaves open and unnamed is called INPUT_AXIS, such as "image_0".
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options);
 
+// Fails as `expand_model` would if an op has no schema, and expands nothing.
+void require_known_ops(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options);
+
 // A sequence at the model's boundary is so many tensors, with these names: "x_0", "x_1", ... An
 // input has as many as have an InputSetting, and an optional one is present if it has any.
 const char *sequence_item_name(Ctx *ctx, const char *name, int number);

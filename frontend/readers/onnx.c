@@ -1,6 +1,7 @@
 // Reads an ONNX model: its graphs, nodes, attributes and functions.
 #include "frontend/readers/fields.h"
 #include "frontend/readers/node_order.h"
+#include "frontend/readers/onnx_maps.h"
 #include "frontend/readers/onnx_tensor.h"
 #include "frontend/readers/readers.h"
 #include "ir/base/limits.h"
@@ -29,6 +30,7 @@ typedef struct {
     TensorSource tensors;
     Map model_imports, function_imports; // by domain
     Map unusable; // constants of a type that fusec lacks, by name; only reading one is an error
+    Map supplied; // the names of the values that the user gives
     int depth;    // of subgraphs
 } OnnxReader;
 
@@ -95,11 +97,16 @@ static ModelInput *read_type(Ctx *ctx, ProtobufCBinaryData bytes, bool must_be_s
     }
     if (type->sequence) {
         type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->sequence->type));
-        value->is_sequence = !type->has_map; // ZipMap's maps come out as one tensor
-        value->labels = type->has_map ? NEW(ctx, Attribute) : NULL;
+        if (must_be_supported && type->map)
+            fail(ctx, "sequences of maps are not supported as inputs");
+        value->is_sequence = !type->map; // ZipMap's maps come out as one tensor
     }
-    if (must_be_supported && type->has_map)
-        fail(ctx, "maps are not supported");
+    if (type->map) {
+        value->labels = NEW(ctx, Attribute);
+        if (!must_be_supported)
+            return value;
+        type = unpack(ctx, &onnx__type__descriptor, field_bytes(type->map->value_type));
+    }
     if (must_be_supported && (type->sequence || type->optional))
         fail(ctx, "nested sequences and optionals are not supported");
     if (!type->tensor)
@@ -257,24 +264,59 @@ static ModelConstant *read_constant(OnnxReader *reader, const Onnx__Tensor *dens
     return constant;
 }
 
+static Map constants_by_name(Ctx *ctx, const ModelGraph *graph) {
+    Map constants = {0};
+    FOR_EACH (ModelConstant, constant, graph->constants)
+        map_put_name(ctx, &constants, constant->name, constant);
+    return constants;
+}
+
+static bool is_supplied(const OnnxReader *reader, const char *name) {
+    return reader->depth == 0 && map_get_name(&reader->supplied, name);
+}
+
+// An initializer that the user supplies is an input, even if the graph does not list it as one.
+static void add_supplied_inputs(OnnxReader *reader, const Onnx__Graph *from, ModelGraph *graph) {
+    Ctx *ctx = reader->ctx;
+    Map listed = {0};
+    FOR_EACH (ModelInput, input, graph->inputs) {
+        map_put_name(ctx, &listed, input->name, input);
+        if (input->rank == 0 && is_supplied(reader, input->name))
+            input->rank = -1; // ONNX Runtime takes any shape for a scalar, and callers rely on it
+    }
+    for (size_t i = 0; i < from->n_initializers; i++) {
+        const Onnx__Tensor *tensor = from->initializers[i];
+        if (!is_supplied(reader, tensor->name) || map_get_name(&listed, tensor->name))
+            continue;
+        ModelInput *input = NEW(ctx, ModelInput);
+        input->name = tensor->name;
+        input->type = require_onnx_type(ctx, tensor->element_type);
+        declare_rank(ctx, input, tensor->n_dims);
+        for (int axis = 0; axis < input->rank; axis++)
+            input->shape[axis] = (ModelDim){tensor->dims[axis], NULL};
+        PUSH(ctx, graph->inputs, input);
+    }
+}
+
 static ModelGraph *read_graph(OnnxReader *reader, const Onnx__Graph *from) {
     Ctx *ctx = reader->ctx;
     ModelGraph *graph = NEW(ctx, ModelGraph);
     graph->name = from->name;
     for (size_t i = 0; i < from->n_initializers; i++)
-        if (!set_aside_if_unusable(reader, from->initializers[i]->name, from->initializers[i]))
+        if (!is_supplied(reader, from->initializers[i]->name) &&
+            !set_aside_if_unusable(reader, from->initializers[i]->name, from->initializers[i]))
             PUSH(ctx, graph->constants, read_constant(reader, from->initializers[i], NULL));
     for (size_t i = 0; i < from->n_sparse_initializers; i++) {
         const Onnx__SparseTensor *sparse = from->sparse_initializers[i];
-        PUSH(ctx, graph->constants, read_constant(reader, sparse->values, sparse));
+        if (!sparse->values || !is_supplied(reader, sparse->values->name))
+            PUSH(ctx, graph->constants, read_constant(reader, sparse->values, sparse));
     }
-    Map constants = {0};
-    FOR_EACH (ModelConstant, constant, graph->constants)
-        map_put_name(ctx, &constants, constant->name, constant);
+    Map constants = constants_by_name(ctx, graph);
     for (size_t i = 0; i < from->n_inputs; i++)
         if (!map_get_name(&constants, from->inputs[i]->name) &&
             (reader->depth || !map_get_name(&reader->unusable, from->inputs[i]->name)))
             PUSH(ctx, graph->inputs, read_value(ctx, from->inputs[i], reader->depth == 0));
+    add_supplied_inputs(reader, from, graph);
     for (size_t i = 0; i < from->n_outputs; i++) {
         PUSH(ctx, graph->outputs, from->outputs[i]->name);
         PUSH(ctx, graph->declared_outputs, read_value(ctx, from->outputs[i], false));
@@ -308,45 +350,48 @@ static ModelFunction *read_function(OnnxReader *reader, const Onnx__Function *fr
     return function;
 }
 
-// The keys of the maps that `node` makes or passes on, or NULL.
-static const Attribute *labels_of(const ModelNode *node, const Map *labels) {
-    if (strcmp(node->dialect, "onnx") != 0)
-        return NULL;
-    if (strcmp(node->op, "Identity") == 0 && node->inputs.count)
-        return map_get_name(labels, node->inputs.items[0]);
-    if (strcmp(node->op, "ZipMap") != 0)
-        return NULL;
-    FOR_EACH (Attribute, keys, node->attributes)
-        if (keys->count && (keys->kind == ATTRIBUTE_INTS || keys->kind == ATTRIBUTE_STRINGS))
-            return keys;
-    return NULL;
+static void add_note(Ctx *ctx, ModelNotes *notes, const char *key, const char *value) {
+    if (value)
+        PUSH(ctx, *notes, COPY_ARRAY(ctx, ModelNote, &((ModelNote){key, value}), 1));
 }
 
-static void label_outputs(Ctx *ctx, ModelGraph *graph) {
-    Map labels = {0};
-    FOR_EACH (ModelNode, node, graph->nodes) {
-        const Attribute *keys = labels_of(node, &labels);
-        if (keys && node->outputs.count)
-            map_put_name(ctx, &labels, node->outputs.items[0], (void *)keys);
-    }
-    FOR_EACH (ModelInput, output, graph->declared_outputs) {
-        const Attribute *keys = map_get_name(&labels, output->name);
-        output->labels = keys ? keys : output->labels;
-    }
+static void read_notes(Ctx *ctx, const Onnx__Model *from, Model *model) {
+    add_note(ctx, &model->about, "producer", from->producer);
+    add_note(ctx, &model->about, "domain", from->domain);
+    add_note(ctx, &model->about, "description", from->description);
+    add_note(ctx, &model->about, "graph_name", from->graph->name);
+    add_note(ctx, &model->about, "graph_description", from->graph->description);
+    if (from->has_version)
+        add_note(ctx, &model->about, "version", format_string(ctx, "%" PRId64, from->version));
+    for (size_t i = 0; i < from->n_properties; i++)
+        add_note(ctx, &model->properties, from->properties[i]->key, from->properties[i]->value);
 }
 
-Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes) {
+// Before IR version 4 every initializer had to be listed as an input, so the listing meant nothing.
+static void read_defaulted_inputs(Ctx *ctx, const Onnx__Model *from, Model *model) {
+    Map constants = constants_by_name(ctx, model->graph);
+    for (size_t i = 0; from->ir_version >= 4 && i < from->graph->n_inputs; i++)
+        if (map_get_name(&constants, from->graph->inputs[i]->name))
+            PUSH(ctx, model->defaulted, read_value(ctx, from->graph->inputs[i], false));
+}
+
+Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *options) {
     enter_place(ctx, path);
     const Onnx__Model *from = unpack(ctx, &onnx__model__descriptor, bytes);
     if (!from->graph)
         fail(ctx, "not an ONNX model: it has no graph");
     OnnxReader reader = {.ctx = ctx, .tensors = {.ctx = ctx, .path = path}};
     reader.model_imports = read_imports(ctx, from->imports, from->n_imports);
+    FOR_EACH (const char, name, options->supplied)
+        map_put_name(ctx, &reader.supplied, name, &reader);
     Model *model = NEW(ctx, Model);
     model->path = path;
     model->graph = read_graph(&reader, from->graph);
     order_nodes(ctx, model->graph);
+    label_inputs(ctx, model->graph);
     label_outputs(ctx, model->graph);
+    read_notes(ctx, from, model);
+    read_defaulted_inputs(ctx, from, model);
     for (size_t i = 0; i < from->n_functions; i++)
         PUSH(ctx, model->functions, read_function(&reader, from->functions[i]));
     leave_place(ctx);

@@ -93,7 +93,7 @@ static Format format_of(const char *path, Bytes bytes, const ReadOptions *option
 static Model *read_binary(Ctx *ctx, const char *path, Bytes bytes, Format format,
                           const ReadOptions *options) {
     if (format == FORMAT_ONNX)
-        return read_onnx(ctx, path, bytes);
+        return read_onnx(ctx, path, bytes, options);
     if (format == FORMAT_COREML)
         return read_coreml(ctx, path, bytes);
     Model *model = format == FORMAT_CAFFE2 ? NULL : read_tensorflow(ctx, path, bytes);

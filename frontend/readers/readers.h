@@ -14,7 +14,7 @@ typedef struct {
     Format format;
     const char *init; // the path of a Caffe2 init net, or NULL
 
-    // A tensor that the user supplies overrides a fill of the init net.
+    // A tensor that the user supplies overrides an initializer, or a fill of the init net.
     Names supplied;
     int supplied_count; // of input files, with a name or without
 } ReadOptions;
@@ -29,7 +29,7 @@ Model *read_model(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *op
 // For the readers themselves. Says that the file is not of that format, and what to do.
 _Noreturn void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format);
 
-Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes);
+Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *options);
 Model *read_coreml_package(Ctx *ctx, const char *path, Bytes manifest_bytes);
 const char *manifest_of_package(Ctx *ctx, const char *path);
 

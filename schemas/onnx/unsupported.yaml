@@ -13,8 +13,8 @@ ops:
   - op: CategoryMapper
     unsupported: *strings
   - op: CastMap
-    unsupported: &maps there are no maps
+    unsupported: there are no maps
   - op: DictVectorizer
-    unsupported: *maps
+    unsupported: its map must be an input of the model, read in the main graph
   - op: ImageDecoder
     unsupported: decoding needs a codec library, and generated code links only libm
