@@ -30,6 +30,7 @@ from bench.python_calls import compare_python_calls
 from bench.quantised_models import QUANTISED_MODELS
 from bench.scaling import compare_sizes
 from bench.timing import show_time, time_rounds
+from bench.zoo import waits
 
 EMX_MODELS = ["mlp_tiny", "mlp", "chain_small", "kws"]  # it takes minutes over larger ones
 TREE_MODELS = ["random_forest", "gradient_boosting"]  # OpenVINO cannot read them
@@ -53,6 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--ops", action="store_true", help="given first, time single ops instead; see --ops --help")
     add("--python", action="store_true", help="time only the calls from Python")
     add("--scaling", action="store_true", help="time the compiler on ever larger graphs instead")
+    add("--zoo", action="store_true", help="given first, time real models' waits; see --zoo --help")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")
@@ -62,8 +64,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--seconds", type=float, default=2, help="time spent on each model (default: 2)")
     add("--fusec", type=Path, default=Path("build/fusec"), help="default: build/fusec")
     options = parser.parse_args()
-    if options.ops:
-        parser.error("--ops must come first")
+    if options.ops or options.zoo:
+        parser.error("--ops or --zoo must come first")
     for name in options.names:
         if name not in NAMES and not Path(name, "model.onnx").exists():
             parser.error(f"{name} is neither an ONNX test folder nor one of: {', '.join(NAMES)}")
@@ -216,6 +218,8 @@ def compare_lengths(options: argparse.Namespace) -> None:
 def main() -> int:
     if sys.argv[1:2] == ["--ops"]:
         return ops.main(sys.argv[2:])
+    if sys.argv[1:2] == ["--zoo"]:
+        return waits.main(sys.argv[2:])
     options = parse_arguments()
     if options.formats:
         compare_formats(options)

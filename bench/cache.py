@@ -9,7 +9,10 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import onnx
 
@@ -63,6 +66,10 @@ def fill_folder(name: str, folder: Path) -> None:
     write_data_set(folder, 0, inputs, outputs)
 
 
+def digest_of(sources: list[ModuleType]) -> str:
+    return hashlib.sha256(b"".join(Path(str(s.__file__)).read_bytes() for s in sources)).hexdigest()
+
+
 def recipe_of(name: str) -> str:
     """A digest of the file that defines the model, which shows when a folder is out of date."""
     sources = [hub_models] if name in DOWNLOADED_MODELS else [models]
@@ -74,23 +81,27 @@ def recipe_of(name: str) -> str:
         sources = [converted_models]
     if name in QUANTISED_MODELS:
         sources.append(quantised_models)
-    return hashlib.sha256(b"".join(Path(str(s.__file__)).read_bytes() for s in sources)).hexdigest()
+    return digest_of(sources)
 
 
-def cached_folder(name: str) -> Path:
+def made_once(name: str, recipe: str, fill: Callable[[Path], None]) -> Path:
     folder = CACHE / name
-    if (folder / "recipe").exists() and (folder / "recipe").read_text() == recipe_of(name):
+    if (folder / "recipe").exists() and (folder / "recipe").read_text() == recipe:
         return folder
     print(f"Making {folder}", file=sys.stderr)
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE, prefix=".") as scratch:
         draft = Path(scratch, name)
         draft.mkdir()
-        fill_folder(name, draft)
-        (draft / "recipe").write_text(recipe_of(name))
+        fill(draft)
+        (draft / "recipe").write_text(recipe)
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     return folder
+
+
+def cached_folder(name: str) -> Path:
+    return made_once(name, recipe_of(name), partial(fill_folder, name))
 
 
 if __name__ == "__main__":
