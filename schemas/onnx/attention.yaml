@@ -54,13 +54,18 @@ ops:
 
   - op: attention_weights
     internal: true
-    doc: The softmax of the last axis. A row that is all -inf has no key to attend to, and gives zeros.
-    sig: (T Scores) -> T
+    doc: >
+      The softmax of the last axis. A row that is all -inf has no key to attend to, and gives zeros. A row's sink
+      is one more score, whose weight is dropped.
+    sig: (T Scores, T? Sinks) -> T
     body: |
       V = T.arithmetic(Scores)
-      E = exp(V - max(reduce_max(V, [-1], keep=true), V.type.lowest))
+      Peak = max(reduce_max(V, [-1], keep=true), V.type.lowest if Sinks == none else V.type(Sinks))
+      E = exp(V - Peak)
+      Total = reduce_sum(E, [-1], keep=true)
+      if Sinks != none: Total += exp(V.type(Sinks) - Peak)
       def reciprocal(total): return where(total == 0, 0, 1 / total)
-      return T(E * map(reciprocal, reduce_sum(E, [-1], keep=true)))
+      return T(E * map(reciprocal, Total))
     examples:
       - attention_weights(f32[[0, -inf], [-inf, -inf], [nan, 0]]) -> f32[[1, 0], [0, 0], [nan, nan]]
 
