@@ -169,3 +169,45 @@ ops:
     body: return X + Y * gate
     examples:
       - GatedAdd(f32[[1, 2]], f32[[10, 20]], f32[[0.5]]) -> f32[[6, 12]]
+
+  - op: GatedDeltaNet
+    doc: >
+      LinearAttention over [batch, position, head, feature], whose first two axes may be one. Its state is
+      [batch, head, value feature, key feature]. It can first normalise the queries and keys, and work out the decay
+      and beta from their projections. With no key, the query holds all three. The sequences must be equally long.
+    sig: >-
+      (T query, T? key, T? value, i32? cu_seqlens, G? decay, G? beta, f32? initial_state, f32? a_log, f32? dt_bias;
+      str update_rule="gated_delta", float scale=0.0, str gate_activation="none", float gate_lower_bound=-5.0,
+      str beta_activation="none", bool qk_l2_norm=false, int chunk_size=64, int state_update_capacity=0) -> (T, f32)
+    types: {T: [float], G: [float]}
+    like: onnx.LinearAttention
+    body: |
+      check cu_seqlens == none and state_update_capacity == 0, "cu_seqlens and state updates are not supported"
+      check initial_state != none and initial_state.rank == 4, "initial_state is needed, with four axes"
+      check gate_activation in ["none", "softplus", "qwen", "sigmoid", "kda"], "unknown gate_activation '", gate_activation, "'"
+      check beta_activation in ["none", "sigmoid"], "unknown beta_activation '", beta_activation, "'"
+      N, heads, width, depth = initial_state.shape
+      tokens = query.shape[:-1] if key == none else query.shape[:-2]
+      steps = tokens[1] if len(tokens) == 2 else tokens[0] // N
+      def rows(X): return reshape(f32(X), [N, steps, product(X.shape[len(tokens):])])
+      def by_head(X, count): return reshape(X, [N, steps, count, X.shape[2] // count])
+      if key == none:
+        size = (query.shape[-1] - heads * width) // 2
+        Q, K, V = split(rows(query), [size, size, heads * width], 2)
+      else: Q, K, V = rows(query), rows(key), rows(value)
+      key_heads = Q.shape[2] // depth
+      if qk_l2_norm:
+        Q, K = [reshape(H / sqrt(reduce_sum(H * H, [3], keep=true) + 1e-12), Q.shape)
+            for H of [by_head(Q, key_heads), by_head(K, key_heads)]]
+      Decay, Beta = none if decay == none else rows(decay), none if beta == none else rows(beta)
+      if Decay != none and gate_activation != "none":
+        check a_log != none and dt_bias != none, "gate_activation needs a_log and dt_bias"
+        Raw, Rate = by_head(Decay, heads) + infer_reshape(dt_bias, [heads, -1]), reshape(exp(a_log), [heads, 1])
+        Gated = gate_lower_bound * sigmoid(Rate * Raw) if gate_activation in ["sigmoid", "kda"] else -Rate * softplus(Raw)
+        Decay = reshape(Gated, Decay.shape)
+      if Beta != none and beta_activation == "sigmoid": Beta = sigmoid(Beta)
+      Y, State = onnx.LinearAttention(Q, K, V, swap_last_axes(initial_state), Decay, Beta, key_heads, key_heads,
+          update_rule, scale, v_num_heads=heads)
+      return T(reshape(Y, [tokens, heads, width])), swap_last_axes(State)
+    examples:
+      - GatedDeltaNet(f32[[2, 3, 5]], initial_state=f32[[[[1]]]], update_rule="linear") -> f32[[[32]]], f32[[[[16]]]]

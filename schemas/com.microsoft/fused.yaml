@@ -62,3 +62,12 @@ ops:
       return alpha * matmul(Real(arranged(A, transBatchA, transA)), Real(arranged(B, transBatchB, transB)))
     examples:
       - FusedMatMul(f32[[1, 2]], f32[[3, 4]], alpha=0.5, transB=1) -> f32[[5.5]]
+
+  - op: TransposeMatMul
+    doc: The older name of FusedMatMul.
+    sig: (T A, T B; float alpha=1.0, bool transA=false, bool transB=false) -> T
+    types: *floats
+    like: onnx.MatMul
+    body: return `com.microsoft`.FusedMatMul(A, B, alpha, transA, transB)
+    examples:
+      - TransposeMatMul(f32[[1, 2]], f32[[3, 4]], transB=1) -> f32[[11]]

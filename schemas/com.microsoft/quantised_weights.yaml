@@ -99,6 +99,30 @@ ops:
       - MatMulNBits(f32[[1, 10]], u8[[[0xa9]]], f32[1], K=2, N=1, block_size=2, weight_prepacked=0) -> f32[[21]]
       - MatMulNBits(f32[[1, 10]], u8[[[0xa9]]], f32[1], K=2, N=1, block_size=2, weight_prepacked=1) -> error "GPU"
 
+  - op: MatMulBnb4
+    doc: >
+      A times the transpose of an [N, K] matrix in a 4-bit format of bitsandbytes: FP4 (`quant_type` 0) or NF4 (1).
+      A byte's high bits come first, and each block of the flattened matrix has a scale in `absmax`.
+    sig: >-
+      (T A, u8 B, T absmax; int K, int N, int block_size, int quant_type, bool transB=true,
+      bool training_mode=false) -> T
+    types: {T: [float]}
+    body: |
+      check quant_type in [0, 1], "quant_type must be 0 or 1"
+      check block_size > 0 and B.size * 2 >= N * K and absmax.size * block_size >= N * K, "B or absmax is too short"
+      Real, Bytes, Scales = T.arithmetic, reshape(B, [B.size]), reshape(absmax, [absmax.size])
+      magnitudes = [0, 0.0625, 8, 12, 4, 6, 2, 3] / 12
+      quantiles = [-1, -0.6961928, -0.52507305, -0.39491749, -0.28444138, -0.18477343, -0.09105004, 0, 0.0795803,
+          0.1609302, 0.2461123, 0.33791524, 0.44070983, 0.562617, 0.72295684, 1]
+      Levels = Real[quantiles] if quant_type == 1 else Real[magnitudes, -magnitudes]
+      def weight(place):
+        code = (i32(Bytes[place // 2]) >> i32(4 - place % 2 * 4)) & 15
+        return Levels.at([code]) * Real(Scales[place // block_size])
+      W[n in N, k in K] = weight(n * K + k)
+      return matmul(Real(A), swap_last_axes(W, transB))
+    examples:
+      - MatMulBnb4(f32[[1, 10]], u8[0x3d], f32[2], K=2, N=1, block_size=16, quant_type=0) -> f32[[-8]]
+
   - op: GatherBlockQuantized
     doc: >
       Gather from a table that is quantised in blocks along an axis. A u8 table holds packed numbers of so many
