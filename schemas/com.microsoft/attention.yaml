@@ -15,10 +15,11 @@ ops:
     body: |
       Real = T.arithmetic
       Scaled = onnx.attention_scores(Real(Q), Real(K), none if scale == 0 else scale)
-      N, heads, queries, keys = Scaled.shape
-      Scores[n in N, h in heads, i in queries, j in keys] = adjust(Scaled[n, h, i, j], n, h, i, j)
-      Weights = onnx.attention_weights(Scores, none if Sinks == none else Real(reshape(Sinks, [heads, 1, 1])))
-      return T(onnx.merge_heads(onnx.grouped_matmul(Weights, Real(V)))), T(Scores), T(Weights)
+      def adjusted(n, h, i, j): return adjust(Scaled[n, h, i, j], n, h, i, j)
+      Scores = onnx.by_group(Scaled.shape, K.shape[1], adjusted)
+      if Sinks != none: Sinks = Real(reshape(Sinks, [Scores.shape[1:3], 1, 1]))
+      Weights = reshape(onnx.attention_weights(Scores, Sinks), Scaled.shape)
+      return T(onnx.merge_heads(onnx.grouped_matmul(Weights, Real(V)))), T(reshape(Scores, Scaled.shape)), T(Weights)
     examples:
       - |
         def favour(score, n, h, i, j): return score + 1.098612 * j
@@ -47,7 +48,8 @@ ops:
         Penalty = expand(where(Seen, Real(0), Real(filter)), [N, queries, keys])
       def adjust(score, n, h, i, j):
         penalty = none if Mask == none else Penalty[n, i, j]
-        if causal: penalty = where(j > past + i and queries > 1, Real.lowest, Real(0) if Mask == none else penalty)
+        # In ONNX Runtime the last query sees every key, even if there are more keys than queries.
+        if causal: penalty = where(j > past + i and i < queries - 1, Real.lowest, Real(0) if Mask == none else penalty)
         if Bias != none: penalty = Real(Bias[n, h, i, j]) + (0 if penalty == none else penalty)
         return score if penalty == none else score + penalty
       Y, Scores = `com.microsoft`.attend(Q, K, V, adjust=adjust, scale=scale)

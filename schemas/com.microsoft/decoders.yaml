@@ -12,16 +12,17 @@ ops:
     body: |
       N, heads, rows, width = New.shape
       held = 0 if Past == none else Past.shape[2]
-      Added[n in N, h in heads, t in length - held, d in width] = New.at([n, h, t, d])
-      # A cache that grows by whole rows is just this concatenation, and the kernel has nothing to mend.
-      Cache = buffer(T, [N, heads, length, width], Added if Past == none else concat(Past, Added, axis=2))
+      # A cache that grows by whole rows is just this concatenation, and the kernels have nothing to mend.
+      Joined = New if Past == none else concat(Past, New, axis=2)
+      Cache = buffer(T, [N, heads, length, width], narrow(Joined, 2, 0, length))
+      def within(row): return max(min(row, length - 1), 0)
       kernel n in N, h in heads:
-        start = min(max(Starts[n], 0), held)
-        first = where(start == held, held + min(Counts[n], rows), start)
-        for t in max(length - first, 0):
-          for d in width:
-            row = first + t - start
-            Cache[n, h, first + t, d] = where(row < Counts[n], New.at([n, h, row, d]), 0)
+        for t in where(Starts[n] < held, Counts[n], 0):
+          kernel d in width:
+            Cache[n, h, within(Starts[n] + t), d] = New.at([n, h, t, d])
+        for t in max(length - Starts[n] - Counts[n], 0):
+          kernel d in width:
+            Cache[n, h, within(Starts[n] + Counts[n] + t), d] = 0
       return Cache
     examples:
       - extend_cache(f32[[[[1], [2]]]], f32[[[[7]]]], i64[2], i64[1], 3) -> f32[[[[1], [2], [7]]]]
@@ -64,17 +65,20 @@ ops:
 
       Ends = i64(reshape(seqlens_k, [N])) + 1
       Counts = expand(i64(queries) if query_seqlens == none else i64(query_seqlens), [N])
+      if query_seqlens != none: check (0 <= Counts) & (Counts <= min(Ends, queries)), "query_seqlens is out of range"
       Starts = max(Ends - Counts, 0)
       check (0 < Ends) & (Ends <= total) & (Starts <= held), "seqlens_k does not fit total_sequence_length and the cache"
-      check (0 <= Counts) & (Counts <= queries), "query_seqlens is out of range"
 
       def normalised(X, Weight, epsilon):
         return X if Weight == none else rms_norm(X, [-1], Weight, epsilon=qk_norm_epsilon if epsilon == none else epsilon)
       Q, K = normalised(Q, q_norm_weight, q_norm_epsilon), normalised(K, k_norm_weight, k_norm_epsilon)
       if do_rotary:
         check cos_cache != none and sin_cache != none, "do_rotary needs cos_cache and sin_cache"
-        Positions[n in N, t in queries] = Starts[n] + min(t, max(Counts[n] - 1, 0))
-        if position_ids != none: Positions = position_ids
+        Positions[n in N, t in queries] = min(Starts[n] + t, total - 1)
+        if position_ids != none:
+          # A first prompt counts on from its first position.
+          Given, is_first = expand(position_ids, [N, queries]), total == queries and query_seqlens == none
+          Positions[n in N, t in queries] = where(is_first, Given.at([0, 0]) + t, Given[n, t])
         Q, K = [onnx.RotaryEmbedding(X, cos_cache, sin_cache, Positions, rotary_interleaved, 2 * cos_cache.shape[-1])
             for X of [Q, K]]
       Keys = `com.microsoft`.extend_cache(past_key, K, Starts, Counts, max(held, total))

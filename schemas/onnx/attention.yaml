@@ -52,6 +52,21 @@ ops:
     examples:
       - attention_scores(f32[[[[1, 1, 1, 1]]]], f32[[[[1, 2, 3, 4]]]]) -> f32[[[[5]]]]
 
+  - op: by_group
+    internal: true
+    doc: >
+      Tabulates `score(n, h, i, j)` over a shape, with the heads as two axes: the group, and the head within it. The
+      softmax then has the same loops as the products on either side of it, and can share them.
+    sig: (ints shape, int groups, any score) -> tensor
+    body: |
+      share = shape[1] // groups
+      Y[n in shape[0], g in groups, h in share, i in shape[2], j in shape[3]] = score(n, g*share + h, i, j)
+      return Y
+    examples:
+      - |
+        def head(n, h, i, j): return f32(h)
+        by_group([1, 2, 1, 1], 1, head) -> f32[[[[[0]], [[1]]]]]
+
   - op: attention_weights
     internal: true
     doc: >
@@ -103,9 +118,10 @@ ops:
           bias = T(Mask.at([n, h, i, j]))
           score, seen = score + bias, seen and j < Mask.shape[3] and bias != -inf
         return where(seen, score, -inf)
-      Masked[n in N, h in heads, i in queries, j in keys] = masked(n, h, i, j)
+      Grouped = onnx.by_group(Scaled.shape, Keys.shape[1], masked)
+      Masked = reshape(Grouped, Scaled.shape)
       Precision = T if softmax_precision == none else onnx.element_type(softmax_precision)
-      Weights = T(onnx.attention_weights(Precision(Masked)))
+      Weights = reshape(T(onnx.attention_weights(Precision(Grouped))), Scaled.shape)
       Y = onnx.grouped_matmul(Weights, T(Values))
       return onnx.merge_heads(Y) if Q.rank == 3 else Y, Keys, Values, [Scaled, Capped, Masked,
           Weights][qk_matmul_output_mode]
