@@ -35,7 +35,9 @@ ops:
     body: |
       N, heads, queries, keys = [Q.shape[:3], K.shape[2]]
       Real = T.arithmetic
-      if Bias != none: Bias = expand(Bias, [N, heads, queries, keys])
+      if Bias != none:
+        check Bias.rank == 4 and Bias.shape[2:] == [queries, keys], "attention_bias has shape ", Bias.shape, ", which does not end in ", [queries, keys]
+        Bias = expand(Bias, [N, heads, queries, keys])
       if Mask != none:
         check 1 <= Mask.rank <= 4, "the mask needs one to four axes"
         if Mask.rank == 1:
@@ -45,7 +47,9 @@ ops:
         elif Mask.rank == 2: Seen = unsqueeze(Mask > 0, [1])
         elif Mask.rank == 3: Seen = Mask > 0
         else: Seen = narrow(narrow(squeeze(Mask, [1]), 1, past, queries), 2, 0, keys) > 0
-        Penalty = expand(where(Seen, Real(0), Real(filter)), [N, queries, keys])
+        check Seen.shape[2] in [1, keys], "the mask has ", Seen.shape[2], " keys, not ", keys
+        Rows[p in Seen.shape[:2], j in keys] = where(Seen.at([p, j]), Real(0), Real(filter))
+        Penalty = expand(Rows, [N, queries, keys])
       def adjust(score, n, h, i, j):
         penalty = none if Mask == none else Penalty[n, i, j]
         # In ONNX Runtime the last query sees every key, even if there are more keys than queries.
@@ -80,8 +84,9 @@ ops:
       if Past != none:
         PastKeys, PastValues = [squeeze(Half, [0]) for Half of split_evenly(Past, 2)]
         K, V = concat(PastKeys, K, axis=2), concat(PastValues, V, axis=2)
-      Y = `com.microsoft`.attend_with_mask(Q, K, V, Mask, Bias, past, causal, filter, scale)
-      return Y, stack(K, V) if output_count > 1 else none
+      # This comes first, so that nothing stands between the attention and what reads it.
+      Present = stack(K, V) if output_count > 1 else none
+      return `com.microsoft`.attend_with_mask(Q, K, V, Mask, Bias, past, causal, filter, scale), Present
     examples:
       - attend_to_self(f32[[[0, 1, 2], [0, 1, 4]]], heads=1, causal=true, filter=-99.0, scale=0.0) -> f32[[[2], [3]]]
 
