@@ -37,7 +37,8 @@ ops:
       Real = T.arithmetic
       if Bias != none:
         check Bias.rank == 4 and Bias.shape[2:] == [queries, keys], "attention_bias has shape ", Bias.shape, ", which does not end in ", [queries, keys]
-        Bias = expand(Bias, [N, heads, queries, keys])
+        keys = min(keys, Bias.shape[3])  # the same number, but now reads of the bias are provably in range
+        K, V, Bias = narrow(K, 2, 0, keys), narrow(V, 2, 0, keys), expand(Bias, [N, heads, Bias.shape[2:]])
       if Mask != none:
         check 1 <= Mask.rank <= 4, "the mask needs one to four axes"
         if Mask.rank == 1:
@@ -53,7 +54,8 @@ ops:
       def adjust(score, n, h, i, j):
         penalty = none if Mask == none else Penalty[n, i, j]
         # In ONNX Runtime the last query sees every key, even if there are more keys than queries.
-        if causal: penalty = where(j > past + i and i < queries - 1, Real.lowest, Real(0) if Mask == none else penalty)
+        latest = i32(where(i < queries - 1, past + i, keys))
+        if causal: penalty = where(i32(j) > latest, Real.lowest, Real(0) if Mask == none else penalty)
         if Bias != none: penalty = Real(Bias[n, h, i, j]) + (0 if penalty == none else penalty)
         return score if penalty == none else score + penalty
       Y, Scores = `com.microsoft`.attend(Q, K, V, adjust=adjust, scale=scale)

@@ -85,7 +85,9 @@ ops:
       Values = `com.microsoft`.extend_cache(past_value, V, Starts, Counts, max(held, total))
 
       if attention_bias != none:
-        Bias = expand(narrow(attention_bias, 3, 0, total), [N, num_heads, queries, total])
+        check attention_bias.rank == 4 and attention_bias.shape[3] >= total, "attention_bias needs four axes, and a column for each key"
+        total = min(total, attention_bias.shape[3])  # the same number, but now reads of the bias are provably in range
+        Bias = expand(attention_bias, [N, num_heads, queries, attention_bias.shape[3]])
       Latest[n in N, i in queries] = i32(min(Starts[n] + i, Ends[n] - 1) if causal else Ends[n] - 1)
       def adjust(score, n, h, i, j):
         if softcap > 0: score = tanh(score / softcap) * softcap

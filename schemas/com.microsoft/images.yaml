@@ -13,7 +13,7 @@ ops:
       Y = group_norm(channels_first(T.arithmetic(X), channels_last), groups, gamma, beta, epsilon)
       return T(channels_last(Y * sigmoid(Y) if activation == 1 else Y, channels_last))
     examples:
-      - GroupNorm(f32[[[1, 3]]], f32[1, 2], f32[1, -1], groups=1, activation=1) -> f32[[[0, 0.73105]]]
+      - GroupNorm(f32[[[1, 3]]], f32[1, 2], f32[0, -1], groups=1, activation=1) -> f32[[[-0.26894, 0.73105]]]
 
   - op: SkipGroupNorm
     doc: GroupNorm of X plus a skip and a bias, and that sum. The skip may have just the axes [batch, channel].
