@@ -23,8 +23,7 @@ typedef struct {
 // Native code. Returns the program's status.
 typedef int (*EntryPoint)(const Invocation *invocation);
 
-// Each keeps its code loaded until `ctx` is destroyed, and fails if this CPU cannot run the target.
+// Keeps the code loaded until `ctx` is destroyed, and fails if this CPU cannot run the target.
 EntryPoint build_with_cc(Ctx *ctx, const Program *program, bool profile);
-EntryPoint build_with_llvm(Ctx *ctx, const Program *program, bool profile);
 
 #endif

@@ -34,7 +34,7 @@ Job *begin_job(Ctx *ctx, const Source *source) {
     job->ctx = ctx;
     job->settings = settings;
     job->snapshots = source->snapshots;
-    job->target = settings->target ? settings->target : find_target("native");
+    job->target = settings->target ? settings->target : native_target();
     job->disabled = settings->disabled;
     job->schemas = load_schemas(ctx, settings);
     job->is_read_again = source->read_again != NULL;

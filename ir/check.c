@@ -1,6 +1,7 @@
 // Checks types, lanes, ranks, and that everything is defined before it is used. An expression is
 // checked once for as long as what it mentions stays in scope.
 #include "ir/check.h"
+#include "ir/target/instruction.h"
 
 #include "ir/print/print.h"
 
@@ -100,6 +101,8 @@ static bool accepts_type(Op op, Type type) {
         return is_float_type(type);
     if (op == OP_DOT)
         return type == TYPE_I32;
+    if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
+        return type == TYPE_I32 || type == TYPE_U32;
     if (op == OP_FLOORDIV || op == OP_MOD || op == OP_SHL || op == OP_SHR)
         return is_integer_type(type);
     return op < OP_AND || op > OP_NOT || !is_float_type(type);
@@ -153,6 +156,8 @@ static bool belongs_to_stage(const Checker *c, const Expr *expr) {
     if (!c->program)
         return expr->op < OP_SPLAT && expr->lanes == 1;
     const Target *target = c->program->target;
+    if (target && expr->op == OP_DOT && !find_instruction(target, query_for(expr, expr->lanes)))
+        return false;
     bool fits =
         expr->lanes == 1 || !target || expr->lanes * type_size(expr->type) <= target->vector_bytes;
     return expr->op != OP_LOAD && fits && expr->lanes > 0 && !(expr->lanes & (expr->lanes - 1));

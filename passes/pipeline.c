@@ -48,7 +48,7 @@ uint32_t passes_after(int position) {
 void optimise_graph(Graph *graph, const PassOptions *given) {
     // The evaluator has no preferences, so it takes the graph that suits any processor.
     PassOptions *options = COPY_ARRAY(graph->ctx, PassOptions, given, 1);
-    options->target = given->target ? given->target : find_target("portable");
+    options->target = given->target ? given->target : scalar_target();
     check_graph(graph, "expansion");
     for (int i = 0; i < (options->unoptimised ? 1 : COUNT(passes)); i++) {
         if (!(options->disabled >> i & 1))

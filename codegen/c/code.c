@@ -5,20 +5,20 @@
 
 enum { LONGEST_OPERAND = 90 }; // characters; a longer one gets a variable
 
-const char *within(CFunction *f, Code code, Binding loosest) {
-    return code.binding <= loosest ? code.text : format_string(f->ctx, "(%s)", code.text);
+const char *within(CFunction *f, Code code, Precedence loosest) {
+    return code.precedence <= loosest ? code.text : format_string(f->ctx, "(%s)", code.text);
 }
 
-Form form_of(const Expr *expr) {
-    return (Form){expr->type, expr->lanes};
+ValueType value_type_of(const Expr *expr) {
+    return (ValueType){expr->type, expr->lanes};
 }
 
 const char *c_type(CFunction *f, Type type, int lanes) {
-    return use_type(&f->file->helpers, (Form){type, lanes});
+    return use_type(&f->file->helpers, (ValueType){type, lanes});
 }
 
 const char *helper(CFunction *f, const char *name, Type type, int lanes) {
-    return use_helper(&f->file->helpers, name, (Form){type, lanes});
+    return use_helper(&f->file->helpers, name, (ValueType){type, lanes});
 }
 
 Type mask_of(const CFunction *f, int lanes) {
@@ -30,7 +30,7 @@ Type held_type(const CFunction *f, const Expr *expr) {
     int past_end = expr->op == OP_VAR; // a loop's index goes one further
     bool is_small = expr->range.lo >= INT32_MIN && expr->range.hi <= INT32_MAX - past_end;
     return expr->type == TYPE_I64 && is_small && !f->is_entry &&
-                   f->file->program->target->isa == ISA_PORTABLE
+                   f->file->program->target->has_32_bit_indices
                ? TYPE_I32
                : expr->type;
 }
@@ -55,9 +55,9 @@ static Code temporary(CFunction *f, const Expr *expr, Code code, const char *ste
     return (Code){name, ATOM};
 }
 
-Code operand(CFunction *f, Expr *expr) {
+Code translate_operand(CFunction *f, Expr *expr) {
     Code code = translate(f, expr);
-    if (code.binding > PREFIX && expr->count && outgrows_operands(f, expr))
+    if (code.precedence > PREFIX && expr->count && outgrows_operands(f, expr))
         code = CODE(f, PREFIX, "(int64_t)(%s)", code.text);
     return strlen(code.text) > LONGEST_OPERAND ? temporary(f, expr, code, "t") : code;
 }
@@ -65,7 +65,7 @@ Code operand(CFunction *f, Expr *expr) {
 Code call_function(CFunction *f, const char *name, Expr *expr) {
     Text text = {.ctx = f->ctx};
     for (int i = 0; i < expr->count; i++)
-        print(&text, "%s%s", i ? ", " : "", operand(f, expr->operands[i]).text);
+        print(&text, "%s%s", i ? ", " : "", translate_operand(f, expr->operands[i]).text);
     return CODE(f, ATOM, "%s(%s)", name, text_string(&text));
 }
 
@@ -75,11 +75,12 @@ Code call_helper(CFunction *f, const char *name, Expr *expr) {
         f, helper(f, name, counts_bits ? expr->type : working_type(f, expr), expr->lanes), expr);
 }
 
-Code infix(CFunction *f, Expr *a, const char *symbol, Expr *b, Binding binding) {
+Code infix(CFunction *f, Expr *a, const char *symbol, Expr *b, Precedence precedence) {
     bool is_logical = strcmp(symbol, "&&") == 0 || strcmp(symbol, "||") == 0;
-    Binding right = binding != LOOSE ? binding - 1 : is_logical ? COMPARISON : PREFIX;
-    const char *first = within(f, operand(f, a), binding <= SUM ? binding : right);
-    return CODE(f, binding, "%s %s %s", first, symbol, within(f, operand(f, b), right));
+    Precedence right = precedence != LOOSE ? precedence - 1 : is_logical ? COMPARISON : PREFIX;
+    const char *first = within(f, translate_operand(f, a), precedence <= SUM ? precedence : right);
+    return CODE(f, precedence, "%s %s %s", first, symbol,
+                within(f, translate_operand(f, b), right));
 }
 
 Code prefix(CFunction *f, const char *symbol, Code a) {
@@ -90,7 +91,7 @@ Code c_cast(CFunction *f, Type type, int lanes, Code a) {
     return CODE(f, PREFIX, "(%s)%s", c_type(f, type, lanes), within(f, a, PREFIX));
 }
 
-Code literal(CFunction *f, Type type, Scalar value) {
+Code literal_code(CFunction *f, Type type, Scalar value) {
     const char *text = c_literal(f->ctx, type, value);
     return (Code){text, strchr("-(", text[0]) ? PREFIX : ATOM};
 }
@@ -108,10 +109,10 @@ const char *c_expression(CFunction *f, Expr *expr) {
 }
 
 const char *c_negation(CFunction *f, Expr *condition) {
-    return prefix(f, "!", operand(f, condition)).text;
+    return prefix(f, "!", translate_operand(f, condition)).text;
 }
 
 const char *c_bound(CFunction *f, Expr *extent, bool may_change) {
-    Code code = operand(f, extent);
+    Code code = translate_operand(f, extent);
     return within(f, may_change ? temporary(f, extent, code, "end") : code, SUM);
 }

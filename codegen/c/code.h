@@ -9,35 +9,35 @@
 #include "codegen/c/printer.h"
 
 // How loosely C binds, with all that compilers want in parentheses taken as LOOSE.
-typedef enum { ATOM, PREFIX, PRODUCT, SUM, COMPARISON, LOOSE } Binding;
+typedef enum { ATOM, PREFIX, PRODUCT, SUM, COMPARISON, LOOSE } Precedence;
 
 typedef struct {
     const char *text;
-    Binding binding;
+    Precedence precedence;
 } Code;
 
-#define CODE(f, binding, ...) ((Code){format_string((f)->ctx, __VA_ARGS__), binding})
+#define CODE(f, precedence, ...) ((Code){format_string((f)->ctx, __VA_ARGS__), precedence})
 
 // code.c
-const char *within(CFunction *f, Code code, Binding loosest); // in parentheses if it is looser
-Form form_of(const Expr *expr);
+const char *within(CFunction *f, Code code, Precedence loosest); // in parentheses if it is looser
+ValueType value_type_of(const Expr *expr);
 const char *c_type(CFunction *f, Type type, int lanes);
 const char *helper(CFunction *f, const char *name, Type type, int lanes);
 Type mask_of(const CFunction *f, int lanes);
 bool outgrows_operands(const CFunction *f, const Expr *expr);
-Code operand(CFunction *f, Expr *expr); // `translate`, made fit to stand within more C
+Code translate_operand(CFunction *f, Expr *expr); // `translate`, made fit to stand within more C
 Code call_function(CFunction *f, const char *name, Expr *expr); // on the operands of `expr`
 Code call_helper(CFunction *f, const char *name, Expr *expr);
-Code infix(CFunction *f, Expr *a, const char *symbol, Expr *b, Binding binding);
+Code infix(CFunction *f, Expr *a, const char *symbol, Expr *b, Precedence precedence);
 Code prefix(CFunction *f, const char *symbol, Code a);
 Code c_cast(CFunction *f, Type type, int lanes, Code a);
-Code literal(CFunction *f, Type type, Scalar value);
+Code literal_code(CFunction *f, Type type, Scalar value);
 Code broadcast(CFunction *f, Type type, int lanes, Code scalar);
 
 // conversions.c
 Code resize(CFunction *f, Code a, Type from, Type to, int lanes);
 Code as_bool(CFunction *f, Code comparison, Type compared, int lanes);
-Code convert(CFunction *f, Code a, Type from, Type to, int lanes);
+Code convert_code(CFunction *f, Code a, Type from, Type to, int lanes);
 Code reinterpret(CFunction *f, Expr *expr);
 Code some_lanes(CFunction *f, Expr *expr);
 

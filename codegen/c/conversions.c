@@ -1,5 +1,6 @@
 // Casts as C, and the taking of lanes from a vector.
 #include "codegen/c/code.h"
+#include "ir/target/instruction.h"
 
 #include <inttypes.h>
 
@@ -10,16 +11,12 @@ static Code convert_lanes(CFunction *f, Code a, Type to, int lanes) {
 // Between integer vectors. GCC goes lane by lane unless each step doubles or halves the width,
 // or it is given the instruction.
 Code resize(CFunction *f, Code a, Type from, Type to, int lanes) {
-    Isa isa = f->file->program->target->isa;
-    bool widens = type_size(from) == 1 && type_size(to) == 4,
-         narrows = type_size(from) == 4 && type_size(to) == 1;
-    if ((isa == ISA_AVX512 && lanes == 16 && narrows) ||
-        (isa == ISA_NEON && lanes == 4 && (widens || narrows)) ||
-        ((isa == ISA_AVX512 || isa == ISA_AVX2) && lanes >= 8 && widens))
-        return CODE(
-            f, ATOM, "%s(%s)",
-            use_conversion(&f->file->helpers, "resize", (Form){from, lanes}, (Form){to, lanes}),
-            a.text);
+    InstructionQuery query = {OP_CAST, from, to, .lanes = lanes};
+    if (find_instruction(f->file->program->target, query))
+        return CODE(f, ATOM, "%s(%s)",
+                    use_conversion(&f->file->helpers, "resize", (ValueType){from, lanes},
+                                   (ValueType){to, lanes}),
+                    a.text);
     while (type_size(from) != type_size(to)) {
         int size = type_size(from) < type_size(to) ? 2 * type_size(from) : type_size(from) / 2;
         from = sized_integer(size, is_signed_type(from));
@@ -40,14 +37,14 @@ Code as_bool(CFunction *f, Code comparison, Type compared, int lanes) {
 }
 
 static Code clamp(CFunction *f, Code a, const char *name, int64_t bound, int lanes) {
-    Code limit = broadcast(f, TYPE_I32, lanes, literal(f, TYPE_I32, (Scalar){.i = bound}));
+    Code limit = broadcast(f, TYPE_I32, lanes, literal_code(f, TYPE_I32, (Scalar){.i = bound}));
     return CODE(f, ATOM, "%s(%s, %s)", helper(f, name, TYPE_I32, lanes), a.text, limit.text);
 }
 
 static Code float_to_integer(CFunction *f, Code a, Type from, Type to, int lanes) {
     Type first = lanes > 1 && from == TYPE_F32 && type_size(to) < 4 ? TYPE_I32 : to;
-    const char *name =
-        use_conversion(&f->file->helpers, "saturate", (Form){from, lanes}, (Form){first, lanes});
+    const char *name = use_conversion(&f->file->helpers, "saturate", (ValueType){from, lanes},
+                                      (ValueType){first, lanes});
     a = CODE(f, ATOM, "%s(%s)", name, a.text);
     if (first == to)
         return a;
@@ -55,7 +52,7 @@ static Code float_to_integer(CFunction *f, Code a, Type from, Type to, int lanes
     return resize(f, a, first, to, lanes);
 }
 
-Code convert(CFunction *f, Code a, Type from, Type to, int lanes) {
+Code convert_code(CFunction *f, Code a, Type from, Type to, int lanes) {
     if (from == to)
         return a;
     if (to == TYPE_BOOL)
@@ -65,7 +62,7 @@ Code convert(CFunction *f, Code a, Type from, Type to, int lanes) {
     if (lanes == 1)
         return c_cast(f, to, 1, a);
     if (from == TYPE_BOOL)
-        return convert(f, prefix(f, "-", a), mask_of(f, lanes), to, lanes);
+        return convert_code(f, prefix(f, "-", a), mask_of(f, lanes), to, lanes);
     if (!is_float_type(to))
         return resize(f, a, from, to, lanes);
     return convert_lanes(f, type_size(from) < 4 ? resize(f, a, from, TYPE_I32, lanes) : a, to,
@@ -75,23 +72,24 @@ Code convert(CFunction *f, Code a, Type from, Type to, int lanes) {
 Code reinterpret(CFunction *f, Expr *expr) {
     Expr *a = expr->operands[0];
     if (!is_float_type(a->type) && !is_float_type(expr->type))
-        return convert(f, operand(f, a), a->type, expr->type, expr->lanes);
+        return convert_code(f, translate_operand(f, a), a->type, expr->type, expr->lanes);
     if (expr->lanes > 1)
-        return c_cast(f, expr->type, expr->lanes, operand(f, a));
-    return call_function(f, use_conversion(&f->file->helpers, "bitcast", form_of(a), form_of(expr)),
-                         expr);
+        return c_cast(f, expr->type, expr->lanes, translate_operand(f, a));
+    return call_function(
+        f, use_conversion(&f->file->helpers, "bitcast", value_type_of(a), value_type_of(expr)),
+        expr);
 }
 
 Code some_lanes(CFunction *f, Expr *expr) {
     Expr *vector = expr->operands[0];
     bool is_bool = expr->type == TYPE_BOOL;
-    Code a = operand(f, vector);
+    Code a = translate_operand(f, vector);
     if (expr->lanes == 1)
         return CODE(f, is_bool ? COMPARISON : ATOM, "%s[%" PRId64 "]%s", within(f, a, ATOM),
                     expr->value.i, is_bool ? " != 0" : "");
     Type type = is_bool ? mask_of(f, vector->lanes) : expr->type;
-    const char *name = use_conversion(&f->file->helpers, "lanes", (Form){type, vector->lanes},
-                                      (Form){type, expr->lanes});
+    const char *name = use_conversion(&f->file->helpers, "lanes", (ValueType){type, vector->lanes},
+                                      (ValueType){type, expr->lanes});
     a = CODE(f, ATOM, "%s(%s, %" PRId64 ")", name, a.text, expr->value.i);
     return is_bool ? resize(f, a, type, mask_of(f, expr->lanes), expr->lanes) : a;
 }

@@ -36,7 +36,7 @@ static bool is_negative_integer(const Expr *expr) {
 static Code sum(CFunction *f, Expr *a, Expr *b) {
     if (!is_negative_integer(b))
         return infix(f, a, "+", b, SUM);
-    return CODE(f, SUM, "%s - %" PRId64, within(f, operand(f, a), SUM), -b->value.i);
+    return CODE(f, SUM, "%s - %" PRId64, within(f, translate_operand(f, a), SUM), -b->value.i);
 }
 
 static Code divide(CFunction *f, Expr *expr) {
@@ -72,8 +72,8 @@ static Code compare(CFunction *f, Expr *expr) {
 }
 
 static Code choice(CFunction *f, Expr *expr) {
-    Code condition = operand(f, expr->operands[0]);
-    Code a = operand(f, expr->operands[1]), b = operand(f, expr->operands[2]);
+    Code condition = translate_operand(f, expr->operands[0]);
+    Code a = translate_operand(f, expr->operands[1]), b = translate_operand(f, expr->operands[2]);
     if (expr->operands[0]->lanes > 1) {
         Type mask = mask_of(f, expr->lanes);
         Type wanted = expr->type == TYPE_BOOL ? mask : sized_integer(type_size(expr->type), true);
@@ -90,9 +90,10 @@ static Code logic(CFunction *f, Expr *expr, Op op) {
     bool is_logical = expr->type == TYPE_BOOL && expr->lanes == 1;
     Expr *a = expr->operands[0], *b = expr->operands[expr->count - 1];
     if (op == OP_NOT && is_logical)
-        return (Code){prefix(f, "!", operand(f, a)).text, COMPARISON};
+        return (Code){prefix(f, "!", translate_operand(f, a)).text, COMPARISON};
     if (op == OP_NOT)
-        return expr->lanes > 1 ? prefix(f, "~", operand(f, a)) : call_helper(f, "not", expr);
+        return expr->lanes > 1 ? prefix(f, "~", translate_operand(f, a))
+                               : call_helper(f, "not", expr);
     if (is_logical && op != OP_XOR)
         return infix(f, a, op == OP_AND ? "&&" : "||", b, LOOSE);
     return infix(f, a, op == OP_AND ? "&" : op == OP_OR ? "|" : "^", b, LOOSE);
@@ -102,15 +103,26 @@ Code translate(CFunction *f, Expr *expr) {
     Expr *word = as_word_read(f, expr);
     if (word)
         return c_cast(f, TYPE_U32, 1, read_memory(f, word));
-    static const char *const helper_names[OP_COUNT] = {
-        [OP_ADD] = "add",     [OP_SUB] = "sub",     [OP_MUL] = "mul",   [OP_MIN] = "min",
-        [OP_MAX] = "max",     [OP_NEG] = "neg",     [OP_ABS] = "abs",   [OP_FMA] = "fma",
-        [OP_SQRT] = "sqrt",   [OP_FLOOR] = "floor", [OP_CEIL] = "ceil", [OP_TRUNC] = "trunc",
-        [OP_ROUND] = "round", [OP_IOTA] = "iota",   [OP_DOT] = "dot"};
+    static const char *const helper_names[OP_COUNT] = {[OP_ADD] = "add",
+                                                       [OP_SUB] = "sub",
+                                                       [OP_MUL] = "mul",
+                                                       [OP_MIN] = "min",
+                                                       [OP_MAX] = "max",
+                                                       [OP_NEG] = "neg",
+                                                       [OP_ABS] = "abs",
+                                                       [OP_FMA] = "fma",
+                                                       [OP_SQRT] = "sqrt",
+                                                       [OP_FLOOR] = "floor",
+                                                       [OP_CEIL] = "ceil",
+                                                       [OP_TRUNC] = "trunc",
+                                                       [OP_ROUND] = "round",
+                                                       [OP_IOTA] = "iota",
+                                                       [OP_EVEN_BYTES] = "even_bytes",
+                                                       [OP_ODD_BYTES] = "odd_bytes"};
     Expr **operands = expr->operands;
     switch (expr->op) {
     case OP_CONST:
-        return broadcast(f, expr->type, expr->lanes, literal(f, expr->type, expr->value));
+        return broadcast(f, expr->type, expr->lanes, literal_code(f, expr->type, expr->value));
     case OP_VAR:
         return (Code){spelling_of(f, expr->var), ATOM};
     case OP_ADD:
@@ -127,7 +139,7 @@ Code translate(CFunction *f, Expr *expr) {
         break;
     case OP_NEG:
         if (cannot_overflow(f, expr))
-            return prefix(f, "-", operand(f, operands[0]));
+            return prefix(f, "-", translate_operand(f, operands[0]));
         break;
     case OP_MIN:
     case OP_MAX:
@@ -155,15 +167,18 @@ Code translate(CFunction *f, Expr *expr) {
     case OP_SELECT:
         return choice(f, expr);
     case OP_CAST:
-        return convert(f, operand(f, operands[0]), operands[0]->type,
-                       is_float_type(operands[0]->type) ? expr->type : held_type(f, expr),
-                       expr->lanes);
+        return convert_code(f, translate_operand(f, operands[0]), operands[0]->type,
+                            is_float_type(operands[0]->type) ? expr->type : held_type(f, expr),
+                            expr->lanes);
     case OP_BITCAST:
         return reinterpret(f, expr);
     case OP_LIBM:
-        return call_function(f, use_libm(&f->file->helpers, expr->function, form_of(expr)), expr);
+        return call_function(f, use_libm(&f->file->helpers, expr->function, value_type_of(expr)),
+                             expr);
+    case OP_DOT:
+        return call_function(f, use_dot(&f->file->helpers, expr->dot, value_type_of(expr)), expr);
     case OP_SPLAT:
-        return broadcast(f, expr->type, expr->lanes, operand(f, operands[0]));
+        return broadcast(f, expr->type, expr->lanes, translate_operand(f, operands[0]));
     case OP_LANES:
         return some_lanes(f, expr);
     case OP_READ:
@@ -172,8 +187,6 @@ Code translate(CFunction *f, Expr *expr) {
     default:
         break;
     }
-    if (expr->op == OP_DOT && f->file->program->target->dot_cost == 1)
-        return call_helper(f, "vnni", expr);
     assert(helper_names[expr->op]);
     return call_helper(f, helper_names[expr->op], expr);
 }

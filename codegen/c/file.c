@@ -1,5 +1,6 @@
 // A file of C: its kernels, the body of its entry function, and all that must precede them.
 #include "codegen/c/printer.h"
+#include "ir/target/architecture.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static void print_task(CFunction *f, const Function *function, const CKernel *ke
     print(f->out, "\nstatic void %s(void *closure, int part) {\n", kernel->task);
     print(f->out, "    const struct %s *call = closure;\n%s    %s", kernel->task,
           parameters->count ? "" : "    (void)call;\n", kernel->name);
-    print_list(f->out, &arguments, ";\n}");
+    print_parenthesised(f->out, &arguments, ";\n}");
 }
 
 static void print_kernel_body(CFunction *f, const Function *function) {
@@ -86,7 +87,7 @@ static void print_kernel(CFile *file, const Function *function, const CKernel *k
     print_labels(file, kernel);
     mark_text(f->out, function);
     print(f->out, "KERNEL %s %s", function->can_fail ? "int" : "void", kernel->name);
-    print_list(f->out, &parameters, " {");
+    print_parenthesised(f->out, &parameters, " {");
     print_kernel_body(f, function);
     if (kernel->task)
         print_task(f, function, kernel, &shared);
@@ -176,21 +177,34 @@ CFile *begin_c_file(Ctx *ctx, const Program *program) {
     return file;
 }
 
+// The macros by which the files of support/ and the helpers know the target.
+static void print_target_macros(Text *text, const Target *target) {
+    const Architecture *architecture = target->architecture;
+    if (target->features) {
+        print(text, "\n#define GCC_FEATURES \"%s\"\n",
+              feature_names(text->ctx, target, architecture->c.gcc_prefix));
+        print(text, "#define CLANG_FEATURES \"%s\"\n", feature_names(text->ctx, target, ""));
+    }
+    if (architecture->c.condition)
+        print(text,
+              "\n/* -DFUSEC_GENERIC_VECTORS gives the same results on any processor, more slowly. "
+              "*/\n"
+              "#if %s && !defined(FUSEC_GENERIC_VECTORS)\n#define INTRINSICS\n#endif\n",
+              architecture->c.condition);
+}
+
 void finish_c_file(CFile *file, Text *text) {
     const Target *target = file->program->target;
-    if (target->isa == ISA_AVX2 || target->isa == ISA_AVX512)
-        print(text, "\n#define X86_FEATURES \"%s\"\n", target->features);
+    print_target_macros(text, target);
     print(text, "\n%s\n", support_file("codegen/c/support/prelude.inc"));
-    if (target->isa != ISA_PORTABLE || file->has_weights_as_bytes)
+    if (!target->is_byte_order_neutral || file->has_weights_as_bytes)
         print(text, "%s\n", support_file("codegen/c/support/little_endian.inc"));
     print(text, "%s\n", support_file("codegen/c/support/baseline.inc"));
     print(text, "%s",
-          support_file(target->isa == ISA_PORTABLE ? "codegen/c/support/portable.inc"
-                                                   : "codegen/c/support/vectors.inc"));
+          support_file(target->is_iso_c ? "codegen/c/support/portable.inc"
+                                        : "codegen/c/support/vectors.inc"));
     if (file->helpers.has_intrinsics)
-        print(text, target->isa == ISA_NEON
-                        ? "\n#if defined(ARM_NEON)\n#include <arm_neon.h>\n#endif\n"
-                        : "\n#if defined(X86_CLANG)\n#include <immintrin.h>\n#endif\n");
+        print(text, "\n#if defined(INTRINSICS)\n%s\n#endif\n", target->architecture->c.include);
     if (file->helpers.types.length)
         print(text, "\n%s", file->helpers.types.chars);
     print_bytes(text, file->helpers.functions.chars, file->helpers.functions.length);

@@ -1,14 +1,26 @@
-// Turns the templates of templates.c into functions for the types that a program uses.
+// Turns the templates of templates.c into functions for the types that a program uses. Where the
+// target has an instruction, that comes first:
+//
+//   VECTOR_HELPER f32x8 sqrt_f32x8(f32x8 a) {
+//   #if defined(INTRINSICS)
+//       return (f32x8)(_mm256_sqrt_ps(a));
+//   #else
+//       the template's body
+//   #endif
+//   }
 #include "codegen/c/helpers.h"
+#include "codegen/c/templates.h"
 
 #include <assert.h>
 #include <string.h>
 
 // One function to print.
 typedef struct {
-    const char *name; // of its template
-    Form form, result;
-    const char *libm; // the function that it calls, or NULL
+    const char *template_name;
+    ValueType operand, result;
+    const LibmFunction *libm; // that it calls, or NULL
+    const DotForm *dot;       // that it computes, or NULL
+    int lane;                 // that is being printed, of a list of them
 } Instance;
 
 Type sized_integer(int size, bool is_signed) {
@@ -25,8 +37,8 @@ Type mask_type(const Target *target, int lanes) {
     return sized_integer(room < 4 ? room : 4, true);
 }
 
-static int form_size(Form form) {
-    return type_size(form.type) * form.lanes;
+static int bytes_in(ValueType value) {
+    return type_size(value.type) * value.lanes;
 }
 
 static bool is_first_use(Helpers *helpers, const char *name) {
@@ -36,240 +48,231 @@ static bool is_first_use(Helpers *helpers, const char *name) {
     return true;
 }
 
-static const char *form_name(Ctx *ctx, Form form) {
-    return form.lanes == 1 ? type_name(form.type)
-                           : format_string(ctx, "%sx%d", type_name(form.type), form.lanes);
+static const char *short_name(Ctx *ctx, ValueType value) {
+    return value.lanes == 1 ? type_name(value.type)
+                            : format_string(ctx, "%sx%d", type_name(value.type), value.lanes);
 }
 
-const char *use_type(Helpers *helpers, Form form) {
-    if (form.lanes == 1)
-        return c_element_type(form.type);
-    if (form.type == TYPE_BOOL)
-        form.type = mask_type(helpers->target, form.lanes);
-    const char *name = form_name(helpers->ctx, form);
+const char *use_type(Helpers *helpers, ValueType value) {
+    if (value.lanes == 1)
+        return c_element_type(value.type);
+    if (value.type == TYPE_BOOL)
+        value.type = mask_type(helpers->target, value.lanes);
+    const char *name = short_name(helpers->ctx, value);
     if (is_first_use(helpers, name))
         print(&helpers->types, "typedef %s %s __attribute__((vector_size(%d)));\n",
-              c_element_type(form.type), name, form_size(form));
+              c_element_type(value.type), name, bytes_in(value));
     return name;
 }
 
-static const char *x86_variable(Ctx *ctx, Form form, char letter) {
-    static const struct {
-        const char *element, *mode, *suffix;
-    } integers[] = {[1] = {"char", "qi", "b"},
-                    [2] = {"short", "hi", "w"},
-                    [4] = {"int", "si", "d"},
-                    [8] = {"long long", "di", "q"}};
-    int size = type_size(form.type), bits = 8 * form_size(form);
-    const char *width = bits == 128 ? "" : format_string(ctx, "%d", bits);
-    switch (letter) {
-    case 'M':
-        return format_string(ctx, "_mm%s", width);
-    case 'Z':
-        return width;
-    case 'z':
-        return format_string(ctx, "%d", bits);
-    case 'p':
-        return size == 4 ? "ps" : "pd";
-    case 'm':
-        return format_string(ctx, "__m%di", bits);
-    case 'G':
-        return format_string(ctx, "%s __attribute__((vector_size(%d)))", integers[size].element,
-                             bits / 8);
-    case 'q':
-        return integers[size].mode;
-    default:
-        assert(letter == 'd');
-        return integers[size].suffix;
+// The $names
+
+static void print_filled(Helpers *helpers, Text *out, const Instance *instance, const char *text);
+
+// `item` for each lane of the result, with commas between. Short ones share a line.
+static const char *list_lanes(Helpers *helpers, Instance instance, const char *item) {
+    size_t length = strlen(item);
+    int per_line = length <= strlen("$lane") ? 16 : length <= strlen("p[$lane * stride]") ? 4 : 2;
+    Text list = {.ctx = helpers->ctx};
+    for (instance.lane = 0; instance.lane < instance.result.lanes; instance.lane++) {
+        if (instance.lane)
+            print(&list, instance.lane % per_line ? ", " : ",\n    ");
+        print_filled(helpers, &list, &instance, item);
     }
+    return text_string(&list);
 }
 
-static const char *variable(Helpers *helpers, const Instance *instance, char letter) {
+// The scalar or vector type that `name` stands for; it has no lanes if `name` is no such thing.
+static ValueType named_type(const Instance *instance, const char *name) {
+    ValueType operand = instance->operand, result = instance->result;
+    int size = type_size(operand.type);
+    const DotForm *dot = instance->dot;
+    const struct {
+        const char *name;
+        ValueType type;
+    } types[] = {
+        {"type", operand},
+        {"result", result},
+        {"element", {operand.type, 1}},
+        {"signed", {sized_integer(size, true), operand.lanes}},
+        {"unsigned", {sized_integer(size, false), operand.lanes}},
+        {"signed_element", {sized_integer(size, true), 1}},
+        {"signed_result", {sized_integer(type_size(result.type), true), result.lanes}},
+        {"halves", {sized_integer(size / 2, true), 2 * operand.lanes}},
+        {"unsigned_halves", {sized_integer(size / 2, false), 2 * operand.lanes}},
+        {"unpromoted", {size == 8 ? TYPE_U64 : TYPE_U32, 1}},
+        {"offsets", {TYPE_I64, operand.lanes}},
+        {"a_part", {dot ? dot->a : TYPE_NONE, 1}},
+        {"b_part", {dot ? dot->b : TYPE_NONE, 1}},
+    };
+    for (int i = 0; i < COUNT(types); i++)
+        if (strcmp(types[i].name, name) == 0)
+            return types[i].type;
+    return (ValueType){0};
+}
+
+static const char *integer_limit(Ctx *ctx, Type type, const char *end) {
+    return format_string(ctx, "%sINT%d_%s", is_signed_type(type) ? "" : "U", 8 * type_size(type),
+                         end);
+}
+
+static const char *text_for_name(Helpers *helpers, const Instance *instance, const char *name) {
     Ctx *ctx = helpers->ctx;
-    Form form = instance->form;
-    int size = type_size(form.type), result_bits = 8 * type_size(instance->result.type);
-    bool has_sign = is_signed_type(instance->result.type);
-    switch (letter) {
-    case 'V':
-        return use_type(helpers, form);
-    case 'T':
-        return c_element_type(form.type);
-    case 'N':
-        return format_string(ctx, "%d", form.lanes);
-    case 'R':
-        return use_type(helpers, instance->result);
-    case 'L':
-        return has_sign ? format_string(ctx, "INT%d_MIN", result_bits) : "0";
-    case 'H':
-        return format_string(ctx, "%sINT%d_MAX", has_sign ? "" : "U", result_bits);
-    case 'I':
-    case 'U':
-        return use_type(helpers, (Form){sized_integer(size, letter == 'I'), form.lanes});
-    case 'W':
-        return size == 8 ? "uint64_t" : "uint32_t";
-    case 'X':
-        return use_type(helpers, (Form){TYPE_I64, form.lanes});
-    case 'b':
-        return format_string(ctx, "%d", 8 * size);
-    case 'f':
-        return form.type == TYPE_F32 ? "f" : "";
-    case 'F':
-        return instance->libm;
-    case 'Q':
-        return format_string(ctx, "%s_%c%d", form_size(form) == 16 ? "q" : "",
-                             is_float_type(form.type) ? 'f' : 's', 8 * size);
-    case 'A':
-        return format_string(ctx, "%s%dx%d_t", is_float_type(form.type) ? "float" : "int", 8 * size,
-                             form.lanes);
-    default:
-        return x86_variable(ctx, form, letter);
+    Type type = instance->operand.type, result = instance->result.type;
+    ValueType value = named_type(instance, name);
+    if (value.lanes)
+        return use_type(helpers, value);
+    if (strcmp(name, "lane") == 0)
+        return format_string(ctx, "%d", instance->lane);
+    if (strcmp(name, "lanes") == 0)
+        return format_string(ctx, "%d", instance->operand.lanes);
+    if (strcmp(name, "lane_numbers") == 0)
+        return list_lanes(helpers, *instance, "$lane");
+    if (strcmp(name, "bits") == 0)
+        return format_string(ctx, "%d", 8 * type_size(type));
+    if (strcmp(name, "signed_max") == 0)
+        return integer_limit(ctx, sized_integer(type_size(type), true), "MAX");
+    if (strcmp(name, "result_min") == 0)
+        return is_signed_type(result) ? integer_limit(ctx, result, "MIN") : "0";
+    if (strcmp(name, "result_max") == 0)
+        return integer_limit(ctx, result, "MAX");
+    if (strcmp(name, "float_suffix") == 0)
+        return type == TYPE_F32 ? "f" : "";
+    if (instance->dot && strcmp(name, "part_bits") == 0)
+        return format_string(ctx, "%d", 8 * type_size(instance->dot->a));
+    assert(instance->libm && strcmp(name, "function") == 0);
+    return instance->libm->name;
+}
+
+static void print_filled(Helpers *helpers, Text *out, const Instance *instance, const char *text) {
+    for (const char *dollar; (dollar = strchr(text, '$'));) {
+        size_t length = strspn(dollar + 1, "abcdefghijklmnopqrstuvwxyz_");
+        const char *name = copy_string(helpers->ctx, dollar + 1, length);
+        print(out, "%.*s%s", (int)(dollar - text), text, text_for_name(helpers, instance, name));
+        text = dollar + 1 + length;
     }
+    print(out, "%s", text);
 }
 
-// Prints `text` up to its end or to an unmatched `]`, and returns where it stopped.
-static const char *expand(Helpers *helpers, Text *out, const Instance *instance, const char *text,
-                          int lane) {
-    for (int depth = 0; *text && (*text != ']' || depth); text++) {
-        if (*text != '$') {
-            depth += (*text == '[') - (*text == ']');
-            print(out, "%c", *text);
-        } else if (*++text == 'i') {
-            print(out, "%d", lane);
-        } else if (*text == '[') {
-            const char *item = text + 1;
-            int width = (int)strcspn(item, "]"), per_line = width <= 2 ? 16 : width <= 16 ? 4 : 2;
-            for (int i = 0; i < instance->result.lanes; i++) {
-                print(out, "%s", !i ? "" : i % per_line ? ", " : ",\n    ");
-                text = expand(helpers, out, instance, item, i);
-            }
-        } else {
-            print(out, "%s", variable(helpers, instance, *text));
-        }
-    }
-    return text;
-}
-
-static unsigned type_flag(Type type) {
-    if (is_float_type(type))
-        return type == TYPE_F32 ? FOR_F32 : FOR_F64;
-    return is_signed_type(type) ? FOR_SIGNED : FOR_UNSIGNED;
-}
-
-static const Template *find_template(const Instance *instance) {
-    const Template *row = helper_templates;
-    while (row->name && !(strcmp(row->name, instance->name) == 0 &&
-                          (row->types & type_flag(instance->form.type))))
-        row++;
-    assert(row->name);
-    return row;
-}
-
-// The processors' own conversions of floats give i32 alone.
-static bool may_use_instruction(const Instance *instance) {
-    Type from = instance->form.type, to = instance->result.type;
-    return !is_float_type(from) || to == from || to == TYPE_I32;
-}
-
-static const X86Template *find_x86_template(Isa isa, const Instance *instance) {
-    Form form = instance->form;
-    if (!may_use_instruction(instance))
-        return NULL;
-    for (const X86Template *row = x86_templates; row->name; row++)
-        if (strcmp(row->name, instance->name) == 0 && (row->types & type_flag(form.type)) &&
-            (isa == row->isa || isa == ISA_AVX512) && type_size(form.type) >= row->element_size &&
-            (row->sizes & (unsigned)form_size(form)))
-            return row;
-    return NULL;
-}
-
-static const NeonTemplate *find_neon_template(Isa isa, const Instance *instance) {
-    Form form = instance->form;
-    if (isa != ISA_NEON || form.lanes == 1 || !may_use_instruction(instance))
-        return NULL;
-    for (const NeonTemplate *row = neon_templates; row->name; row++)
-        if (strcmp(row->name, instance->name) == 0 && (row->types & type_flag(form.type)) &&
-            (!row->element_size || row->element_size == type_size(form.type)) &&
-            (row->sizes & (unsigned)form_size(form)))
-            return row;
-    return NULL;
-}
+// Functions
 
 static const char *use_instance(Helpers *helpers, Instance instance);
 
-static const char *lane_loop(Helpers *helpers, Instance instance, const Template *template) {
-    instance.form.lanes = instance.result.lanes = 1;
-    return format_string(
-        helpers->ctx,
-        "$R r = {0};\nfor (int i = 0; i < $N; i++)\n    r[i] = %s(a[i]%s%s);\nreturn r;",
-        use_instance(helpers, instance), strstr(template->signature, " b") ? ", b[i]" : "",
-        strstr(template->signature, " c") ? ", c[i]" : "");
+static const char *loop_over_lanes(Helpers *helpers, Instance instance, const Template *template) {
+    instance.operand.lanes = instance.result.lanes = 1;
+    const char *arguments = strstr(template->parameters, " c")   ? "a[i], b[i], c[i]"
+                            : strstr(template->parameters, " b") ? "a[i], b[i]"
+                                                                 : "a[i]";
+    return format_string(helpers->ctx,
+                         "$result r = {0};\n"
+                         "for (int i = 0; i < $lanes; i++)\n"
+                         "    r[i] = %s(%s);\n"
+                         "return r;",
+                         use_instance(helpers, instance), arguments);
 }
 
-static void print_body(Helpers *helpers, const Instance *instance, const char *directive,
-                       const char *body) {
+// It may print other helpers, which the body calls.
+static const char *template_body(Helpers *helpers, const Instance *instance,
+                                 const Template *template) {
+    if (instance->operand.lanes == 1)
+        return template->scalar;
+    if (template->vector)
+        return template->vector;
+    if (template->each_lane)
+        return format_string(helpers->ctx, "return ($result){%s};",
+                             list_lanes(helpers, *instance, template->each_lane));
+    return loop_over_lanes(helpers, *instance, template);
+}
+
+static const char *instruction_body(Ctx *ctx, const Instruction *instruction, const char *lines) {
+    if (instruction->is_store)
+        return format_string(ctx, "%s;", lines);
+    const char *last_break = strrchr(lines, '\n'), *value = last_break ? last_break + 1 : lines;
+    return format_string(ctx, "%.*sreturn ($result)(%s);", (int)(value - lines), lines, value);
+}
+
+static void print_body(Helpers *helpers, const Instance *instance, const char *body) {
     Text *out = &helpers->functions;
-    print(out, "%s", directive);
     out->indent++;
-    expand(helpers, out, instance, body, 0);
+    print_filled(helpers, out, instance, body);
     out->indent--;
     print(out, "\n");
 }
 
-static void print_instance(Helpers *helpers, const Instance *instance, const char *name) {
-    const Template *template = find_template(instance);
-    const X86Template *x86 = find_x86_template(helpers->target->isa, instance);
-    const NeonTemplate *neon = find_neon_template(helpers->target->isa, instance);
-    bool is_vector = instance->form.lanes > 1;
-    const char *body = is_vector ? template->vector : template->scalar;
-    if (!body)
-        body = lane_loop(helpers, *instance, template);
-
+// Opens an #if, up to its #else.
+static void print_instruction(Helpers *helpers, const Instance *instance,
+                              const Instruction *instruction) {
+    Ctx *ctx = helpers->ctx;
     Text *out = &helpers->functions;
-    int result_length = (int)strcspn(template->signature, "(");
-    expand(helpers, out, instance,
-           format_string(helpers->ctx, "\n%s %.*s %s%s {\n", is_vector ? "VECTOR_HELPER" : "HELPER",
-                         result_length, template->signature, name,
-                         template->signature + result_length),
-           0);
-    if (x86) {
-        print_body(helpers, instance, "#if defined(X86_GCC)\n", x86->gcc);
-        print_body(helpers, instance, "#elif defined(X86_CLANG)\n", x86->clang);
+    if (instruction->gcc) {
+        print(out, "#if defined(INTRINSICS) && !defined(__clang__)\n");
+        print_body(helpers, instance, instruction_body(ctx, instruction, instruction->gcc));
     }
-    if (neon)
-        print_body(helpers, instance, "#if defined(ARM_NEON)\n", neon->body);
-    helpers->has_intrinsics |= x86 || neon;
-    print_body(helpers, instance, x86 || neon ? "#else\n" : "", body);
-    print(out, "%s}\n", x86 || neon ? "#endif\n" : "");
+    if (instruction->c) {
+        print(out, "%s defined(INTRINSICS)\n", instruction->gcc ? "#elif" : "#if");
+        print_body(helpers, instance, instruction_body(ctx, instruction, instruction->c));
+    }
+    print(out, "#else\n");
+    helpers->has_intrinsics = true;
 }
 
+static void print_instance(Helpers *helpers, const Instance *instance, const char *name) {
+    ValueType operand = instance->operand;
+    const Template *template = find_template(instance->template_name, operand.type);
+    const char *body = template_body(helpers, instance, template);
+    InstructionQuery query = {template->op,  operand.type,  instance->result.type,
+                              operand.lanes, instance->dot, template->is_store};
+    const Instruction *instruction = find_instruction(helpers->target, query);
+    bool has_instruction = instruction && (instruction->c || instruction->gcc);
+
+    Text *out = &helpers->functions;
+    print(out, "\n%s ", operand.lanes > 1 ? "VECTOR_HELPER" : "HELPER");
+    print_filled(helpers, out, instance, template->returns);
+    print(out, " %s(", name);
+    print_filled(helpers, out, instance, template->parameters);
+    print(out, ") {\n");
+    if (has_instruction)
+        print_instruction(helpers, instance, instruction);
+    print_body(helpers, instance, body);
+    print(out, "%s}\n", has_instruction ? "#endif\n" : "");
+}
+
+// Its name is like "min_i64", "libm_sin_f32x8" or "saturate_f32x8_i32x8".
 static const char *use_instance(Helpers *helpers, Instance instance) {
     Ctx *ctx = helpers->ctx;
-    const char *stem = instance.libm ? format_string(ctx, "libm_%s", instance.libm) : instance.name;
-    const char *name = format_string(ctx, "%s_%s", stem, form_name(ctx, instance.form));
-    if (instance.result.type != instance.form.type || instance.result.lanes != instance.form.lanes)
-        name = format_string(ctx, "%s_%s", name, form_name(ctx, instance.result));
+    const char *stem = instance.libm  ? format_string(ctx, "libm_%s", instance.libm->name)
+                       : instance.dot ? instance.dot->name
+                                      : instance.template_name;
+    const char *name = format_string(ctx, "%s_%s", stem, short_name(ctx, instance.operand));
+    if (instance.result.type != instance.operand.type ||
+        instance.result.lanes != instance.operand.lanes)
+        name = format_string(ctx, "%s_%s", name, short_name(ctx, instance.result));
     if (is_first_use(helpers, name))
         print_instance(helpers, &instance, name);
     return name;
 }
 
 // To a helper, a bool is the integer that stands for it.
-static Form as_number(const Helpers *helpers, Form form) {
-    if (form.type == TYPE_BOOL)
-        form.type = form.lanes == 1 ? TYPE_U8 : mask_type(helpers->target, form.lanes);
-    return form;
+static ValueType as_number(const Helpers *helpers, ValueType value) {
+    if (value.type == TYPE_BOOL)
+        value.type = value.lanes == 1 ? TYPE_U8 : mask_type(helpers->target, value.lanes);
+    return value;
 }
 
-const char *use_conversion(Helpers *helpers, const char *name, Form from, Form to) {
-    return use_instance(helpers,
-                        (Instance){name, as_number(helpers, from), as_number(helpers, to), NULL});
+const char *use_conversion(Helpers *helpers, const char *name, ValueType from, ValueType to) {
+    return use_instance(helpers, (Instance){name, .operand = as_number(helpers, from),
+                                            .result = as_number(helpers, to)});
 }
 
-const char *use_helper(Helpers *helpers, const char *name, Form form) {
-    return use_conversion(helpers, name, form, form);
+const char *use_helper(Helpers *helpers, const char *name, ValueType value) {
+    return use_conversion(helpers, name, value, value);
 }
 
-const char *use_libm(Helpers *helpers, const LibmFunction *function, Form form) {
+const char *use_libm(Helpers *helpers, const LibmFunction *function, ValueType value) {
     const char *name = function->arity == 1 ? "libm1" : "libm2";
-    return use_instance(helpers, (Instance){name, form, form, function->name});
+    return use_instance(helpers, (Instance){name, value, value, .libm = function});
+}
+
+const char *use_dot(Helpers *helpers, const DotForm *dot, ValueType value) {
+    return use_instance(helpers, (Instance){"dot", value, value, .dot = dot});
 }

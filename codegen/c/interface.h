@@ -13,7 +13,7 @@ typedef struct {
     const char *macros;    // and in capitals
     CFile *file;
     CFunction *entry;
-    Weights weights;
+    WeightPlan weights;
     LIST(Argument *) tensors; // the inputs, then the outputs
     Exprs sizes;        // the program's dimensions, then the outputs' sizes that follow from them
     Strings members;    // of NAME_dims, one for each of those

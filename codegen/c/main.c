@@ -81,7 +81,7 @@ static void print_main_call(Text *text, const Output *output) {
         PUSH(ctx, arguments, "pool");
     }
     print(text, "int status = %s_run", output->prefix);
-    print_list(text, &arguments, ";");
+    print_parenthesised(text, &arguments, ";");
     if (output->file->has_threads)
         print(text, "if (pool)\n    fusec_pool_destroy(pool);\n");
     print(text, "%sreturn status;\n",

@@ -15,13 +15,13 @@ static Type stored_type(const Expr *place) {
 static Code guard(CFunction *f, const Expr *place) {
     Expr *count = place->operands[1];
     if (count->op == OP_CAST && count->operands[0]->type == TYPE_BOOL)
-        return operand(f, count->operands[0]);
-    return convert(f, operand(f, count), TYPE_I64, TYPE_BOOL, 1);
+        return translate_operand(f, count->operands[0]);
+    return convert_code(f, translate_operand(f, count), TYPE_I64, TYPE_BOOL, 1);
 }
 
 static Code element(CFunction *f, const Expr *place) {
     return CODE(f, ATOM, "%s[%s]", spelling_of(f, place->buffer),
-                operand(f, place->operands[0]).text);
+                translate_operand(f, place->operands[0]).text);
 }
 
 // A call of the helper that reads or writes a vector, still open for more arguments.
@@ -38,13 +38,14 @@ static const char *open_access(CFunction *f, const Expr *place, bool is_store) {
     Text text = {.ctx = f->ctx};
     print(&text, "%s(", helper(f, name, stored_type(place), place->lanes));
     if (has_count || is_gather)
-        print(&text, "%s, %s", spelling_of(f, place->buffer), operand(f, place->operands[0]).text);
+        print(&text, "%s, %s", spelling_of(f, place->buffer),
+              translate_operand(f, place->operands[0]).text);
     else
         print(&text, "%s", c_address(f, place->buffer, place->operands[0]));
     if (is_strided)
         print(&text, ", %" PRId64, place->value.i);
     if (has_count)
-        print(&text, ", %s", operand(f, place->operands[1]).text);
+        print(&text, ", %s", translate_operand(f, place->operands[1]).text);
     return text.chars;
 }
 
@@ -58,12 +59,13 @@ Code read_memory(CFunction *f, const Expr *place) {
         const char *condition = within(f, guard(f, place), COMPARISON);
         code = CODE(f, LOOSE, "%s ? %s : 0", condition, element(f, place).text);
     }
-    return convert(f, code, stored_type(place), place->type, place->lanes);
+    return convert_code(f, code, stored_type(place), place->type, place->lanes);
 }
 
 void print_store(CFunction *f, Expr *place, Expr *value) {
     if (place->lanes > 1) {
-        Code code = convert(f, operand(f, value), value->type, stored_type(place), place->lanes);
+        Code code = convert_code(f, translate_operand(f, value), value->type, stored_type(place),
+                                 place->lanes);
         print(f->out, "%s, %s);\n", open_access(f, place, true), code.text);
         return;
     }
@@ -74,7 +76,7 @@ void print_store(CFunction *f, Expr *place, Expr *value) {
 }
 
 void print_prefetch(CFunction *f, Expr *place) {
-    const char *offset = operand(f, place->operands[0]).text;
+    const char *offset = translate_operand(f, place->operands[0]).text;
     print(f->out, "%s(%s, %s);\n", helper(f, "prefetch", place->type, 1),
           spelling_of(f, place->buffer), offset);
 }
@@ -82,7 +84,8 @@ void print_prefetch(CFunction *f, Expr *place) {
 const char *c_address(CFunction *f, const Buffer *buffer, Expr *offset) {
     if (is_integer(offset, 0))
         return spelling_of(f, buffer);
-    return format_string(f->ctx, "&%s[%s]", spelling_of(f, buffer), operand(f, offset).text);
+    return format_string(f->ctx, "&%s[%s]", spelling_of(f, buffer),
+                         translate_operand(f, offset).text);
 }
 
 // Which bytes of a little-endian word `expr` puts in their places, as bits; all are set if it does
@@ -107,6 +110,7 @@ static int placed_bytes(Ctx *ctx, Expr *expr, Expr **word) {
 Expr *as_word_read(const CFunction *f, Expr *expr) {
     Expr *word = NULL;
     bool may_join = expr->op == OP_OR && expr->type == TYPE_U32 && expr->lanes == 1 &&
-                    f->file->program->target->isa != ISA_PORTABLE;
+                    !f->file->program->target->is_iso_c &&
+                    !f->file->program->target->is_byte_order_neutral;
     return may_join && placed_bytes(f->ctx, expr, &word) == 15 ? word : NULL;
 }

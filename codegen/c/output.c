@@ -155,7 +155,7 @@ static void print_header(Text *text, const Output *output) {
         print_dims_type(text, output);
     print_run_comment(text, output);
     print(text, "int %s_run", prefix);
-    print_list(text, &output->parameters, ";");
+    print_parenthesised(text, &output->parameters, ";");
     if (takes_weights(output)) {
         print(text,
               "\n/* Reads all the weights, and returns a status if they are damaged. Call it once\n"
@@ -196,7 +196,7 @@ static void print_compute(Output *output) {
     CFunction *entry = output->entry;
     Text *text = entry->out;
     print(text, "\nstatic AFTER_CHECK int %s_compute", output->prefix);
-    print_list(text, &output->parameters, " {");
+    print_parenthesised(text, &output->parameters, " {");
     text->indent++;
     if (takes_weights(output))
         print_header_check(text, output);
@@ -219,12 +219,12 @@ static void print_run(Text *text, const Output *output) {
     FOR_EACH (const char, parameter, output->parameters) // each is a pointer
         PUSH(output->ctx, arguments, strrchr(parameter, '*') + 1);
     print(text, "\nBASELINE\nint %s_run", prefix);
-    print_list(text, &output->parameters, " {");
+    print_parenthesised(text, &output->parameters, " {");
     text->indent++;
     print(text, "if (!%s_supported())\n    return %d;\n", prefix,
           status_of(output, UNSUPPORTED_PROCESSOR));
     print(text, "return %s_compute", prefix);
-    print_list(text, &arguments, ";");
+    print_parenthesised(text, &arguments, ";");
     text->indent--;
     print(text, "}\n");
 }

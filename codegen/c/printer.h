@@ -66,7 +66,7 @@ void print_c_block(CFunction *function, const Block *block);
 
 // Expressions; see code.h. Each may first print declarations of temporaries, to keep lines short.
 
-// The type in which to hold the value: on the scalar target, an i64 that is proved small is an i32.
+// The type in which to hold the value: with 32-bit indices, an i64 that is proved small is an i32.
 Type held_type(const CFunction *function, const Expr *expr);
 const char *c_expression(CFunction *function, Expr *expr);
 const char *c_negation(CFunction *function, Expr *condition);

@@ -31,7 +31,7 @@ static void note_call(CFunction *f, const Stmt *call) {
 }
 
 static bool is_left_out(const CFunction *f, const Stmt *stmt) {
-    return stmt->kind == STMT_PREFETCH && f->file->program->target->isa == ISA_PORTABLE;
+    return stmt->kind == STMT_PREFETCH && !f->file->program->target->has_prefetch;
 }
 
 static void note_block(CFunction *f, const Block *block) {
@@ -102,7 +102,8 @@ static void print_assignment(CFunction *f, Stmt *stmt) {
         print(f->out, "%s = %s;\n", name, value);
         return;
     }
-    const char *type = use_type(&f->file->helpers, (Form){held_type(f, target), target->lanes});
+    const char *type =
+        use_type(&f->file->helpers, (ValueType){held_type(f, target), target->lanes});
     print(f->out, "%s %s = %s;\n", type, name, value);
     map_put(f->ctx, &f->declared, target->var, stmt);
     excuse_if_unused(f, target->var);
@@ -170,7 +171,7 @@ static void print_call(CFunction *f, Stmt *call) {
             PUSH(ctx, arguments, "part");
         }
         print(f->out, "%s%s", callee->can_fail ? "status = " : "", kernel->name);
-        print_list(f->out, &arguments, ";");
+        print_parenthesised(f->out, &arguments, ";");
     }
     print_mark(f, -1);
     if (callee->can_fail)

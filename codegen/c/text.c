@@ -192,7 +192,7 @@ const char *join_strings(Ctx *ctx, const Strings *strings, const char *separator
     return text_string(&text);
 }
 
-void print_list(Text *text, const Strings *items, const char *ending) {
+void print_parenthesised(Text *text, const Strings *items, const char *ending) {
     print(text, "(");
     for (int i = 0; i < items->count; i++) {
         if (i && column_of(text) + strlen(items->items[i]) + strlen(", ) {") > LINE_WIDTH)

@@ -36,7 +36,7 @@ void print_wrapped(Text *text, const char *words, const char *margin);
 const char *join_strings(Ctx *ctx, const Strings *strings, const char *separator);
 
 // Prints "(a, b)", on several lines if need be, then `ending` and a newline.
-void print_list(Text *text, const Strings *items, const char *ending);
+void print_parenthesised(Text *text, const Strings *items, const char *ending);
 
 // The text of one of `support_files`.
 const char *support_file(const char *path);

@@ -21,8 +21,8 @@ static size_t bytes_of(const Buffer *buffer) {
     return (size_t)buffer->count * (size_t)type_size(buffer->type);
 }
 
-static bool has_typed_arrays(const Weights *weights) {
-    return weights->storage == WEIGHTS_SOURCE && weights->program->target->isa == ISA_PORTABLE;
+static bool has_typed_arrays(const WeightPlan *weights) {
+    return weights->storage == WEIGHTS_SOURCE && weights->program->target->is_byte_order_neutral;
 }
 
 static int compare_places(const void *a, const void *b) {
@@ -33,7 +33,7 @@ static int compare_places(const void *a, const void *b) {
 
 // The header is "FUSECWTS", then as 64-bit words the version, the bytes that follow the header,
 // and a hash of the constants and their places.
-static void fill_header(Weights *weights) {
+static void fill_header(WeightPlan *weights) {
     uint64_t words[] = {FORMAT_VERSION, (uint64_t)weights->program->weight_bytes, 0};
     FOR_EACH (Buffer, buffer, weights->constants)
         words[2] = hash_bytes(words[2] + (uint64_t)buffer->offset, buffer->data, bytes_of(buffer));
@@ -46,11 +46,11 @@ static WeightStorage default_storage(const Program *program) {
     if (program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
         return WEIGHTS_FILE;
     bool is_large = program->weight_bytes > LARGEST_IN_SOURCE;
-    return is_large && program->target->isa != ISA_PORTABLE ? WEIGHTS_INCBIN : WEIGHTS_SOURCE;
+    return is_large && !program->target->is_iso_c ? WEIGHTS_INCBIN : WEIGHTS_SOURCE;
 }
 
-Weights plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
-                     WeightStorage storage) {
+WeightPlan plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
+                        WeightStorage storage) {
     if (storage == WEIGHTS_DEFAULT)
         storage = default_storage(program);
     if (storage != WEIGHTS_FILE && program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
@@ -58,7 +58,7 @@ Weights plan_weights(Ctx *ctx, const Program *program, const Buffers *used, cons
              "the weights take %" PRId64
              " bytes, and over 2 GB cannot be linked into a program; use --weights file",
              program->weight_bytes);
-    Weights weights = {.ctx = ctx, .program = program, .prefix = prefix, .storage = storage};
+    WeightPlan weights = {.ctx = ctx, .program = program, .prefix = prefix, .storage = storage};
     FOR_EACH (Buffer, buffer, *used)
         if (buffer->kind == BUFFER_CONSTANT)
             PUSH(ctx, weights.constants, buffer);
@@ -70,23 +70,23 @@ Weights plan_weights(Ctx *ctx, const Program *program, const Buffers *used, cons
     return weights;
 }
 
-static const char *array_name(const Weights *weights, const Buffer *buffer) {
+static const char *array_name(const WeightPlan *weights, const Buffer *buffer) {
     return format_string(weights->ctx, "%s_weights%d", weights->prefix, buffer->index);
 }
 
-static const char *array_declaration(const Weights *weights, const Buffer *buffer) {
+static const char *array_declaration(const WeightPlan *weights, const Buffer *buffer) {
     return format_string(weights->ctx, "static const %s %s[%" PRId64 "]",
                          c_element_type(buffer->type), array_name(weights, buffer),
                          buffer->count ? buffer->count : 1);
 }
 
 // With room for the zero that ends a string.
-static const char *block_declaration(const Weights *weights) {
+static const char *block_declaration(const WeightPlan *weights) {
     return format_string(weights->ctx, "static const unsigned char %s_weights[%" PRId64 "] ALIGNED",
                          weights->prefix, weights->program->weight_bytes + 1);
 }
 
-static void declare_header(Text *text, const Weights *weights) {
+static void declare_header(Text *text, const WeightPlan *weights) {
     print(text, "\n/* How this model's weights file begins. */\n");
     print(text, "static const unsigned char %s_header[%d] = {", weights->prefix,
           WEIGHTS_HEADER_BYTES);
@@ -96,7 +96,7 @@ static void declare_header(Text *text, const Weights *weights) {
 }
 
 // The hash is in the source so that a build system sees it change when the weights do.
-static void declare_included(Text *text, const Weights *weights) {
+static void declare_included(Text *text, const WeightPlan *weights) {
     const char *name = format_string(weights->ctx, "%s_weights", weights->prefix);
     print(text,
           "\n/* The weights, whose hash is %016" PRIx64 ", are in a file beside this one. */\n",
@@ -107,7 +107,7 @@ static void declare_included(Text *text, const Weights *weights) {
     print(text, "    __attribute__((aligned(64), visibility(\"hidden\")));\n");
 }
 
-static void declare_in_source(CFile *file, const Weights *weights) {
+static void declare_in_source(CFile *file, const WeightPlan *weights) {
     print(&file->code, "\n/* The values are at the end of this file. */\n");
     if (!has_typed_arrays(weights)) {
         print(&file->code, "%s;\n", block_declaration(weights));
@@ -119,7 +119,7 @@ static void declare_in_source(CFile *file, const Weights *weights) {
     }
 }
 
-void declare_weights(CFile *file, const Weights *weights) {
+void declare_weights(CFile *file, const WeightPlan *weights) {
     if (weights->storage == WEIGHTS_FILE)
         declare_header(&file->code, weights);
     else if (weights->storage == WEIGHTS_INCBIN)
@@ -129,7 +129,7 @@ void declare_weights(CFile *file, const Weights *weights) {
 }
 
 const char *locate_constant(Ctx *ctx, const Buffer *buffer, const void *state) {
-    const Weights *weights = state;
+    const WeightPlan *weights = state;
     assert(buffer->kind == BUFFER_CONSTANT);
     if (has_typed_arrays(weights))
         return array_name(weights, buffer);
@@ -143,7 +143,7 @@ const char *locate_constant(Ctx *ctx, const Buffer *buffer, const void *state) {
 
 // Each byte times an odd number for its place. Any one changed byte changes the sum, and the zeros
 // between constants add nothing.
-static uint64_t checksum(const Weights *weights) {
+static uint64_t checksum(const WeightPlan *weights) {
     uint64_t sum = 0;
     FOR_EACH (Buffer, buffer, weights->constants)
         for (size_t i = 0; i < bytes_of(buffer); i++) {
@@ -153,7 +153,7 @@ static uint64_t checksum(const Weights *weights) {
     return sum;
 }
 
-void print_checksum_test(Text *text, const Weights *weights, int status) {
+void print_checksum_test(Text *text, const WeightPlan *weights, int status) {
     print(text,
           "uint64_t sum = 0;\n"
           "for (uint64_t i = %d; i < %" PRId64 "; i++) {\n"
@@ -180,7 +180,7 @@ static void write_element_as_c(Ctx *ctx, FILE *source, Type type, Scalar value) 
     }
 }
 
-static void write_array(FILE *source, const Weights *weights, const Buffer *buffer) {
+static void write_array(FILE *source, const WeightPlan *weights, const Buffer *buffer) {
     int per_line = ELEMENTS_PER_LINE * (type_size(buffer->type) == 1 ? 3 : 1);
     fprintf(source, "\n%s = {%s", array_declaration(weights, buffer), buffer->count ? "" : "0");
     for (int64_t i = 0; i < buffer->count; i++) {
@@ -224,7 +224,7 @@ static void write_zeros(FILE *file, ByteWriter write, int64_t count) {
         write(file, zeros, count < BYTES_PER_LINE ? (size_t)count : BYTES_PER_LINE);
 }
 
-static void write_block(FILE *file, ByteWriter write, const Weights *weights) {
+static void write_block(FILE *file, ByteWriter write, const WeightPlan *weights) {
     int64_t end = 0;
     FOR_EACH (Buffer, buffer, weights->constants) {
         if (!buffer->count)
@@ -237,7 +237,7 @@ static void write_block(FILE *file, ByteWriter write, const Weights *weights) {
     write_zeros(file, write, weights->program->weight_bytes - end);
 }
 
-void write_weights_as_c(FILE *source, const Weights *weights) {
+void write_weights_as_c(FILE *source, const WeightPlan *weights) {
     if (has_typed_arrays(weights)) {
         FOR_EACH (Buffer, buffer, weights->constants)
             write_array(source, weights, buffer);
@@ -248,7 +248,7 @@ void write_weights_as_c(FILE *source, const Weights *weights) {
     }
 }
 
-void write_weights_file(FILE *file, const Weights *weights) {
+void write_weights_file(FILE *file, const WeightPlan *weights) {
     if (weights->storage == WEIGHTS_FILE)
         write_raw(file, weights->header, sizeof weights->header);
     write_block(file, write_raw, weights);

@@ -14,22 +14,22 @@ typedef struct {
     WeightStorage storage;                // not WEIGHTS_DEFAULT
     Buffers constants;                    // those that the code reads, by offset
     uint8_t header[WEIGHTS_HEADER_BYTES]; // of the file, if they go in one
-} Weights;
+} WeightPlan;
 
 // `used` holds the buffers of the entry function.
-Weights plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
-                     WeightStorage storage);
+WeightPlan plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
+                        WeightStorage storage);
 
 // Prints what must come before the entry function: for WEIGHTS_FILE, the array `NAME_header`.
-void declare_weights(CFile *file, const Weights *weights);
+void declare_weights(CFile *file, const WeightPlan *weights);
 
 // A Locator, whose state is the Weights. For WEIGHTS_FILE there must be a parameter `weights`.
 const char *locate_constant(Ctx *ctx, const Buffer *buffer, const void *weights);
 
 // Prints statements that return `status` unless what follows the header at `weights` is whole.
-void print_checksum_test(Text *text, const Weights *weights, int status);
+void print_checksum_test(Text *text, const WeightPlan *weights, int status);
 
-void write_weights_as_c(FILE *source, const Weights *weights); // for WEIGHTS_SOURCE, at its end
-void write_weights_file(FILE *file, const Weights *weights);   // for the others
+void write_weights_as_c(FILE *source, const WeightPlan *weights); // for WEIGHTS_SOURCE, at its end
+void write_weights_file(FILE *file, const WeightPlan *weights);   // for the others
 
 #endif

@@ -1,11 +1,12 @@
 // Expressions as LLVM instructions, with the cases that LLVM leaves undefined spelled out.
 #include "codegen/llvm/writer.h"
+#include "ir/target/instruction.h"
 
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
-const char *llvm_emit(Writer *w, const char *format, ...) {
+const char *llvm_emit(LlvmWriter *w, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *instruction = format_list(w->ctx, NULL, 0, format, arguments);
@@ -19,7 +20,7 @@ static int bit_width(Type type) {
     return type == TYPE_BOOL ? 1 : 8 * type_size(type);
 }
 
-const char *llvm_type(Writer *w, Type type, int lanes) {
+const char *llvm_type(LlvmWriter *w, Type type, int lanes) {
     static const char *const names[] = {
         [TYPE_BOOL] = "i1", [TYPE_I8] = "i8",     [TYPE_I16] = "i16",   [TYPE_I32] = "i32",
         [TYPE_I64] = "i64", [TYPE_U8] = "i8",     [TYPE_U16] = "i16",   [TYPE_U32] = "i32",
@@ -27,20 +28,20 @@ const char *llvm_type(Writer *w, Type type, int lanes) {
     return lanes == 1 ? names[type] : format_string(w->ctx, "<%d x %s>", lanes, names[type]);
 }
 
-const char *llvm_suffix(Writer *w, Type type, int lanes) {
+const char *llvm_suffix(LlvmWriter *w, Type type, int lanes) {
     const char *element = is_float_type(type) ? type_name(type) : llvm_type(w, type, 1);
     return lanes == 1 ? element : format_string(w->ctx, "v%d%s", lanes, element);
 }
 
-static const char *type_of(Writer *w, Operand operand) {
+static const char *type_of(LlvmWriter *w, Operand operand) {
     return llvm_type(w, operand.type, operand.lanes);
 }
 
-const char *llvm_typed(Writer *w, Operand operand) {
+const char *llvm_typed(LlvmWriter *w, Operand operand) {
     return format_string(w->ctx, "%s %s", type_of(w, operand), operand.name);
 }
 
-void llvm_declare(Writer *w, const char *result, const char *function, const char *parameters) {
+void llvm_declare(LlvmWriter *w, const char *result, const char *function, const char *parameters) {
     if (map_get_name(&w->declared, function))
         return;
     map_put_name(w->ctx, &w->declared, function, w);
@@ -50,13 +51,13 @@ void llvm_declare(Writer *w, const char *result, const char *function, const cha
 // Constants.
 
 // Floats of both sizes are written as the bits of a double.
-static const char *llvm_literal(Writer *w, Type type, Scalar value) {
+static const char *llvm_literal(LlvmWriter *w, Type type, Scalar value) {
     if (is_float_type(type))
         return format_string(w->ctx, "0x%016" PRIX64, (uint64_t)value.i);
     return format_string(w->ctx, "%" PRId64, value.i);
 }
 
-static Operand uniform(Writer *w, Type type, int lanes, Scalar value) {
+static Operand uniform(LlvmWriter *w, Type type, int lanes, Scalar value) {
     const char *element = llvm_literal(w, type, value);
     if (lanes == 1 || value.i == 0)
         return (Operand){type, lanes, lanes == 1 ? element : "zeroinitializer"};
@@ -71,11 +72,11 @@ static Scalar scalar_of(Type type, int64_t value) {
     return is_float_type(type) ? (Scalar){.f = (double)value} : (Scalar){.i = value};
 }
 
-Operand llvm_integer(Writer *w, Type type, int lanes, int64_t value) {
+Operand llvm_integer(LlvmWriter *w, Type type, int lanes, int64_t value) {
     return uniform(w, type, lanes, scalar_of(type, value));
 }
 
-Operand llvm_sequence(Writer *w, Type type, int lanes, int64_t first, int64_t step) {
+Operand llvm_sequence(LlvmWriter *w, Type type, int lanes, int64_t first, int64_t step) {
     if (lanes == 1)
         return llvm_integer(w, type, 1, first);
     Text text = {.ctx = w->ctx};
@@ -86,34 +87,34 @@ Operand llvm_sequence(Writer *w, Type type, int lanes, int64_t first, int64_t st
     return (Operand){type, lanes, text.chars};
 }
 
-static Operand like(Writer *w, Operand a, int64_t value) {
+static Operand like(LlvmWriter *w, Operand a, int64_t value) {
     return llvm_integer(w, a.type, a.lanes, value);
 }
 
 // Single instructions.
 
-static Operand operate(Writer *w, const char *instruction, Operand a, Operand b) {
+static Operand operate(LlvmWriter *w, const char *instruction, Operand a, Operand b) {
     a.name = llvm_emit(w, "%s %s %s, %s", instruction, type_of(w, a), a.name, b.name);
     return a;
 }
 
-Operand llvm_compare(Writer *w, const char *comparison, Operand a, Operand b) {
+Operand llvm_compare(LlvmWriter *w, const char *comparison, Operand a, Operand b) {
     return (Operand){TYPE_BOOL, a.lanes, operate(w, comparison, a, b).name};
 }
 
-static Operand pick(Writer *w, Operand condition, Operand then, Operand otherwise) {
+static Operand pick(LlvmWriter *w, Operand condition, Operand then, Operand otherwise) {
     then.name = llvm_emit(w, "select %s, %s, %s", llvm_typed(w, condition), llvm_typed(w, then),
                           llvm_typed(w, otherwise));
     return then;
 }
 
-static Operand cast_operand(Writer *w, const char *instruction, Operand a, Type type) {
+static Operand cast_operand(LlvmWriter *w, const char *instruction, Operand a, Type type) {
     return (Operand){
         type, a.lanes,
         llvm_emit(w, "%s %s to %s", instruction, llvm_typed(w, a), llvm_type(w, type, a.lanes))};
 }
 
-Operand llvm_shuffle(Writer *w, Operand vector, int lanes, int first, int step) {
+Operand llvm_shuffle(LlvmWriter *w, Operand vector, int lanes, int first, int step) {
     const char *source = llvm_typed(w, vector);
     if (lanes == 1)
         return (Operand){vector.type, 1, llvm_emit(w, "extractelement %s, i32 %d", source, first)};
@@ -124,7 +125,7 @@ Operand llvm_shuffle(Writer *w, Operand vector, int lanes, int first, int step) 
                                llvm_typed(w, mask))};
 }
 
-Operand llvm_splat(Writer *w, Operand scalar, int lanes) {
+Operand llvm_splat(LlvmWriter *w, Operand scalar, int lanes) {
     if (lanes == 1)
         return scalar;
     Operand vector = {scalar.type, lanes, NULL};
@@ -134,7 +135,7 @@ Operand llvm_splat(Writer *w, Operand scalar, int lanes) {
 }
 
 // Calls a function whose parameters and result have one type.
-static Operand call(Writer *w, const char *function, const Operand *operands, int count,
+static Operand call(LlvmWriter *w, const char *function, const Operand *operands, int count,
                     const char *attributes) {
     Operand result = operands[0];
     const char *type = type_of(w, result);
@@ -148,13 +149,14 @@ static Operand call(Writer *w, const char *function, const Operand *operands, in
     return result;
 }
 
-static Operand call_intrinsic(Writer *w, const char *stem, const Operand *operands, int count) {
+static Operand call_intrinsic(LlvmWriter *w, const char *stem, const Operand *operands, int count) {
     const char *suffix = llvm_suffix(w, operands[0].type, operands[0].lanes);
     return call(w, format_string(w->ctx, "llvm.%s.%s", stem, suffix), operands, count, "");
 }
 
 // `nobuiltin` keeps LLVM from putting its own arithmetic in the library's place.
-static Operand call_on_each_lane(Writer *w, const char *name, const Operand *operands, int count) {
+static Operand call_on_each_lane(LlvmWriter *w, const char *name, const Operand *operands,
+                                 int count) {
     const char *attributes = " nobuiltin nounwind readnone";
     Operand result = {operands[0].type, operands[0].lanes, "poison"};
     if (result.type == TYPE_F32)
@@ -174,7 +176,7 @@ static Operand call_on_each_lane(Writer *w, const char *name, const Operand *ope
 // Casts.
 
 // A conversion that is out of range is poison, which a select that does not take it drops.
-static Operand saturate(Writer *w, Operand a, Type type) {
+static Operand saturate(LlvmWriter *w, Operand a, Type type) {
     bool is_signed = is_signed_type(type);
     int digits = bit_width(type) - is_signed;
     uint64_t most = UINT64_MAX >> (64 - digits);
@@ -188,7 +190,7 @@ static Operand saturate(Writer *w, Operand a, Type type) {
     return pick(w, llvm_compare(w, "fcmp oge", a, above), like(w, result, (int64_t)most), result);
 }
 
-Operand llvm_cast(Writer *w, Operand a, Type type) {
+Operand llvm_cast(LlvmWriter *w, Operand a, Type type) {
     bool from_float = is_float_type(a.type), to_float = is_float_type(type);
     bool is_signed = is_signed_type(a.type), widens = bit_width(type) > bit_width(a.type);
     if (from_float == to_float && bit_width(type) == bit_width(a.type))
@@ -218,12 +220,12 @@ static const char *wrap_flag(const Expr *expr) {
                : "";
 }
 
-static Operand negate(Writer *w, Operand a) {
+static Operand negate(LlvmWriter *w, Operand a) {
     return operate(w, "sub", like(w, a, 0), a);
 }
 
 // `b` is neither 0 nor, for a signed type, -1.
-static Operand divide_safely(Writer *w, const Expr *expr, Operand a, Operand b) {
+static Operand divide_safely(LlvmWriter *w, const Expr *expr, Operand a, Operand b) {
     const Expr *dividend = expr->operands[0], *divisor = expr->operands[1];
     bool wants_quotient = expr->op == OP_DIV || expr->op == OP_FLOORDIV;
     if (!is_signed_type(a.type) || (dividend->range.lo >= 0 && divisor->range.lo >= 0))
@@ -240,7 +242,7 @@ static Operand divide_safely(Writer *w, const Expr *expr, Operand a, Operand b) 
 }
 
 // Divisors that would trap become 1, which already gives the right remainder.
-static Operand divide(Writer *w, const Expr *expr, Operand a, Operand b) {
+static Operand divide(LlvmWriter *w, const Expr *expr, Operand a, Operand b) {
     if (expr->operands[1]->range.lo > 0)
         return divide_safely(w, expr, a, b);
     Operand is_zero = llvm_compare(w, "icmp eq", b, like(w, b, 0)), is_special = is_zero;
@@ -252,7 +254,7 @@ static Operand divide(Writer *w, const Expr *expr, Operand a, Operand b) {
     return pick(w, is_special, operate(w, "mul", a, b), result);
 }
 
-static Operand shift(Writer *w, const Expr *expr, Operand a, Operand count) {
+static Operand shift(LlvmWriter *w, const Expr *expr, Operand a, Operand count) {
     int last = bit_width(a.type) - 1;
     bool is_arithmetic = expr->op == OP_SHR && is_signed_type(a.type);
     const char *instruction = expr->op == OP_SHL ? "shl" : is_arithmetic ? "ashr" : "lshr";
@@ -264,63 +266,15 @@ static Operand shift(Writer *w, const Expr *expr, Operand a, Operand count) {
     return pick(w, fits, operate(w, instruction, a, count), like(w, a, 0));
 }
 
-// Part `n` of each lane, whose parts are bytes, extended to the lane's width.
-static Operand byte_of(Writer *w, Operand a, int n, bool is_signed) {
-    int spare = bit_width(a.type) - 8;
-    a = operate(w, "shl", a, like(w, a, spare - 8 * n));
-    return operate(w, is_signed ? "ashr" : "lshr", a, like(w, a, spare));
-}
-
-// The even or the odd bytes go through 16-bit lanes, since the 8-bit instruction saturates.
-static Operand dot_by_halves(Writer *w, Operand a, Operand b, int n) {
-    const char *halves = llvm_type(w, TYPE_I16, 2 * a.lanes), *pair[2];
-    const char *name = a.lanes == 16  ? "llvm.x86.avx512.pmaddw.d.512"
-                       : a.lanes == 8 ? "llvm.x86.avx2.pmadd.wd"
-                                      : "llvm.x86.sse2.pmadd.wd";
-    for (int i = 0; i < 2; i++) {
-        Operand cut = {TYPE_I16, 2 * a.lanes,
-                       llvm_emit(w, "bitcast %s to %s", llvm_typed(w, i ? b : a), halves)};
-        pair[i] = llvm_typed(w, byte_of(w, cut, n, i));
-    }
-    llvm_declare(w, type_of(w, a), name, format_string(w->ctx, "%s, %s", halves, halves));
-    a.name = llvm_emit(w, "call %s @%s(%s, %s)", type_of(w, a), name, pair[0], pair[1]);
+// Shifts within 16-bit lanes.
+static Operand widen_two_bytes(LlvmWriter *w, Op which, Operand a) {
+    Operand halves = {TYPE_I16, 2 * a.lanes, NULL};
+    halves.name = llvm_emit(w, "bitcast %s to %s", llvm_typed(w, a), type_of(w, halves));
+    if (which == OP_EVEN_BYTES)
+        halves = operate(w, "shl", halves, like(w, halves, 8));
+    halves = operate(w, is_signed_type(a.type) ? "ashr" : "lshr", halves, like(w, halves, 8));
+    a.name = llvm_emit(w, "bitcast %s to %s", llvm_typed(w, halves), type_of(w, a));
     return a;
-}
-
-// On AArch64 the products stay in 16-bit lanes, where they fit, and are then added in pairs.
-static Operand dot_by_pairs(Writer *w, Operand a, Operand b, int n) {
-    const char *name = "llvm.aarch64.neon.saddlp.v4i32.v8i16";
-    Operand pair[2];
-    for (int i = 0; i < 2; i++) {
-        Operand cut = {TYPE_I16, 8,
-                       llvm_emit(w, "bitcast %s to <8 x i16>", llvm_typed(w, i ? b : a))};
-        pair[i] = byte_of(w, cut, n, i);
-    }
-    llvm_declare(w, "<4 x i32>", name, "<8 x i16>");
-    a.name = llvm_emit(w, "call <4 x i32> @%s(%s)", name,
-                       llvm_typed(w, operate(w, "mul", pair[0], pair[1])));
-    return a;
-}
-
-static Operand dot(Writer *w, Operand a, Operand b, Operand sum) {
-    const Target *target = w->program->target;
-    bool has_instruction = a.lanes >= 4 && (target->isa == ISA_AVX2 || target->isa == ISA_AVX512);
-    if (has_instruction && target->dot_cost == 1)
-        return call(w, format_string(w->ctx, "llvm.x86.avx512.vpdpbusd.%d", 32 * a.lanes),
-                    (Operand[]){sum, a, b}, 3, "");
-    if (has_instruction) {
-        Operand even = dot_by_halves(w, a, b, 0);
-        return operate(w, "add", sum, operate(w, "add", even, dot_by_halves(w, a, b, 1)));
-    }
-    if (target->isa == ISA_NEON && a.lanes == 4) {
-        sum = operate(w, "add", sum, dot_by_pairs(w, a, b, 0));
-        return operate(w, "add", sum, dot_by_pairs(w, a, b, 1));
-    }
-    for (int n = 0; n < 4; n++) {
-        Operand left = byte_of(w, a, n, false);
-        sum = operate(w, "add", sum, operate(w, "mul", left, byte_of(w, b, n, true)));
-    }
-    return sum;
 }
 
 // Operations.
@@ -346,7 +300,7 @@ static const char *const intrinsics[OP_COUNT] = {
     [OP_ABS] = "fabs",  [OP_FMA] = "fma",     [OP_SQRT] = "sqrt", [OP_FLOOR] = "floor",
     [OP_CEIL] = "ceil", [OP_TRUNC] = "trunc", [OP_ROUND] = "rint"};
 
-static Operand apply(Writer *w, const Expr *expr, const Operand *operands) {
+static Operand apply(LlvmWriter *w, const Expr *expr, const Operand *operands) {
     Operand a = operands[0], b = operands[1];
     bool is_float = is_float_type(a.type), is_signed = is_signed_type(a.type);
     const char *instruction = instructions[expr->op][is_float ? 0 : is_signed ? 1 : 2];
@@ -379,8 +333,9 @@ static Operand apply(Writer *w, const Expr *expr, const Operand *operands) {
     case OP_SHL:
     case OP_SHR:
         return shift(w, expr, a, b);
-    case OP_DOT:
-        return dot(w, a, b, operands[2]);
+    case OP_EVEN_BYTES:
+    case OP_ODD_BYTES:
+        return widen_two_bytes(w, expr->op, a);
     case OP_SELECT:
         return pick(w, a, b, operands[2]);
     case OP_CAST:
@@ -400,7 +355,7 @@ static Operand apply(Writer *w, const Expr *expr, const Operand *operands) {
     }
 }
 
-static const char *read_variable(Writer *w, const Expr *variable) {
+static const char *read_variable(LlvmWriter *w, const Expr *variable) {
     const char *slot = map_get(&w->slots, variable);
     if (!slot)
         return map_get(&w->operands, variable);
@@ -408,7 +363,7 @@ static const char *read_variable(Writer *w, const Expr *variable) {
     return llvm_emit(w, "load %s, %s* %s", type, type, slot);
 }
 
-static const char *compute(Writer *w, const Expr *expr) {
+static const char *compute(LlvmWriter *w, const Expr *expr) {
     if (expr->op == OP_CONST)
         return uniform(w, expr->type, expr->lanes, expr->value).name;
     if (expr->op == OP_IOTA)
@@ -420,10 +375,11 @@ static const char *compute(Writer *w, const Expr *expr) {
     Operand operands[3] = {0};
     for (int n = 0; n < expr->count; n++)
         operands[n] = llvm_value(w, expr->operands[n]);
-    return apply(w, expr, operands).name;
+    const Instruction *row = find_instruction(w->program->target, query_for(expr, expr->lanes));
+    return row && row->llvm ? llvm_paste(w, row->llvm, operands) : apply(w, expr, operands).name;
 }
 
-Operand llvm_value(Writer *w, const Expr *expr) {
+Operand llvm_value(LlvmWriter *w, const Expr *expr) {
     const char *name = map_get(&w->computed, expr);
     if (!name) {
         name = compute(w, expr);

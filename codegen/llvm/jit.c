@@ -5,6 +5,7 @@
 #ifdef FUSEC_HAVE_LLVM
 #include "codegen/llvm/library.h"
 #include "codegen/llvm/writer.h"
+#include "ir/target/architecture.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -72,17 +73,7 @@ static void note_error(const Llvm *llvm, LLVMErrorRef error, char problem[MESSAG
 }
 
 static const char *triple_of(const Target *target) {
-    if (host_supports(target))
-        return LLVM_HOST_TRIPLE;
-    return target->isa == ISA_NEON ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu";
-}
-
-// "avx2,fma" becomes "+avx2,+fma".
-static const char *features_of(Ctx *ctx, const Target *target) {
-    Text text = {.ctx = ctx};
-    for (const char *c = target->features; c && *c; c++)
-        print(&text, "%s%c", c == target->features || c[-1] == ',' ? "+" : "", *c);
-    return text_string(&text);
+    return host_supports(target) ? LLVM_HOST_TRIPLE : target->architecture->llvm_triple;
 }
 
 // The processor is a generic one, so the code depends on the target and not on this host.
@@ -93,7 +84,7 @@ static void create_machine(Ctx *ctx, Compilation *c) {
     check_step(ctx, c, c->llvm->GetTargetFromTriple(triple, &target, &c->message),
                "find the target");
     c->machine = c->llvm->CreateTargetMachine(target, triple, processor,
-                                              features_of(ctx, c->program->target),
+                                              feature_names(ctx, c->program->target, "+"),
                                               LLVMCodeGenLevelDefault, PLACEMENT);
 }
 
@@ -227,10 +218,3 @@ EntryPoint load_llvm_object(Ctx *ctx, Bytes object) {
 }
 
 #endif
-
-EntryPoint build_with_llvm(Ctx *ctx, const Program *program, bool profile) {
-    if (!host_supports(program->target))
-        fail(ctx, "this CPU cannot run code for the target %s; use --target native",
-             program->target->name);
-    return load_llvm_object(ctx, compile_with_llvm(ctx, program, profile));
-}

@@ -1,5 +1,5 @@
-// The LLVM back end, in the steps that a cache or a dump needs; `build_with_llvm` is the first two
-// together. LLVM is loaded on first use. In a build without it, each fails and says so.
+// The LLVM back end: compiling and loading are separate steps, so that a cache can stand between
+// them. LLVM is loaded on first use. In a build without it, each fails and says so.
 #ifndef FUSEC_CODEGEN_LLVM_JIT_H
 #define FUSEC_CODEGEN_LLVM_JIT_H
 

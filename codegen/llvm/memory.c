@@ -8,18 +8,18 @@ Type llvm_memory_type(Type type) {
     return type == TYPE_BOOL ? TYPE_U8 : type;
 }
 
-static const char *element_type(Writer *w, const Buffer *buffer) {
+static const char *element_type(LlvmWriter *w, const Buffer *buffer) {
     return llvm_type(w, llvm_memory_type(buffer->type), 1);
 }
 
-const char *llvm_invocation_field(Writer *w, size_t offset, const char *type) {
+const char *llvm_invocation_field(LlvmWriter *w, size_t offset, const char *type) {
     const char *bytes = llvm_emit(w, "getelementptr i8, i8* %%invocation, i64 %zu", offset);
     const char *field = llvm_emit(w, "bitcast i8* %s to %s*", bytes, type);
     return llvm_emit(w, "load %s, %s* %s", type, type, field);
 }
 
 // The entry function finds a buffer again at each use, which keeps few values alive across calls.
-static const char *find_bytes(Writer *w, const Buffer *buffer) {
+static const char *find_bytes(LlvmWriter *w, const Buffer *buffer) {
     if (buffer->kind == BUFFER_WORKSPACE)
         return llvm_emit(w, "getelementptr i8, i8* %%workspace, i64 %" PRId64, buffer->offset);
     int index = buffer->index + (buffer->kind == BUFFER_OUTPUT ? w->program->inputs.count : 0);
@@ -28,7 +28,7 @@ static const char *find_bytes(Writer *w, const Buffer *buffer) {
     return llvm_emit(w, "load i8*, i8** %s", entry);
 }
 
-static const char *start_of(Writer *w, const Buffer *buffer) {
+static const char *start_of(LlvmWriter *w, const Buffer *buffer) {
     const char *start = map_get(&w->operands, buffer);
     return start ? start
                  : llvm_emit(w, "bitcast i8* %s to %s*", find_bytes(w, buffer),
@@ -36,14 +36,14 @@ static const char *start_of(Writer *w, const Buffer *buffer) {
 }
 
 // A vector of offsets gives a vector of addresses.
-static const char *advance(Writer *w, const Buffer *buffer, const char *address, Operand offset,
+static const char *advance(LlvmWriter *w, const Buffer *buffer, const char *address, Operand offset,
                            bool is_inside) {
     const char *type = element_type(w, buffer);
     return llvm_emit(w, "getelementptr %s%s, %s* %s, %s", is_inside ? "inbounds " : "", type, type,
                      address, llvm_typed(w, offset));
 }
 
-const char *llvm_address(Writer *w, const Buffer *buffer, const Expr *offset, bool is_inside) {
+const char *llvm_address(LlvmWriter *w, const Buffer *buffer, const Expr *offset, bool is_inside) {
     const char *start = start_of(w, buffer);
     if (is_integer(offset, 0) && offset->lanes == 1)
         return start;
@@ -73,11 +73,11 @@ static Place describe_place(const Expr *expr) {
     return place;
 }
 
-static const char *first_address(Writer *w, const Place *place) {
+static const char *first_address(LlvmWriter *w, const Place *place) {
     return llvm_address(w, place->buffer, place->expr->operands[0], place->count->range.lo > 0);
 }
 
-static const char *vector_address(Writer *w, const Place *place, const char *address) {
+static const char *vector_address(LlvmWriter *w, const Place *place, const char *address) {
     if (place->lanes == 1)
         return address;
     return llvm_emit(w, "bitcast %s* %s to %s*", llvm_type(w, place->type, 1), address,
@@ -85,7 +85,7 @@ static const char *vector_address(Writer *w, const Place *place, const char *add
 }
 
 // The address of one lane; `first` is from `first_address`, for an OP_READ.
-static const char *lane_address(Writer *w, const Place *place, const char *first, int lane) {
+static const char *lane_address(LlvmWriter *w, const Place *place, const char *first, int lane) {
     if (place->expr->op == OP_READ)
         return advance(w, place->buffer, first, llvm_integer(w, TYPE_I64, 1, lane * place->stride),
                        false);
@@ -93,11 +93,11 @@ static const char *lane_address(Writer *w, const Place *place, const char *first
     return advance(w, place->buffer, start_of(w, place->buffer), offset, false);
 }
 
-// Which lanes are in use. AVX-512 has registers of bits; the others compare at the data's width.
-static Operand lane_mask(Writer *w, const Place *place) {
+// Which lanes are in use. Without mask registers, they are compared at the data's width.
+static Operand lane_mask(LlvmWriter *w, const Place *place) {
     int lanes = place->lanes;
     Operand count = llvm_value(w, place->count);
-    if (w->program->target->isa == ISA_AVX512 && lanes >= 8 && lanes < 64) {
+    if (w->program->target->has_mask_registers && lanes >= 8 && lanes < 64) {
         const char *bits = llvm_emit(w, "shl i64 -1, %s", count.name);
         bits = llvm_emit(w, "xor i64 %s, -1", bits);
         bits = llvm_emit(w, "trunc i64 %s to i%d", bits, lanes);
@@ -112,7 +112,7 @@ static Operand lane_mask(Writer *w, const Place *place) {
 }
 
 // Calls llvm.masked.load, store, gather or scatter. `value` is NULL for a read.
-static const char *access_masked(Writer *w, const Place *place, const Operand *value) {
+static const char *access_masked(LlvmWriter *w, const Place *place, const Operand *value) {
     Ctx *ctx = w->ctx;
     int lanes = place->lanes;
     const char *vector = llvm_type(w, place->type, lanes), *address = first_address(w, place);
@@ -143,7 +143,7 @@ static const char *access_masked(Writer *w, const Place *place, const Operand *v
 }
 
 // A single lane that may be out of use goes to `spare` instead, which needs no branch.
-static const char *contiguous_address(Writer *w, const Place *place, const char *spare) {
+static const char *contiguous_address(LlvmWriter *w, const Place *place, const char *spare) {
     const char *address = vector_address(w, place, first_address(w, place));
     if (place->is_full)
         return address;
@@ -153,28 +153,28 @@ static const char *contiguous_address(Writer *w, const Place *place, const char 
     return llvm_emit(w, "select i1 %s, %s* %s, %s* %s", is_used.name, type, address, type, spare);
 }
 
-static Operand load_from(Writer *w, const Place *place, const char *address, int lanes) {
+static Operand load_from(LlvmWriter *w, const Place *place, const char *address, int lanes) {
     const char *type = llvm_type(w, place->type, lanes);
     return (Operand){
         place->type, lanes,
         llvm_emit(w, "load %s, %s* %s, align %d", type, type, address, place->alignment)};
 }
 
-static void store_to(Writer *w, const Place *place, const char *address, Operand value) {
+static void store_to(LlvmWriter *w, const Place *place, const char *address, Operand value) {
     const char *type = llvm_type(w, place->type, value.lanes);
     print(&w->body, "  store %s %s, %s* %s, align %d\n", type, value.name, type, address,
           place->alignment);
 }
 
 // A whole vector from element `offset` past `first`.
-static Operand load_vector(Writer *w, const Place *place, const char *first, int offset) {
+static Operand load_vector(LlvmWriter *w, const Place *place, const char *first, int offset) {
     const char *address =
         advance(w, place->buffer, first, llvm_integer(w, TYPE_I64, 1, offset), false);
     return load_from(w, place, vector_address(w, place, address), place->lanes);
 }
 
 // Two vectors cover every other element. The second starts one early, so as to end on the last.
-static Operand read_every_other(Writer *w, const Place *place, const char *first) {
+static Operand read_every_other(LlvmWriter *w, const Place *place, const char *first) {
     int lanes = place->lanes;
     Operand low = load_vector(w, place, first, 0), high = load_vector(w, place, first, lanes - 1);
     Text mask = {.ctx = w->ctx};
@@ -186,7 +186,7 @@ static Operand read_every_other(Writer *w, const Place *place, const char *first
 }
 
 // Lanes that are apart, of a constant count. Single loads are no slower than a gather instruction.
-static Operand read_apart(Writer *w, const Place *place) {
+static Operand read_apart(LlvmWriter *w, const Place *place) {
     int lanes = place->lanes;
     const char *first = place->expr->op == OP_READ ? first_address(w, place) : NULL;
     if (first && place->is_full && place->stride == 2)
@@ -208,7 +208,7 @@ static bool needs_mask(const Place *place) {
     return place->is_contiguous || !is_constant(place->count);
 }
 
-Operand llvm_read(Writer *w, const Expr *expr) {
+Operand llvm_read(LlvmWriter *w, const Expr *expr) {
     Place place = describe_place(expr);
     Operand value = {place.type, place.lanes, NULL};
     if (needs_mask(&place))
@@ -220,7 +220,7 @@ Operand llvm_read(Writer *w, const Expr *expr) {
     return llvm_cast(w, value, expr->type);
 }
 
-void llvm_store(Writer *w, const Expr *expr, Operand value) {
+void llvm_store(LlvmWriter *w, const Expr *expr, Operand value) {
     Place place = describe_place(expr);
     value = llvm_cast(w, value, place.type);
     if (needs_mask(&place)) {

@@ -39,29 +39,29 @@ static const char attributes[] =
     "\"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" "
     "\"frame-pointer\"=\"all\" }\n";
 
-static void set_operand(Writer *w, const void *subject, const char *name) {
+static void set_operand(LlvmWriter *w, const void *subject, const char *name) {
     map_put(w->ctx, &w->operands, subject, (void *)name);
 }
 
-static const char *new_slot(Writer *w, const char *type, const char *details) {
+static const char *new_slot(LlvmWriter *w, const char *type, const char *details) {
     const char *slot = format_string(w->ctx, "%%slot%d", w->serial++);
     print(&w->allocas, "  %s = alloca %s%s\n", slot, type, details);
     return slot;
 }
 
-static void write_store(Writer *w, const char *type, const char *value, const char *address) {
+static void write_store(LlvmWriter *w, const char *type, const char *value, const char *address) {
     print(&w->body, "  store %s %s, %s* %s\n", type, value, type, address);
 }
 
-static const char *pointer_type(Writer *w, const Buffer *buffer) {
+static const char *pointer_type(LlvmWriter *w, const Buffer *buffer) {
     return format_string(w->ctx, "%s*", llvm_type(w, llvm_memory_type(buffer->type), 1));
 }
 
 // Statements. Each that branches takes a number for its labels.
 
-static void write_block(Writer *w, const Block *block);
+static void write_block(LlvmWriter *w, const Block *block);
 
-static void write_assignment(Writer *w, const Expr *variable, const char *value) {
+static void write_assignment(LlvmWriter *w, const Expr *variable, const char *value) {
     if (variable->var->kind == VAR_LOCAL && !variable->var->is_mutable) {
         set_operand(w, variable, value);
         return;
@@ -73,7 +73,7 @@ static void write_assignment(Writer *w, const Expr *variable, const char *value)
 }
 
 // The test is at the bottom, where code generation wants it.
-static void write_for(Writer *w, const Stmt *stmt) {
+static void write_for(LlvmWriter *w, const Stmt *stmt) {
     const Expr *bound = stmt->target->var->extent;
     const char *extent = llvm_value(w, bound).name;
     const char *runs = bound->range.lo > 0 ? "true" : llvm_emit(w, "icmp sgt i64 %s, 0", extent);
@@ -89,7 +89,7 @@ static void write_for(Writer *w, const Stmt *stmt) {
     print(&w->body, "  br i1 %s, label %%for%d, label %%end%d\nend%d:\n", more, n, n, n);
 }
 
-static void write_while(Writer *w, const Stmt *stmt) {
+static void write_while(LlvmWriter *w, const Stmt *stmt) {
     int n = w->serial++;
     print(&w->body, "  br label %%while%d\nwhile%d:\n", n, n);
     const char *holds = llvm_value(w, stmt->value).name;
@@ -98,7 +98,7 @@ static void write_while(Writer *w, const Stmt *stmt) {
     print(&w->body, "  br label %%while%d\nend%d:\n", n, n);
 }
 
-static void write_if(Writer *w, const Stmt *stmt) {
+static void write_if(LlvmWriter *w, const Stmt *stmt) {
     const char *holds = llvm_value(w, stmt->value).name;
     int n = w->serial++;
     print(&w->body, "  br i1 %s, label %%then%d, label %%else%d\nthen%d:\n", holds, n, n, n);
@@ -108,13 +108,13 @@ static void write_if(Writer *w, const Stmt *stmt) {
     print(&w->body, "  br label %%end%d\nend%d:\n", n, n);
 }
 
-static void return_unless(Writer *w, const char *holds, const char *status) {
+static void return_unless(LlvmWriter *w, const char *holds, const char *status) {
     int n = w->serial++;
     print(&w->body, "  br i1 %s, label %%passed%d, label %%failed%d\n", holds, n, n);
     print(&w->body, "failed%d:\n  ret i32 %s\npassed%d:\n", n, status, n);
 }
 
-static void write_prefetch(Writer *w, const Expr *place) {
+static void write_prefetch(LlvmWriter *w, const Expr *place) {
     const char *address = llvm_address(w, place->buffer, place->operands[0], false);
     address = llvm_emit(w, "bitcast %s %s to i8*", pointer_type(w, place->buffer), address);
     llvm_declare(w, "void", "llvm.prefetch.p0i8", "i8*, i32, i32, i32");
@@ -131,23 +131,23 @@ static int parameter_count(const Function *function) {
     return function->buffers.count + function->scalars.count;
 }
 
-static const char *parameter_type(Writer *w, const Function *function, int n) {
+static const char *parameter_type(LlvmWriter *w, const Function *function, int n) {
     return n < function->buffers.count ? pointer_type(w, function->buffers.items[n]) : "i64";
 }
 
-static const char *closure_field(Writer *w, const Function *function, int n) {
+static const char *closure_field(LlvmWriter *w, const Function *function, int n) {
     const char *bytes = llvm_emit(w, "getelementptr i8, i8* %%closure, i64 %d", 8 * n);
     return llvm_emit(w, "bitcast i8* %s to %s*", bytes, parameter_type(w, function, n));
 }
 
-static const char *call_argument(Writer *w, const Stmt *stmt, int n) {
+static const char *call_argument(LlvmWriter *w, const Stmt *stmt, int n) {
     int buffers = stmt->callee->buffers.count;
     if (n >= buffers)
         return llvm_value(w, stmt->arguments[n - buffers]).name;
     return llvm_address(w, stmt->buffers[n], integer(w->ctx, 0), false);
 }
 
-static void write_mark(Writer *w, int call) {
+static void write_mark(LlvmWriter *w, int call) {
     if (!w->profile)
         return;
     const char *mark = llvm_invocation_field(w, offsetof(Invocation, mark), TASK_TYPE);
@@ -155,7 +155,7 @@ static void write_mark(Writer *w, int call) {
     print(&w->body, "  call void %s(i8* %s, i32 %d)\n", mark, observer, call);
 }
 
-static void write_call(Writer *w, const Stmt *stmt) {
+static void write_call(LlvmWriter *w, const Stmt *stmt) {
     const Function *callee = stmt->callee;
     Text arguments = {.ctx = w->ctx};
     write_mark(w, w->calls++);
@@ -182,7 +182,7 @@ static void write_call(Writer *w, const Stmt *stmt) {
         return_unless(w, llvm_emit(w, "icmp eq i32 %s, 0", status), status);
 }
 
-static void write_statement(Writer *w, const Stmt *stmt) {
+static void write_statement(LlvmWriter *w, const Stmt *stmt) {
     w->computed = (Map){0};
     switch (stmt->kind) {
     case STMT_ASSIGN:
@@ -213,28 +213,28 @@ static void write_statement(Writer *w, const Stmt *stmt) {
     }
 }
 
-static void write_block(Writer *w, const Block *block) {
+static void write_block(LlvmWriter *w, const Block *block) {
     FOR_EACH (Stmt, stmt, *block)
         write_statement(w, stmt);
 }
 
 // Functions.
 
-static void begin_function(Writer *w) {
+static void begin_function(LlvmWriter *w) {
     w->allocas.length = w->body.length = 0;
     w->operands = w->slots = (Map){0};
     w->serial = 0;
     print(&w->allocas, "  %%sink = alloca i64\n");
 }
 
-static void end_function(Writer *w, const Block *body, bool gives_status) {
+static void end_function(LlvmWriter *w, const Block *body, bool gives_status) {
     write_block(w, body);
     print(&w->body, "  ret %s\n}\n\n", gives_status ? "i32 0" : "void");
     print_bytes(&w->module, w->allocas.chars, w->allocas.length);
     print_bytes(&w->module, w->body.chars, w->body.length);
 }
 
-static void write_parameters(Writer *w, const Function *function) {
+static void write_parameters(LlvmWriter *w, const Function *function) {
     int buffers = function->buffers.count;
     for (int n = 0; n < parameter_count(function); n++) {
         const char *type = parameter_type(w, function, n);
@@ -256,7 +256,7 @@ static void write_parameters(Writer *w, const Function *function) {
                     is_task(function) ? llvm_emit(w, "zext i32 %%part to i64") : "0");
 }
 
-static void write_kernel(Writer *w, const Function *function) {
+static void write_kernel(LlvmWriter *w, const Function *function) {
     begin_function(w);
     print(&w->module, "define internal %s @kernel.%s(", function->can_fail ? "i32" : "void",
           function->name);
@@ -270,13 +270,13 @@ static void write_kernel(Writer *w, const Function *function) {
     end_function(w, &function->body, function->can_fail);
 }
 
-static void name_field(Writer *w, const char *name, size_t offset, const char *type) {
+static void name_field(LlvmWriter *w, const char *name, size_t offset, const char *type) {
     const char *field = llvm_invocation_field(w, offset, type);
     print(&w->body, "  %%%s = bitcast %s %s to %s\n", name, type, field, type);
 }
 
 // Dimensions stay in the caller's array, so they are up to date however the run ends.
-static void write_symbols(Writer *w) {
+static void write_symbols(LlvmWriter *w) {
     const Program *program = w->program;
     const char *dims = llvm_invocation_field(w, offsetof(Invocation, dims), "i64*");
     FOR_EACH (Expr, dim, program->dims) {
@@ -289,7 +289,7 @@ static void write_symbols(Writer *w) {
         write_assignment(w, symbol, "0");
 }
 
-static void write_entry(Writer *w) {
+static void write_entry(LlvmWriter *w) {
     int words = 1;
     FOR_EACH (Function, kernel, w->program->kernels)
         if (is_task(kernel) && parameter_count(kernel) > words)
@@ -306,7 +306,7 @@ static void write_entry(Writer *w) {
 
 const char *write_llvm_module(Ctx *ctx, const Program *program, bool profile) {
     Text empty = {.ctx = ctx};
-    Writer w = {
+    LlvmWriter w = {
         ctx,          program, profile, .module = empty, .declarations = empty, .allocas = empty,
         .body = empty};
     print(&w.module, "%s", prelude);

@@ -25,7 +25,7 @@ typedef struct {
     Map operands; // of each buffer that is in a register, and each variable that never changes
     Map slots;    // the address of each variable that does
     Map computed; // the expressions of the current statement
-} Writer;
+} LlvmWriter;
 
 // An operand with its type, which prints as "%s %s".
 typedef struct {
@@ -37,24 +37,27 @@ typedef struct {
 const char *write_llvm_module(Ctx *ctx, const Program *program, bool profile);
 
 // Instructions.
-const char *llvm_emit(Writer *w, const char *format, ...) PRINTF_LIKE(2, 3);
-const char *llvm_type(Writer *w, Type type, int lanes);   // "<8 x float>"
-const char *llvm_suffix(Writer *w, Type type, int lanes); // "v8f32"
-const char *llvm_typed(Writer *w, Operand operand);       // "<8 x float> %v1"
-Operand llvm_integer(Writer *w, Type type, int lanes, int64_t value);
-Operand llvm_sequence(Writer *w, Type type, int lanes, int64_t first, int64_t step);
-Operand llvm_splat(Writer *w, Operand scalar, int lanes);
-Operand llvm_shuffle(Writer *w, Operand vector, int lanes, int first, int step);
-Operand llvm_compare(Writer *w, const char *comparison, Operand a, Operand b);
-Operand llvm_cast(Writer *w, Operand a, Type type);
-void llvm_declare(Writer *w, const char *result, const char *function, const char *parameters);
+const char *llvm_emit(LlvmWriter *w, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *llvm_type(LlvmWriter *w, Type type, int lanes);   // "<8 x float>"
+const char *llvm_suffix(LlvmWriter *w, Type type, int lanes); // "v8f32"
+const char *llvm_typed(LlvmWriter *w, Operand operand);       // "<8 x float> %v1"
+Operand llvm_integer(LlvmWriter *w, Type type, int lanes, int64_t value);
+Operand llvm_sequence(LlvmWriter *w, Type type, int lanes, int64_t first, int64_t step);
+Operand llvm_splat(LlvmWriter *w, Operand scalar, int lanes);
+Operand llvm_shuffle(LlvmWriter *w, Operand vector, int lanes, int first, int step);
+Operand llvm_compare(LlvmWriter *w, const char *comparison, Operand a, Operand b);
+Operand llvm_cast(LlvmWriter *w, Operand a, Type type);
+void llvm_declare(LlvmWriter *w, const char *result, const char *function, const char *parameters);
+
+// Appends the `llvm` of a row of the target's table.
+const char *llvm_paste(LlvmWriter *w, const char *lines, const Operand *operands);
 
 // Expressions and memory.
-Operand llvm_value(Writer *w, const Expr *expr);
+Operand llvm_value(LlvmWriter *w, const Expr *expr);
 Type llvm_memory_type(Type type);
-const char *llvm_invocation_field(Writer *w, size_t offset, const char *type);
-const char *llvm_address(Writer *w, const Buffer *buffer, const Expr *offset, bool is_inside);
-Operand llvm_read(Writer *w, const Expr *expr);
-void llvm_store(Writer *w, const Expr *expr, Operand value);
+const char *llvm_invocation_field(LlvmWriter *w, size_t offset, const char *type);
+const char *llvm_address(LlvmWriter *w, const Buffer *buffer, const Expr *offset, bool is_inside);
+Operand llvm_read(LlvmWriter *w, const Expr *expr);
+void llvm_store(LlvmWriter *w, const Expr *expr, Operand value);
 
 #endif

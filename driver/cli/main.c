@@ -92,11 +92,12 @@ static void print_help(Ctx *ctx, const Command *command) {
             format_string(ctx, "%s--%s %s", letter, form->name, form->value ? form->value : "");
         printf("  %-42s  %s\n", left, form->summary);
     }
+    printf("\nTargets: %s\n", target_names(ctx, ", "));
 }
 
 static void print_version(void) {
     printf("fusec %s\nengines: %scc eval\n", fusec_version(), llvm_identity() ? "jit " : "");
-    printf("native target: %s\n", find_target("native")->name);
+    printf("native target: %s\n", native_target()->name);
     if (llvm_identity())
         printf("jit: %s\n", llvm_identity());
 }

@@ -24,10 +24,8 @@ static void set_engine(Ctx *ctx, Settings *settings, const char *value) {
 }
 
 static void set_target(Ctx *ctx, Settings *settings, const char *value) {
-    static const char *const names[] = {"native",     "avx2", "avx512",
-                                        "avx512vnni", "neon", "portable"};
-    settings->target =
-        find_target(names[choose_word(ctx, "native|avx2|avx512|avx512vnni|neon|portable", value)]);
+    int choice = choose_word(ctx, format_string(ctx, "native|%s", target_names(ctx, "|")), value);
+    settings->target = choice ? nth_target(choice - 1) : native_target();
 }
 
 static void set_threads(Ctx *ctx, Settings *settings, const char *value) {
@@ -145,7 +143,7 @@ static const Option options[] = {
     {"engine", FORM_WORD, FOR_ANY_WORK, set_engine, ENGINE_NAMES, .key = KEY_NONE,
      .summary = "LLVM, the C compiler $CC, or the evaluator"},
     {"target", FORM_WORD, FOR_ANY_WORK, set_target, "CPU",
-     .summary = "native (the default), avx2, avx512, avx512vnni, neon or portable"},
+     .summary = "native (the default), or one of the targets below"},
     {"threads", FORM_WORD, FOR_ANY_WORK, set_threads, "N",
      .summary = "how many run the model (1)"},
     {"dim", FORM_RANGES, FOR_MODELS, set_dim, "NAME=N|NAME=LO..HI", .keyword = "dims",

@@ -34,6 +34,10 @@ const LibmFunction *find_libm_function(const char *name) {
     return NULL;
 }
 
+const DotForm dot_u8_i8 = {"dot_u8_i8", TYPE_U8, TYPE_I8, 4, TYPE_I32};
+const DotForm dot_i8_i8 = {"dot_i8_i8", TYPE_I8, TYPE_I8, 4, TYPE_I32};
+const DotForm dot_i16_i16 = {"dot_i16_i16", TYPE_I16, TYPE_I16, 2, TYPE_I32};
+
 // Sets `field` of every lane of `result` to `formula`, which is over the lane number `l`.
 #define EACH_LANE(field, formula)                                                                  \
     for (int l = 0; l < lanes; l++)                                                                \
@@ -202,11 +206,24 @@ static void bitcast_lanes(Type from, Type to, const Scalar *a, Scalar *result, i
         EACH_LANE(i, a[l].i);
 }
 
-static int64_t dot_of_bytes(int64_t a, int64_t b) {
+static int64_t low_part(int64_t word, int width, bool is_signed) {
+    int64_t values = INT64_C(1) << width, sign = is_signed ? values / 2 : 0;
+    return ((word & (values - 1)) ^ sign) - sign;
+}
+
+static int64_t sum_of_products(const DotForm *dot, int64_t a, int64_t b) {
+    int width = 32 / dot->count;
+    bool a_is_signed = is_signed_type(dot->a), b_is_signed = is_signed_type(dot->b);
     int64_t sum = 0;
-    for (int shift = 0; shift < 32; shift += 8)
-        sum += (a >> shift & 0xff) * (((b >> shift & 0xff) ^ 0x80) - 0x80);
+    for (int shift = 0; shift < 32; shift += width)
+        sum += low_part(a >> shift, width, a_is_signed) * low_part(b >> shift, width, b_is_signed);
     return sum;
+}
+
+static int64_t two_bytes_widened(int64_t word, Type type) {
+    int64_t low = low_part(word, 8, is_signed_type(type));
+    int64_t high = low_part(word >> 16, 8, is_signed_type(type));
+    return (low & 0xffff) | (high & 0xffff) << 16;
 }
 
 void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *result, int lanes) {
@@ -220,7 +237,9 @@ void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *re
     else if (op == OP_BITCAST)
         bitcast_lanes(type, expr->type, a, result, lanes);
     else if (op == OP_DOT)
-        EACH_LANE(i, c[l].i + dot_of_bytes(a[l].i, b[l].i));
+        EACH_LANE(i, c[l].i + sum_of_products(expr->dot, a[l].i, b[l].i));
+    else if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
+        EACH_LANE(i, two_bytes_widened(op == OP_ODD_BYTES ? a[l].i >> 8 : a[l].i, type));
     else if (op == OP_FMA && type == TYPE_F32)
         EACH_LANE(f, fmaf((float)a[l].f, (float)b[l].f, (float)c[l].f));
     else if (op == OP_FMA)

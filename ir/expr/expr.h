@@ -51,8 +51,10 @@ typedef enum {
     OP_CAST,
     OP_BITCAST, // between types of one size
 
-    // Of three i32: c plus the four products of the unsigned bytes of a and the signed bytes of b.
-    OP_DOT,
+    // On the parts of 32-bit words, which are numbered from the low bits.
+    OP_DOT,        // of three i32: c plus the products of the parts of a and b, as `dot` says
+    OP_EVEN_BYTES, // bytes 0 and 2, each widened to half of the word; an i32's keep their sign
+    OP_ODD_BYTES,  // bytes 1 and 3
 
     // Floats only.
     OP_FMA, // a * b + c, rounded once
@@ -81,6 +83,16 @@ typedef struct {
     float (*f32)(float, float);
 } LibmFunction;
 
+// One kind of OP_DOT. Its products are exact, and its sum wraps.
+typedef struct {
+    const char *name;
+    Type a, b;  // of the parts of each factor
+    int count;  // of parts in a word
+    Type total; // of c, and of the result
+} DotForm;
+
+extern const DotForm dot_u8_i8, dot_i8_i8, dot_i16_i16;
+
 // Inclusive bounds of an integer or bool. INT64_MIN and INT64_MAX also stand for "no bound".
 typedef struct {
     int64_t lo, hi;
@@ -101,7 +113,7 @@ typedef struct {
 } Var;
 
 // What an expression mentions, anywhere inside it.
-enum { USES_SYMBOL = 1, USES_INDEX = 2, USES_LOCAL = 4, USES_MEMORY = 8 };
+enum { USES_SYMBOL = 1, USES_INDEX = 2, USES_LOCAL = 4, USES_MEMORY = 8, USES_ANYTHING = 15 };
 
 struct Expr {
     Op op;
@@ -115,6 +127,7 @@ struct Expr {
         Node *node;
         Buffer *buffer;
         const LibmFunction *function;
+        const DotForm *dot;
     };
 
     // Derived from the above.
@@ -149,7 +162,7 @@ Expr *unary(Ctx *ctx, Op op, Expr *a);
 Expr *binary(Ctx *ctx, Op op, Expr *a, Expr *b);
 Expr *choose(Ctx *ctx, Expr *condition, Expr *then, Expr *otherwise);
 Expr *multiply_add(Ctx *ctx, Expr *a, Expr *b, Expr *c);
-Expr *dot_product(Ctx *ctx, Expr *a, Expr *b, Expr *c);
+Expr *dot_product(Ctx *ctx, const DotForm *dot, Expr *a, Expr *b, Expr *c);
 Expr *cast(Ctx *ctx, Type type, Expr *a);
 Expr *bitcast(Ctx *ctx, Type type, Expr *a);
 const LibmFunction *find_libm_function(const char *name); // NULL if there is none

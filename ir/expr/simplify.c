@@ -177,9 +177,10 @@ Expr *multiply_add(Ctx *ctx, Expr *a, Expr *b, Expr *c) {
     return fold(ctx, &(Expr){.op = OP_FMA, .type = a->type, .count = 3}, (Expr *[]){a, b, c});
 }
 
-Expr *dot_product(Ctx *ctx, Expr *a, Expr *b, Expr *c) {
-    assert(a->type == TYPE_I32 && b->type == TYPE_I32 && c->type == TYPE_I32);
-    return fold(ctx, &(Expr){.op = OP_DOT, .type = TYPE_I32, .count = 3}, (Expr *[]){a, b, c});
+Expr *dot_product(Ctx *ctx, const DotForm *dot, Expr *a, Expr *b, Expr *c) {
+    assert(a->type == TYPE_I32 && b->type == TYPE_I32 && c->type == dot->total);
+    Expr form = {.op = OP_DOT, .type = dot->total, .count = 3, .dot = dot};
+    return fold(ctx, &form, (Expr *[]){a, b, c});
 }
 
 // Whether a cast between integers, or from a bool, leaves every value as it was.
@@ -280,7 +281,7 @@ Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands) {
     case OP_BITCAST:
         return bitcast(ctx, expr->type, operands[0]);
     case OP_DOT:
-        return dot_product(ctx, operands[0], operands[1], operands[2]);
+        return dot_product(ctx, expr->dot, operands[0], operands[1], operands[2]);
     case OP_FMA:
         return multiply_add(ctx, operands[0], operands[1], operands[2]);
     case OP_LIBM:

@@ -112,6 +112,8 @@ static void print_call(Printer *printer, const Expr *expr) {
         print(text, "%s(", type);
     else if (expr->op == OP_BITCAST || expr->op == OP_IOTA || expr->op == OP_LANES)
         print(text, "%s<%s>(", op_name(expr->op), type);
+    else if (expr->op == OP_DOT)
+        print(text, "%s(", expr->dot->name);
     else
         print(text, "%s(", expr->op == OP_LIBM ? expr->function->name : op_name(expr->op));
     print_expr_list(printer, expr->operands, expr->count);

@@ -14,16 +14,20 @@ bool may_miss(Ctx *ctx, const Expr *read) {
     return false;
 }
 
-int count_operations(Ctx *ctx, Expr *expr) {
-    Exprs all = {0};
+Exprs operations_in(Ctx *ctx, Expr *expr) {
+    Exprs all = {0}, operations = {0};
     collect(ctx, expr, OP_COUNT, &all);
-    int count = 0;
     FOR_EACH (Expr, part, all) {
         bool is_index = part->type == TYPE_I64 && !(part->uses & USES_MEMORY);
         bool is_load = part->op == OP_LOAD || part->op == OP_READ;
-        count += part->count && !is_index && !is_load;
+        if (part->count && !is_index && !is_load)
+            PUSH(ctx, operations, part);
     }
-    return count;
+    return operations;
+}
+
+int count_operations(Ctx *ctx, Expr *expr) {
+    return operations_in(ctx, expr).count;
 }
 
 Factors find_factors(Reduction reduction, const Expr *term) {

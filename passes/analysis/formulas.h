@@ -13,6 +13,7 @@ Expr *expand_load(Ctx *ctx, const Expr *read);
 bool may_miss(Ctx *ctx, const Expr *read);
 
 // The arithmetic in an expression, not counting that of its indices.
+Exprs operations_in(Ctx *ctx, Expr *expr);
 int count_operations(Ctx *ctx, Expr *expr);
 
 // A contraction is a sum of products of two different factors: a matmul or a convolution, say.

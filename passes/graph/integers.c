@@ -4,6 +4,7 @@
 //
 // The data becomes unsigned and the weights signed, as the processor's dot product wants them.
 #include "ir/graph/builder.h"
+#include "ir/target/dots.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/words.h"
 
@@ -115,21 +116,28 @@ typedef struct {
     Map words; // for multiply_words
 } Quantiser;
 
+// Than a multiplication and an addition.
+static bool is_dot_faster_for_one_term(const Target *target) {
+    return cost_of_dot(target, &dot_u8_i8).cycles < 2 * cost_of_instruction(target, NULL).cycles;
+}
+
 // sum(x w), four terms at a time where the target has a dot product and the data allows it.
 static Expr *sum_products(Graph *graph, Quantiser *quantiser, const Node *node, const Factor *data,
                           Expr *weights) {
     Ctx *ctx = graph->ctx;
-    int dot_cost = quantiser->options->target->dot_cost;
+    const Target *target = quantiser->options->target;
     Exprs inner = {COPY_ARRAY(ctx, Expr *, node->inner.items, node->inner.count), node->inner.count,
                    node->inner.count};
     ByteData bytes = {data->read, data->parts.bytes};
-    Expr *term =
-        dot_cost ? multiply_words(graph, &quantiser->words, node, bytes, weights, &inner) : NULL;
+    Expr *term = has_fast_dot(target, &dot_u8_i8)
+                     ? multiply_words(graph, &quantiser->words, node, bytes, weights, &inner)
+                     : NULL;
     if (!term) {
         Expr *wide = cast(ctx, TYPE_I32, read_bytes(graph, data));
-        if (dot_cost == 1) // a word of one byte is still faster
-            term = dot_product(ctx, wide, cast(ctx, TYPE_I32, cast(ctx, TYPE_U8, weights)),
-                               number(ctx, TYPE_I32, 0));
+        if (is_dot_faster_for_one_term(target))
+            term =
+                dot_product(ctx, &dot_u8_i8, wide, cast(ctx, TYPE_I32, cast(ctx, TYPE_U8, weights)),
+                            number(ctx, TYPE_I32, 0));
         else
             term = multiply(ctx, wide, cast(ctx, TYPE_I32, weights));
     }

@@ -116,6 +116,7 @@ Expr *multiply_words(Graph *graph, Map *stored, const Node *node, ByteData data,
             PUSH(ctx, axes, other);
     }
     Expr *packed = load(ctx, add_compute(graph, axes.count, axes.items, joined), axes.items);
-    return dot_product(ctx, read_words(graph, stored, data, axis, add(ctx, start, word)), packed,
+    return dot_product(ctx, &dot_u8_i8,
+                       read_words(graph, stored, data, axis, add(ctx, start, word)), packed,
                        number(ctx, TYPE_I32, 0));
 }

@@ -1,5 +1,6 @@
 // Makes a function of a finished draft, or finds an equal one, and calls it from the entry.
 #include "ir/print/print.h"
+#include "ir/target/dots.h"
 #include "passes/lower/lowering.h"
 
 typedef struct {
@@ -24,6 +25,15 @@ static Expr *read_parameter(Ctx *ctx, Expr *expr, void *state) {
     return expr->op == OP_READ
                ? read_lanes(ctx, parameter, offset, expr->value.i, count, expr->lanes)
                : gather_lanes(ctx, parameter, offset, count);
+}
+
+static Expr *fit_to_instructions(Ctx *ctx, Expr *expr, void *state) {
+    const Lowering *lowering = state;
+    Expr **operands = expr->operands;
+    if (expr->op != OP_DOT)
+        return expr;
+    return expand_dot(ctx, lowering->storage.target, expr->dot, operands[0], operands[1],
+                      operands[2]);
 }
 
 static void mark_written(const Block *block) {
@@ -100,6 +110,9 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
     Function *function = NEW(ctx, Function);
     Parameters parameters = {.function = function};
     function->body = rewrite_block(ctx, &draft->body, USES_MEMORY, read_parameter, &parameters);
+    if (lowering->storage.target)
+        function->body =
+            rewrite_block(ctx, &function->body, USES_ANYTHING, fit_to_instructions, lowering);
     mark_written(&function->body);
     function->body = name_shared_values(ctx, &function->body);
     function->stack = draft->stack;

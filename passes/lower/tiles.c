@@ -69,7 +69,7 @@ static Expr *accumulate(const Cursor *cursor, Cell *cell, Expr *total, Expr *ter
         return reduction_step(ctx, reduction, total, in_cell(cursor, cell, term));
     Expr *b = in_cell(cursor, cell, term->operands[1]);
     Expr *a = in_cell(cursor, cell, term->operands[0]);
-    return is_dot ? dot_product(ctx, a, b, total) : multiply_add(ctx, a, b, total);
+    return is_dot ? dot_product(ctx, term->dot, a, b, total) : multiply_add(ctx, a, b, total);
 }
 
 // Lanes past the end of the reduction must not reach the result that they are folded into.

@@ -94,11 +94,18 @@ static void measure_reads(const Site *site, const Nest *nest, const Tile *tile, 
     }
 }
 
+// The ordinary operations that take as long as those in `expr`.
+static double weigh_operations(const Site *site, Expr *expr) {
+    double cycles = 0;
+    Exprs operations = operations_in(site->ctx, expr);
+    FOR_EACH (Expr, operation, operations)
+        cycles += cost_of_operation(site->target, operation).cycles;
+    return cycles * site->target->machine->operations_per_cycle;
+}
+
 // Those that add a term to its total, beyond the term's own.
-static int count_accumulating_operations(const Target *target, const Nest *nest) {
-    if (nest->reduction == REDUCE_SUM && nest->term->op == OP_DOT)
-        return target->dot_cost - 1;
-    if (nest->reduction == REDUCE_SUM && nest->term->op == OP_MUL)
+static int count_accumulating_operations(const Nest *nest) {
+    if (nest->reduction == REDUCE_SUM && (nest->term->op == OP_MUL || nest->term->op == OP_DOT))
         return 0;
     bool is_extreme = nest->reduction == REDUCE_MAX || nest->reduction == REDUCE_MIN;
     return is_extreme && is_float_type(nest->term->type) ? 1 + OPERATIONS_PER_NAN_TEST : 1;
@@ -106,20 +113,20 @@ static int count_accumulating_operations(const Target *target, const Nest *nest)
 
 static void measure_arithmetic(const Site *site, const Nest *nest, const Tile *tile, Work *work) {
     Ctx *ctx = site->ctx;
-    work->operations =
-        count_operations(ctx, nest->term) + count_accumulating_operations(site->target, nest);
+    work->operations = weigh_operations(site, nest->term) + count_accumulating_operations(nest);
     FOR_EACH (Expr, factor, nest->factors) {
-        int decoding = count_operations(ctx, factor);
+        double decoding = weigh_operations(site, factor);
         work->operations -= decoding;
         add_share(ctx, &work->decoding, factor, tile, decoding);
     }
-    work->splits_factors = nest->term->op == OP_DOT && site->target->dot_cost > 1;
+    work->product = nest->factors.count ? cost_of_operation(site->target, nest->term)
+                                        : cost_of_instruction(site->target, NULL);
 }
 
 static double finish_cycles(const Site *site, const Nest *nest, const Tile *tile) {
     Exprs reads = {0};
     collect(site->ctx, nest->value, OP_READ, &reads);
-    double instructions = count_operations(site->ctx, nest->value) +
+    double instructions = weigh_operations(site, nest->value) +
                           LOADS_PER_STORE * count_loads(site, nest->target, tile);
     FOR_EACH (Expr, read, reads)
         instructions += count_loads(site, read, tile);

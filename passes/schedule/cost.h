@@ -7,6 +7,7 @@
 #ifndef FUSEC_PASSES_SCHEDULE_COST_H
 #define FUSEC_PASSES_SCHEDULE_COST_H
 
+#include "ir/target/instruction.h"
 #include "passes/schedule/schedule.h"
 
 // Work in one step of a tile, by how many of its totals share it.
@@ -17,14 +18,14 @@ typedef struct {
 // What a choice of lane and row means for a nest's work, whatever the size of the tile.
 typedef struct {
     Shares loads;
-    Shares decoding;       // the operations within the factors, such as widening a weight
-    double operations;     // the others, in one step of one total
-    double steps;          // of the inner loops
-    double finish_cycles;  // for the epilogue and the store of one total
-    double packing_cycles; // once
-    int taps;              // the extent of the inner index that a sliding tile unrolls, or 1
-    bool splits_factors;   // each takes two registers
-    bool has_far_rows;     // each row needs an address register, or a way of the cache
+    Shares decoding;         // the operations within the factors, such as widening a weight
+    double operations;       // the others, in one step of one total
+    double steps;            // of the inner loops
+    double finish_cycles;    // for the epilogue and the store of one total
+    double packing_cycles;   // once
+    int taps;                // the extent of the inner index that a sliding tile unrolls, or 1
+    InstructionCost product; // of the factors, or else of an ordinary operation
+    bool has_far_rows;       // each row needs an address register, or a way of the cache
 } Work;
 
 Work measure_work(const Site *site, const Nest *nest, const Tile *tile);

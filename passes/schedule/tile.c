@@ -15,8 +15,6 @@ enum { MOST_ROWS = 14, MOST_FAR_ROWS = 8, MOST_VECTORS = 8, MOST_TAPS = 7 };
 // Where the totals share nothing, more of them only hide the latency.
 enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
 
-enum { SPARE_FOR_SPLIT_FACTORS = 4 }; // registers: the halves of the other factor, and two products
-
 // Estimates this close are a tie, which the earlier and smaller tile wins.
 static const double CLEARLY_LESS = 0.995;
 
@@ -87,9 +85,7 @@ static int count_registers(const Work *work, const Tile *tile) {
     int held = holds_panel_row ? tile->vectors * work->taps : 1;
     if (work->decoding.per_vector > 1)
         held += tile->vectors + 1; // scales, and a mask
-    if (work->splits_factors)
-        return totals + 2 * held + SPARE_FOR_SPLIT_FACTORS;
-    return totals + held + 1;
+    return totals + held * work->product.factor_registers + work->product.spare_registers;
 }
 
 static bool is_possible(const TileSearch *search, const Work *work, const Tile *tile) {

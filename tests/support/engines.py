@@ -13,12 +13,14 @@ CPU_FLAGS = {
     "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
     "avx512vnni": {"avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512_vnni"},
     "neon": {"asimd"},
+    "neon-dot": {"asimd", "asimddp"},
+    "neon-i8mm": {"asimd", "asimddp", "i8mm"},
     "portable": set(),
 }
 
 
-# avx512vnni differs from avx512 in one instruction, and is what "native" means where it runs.
-TARGETS = [target for target in CPU_FLAGS if target != "avx512vnni"]
+# Each of the others only adds dot products to one of these, and is "native" where it runs.
+TARGETS = ["avx2", "avx512", "neon", "portable"]
 
 
 @dataclass(frozen=True)

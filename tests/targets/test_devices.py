@@ -30,11 +30,13 @@ TCC = System("tcc", "portable", "tcc")
 DOT_PRODUCTS = [
     System("sdot", "neon", f"{ARM_CLANG} -march=armv8.2-a+dotprod", "qemu-aarch64 -cpu cortex-a76"),
     System("usdot", "neon", f"{ARM_GCC} -march=armv8.6-a", "qemu-aarch64 -cpu max"),
+    System("neon-dot", "neon-dot", ARM_GCC, "qemu-aarch64 -cpu cortex-a76"),
+    System("neon-i8mm", "neon-i8mm", ARM_CLANG, "qemu-aarch64 -cpu max"),
 ]
 HOSTS = [
     System(target, target, "cc -O1")
     for target in CPU_FLAGS
-    if cpu_runs(target) and target != "neon"
+    if cpu_runs(target) and not target.startswith("neon")
 ]
 
 
@@ -105,14 +107,21 @@ def test_whole_models_on_aarch64(fusec, tmp_path):
     assert not wrong_cases(AARCH64, cases, tmp_path, RTOL, ATOL)
 
 
-def test_llvm_for_aarch64(shell, fusec, quantised, tmp_path):
+@pytest.mark.parametrize(
+    "target, processor, architecture",
+    [
+        ("neon", "cortex-a53", "armv8-a"),
+        ("neon-dot", "cortex-a76", "armv8-a+dotprod"),
+        ("neon-i8mm", "max", "armv8-a+dotprod+i8mm"),
+    ],
+)
+def test_llvm_for_aarch64(shell, fusec, quantised, tmp_path, target, processor, architecture):
     """The JIT's module, called with the weights that were written for the C."""
     if "jit" not in [engine.name for engine in native_engines(fusec)]:
         pytest.skip("needs LLVM")
     folder = next(folder for folder in quantised if folder.name == "product_linear_per_channel")
-    case = export_folder(fusec, "neon", folder, tmp_path / "m")
-    shell.run("dump", folder / "model.onnx", "--target", "neon", "--stage", "llvm", "-o", "m.ll")
-    assert "saddlp" in (tmp_path / "m.ll").read_text()
+    case = export_folder(fusec, target, folder, tmp_path / "m")
+    shell.run("dump", folder / "model.onnx", "--target", target, "--stage", "llvm", "-o", "m.ll")
     source = (tmp_path / "m.c").read_text()
     offsets = sorted({0, *map(int, re.findall(r"m_weights \+ (\d+)", source))})
     opening = re.search(r"^int m_run\((.*?)\) {", source, re.M | re.S)
@@ -123,8 +132,9 @@ def test_llvm_for_aarch64(shell, fusec, quantised, tmp_path):
         const void *tensors[] = {{{", ".join(tensors)}}};
         return fusec_entry((const void *[7]){{workspace, constants, tensors}});"""
     (tmp_path / "m.c").write_text(source.replace(opening[0], opening[0] + call))
-    subprocess.run([*ARM_CLANG.split()[:2], "-O2", "-w", "-c", "m.ll"], cwd=tmp_path, check=True)
-    system = System("llvm", "neon", f"{ARM_GCC} {tmp_path}/m.o", AARCH64.emulator)
+    clang = [*ARM_CLANG.split()[:2], f"-march={architecture}"]
+    subprocess.run([*clang, "-O2", "-w", "-c", "m.ll"], cwd=tmp_path, check=True)
+    system = System("llvm", target, f"{ARM_GCC} {tmp_path}/m.o", f"qemu-aarch64 -cpu {processor}")
     assert not wrong_cases(system, [case], tmp_path, 0, 0, steps=1)
 
 

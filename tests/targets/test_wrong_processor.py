@@ -83,6 +83,14 @@ def test_an_old_aarch64_gets_a_status(shell, architecture, old, new):
     check_processors(shell, "neon", ARM_GCC, f"-march={architecture}", "qemu-aarch64", old, new)
 
 
+@pytest.mark.parametrize(
+    "target, old, new",
+    [("neon-dot", "cortex-a53", "cortex-a76"), ("neon-i8mm", "cortex-a76", "max")],
+)
+def test_an_aarch64_that_lacks_the_target_gets_a_status(shell, target, old, new):
+    check_processors(shell, target, ARM_GCC, "", "qemu-aarch64", old, new)
+
+
 @needs_x86
 @pytest.mark.parametrize("flags", ["", "-march=haswell"])
 def test_the_program_of_main_says_so(shell, flags):

@@ -60,7 +60,10 @@ static const Case cases[] = {
     {OP_CAST, TYPE_I64, TYPE_F32, .a.i = 0x1000001000000001, .expected.f = 0x1.000002p60},
     {OP_BITCAST, TYPE_F32, TYPE_I32, .a.f = -0.0, .expected.i = INT32_MIN},
     {OP_BITCAST, TYPE_U32, TYPE_F32, .a.i = 0x3fc00000, .expected.f = 1.5},
-    // a * b + b, whose last bit is lost if the product is rounded.
+    {OP_EVEN_BYTES, TYPE_U32, TYPE_U32, .a.i = 0x11f02280, .expected.i = 0x00f00080},
+    {OP_EVEN_BYTES, TYPE_I32, TYPE_I32, .a.i = 0x11702280, .expected.i = 0x0070ff80},
+    {OP_ODD_BYTES, TYPE_I32, TYPE_I32, .a.i = (int32_t)0xf0117f22,
+     .expected.i = (int32_t)0xfff0007f},
     // 255 * -128 + 1 * 2 + 0 * 5 + 128 * 127, plus the second operand again
     {OP_DOT,
      TYPE_I32,
@@ -68,6 +71,7 @@ static const Case cases[] = {
      {.i = (int32_t)0x800001ff},
      {.i = 0x7f050280},
      {.i = 0x7f050280 - 16382}},
+    // a * b + b, whose last bit is lost if the product is rounded.
     {OP_FMA, TYPE_F32, TYPE_F32, {.f = -0x1.fffffcp-1}, {.f = 0x1.000002p0}, {.f = 0x1.000002p-23}},
 };
 
@@ -80,6 +84,7 @@ static void check_cases(Ctx *ctx, void *unused) {
         const Case *test = &cases[n];
         Scalar result;
         expr->op = test->op;
+        expr->dot = &dot_u8_i8;
         expr->type = test->to;
         expr->operands[0]->type = test->from;
         apply_operation(expr, (const Scalar *[]){&test->a, &test->b}, &result, 1);

@@ -2,6 +2,7 @@
 // and number of lanes on awkward values, for memory beside unmapped pages, and for control flow.
 //
 // $CC and $CFLAGS reach the cc engine, so the same tests serve for Clang and for sanitizers.
+#include "ir/target/dots.h"
 #include "tests/unit/support/engine_lab.h"
 
 #include <criterion/criterion.h>
@@ -33,6 +34,8 @@ static bool accepts(const Lab *lab, Op op, Type type) {
         return false;
     if (op == OP_DOT)
         return type == TYPE_I32;
+    if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
+        return type == TYPE_I32 || type == TYPE_U32;
     if (op >= OP_FMA)
         return is_float_type(type);
     if (op == OP_FLOORDIV || op == OP_MOD || op == OP_SHL || op == OP_SHR)
@@ -42,16 +45,17 @@ static bool accepts(const Lab *lab, Op op, Type type) {
     return type != TYPE_BOOL || op >= OP_EQ || op == OP_MIN || op == OP_MAX;
 }
 
-static Expr *apply(Ctx *ctx, Op op, Expr *a, Expr *b, Expr *c) {
+static Expr *apply(const Lab *lab, Op op, Expr *a, Expr *b, Expr *c) {
+    Ctx *ctx = lab->ctx;
     if (op == OP_SELECT)
         return choose(ctx, less(ctx, a, b), b, c);
     if (op == OP_DOT)
-        return dot_product(ctx, a, b, c);
+        return expand_dot(ctx, lab->program->target, &dot_u8_i8, a, b, c);
     if (op == OP_FMA)
         return multiply_add(ctx, a, b, c);
     if (op == OP_LIBM)
         return call_libm(ctx, find_libm_function("pow"), (Expr *[]){a, b});
-    bool is_unary = op == OP_NEG || op == OP_ABS || op == OP_NOT || op >= OP_SQRT;
+    bool is_unary = op == OP_NEG || op == OP_ABS || op == OP_NOT || op >= OP_EVEN_BYTES;
     return is_unary ? unary(ctx, op, a) : binary(ctx, op, a, b);
 }
 
@@ -90,7 +94,7 @@ static void fill_operations(Lab *lab) {
                     !wants_lanes(lab, type, lanes))
                     continue;
                 Sweep sweep = begin_sweep(lab, lanes);
-                record(&sweep, apply(lab->ctx, op, column(&sweep, type, 0), column(&sweep, type, 1),
+                record(&sweep, apply(lab, op, column(&sweep, type, 0), column(&sweep, type, 1),
                                      column(&sweep, type, 2)));
             }
             add_conversions(lab, type, lanes);
@@ -126,12 +130,13 @@ static Expr *random_expr(const Sweep *sweep, Type type, int depth) {
     Expr *c = random_expr(sweep, type, depth - 1);
     if (op == OP_SELECT)
         return choose(ctx, random_expr(sweep, TYPE_BOOL, depth - 1), a, b);
-    return cast(ctx, type, apply(ctx, op, a, b, c));
+    return cast(ctx, type, apply(lab, op, a, b, c));
 }
 
 static void fill_nests(Lab *lab) {
     const char *seed = getenv("FUSEC_TEST_SEED");
-    lab->seed = (seed ? strtoull(seed, NULL, 10) << 8 : 0) + lab->program->target->isa;
+    lab->seed =
+        (seed ? strtoull(seed, NULL, 10) << 8 : 0) + (uint64_t)lab->program->target->vector_bytes;
     for (int i = 0; i < RANDOM_CASES; i++) {
         int lanes = pick(lab, 4) ? most_lanes(lab, pick(lab, 2) ? TYPE_F32 : TYPE_F64) : 1;
         Sweep sweep = begin_sweep(lab, lanes);
@@ -149,7 +154,7 @@ static void fill_temptations(Lab *lab) {
         Expr *a = column(&sweep, type, 0), *b = column(&sweep, type, 1);
         record(&sweep, add(ctx, multiply(ctx, a, b), column(&sweep, type, 2)));
         record(&sweep, cast(ctx, type, cast(ctx, TYPE_F32, a)));
-        record(&sweep, apply(ctx, OP_LIBM, a, uniform(&sweep, number(ctx, type, 0.5)), NULL));
+        record(&sweep, apply(lab, OP_LIBM, a, uniform(&sweep, number(ctx, type, 0.5)), NULL));
 
         // Scalars in pairs, as in complex arithmetic.
         Expr *i = new_index(ctx, "i", integer(ctx, PAIRS / 2));

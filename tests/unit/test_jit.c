@@ -2,6 +2,7 @@
 // row. test_engines.c compares its arithmetic with that of the other engines.
 #include "codegen/llvm/jit.h"
 #include "ir/check.h"
+#include "tests/unit/support/handmade.h"
 
 #include <criterion/criterion.h>
 #include <pthread.h>
@@ -67,7 +68,7 @@ static void check_entry(Ctx *ctx, EntryPoint entry) {
 
 static void build_and_run(Ctx *ctx, void *unused) {
     (void)unused;
-    check_entry(ctx, build_with_llvm(ctx, new_program(ctx, "native"), false));
+    check_entry(ctx, build_with_jit(ctx, new_program(ctx, "native"), false));
 }
 
 // `cause` is a part of the message that the work must fail with, or NULL if it must succeed.
@@ -120,16 +121,6 @@ static void list_every_target(Ctx *ctx, void *unused) {
 
 Test(jit, compiles_every_target_on_any_host) {
     expect(list_every_target, NULL, NULL);
-}
-
-static void build_for_another_processor(Ctx *ctx, void *unused) {
-    (void)unused;
-    const char *target = host_supports(find_target("neon")) ? "avx2" : "neon";
-    build_with_llvm(ctx, new_program(ctx, target), false);
-}
-
-Test(jit, refuses_to_run_another_processors_code) {
-    expect(build_for_another_processor, NULL, "this CPU cannot run");
 }
 
 // Returns NULL if all went well.

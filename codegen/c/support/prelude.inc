@@ -5,7 +5,7 @@
 #pragma clang fp contract(off)
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
-#if __GNUC__ == 12 && (defined(__FMA__) || defined(X86_FEATURES))
+#if __GNUC__ == 12 && (defined(__FMA__) || defined(GCC_FEATURES))
 #pragma GCC optimize("no-tree-vectorize") /* its vectoriser fuses pairs of sums regardless */
 #endif
 #elif defined(_MSC_VER)

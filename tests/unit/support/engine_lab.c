@@ -26,11 +26,11 @@ static const struct {
     bool has_generic_vectors; // so can run the vectors of any target
 } engines[] = {
     {"cc", build_with_cc, true},
-    {"jit", build_with_llvm, false},
+    {"jit", build_with_jit, false},
 };
 
 static bool is_built(int engine) {
-    return engines[engine].build != build_with_llvm || llvm_identity();
+    return engines[engine].build != build_with_jit || llvm_identity();
 }
 
 int pick(Lab *lab, int count) {
@@ -235,6 +235,24 @@ void try_on(const char *target, bool is_generic, void (*fill)(Lab *lab)) {
                          strcmp(target, "portable") == 0 ? "-std=c99 -pedantic" : ""),
            1);
     cr_assert(protect(ctx, run_trial, &trial), "%s", ctx->message);
+    destroy_context(ctx);
+}
+
+static void compile_trial(Ctx *ctx, void *argument) {
+    const Trial *trial = argument;
+    trial->fill(trial->lab);
+    if (llvm_identity())
+        compile_with_llvm(ctx, trial->lab->program, false);
+    build_with_cc(ctx, trial->lab->program, false);
+}
+
+void compile_for(const char *target, void (*fill)(Lab *lab)) {
+    Trial trial = {fill, begin_lab(target), false};
+    Ctx *ctx = trial.lab->ctx;
+    // With the flag undone, the engine compiles first and only then asks the processor.
+    setenv("CFLAGS", "-Wall -Wextra -Werror -DFUSEC_GENERIC_VECTORS -UFUSEC_GENERIC_VECTORS", 1);
+    cr_assert(protect(ctx, compile_trial, &trial) || strstr(ctx->message, "processor lacks"), "%s",
+              ctx->message);
     destroy_context(ctx);
 }
 

@@ -55,6 +55,10 @@ void record(const Sweep *sweep, Expr *value);
 // that this processor lacks is run through generic vectors, as any is if `is_generic`.
 void try_on(const char *target, bool is_generic, void (*fill)(Lab *lab));
 
+// Asserts that such a program compiles with the target's own instructions, without running it. The
+// C compiler has them only if it is for the target's architecture.
+void compile_for(const char *target, void (*fill)(Lab *lab));
+
 // Asserts that each engine, when profiling, marks the calls of a program with no tensors so.
 void expect_marks(Ctx *ctx, const Program *program, const char *marks);
 

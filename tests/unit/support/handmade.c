@@ -1,6 +1,8 @@
 // Keeps the books of a hand-made program: numbers, offsets and lists.
 #include "tests/unit/support/handmade.h"
 
+#include "codegen/llvm/jit.h"
+
 #include "ir/base/text.h"
 
 enum { MOST_PARAMETERS = 64 };
@@ -83,4 +85,8 @@ void handmade_check(Ctx *ctx, Program *program, Block *block, Expr *condition,
     PUSH(ctx, program->messages, message);
     add_statement(ctx, block, STMT_CHECK, NULL, condition)->status = program->messages.count;
     block->items[block->count - 1]->message = message;
+}
+
+EntryPoint build_with_jit(Ctx *ctx, const Program *program, bool profile) {
+    return load_llvm_object(ctx, compile_with_llvm(ctx, program, profile));
 }

@@ -2,6 +2,7 @@
 #ifndef FUSEC_TESTS_HANDMADE_H
 #define FUSEC_TESTS_HANDMADE_H
 
+#include "codegen/executable.h"
 #include "ir/loops/program.h"
 
 Program *handmade_program(Ctx *ctx, const char *target);
@@ -19,5 +20,8 @@ Expr *pass_scalar(Ctx *ctx, Stmt *call, Expr *value);
 
 Expr *whole_vector(Ctx *ctx, Buffer *buffer, Expr *offset, int lanes);
 void handmade_check(Ctx *ctx, Program *program, Block *block, Expr *condition, const char *message);
+
+// As `build_with_cc`, for a target that this processor runs.
+EntryPoint build_with_jit(Ctx *ctx, const Program *program, bool profile);
 
 #endif

@@ -1,0 +1,127 @@
+#include "ir/target/dots.h"
+
+typedef enum {
+    BY_INSTRUCTION,
+    BY_OTHER_SIGN, // the instruction for bytes of `a` with the other sign, and a correction
+    BY_HALVES,     // the instruction for i16, on the even and on the odd bytes
+    BY_PRODUCTS    // one at a time
+} DotWay;
+
+typedef struct {
+    DotWay way;
+    InstructionCost cost; // leaves out work on a factor alone, which a tile's totals share
+} DotPlan;
+
+// A multiplication and an addition, with two shifts for each factor.
+enum { OPERATIONS_PER_PRODUCT = 6 };
+
+static const Instruction *find_dot(const Target *target, const DotForm *form, int lanes) {
+    return find_instruction(
+        target, (InstructionQuery){OP_DOT, form->total, form->total, lanes, .form = form});
+}
+
+static const DotForm *with_other_sign(const DotForm *form) {
+    return form == &dot_u8_i8 ? &dot_i8_i8 : form == &dot_i8_i8 ? &dot_u8_i8 : NULL;
+}
+
+static void consider(DotPlan *best, DotWay way, InstructionCost cost) {
+    if (cost.cycles < best->cost.cycles)
+        *best = (DotPlan){way, cost};
+}
+
+static DotPlan plan_dot(const Target *target, const DotForm *form, int lanes) {
+    InstructionCost ordinary = cost_of_instruction(target, NULL);
+    DotPlan best = {BY_PRODUCTS, ordinary};
+    best.cost.cycles *= OPERATIONS_PER_PRODUCT * form->count;
+
+    const Instruction *own = find_dot(target, form, lanes);
+    if (own)
+        consider(&best, BY_INSTRUCTION, cost_of_instruction(target, own));
+
+    const DotForm *other_form = with_other_sign(form);
+    const Instruction *other = other_form ? find_dot(target, other_form, lanes) : NULL;
+    if (other) {
+        InstructionCost cost = cost_of_instruction(target, other);
+        cost.cycles += ordinary.cycles;
+        cost.factor_registers += 1; // the correction
+        cost.spare_registers += 1;  // the sign bits
+        consider(&best, BY_OTHER_SIGN, cost);
+    }
+
+    const Instruction *pairs = find_dot(target, &dot_i16_i16, lanes);
+    if (pairs && type_size(form->a) == 1) {
+        InstructionCost once = cost_of_instruction(target, pairs);
+        consider(&best, BY_HALVES,
+                 (InstructionCost){2 * once.cycles, 2 * once.factor_registers,
+                                   2 * once.spare_registers});
+    }
+    return best;
+}
+
+static DotPlan plan_whole_dot(const Target *target, const DotForm *form) {
+    return plan_dot(target, form, lanes_of_whole_vector(target, form->total));
+}
+
+bool has_fast_dot(const Target *target, const DotForm *form) {
+    return plan_whole_dot(target, form).way != BY_PRODUCTS;
+}
+
+InstructionCost cost_of_dot(const Target *target, const DotForm *form) {
+    return plan_whole_dot(target, form).cost;
+}
+
+static Expr *word_like(Ctx *ctx, const Expr *like, int64_t bits) {
+    return splat(ctx, constant(ctx, like->type, (Scalar){.i = bits}), like->lanes);
+}
+
+// Flipping a byte's top bit and reading it with the other sign adds to it what 0x80 then reads as.
+static Expr *by_other_sign(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c) {
+    const DotForm *other = with_other_sign(form);
+    Expr *top_bits = word_like(ctx, a, 0x80808080);
+    Expr *excess = dot_product(ctx, other, top_bits, b, word_like(ctx, c, 0));
+    return subtract(ctx, dot_product(ctx, other, binary(ctx, OP_XOR, a, top_bits), b, c), excess);
+}
+
+// As an i32 or a u32, so that operations on it extend its parts as their type `part` requires.
+static Expr *with_sign_of(Ctx *ctx, Type part, Expr *word) {
+    return cast(ctx, is_signed_type(part) ? TYPE_I32 : TYPE_U32, word);
+}
+
+static Expr *widen_two_bytes(Ctx *ctx, Op which, Type part, Expr *word) {
+    return cast(ctx, TYPE_I32, unary(ctx, which, with_sign_of(ctx, part, word)));
+}
+
+static Expr *by_halves(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c) {
+    for (Op which = OP_EVEN_BYTES; which <= OP_ODD_BYTES; which++)
+        c = dot_product(ctx, &dot_i16_i16, widen_two_bytes(ctx, which, form->a, a),
+                        widen_two_bytes(ctx, which, form->b, b), c);
+    return c;
+}
+
+static Expr *nth_part(Ctx *ctx, Type part, Expr *word, int n) {
+    int bits = 8 * type_size(part);
+    word = with_sign_of(ctx, part, word);
+    Expr *at_top = binary(ctx, OP_SHL, word, word_like(ctx, word, 32 - bits * (n + 1)));
+    return cast(ctx, TYPE_I32, binary(ctx, OP_SHR, at_top, word_like(ctx, word, 32 - bits)));
+}
+
+static Expr *by_products(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c) {
+    for (int n = 0; n < form->count; n++) {
+        Expr *left = nth_part(ctx, form->a, a, n);
+        c = add(ctx, c, multiply(ctx, left, nth_part(ctx, form->b, b, n)));
+    }
+    return c;
+}
+
+Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c) {
+    switch (plan_dot(target, form, a->lanes).way) {
+    case BY_INSTRUCTION:
+        return dot_product(ctx, form, a, b, c);
+    case BY_OTHER_SIGN:
+        return by_other_sign(ctx, form, a, b, c);
+    case BY_HALVES:
+        return by_halves(ctx, form, a, b, c);
+    default:
+        return by_products(ctx, form, a, b, c);
+    }
+}

@@ -1,0 +1,17 @@
+// Makes each form of dot product from the instructions that a target has, in the cheapest way.
+//
+// AVX2 has no exact one for bytes, but has one for pairs of i16. So dot_u8_i8(a, b, c) becomes
+//   dot_i16_i16(odd_bytes(a), odd_bytes(b), dot_i16_i16(even_bytes(a), even_bytes(b), c))
+#ifndef FUSEC_IR_TARGET_DOTS_H
+#define FUSEC_IR_TARGET_DOTS_H
+
+#include "ir/target/instruction.h"
+
+// The value of `dot_product`, in which each OP_DOT has a row in the target's table.
+Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c);
+
+// These are about whole vectors.
+bool has_fast_dot(const Target *target, const DotForm *form); // not one product at a time
+InstructionCost cost_of_dot(const Target *target, const DotForm *form);
+
+#endif

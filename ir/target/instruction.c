@@ -1,0 +1,45 @@
+// Looks up operations in a target's table of instructions.
+#include "ir/target/architecture.h"
+#include "ir/target/dots.h"
+
+static Type wider_type(Type a, Type b) {
+    return type_size(a) > type_size(b) ? a : b;
+}
+
+InstructionQuery query_for(const Expr *expr, int lanes) {
+    return (InstructionQuery){expr->op, expr->operands[expr->count - 1]->type, expr->type, lanes,
+                              .form = expr->op == OP_DOT ? expr->dot : NULL};
+}
+
+static bool answers(const Instruction *row, const InstructionQuery *query) {
+    return row->op == query->op && row->form == query->form && row->is_store == query->is_store &&
+           row->types & 1 << query->type && (!row->results || row->results & 1 << query->result) &&
+           row->bytes == query->lanes * type_size(wider_type(query->type, query->result));
+}
+
+const Instruction *find_instruction(const Target *target, InstructionQuery query) {
+    for (const Instruction *row = target->architecture->instructions; row->bytes; row++)
+        if (answers(row, &query) && has_features(target, row->needs))
+            return row;
+    return NULL;
+}
+
+InstructionCost cost_of_instruction(const Target *target, const Instruction *instruction) {
+    InstructionCost given = instruction ? instruction->cost : (InstructionCost){0};
+    return (InstructionCost){
+        .cycles = given.cycles ? given.cycles : 1 / target->machine->operations_per_cycle,
+        .factor_registers = given.factor_registers ? given.factor_registers : 1,
+        .spare_registers = given.spare_registers ? given.spare_registers : 1};
+}
+
+InstructionCost cost_of_operation(const Target *target, const Expr *expr) {
+    if (expr->op == OP_DOT)
+        return cost_of_dot(target, expr->dot);
+    InstructionQuery query = query_for(expr, 1);
+    query.lanes = lanes_of_whole_vector(target, wider_type(query.type, query.result));
+    return cost_of_instruction(target, find_instruction(target, query));
+}
+
+int lanes_of_whole_vector(const Target *target, Type type) {
+    return target->vector_bytes ? target->vector_bytes / type_size(type) : 1;
+}
