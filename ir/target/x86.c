@@ -12,15 +12,25 @@ enum {
     AVX512VL = 1 << 7,
     AVX512_VNNI = 1 << 8,
     AVX512_VBMI2 = 1 << 9,
+    AVX_VNNI = 1 << 10,
 };
 
 // The answers of `cpuid`.
-enum { LEAF_1_ECX, LEAF_7_EBX, LEAF_7_ECX };
+enum { LEAF_1_ECX, LEAF_7_EBX, LEAF_7_ECX, LEAF_7_1_EAX };
 enum { AVX512F_BIT = 16 };
 
 #define CHECK(name) "has_all &= __builtin_cpu_supports(\"" name "\") != 0;"
 
 // clang-format off
+
+static const char check_avx_vnni[] =
+    "#if defined(__clang__) /* whose builtin may not know it */\n"
+    "unsigned eax = 7, ecx = 1;\n"
+    "__asm__(\"cpuid\" : \"+a\"(eax), \"+c\"(ecx) : : \"ebx\", \"edx\");\n"
+    "has_all &= (int)(eax >> 4 & 1);\n"
+    "#else\n"
+    CHECK("avxvnni") "\n"
+    "#endif";
 
 // Among those with a macro, each generation's newest stands for the rest of it.
 static const Feature features[] = {
@@ -34,6 +44,7 @@ static const Feature features[] = {
     {AVX512VL, "avx512vl", AVX512F, LEAF_7_EBX, 31, CHECK("avx512vl"), "__AVX512VL__"},
     {AVX512_VNNI, "avx512vnni", AVX512F, LEAF_7_ECX, 11, CHECK("avx512vnni"), "__AVX512VNNI__"},
     {AVX512_VBMI2, "avx512vbmi2", AVX512BW, LEAF_7_ECX, 6, CHECK("avx512vbmi2"), "__AVX512VBMI2__"},
+    {AVX_VNNI, "avxvnni", AVX2, LEAF_7_1_EAX, 4, check_avx_vnni, NULL},
     {0},
 };
 
@@ -44,6 +55,9 @@ static const Target targets[] = {
     {"avx512", &x86_architecture, AVX512BW | AVX512DQ | AVX512VL,
      .vector_bytes = 64, .registers = 32, .machine = &large_core,
      .has_fma = true, .has_prefetch = true, .has_mask_registers = true},
+    {"avxvnni", &x86_architecture, AVX_VNNI | FMA,
+     .vector_bytes = 32, .registers = 16, .machine = &usual_core,
+     .has_fma = true, .has_prefetch = true},
     {"avx2", &x86_architecture, AVX2 | FMA,
      .vector_bytes = 32, .registers = 16, .machine = &usual_core,
      .has_fma = true, .has_prefetch = true},
@@ -137,6 +151,22 @@ static const Instruction instructions[] = {
      .c = "_mm512_dpwssd_epi32((__m512i)c, (__m512i)a, (__m512i)b)",
      .gcc = "__builtin_ia32_vpdpwssd_v16si(c, a, b)",
      .llvm = LLVM_VNNI("llvm.x86.avx512.vpdpwssd.512", "<16 x i32>")},
+    {OP_DOT, ONLY_I32, 16, AVX_VNNI, .form = &dot_u8_i8, .cost.cycles = 0.5,
+     .c = "_mm_dpbusd_avx_epi32((__m128i)c, (__m128i)a, (__m128i)b)",
+     .gcc = "__builtin_ia32_vpdpbusd_v4si(c, a, b)",
+     .llvm = LLVM_VNNI("llvm.x86.avx512.vpdpbusd.128", "<4 x i32>")},
+    {OP_DOT, ONLY_I32, 32, AVX_VNNI, .form = &dot_u8_i8, .cost.cycles = 0.5,
+     .c = "_mm256_dpbusd_avx_epi32((__m256i)c, (__m256i)a, (__m256i)b)",
+     .gcc = "__builtin_ia32_vpdpbusd_v8si(c, a, b)",
+     .llvm = LLVM_VNNI("llvm.x86.avx512.vpdpbusd.256", "<8 x i32>")},
+    {OP_DOT, ONLY_I32, 16, AVX_VNNI, .form = &dot_i16_i16, .cost.cycles = 0.5,
+     .c = "_mm_dpwssd_avx_epi32((__m128i)c, (__m128i)a, (__m128i)b)",
+     .gcc = "__builtin_ia32_vpdpwssd_v4si(c, a, b)",
+     .llvm = LLVM_VNNI("llvm.x86.avx512.vpdpwssd.128", "<4 x i32>")},
+    {OP_DOT, ONLY_I32, 32, AVX_VNNI, .form = &dot_i16_i16, .cost.cycles = 0.5,
+     .c = "_mm256_dpwssd_avx_epi32((__m256i)c, (__m256i)a, (__m256i)b)",
+     .gcc = "__builtin_ia32_vpdpwssd_v8si(c, a, b)",
+     .llvm = LLVM_VNNI("llvm.x86.avx512.vpdpwssd.256", "<8 x i32>")},
     {OP_DOT, ONLY_I32, 16, AVX2, .form = &dot_i16_i16, .cost = {1, .spare_registers = 2},
      .c = PLUS_C "_mm_madd_epi16((__m128i)a, (__m128i)b)",
      .gcc = PLUS_C "__builtin_ia32_pmaddwd128(($halves)a, ($halves)b)",
@@ -258,6 +288,7 @@ static void read_host(uint32_t words[MOST_HOST_WORDS]) {
     uint32_t unused[3];
     __cpuid(1, unused[0], unused[1], words[LEAF_1_ECX], unused[2]);
     __cpuid_count(7, 0, unused[0], words[LEAF_7_EBX], words[LEAF_7_ECX], unused[1]);
+    __cpuid_count(7, 1, words[LEAF_7_1_EAX], unused[0], unused[1], unused[2]);
     if (!__builtin_cpu_supports("avx512f"))
         words[LEAF_7_EBX] &= ~(UINT32_C(1) << AVX512F_BIT);
 }

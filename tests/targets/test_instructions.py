@@ -18,6 +18,7 @@ DOT_PRODUCTS = re.compile(r"((?:{vex}\s+)?\b(?:vpdp\w+|vpmadd\w+|u?sdot|sadalp))
 # The compilers, the features as Clang's flags for the JIT's module, and the only dot product.
 TARGETS = [
     pytest.param("avx2", X86, "-mavx2 -mfma", "vpmaddwd", marks=from_x86),
+    pytest.param("avxvnni", X86, "-march=alderlake", "{vex} vpdpbusd", marks=from_x86),
     pytest.param("avx512", X86, "-march=skylake-avx512", "vpmaddwd", marks=from_x86),
     pytest.param("avx512vnni", X86, "-march=cascadelake", "vpdpbusd", marks=from_x86),
     ("neon", ARM, "-march=armv8-a", "sadalp"),

@@ -61,6 +61,7 @@ def check_processors(shell, target, compiler, flags, emulator, old, new):
         ("avx2", "", "Nehalem", "Haswell"),
         ("avx2", "-march=haswell", "SandyBridge", "Haswell"),
         ("avx2", "-march=icelake-server", "Haswell", None),
+        ("avxvnni", "", "Haswell", None),
         ("avx512", "", "Haswell", None),
         ("avx512vnni", "", "Nehalem", None),
         ("portable", "-march=haswell", "Nehalem", "Haswell"),
