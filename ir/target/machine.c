@@ -1,4 +1,5 @@
-// The rates were fitted on AMD Zen 5.
+// One record for each class of processor. `python -m bench.rates` prints one for the processor at
+// hand. These share their rates, which were fitted on AMD Zen 5.
 #include "ir/target/machine.h"
 
 #define KIB INT64_C(1024)

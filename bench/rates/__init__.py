@@ -1,0 +1,1 @@
+"""Measures the rates of ir/target/machine.h on this processor."""
