@@ -90,9 +90,9 @@ static void print_help(Ctx *ctx, const Command *command) {
         const char *letter = form->letter ? format_string(ctx, "-%c, ", form->letter) : "";
         const char *left =
             format_string(ctx, "%s--%s %s", letter, form->name, form->value ? form->value : "");
-        printf("  %-42s  %s\n", left, form->summary);
+        const char *choices = strcmp(form->name, "target") == 0 ? target_names(ctx, ", ") : "";
+        printf("  %-42s  %s%s\n", left, form->summary, choices);
     }
-    printf("\nTargets: %s\n", target_names(ctx, ", "));
 }
 
 static void print_version(void) {

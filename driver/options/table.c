@@ -143,7 +143,7 @@ static const Option options[] = {
     {"engine", FORM_WORD, FOR_ANY_WORK, set_engine, ENGINE_NAMES, .key = KEY_NONE,
      .summary = "LLVM, the C compiler $CC, or the evaluator"},
     {"target", FORM_WORD, FOR_ANY_WORK, set_target, "CPU",
-     .summary = "native (the default), or one of the targets below"},
+     .summary = "native (the default), or one of "},
     {"threads", FORM_WORD, FOR_ANY_WORK, set_threads, "N",
      .summary = "how many run the model (1)"},
     {"dim", FORM_RANGES, FOR_MODELS, set_dim, "NAME=N|NAME=LO..HI", .keyword = "dims",
