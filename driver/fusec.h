@@ -71,6 +71,7 @@ typedef struct {
     size_t bytes;                 /* of an output that is compiled: the room that it needs */
     int is_sequence, is_optional; /* a sequence "x" is passed as the tensors "x_0", "x_1", ... */
     const fusec_labels *labels;   /* of such a port, until it is compiled; otherwise NULL */
+    const void *data;             /* of an output, after a run */
 } fusec_port;
 
 const char *fusec_version(void);
@@ -154,12 +155,24 @@ const fusec_port *fusec_input(fusec_model *model, int index); /* NULL if there i
 const fusec_port *fusec_output(fusec_model *model, int index);
 
 /* Compiles for these inputs, unless code that takes them is at hand. With no inputs (NULL), the
- * model and the options must fix or bound every dimension. */
+ * model and the options must fix or bound every dimension. Each output's `bytes` is then enough for
+ * fusec_run; where only the data can tell, the model is run to find out. */
 fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int input_count);
 
-/* Compiles likewise if need be, and runs. A call that needs no other code allocates nothing. */
+/* Compiles if need be, and runs into your buffers. A call that needs no other code, and no more
+ * memory than an earlier one, allocates nothing. */
 fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input_count,
                        const fusec_buffer *outputs, int output_count);
+
+/* Likewise, but the library owns the outputs: fusec_output gives each one's shape and `data`, which
+ * last until the handle's next run and may be its inputs. `rooms` may be NULL. Otherwise an output
+ * may be written to the room of its number, if its shape is known beforehand and it fits. */
+fusec_status fusec_call(fusec_model *model, const fusec_tensor *inputs, int input_count,
+                        const fusec_buffer *rooms, int room_count);
+
+/* As fusec_compile, but never runs the model. It tells the shapes that fusec_call can use rooms
+ * for. */
+fusec_status fusec_prepare(fusec_model *model, const fusec_tensor *inputs, int input_count);
 
 /* Writes PATH.c, PATH.h and what goes with them, as `fusec compile` does. */
 fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **summary);

@@ -279,6 +279,10 @@ static void check_statement(Checker *c, const Stmt *stmt) {
         check_expr(c, stmt->target);
         require(c, stmt->target->op == OP_READ, stmt->target, "not an address");
         break;
+    case STMT_RESERVE:
+        check_scalar(c, stmt->value, TYPE_I64);
+        check_status(c, stmt);
+        break;
     case STMT_CALL:
         check_kernel_call(c, stmt);
         break;
@@ -400,7 +404,9 @@ static void define_buffers(Checker *c, const Buffers *buffers, BufferKind kind) 
         bool is_numbered = kind == BUFFER_PARAMETER || kind == BUFFER_CONSTANT;
         require(c, buffer->kind == kind && (!is_numbered || buffer->index == buffer_at), NULL,
                 "a buffer is listed under the wrong kind or number");
-        int64_t end = buffer->offset + buffer->count * type_size(buffer->type);
+        bool is_fixed =
+            kind == BUFFER_WORKSPACE && !buffer->has_slot && !c->program->workspace_size;
+        int64_t end = is_fixed ? buffer->offset + buffer->count * type_size(buffer->type) : 0;
         require(c,
                 kind != BUFFER_WORKSPACE ||
                     (buffer->offset % DATA_ALIGNMENT == 0 && end <= c->program->workspace_bytes),

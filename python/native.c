@@ -272,11 +272,6 @@ static PyObject *check_ops(PyObject *object, PyObject *arguments) {
     return none_or_error(self, status);
 }
 
-typedef struct {
-    Py_buffer view;
-    bool is_open; // the data decides its shape, so the view is of plain bytes
-} Room;
-
 // One run. The views keep the arrays' memory in place while the GIL is released.
 typedef struct {
     Native *self;
@@ -285,14 +280,14 @@ typedef struct {
     fusec_tensor *inputs;
     fusec_buffer *outputs;
     Py_buffer *input_views;
-    Room *rooms;
+    Py_buffer *rooms; // none for an output whose shape the data decides
 } Call;
 
 static void end_call(Call *call) {
     for (int i = 0; call->input_views && i < call->input_count; i++)
         PyBuffer_Release(&call->input_views[i]);
     for (int i = 0; call->rooms && i < call->output_count; i++)
-        PyBuffer_Release(&call->rooms[i].view);
+        PyBuffer_Release(&call->rooms[i]);
     PyMem_Free(call->inputs);
     PyMem_Free(call->outputs);
     PyMem_Free(call->input_views);
@@ -344,24 +339,22 @@ static bool allocate_outputs(Call *call) {
         return PyErr_NoMemory();
     for (int i = 0; i < call->output_count; i++) {
         const fusec_port *port = fusec_output(call->handle, i);
-        Py_buffer *view = &call->rooms[i].view;
-        bool is_open = depends_on_data(port);
-        PyObject *shape = is_open ? PyLong_FromSize_t(port->bytes) : shape_of(port, NULL);
-        if (!allocate(call->self, shape, is_open ? FUSEC_U8 : port->type, view))
+        Py_buffer *view = &call->rooms[i];
+        if (!depends_on_data(port) && !allocate(call->self, shape_of(port, NULL), port->type, view))
             return false;
         call->outputs[i] = (fusec_buffer){view->buf, (size_t)view->len};
-        call->rooms[i].is_open = is_open;
     }
     return true;
 }
 
 static bool add_result(Call *call, PyObject *results, int index) {
     const fusec_port *port = fusec_output(call->handle, index);
-    Py_buffer *view = &call->rooms[index].view, exact = {0};
-    if (call->rooms[index].is_open) {
+    Py_buffer *view = index < call->output_count ? &call->rooms[index] : NULL, exact = {0};
+    if (!view || !view->obj || view->buf != port->data) {
         if (!allocate(call->self, shape_of(port, NULL), port->type, &exact))
             return false;
-        memcpy(exact.buf, view->buf, (size_t)exact.len);
+        if (exact.len)
+            memcpy(exact.buf, port->data, (size_t)exact.len);
         view = &exact;
     }
     PyObject *name = decode(port->name);
@@ -376,7 +369,7 @@ static bool compile_call(Call *call, PyObject *flag) {
     if (!handle)
         return false;
     fusec_status status;
-    WITHOUT_GIL(status = fusec_compile(handle, call->inputs, call->input_count));
+    WITHOUT_GIL(status = fusec_prepare(handle, call->inputs, call->input_count));
     return succeeded(call->self, handle, status);
 }
 
@@ -397,10 +390,10 @@ static PyObject *run_compiled(Call *call) {
     if (!allocate_outputs(call))
         return NULL;
     fusec_status status;
-    WITHOUT_GIL(status = fusec_run(handle, call->inputs, call->input_count, call->outputs,
-                                   call->output_count));
+    WITHOUT_GIL(status = fusec_call(handle, call->inputs, call->input_count, call->outputs,
+                                    call->output_count));
     PyObject *results = succeeded(call->self, handle, status) ? PyDict_New() : NULL;
-    for (int i = 0; results && i < call->output_count; i++)
+    for (int i = 0; results && i < fusec_output_count(handle); i++)
         if (!add_result(call, results, i))
             Py_CLEAR(results);
     return results;

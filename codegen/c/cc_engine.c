@@ -27,6 +27,9 @@ static const char entry_opening[] = "\nstruct invocation {\n"
                                     "    const fusec_parallel *parallel;\n"
                                     "    void (*mark)(void *observer, int call);\n"
                                     "    void *observer;\n"
+                                    "    void *const *slots;\n"
+                                    "    int (*reserve)(void *reserver, int slot, int64_t bytes);\n"
+                                    "    void *reserver;\n"
                                     "};\n\n"
                                     "int fusec_entry(const struct invocation *invocation) {\n"
                                     "    void *workspace = invocation->workspace;\n"
@@ -60,6 +63,12 @@ static void write_source(Ctx *ctx, const Build *build) {
     for (int i = 0; i < program->dims.count; i++)
         set_spelling(entry, program->dims.items[i]->var,
                      format_string(ctx, "invocation->dims[%d]", i));
+    FOR_EACH (Buffer, buffer,
+              program->temporaries) // looked up at each use, as a reserved one moves
+        if (buffer->has_slot)
+            set_spelling(entry, buffer,
+                         format_string(ctx, "((%s *)invocation->slots[%d])",
+                                       c_element_type(buffer->type), buffer->slot));
     print(entry->out, "%s", entry_opening);
     entry->out->indent++;
     print_entry_body(entry, locate_in_invocation, program);

@@ -140,6 +140,8 @@ static void declare_buffer(CFunction *f, const Buffer *buffer, const char *addre
 }
 
 static const char *workspace_address(Ctx *ctx, const Buffer *buffer) {
+    if (buffer->has_slot)
+        return format_string(ctx, "((char *)workspace + places[%d])", buffer->slot);
     if (!buffer->offset)
         return "workspace";
     return format_string(ctx, "((char *)workspace + %" PRId64 ")", buffer->offset);
@@ -149,9 +151,11 @@ void print_entry_body(CFunction *f, Locator locate, const void *state) {
     const Program *program = f->file->program;
     print(f->out, "(void)workspace;\n%s", f->file->has_threads ? "(void)parallel;\n" : "");
     FOR_EACH (Buffer, buffer, f->buffers) {
+        if (map_get(&f->spellings, buffer))
+            continue;
         if (buffer->kind == BUFFER_WORKSPACE)
             declare_buffer(f, buffer, workspace_address(f->ctx, buffer));
-        else if (!map_get(&f->spellings, buffer))
+        else
             declare_buffer(f, buffer, locate(f->ctx, buffer, state));
     }
     for (int i = program->given_dims; i < program->dims.count; i++)
@@ -167,7 +171,7 @@ void print_entry_body(CFunction *f, Locator locate, const void *state) {
 CFile *begin_c_file(Ctx *ctx, const Program *program) {
     static const char *const fixed_names[] = {"workspace", "dims",    "weights",   "parallel",
                                               "status",    "closure", "run_parts", "invocation",
-                                              "part",      "memcmp"};
+                                              "part",      "memcmp",  "places"};
     CFile *file = NEW(ctx, CFile);
     *file = (CFile){.ctx = ctx, .program = program, .code = {.ctx = ctx}};
     file->helpers = (Helpers){

@@ -26,4 +26,8 @@ static inline bool takes_weights(const Output *output) {
 
 void print_main(Text *text, const Output *output);
 
+// layout.c: NAME_workspace_bytes, and the start of NAME_run that shares its work.
+void print_layout(const Output *output);
+void print_layout_call(const Output *output);
+
 #endif

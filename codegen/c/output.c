@@ -151,8 +151,14 @@ static void print_header(Text *text, const Output *output) {
     print(text, "\n/* The status of %s_run on a processor that cannot run this code. */\n", prefix);
     print(text, "#define %s_UNSUPPORTED_PROCESSOR %d\n", macros,
           status_of(output, UNSUPPORTED_PROCESSOR));
-    if (program->dims.count)
+    if (program->dims.count) {
         print_dims_type(text, output);
+        print(text,
+              "\n/* What a run with these dimensions needs: at most %s_WORKSPACE_BYTES, or -1 if\n"
+              " * they are outside their bounds. */\n",
+              macros);
+        print(text, "int64_t %s_workspace_bytes(const %s_dims *dims);\n", prefix, prefix);
+    }
     print_run_comment(text, output);
     print(text, "int %s_run", prefix);
     print_parenthesised(text, &output->parameters, ";");
@@ -204,6 +210,7 @@ static void print_compute(Output *output) {
         print(text, "(void)dims;\n");
     FOR_EACH (Argument, tensor, output->tensors)
         excuse_if_unused(entry, tensor->buffer);
+    print_layout_call(output);
     print_entry_body(entry, locate_constant, &output->weights);
     for (int i = output->program->dims.count; i < output->sizes.count; i++)
         print(text, "dims->%s = %s;\n", output->members.items[i],
@@ -267,8 +274,9 @@ static void check_file_name(Ctx *ctx, const char *path, const char *name) {
 }
 
 static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
-    static const char *const suffixes[] = {"run",  "error",   "supported", "check_weights",
-                                           "dims", "weights", "header",    "compute"};
+    static const char *const suffixes[] = {
+        "run",     "error",  "supported", "check_weights", "dims",
+        "weights", "header", "compute",   "lay_out",       "workspace_bytes"};
     Output *output = NEW(ctx, Output);
     *output = (Output){.ctx = ctx, .program = program, .options = options};
     output->file_name = base_name(options->path);
@@ -296,6 +304,8 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
     print_kernels(output->file);
     declare_weights(output->file, &output->weights);
     name_interface(output);
+    if (output->program->dims.count)
+        print_layout(output);
     print_compute(output);
     print_run(code, output);
     print_error(code, output);

@@ -201,6 +201,10 @@ static void print_statement(CFunction *f, Stmt *stmt) {
     case STMT_PREFETCH:
         print_prefetch(f, stmt->target);
         break;
+    case STMT_RESERVE:
+        print(f->out, "if (!invocation->reserve(invocation->reserver, %d, %s))\n    return %d;\n",
+              stmt->buffers[0]->slot, c_expression(f, stmt->value), stmt->status);
+        break;
     case STMT_CALL:
         mark_text(f->out, stmt);
         print_call(f, stmt);

@@ -20,10 +20,14 @@ const char *llvm_invocation_field(LlvmWriter *w, size_t offset, const char *type
 
 // The entry function finds a buffer again at each use, which keeps few values alive across calls.
 static const char *find_bytes(LlvmWriter *w, const Buffer *buffer) {
-    if (buffer->kind == BUFFER_WORKSPACE)
+    if (buffer->kind == BUFFER_WORKSPACE && !buffer->has_slot)
         return llvm_emit(w, "getelementptr i8, i8* %%workspace, i64 %" PRId64, buffer->offset);
     int index = buffer->index + (buffer->kind == BUFFER_OUTPUT ? w->program->inputs.count : 0);
     const char *table = buffer->kind == BUFFER_CONSTANT ? "%constants" : "%tensors";
+    if (buffer->has_slot) {
+        index = buffer->slot;
+        table = "%slots";
+    }
     const char *entry = llvm_emit(w, "getelementptr i8*, i8** %s, i64 %d", table, index);
     return llvm_emit(w, "load i8*, i8** %s", entry);
 }

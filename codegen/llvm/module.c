@@ -182,6 +182,17 @@ static void write_call(LlvmWriter *w, const Stmt *stmt) {
         return_unless(w, llvm_emit(w, "icmp eq i32 %s, 0", status), status);
 }
 
+static void write_reserve(LlvmWriter *w, const Stmt *stmt) {
+    const char *reserve =
+        llvm_invocation_field(w, offsetof(Invocation, reserve), "i32 (i8*, i32, i64)*");
+    const char *reserver = llvm_invocation_field(w, offsetof(Invocation, reserver), "i8*");
+    const char *bytes = llvm_value(w, stmt->value).name;
+    const char *result = llvm_emit(w, "call i32 %s(i8* %s, i32 %d, i64 %s)", reserve, reserver,
+                                   stmt->buffers[0]->slot, bytes);
+    return_unless(w, llvm_emit(w, "icmp ne i32 %s, 0", result),
+                  format_string(w->ctx, "%d", stmt->status));
+}
+
 static void write_statement(LlvmWriter *w, const Stmt *stmt) {
     w->computed = (Map){0};
     switch (stmt->kind) {
@@ -206,6 +217,9 @@ static void write_statement(LlvmWriter *w, const Stmt *stmt) {
         break;
     case STMT_PREFETCH:
         write_prefetch(w, stmt->target);
+        break;
+    case STMT_RESERVE:
+        write_reserve(w, stmt);
         break;
     case STMT_CALL:
         write_call(w, stmt);
@@ -300,6 +314,7 @@ static void write_entry(LlvmWriter *w) {
     name_field(w, "workspace", offsetof(Invocation, workspace), "i8*");
     name_field(w, "constants", offsetof(Invocation, constants), "i8**");
     name_field(w, "tensors", offsetof(Invocation, tensors), "i8**");
+    name_field(w, "slots", offsetof(Invocation, slots), "i8**");
     write_symbols(w);
     end_function(w, &w->program->entry, true);
 }

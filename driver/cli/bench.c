@@ -1,5 +1,6 @@
 // `fusec bench`: times a model, and each of its kernels.
 #include "driver/cli/cli.h"
+#include "driver/library/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,6 +29,8 @@ typedef struct {
 
 static void mark(void *observer, int call) {
     Bench *bench = observer;
+    if (call >= bench->calls.count) // the run was made again, with other code
+        call = 0;
     double now = seconds_now();
     if (call < 0)
         bench->call_seconds[bench->running] += now - bench->began;
@@ -35,16 +38,11 @@ static void mark(void *observer, int call) {
     bench->began = now;
 }
 
-static const Program *program_of(const Bench *bench) {
-    return bench->model->frame->variant->program;
-}
-
 static void start_profile(Bench *bench) {
-    collect_calls(bench->ctx, &program_of(bench)->entry, &bench->calls);
+    bench->calls = profiled_calls(bench->ctx, bench->model);
     bench->call_seconds = NEW_ARRAY(bench->ctx, double, bench->calls.count);
     bench->least_call_seconds = NEW_ARRAY(bench->ctx, double, bench->calls.count);
-    bench->model->invocation.mark = mark;
-    bench->model->invocation.observer = bench;
+    observe_calls(bench->model, mark, bench);
 }
 
 // Returns the seconds that one run takes.
@@ -53,8 +51,8 @@ static double take_sample(Bench *bench, int64_t runs) {
     fusec_status status = FUSEC_OK;
     double start = seconds_now();
     for (int64_t i = 0; i < runs && status == FUSEC_OK; i++)
-        status = fusec_run(bench->model, bench->inputs.items, bench->inputs.count, bench->outputs,
-                           output_count);
+        status = fusec_call(bench->model, bench->inputs.items, bench->inputs.count, bench->outputs,
+                            output_count);
     double seconds = seconds_now() - start;
     if (status != FUSEC_OK)
         require_ok(bench->ctx, bench->model, status);
@@ -95,7 +93,7 @@ static void print_profile(const Bench *bench, bool is_json) {
     for (int i = 0; i < bench->calls.count; i++)
         total += bench->least_call_seconds[i];
     printf(is_json ? ", \"live_bytes\": %" PRId64 : "live       %" PRId64 " bytes at most\n",
-           program_of(bench)->live_bytes);
+           figures_of(bench->model).live_bytes);
     printf(is_json ? ", \"peak_gflops\": %.4g, \"peak_gbytes\": %.4g"
                    : "peaks      %.1f GFLOP/s, %.1f GB/s from memory\n",
            bench->peaks.gflops, bench->peaks.gbytes);
@@ -121,7 +119,7 @@ static void print_profile(const Bench *bench, bool is_json) {
 }
 
 static void print_report(const Bench *bench, bool is_json) {
-    const Program *program = program_of(bench);
+    RunFigures figures = figures_of(bench->model);
     printf(is_json
                ? "{\"version\": 1, \"compile_ms\": %.1f, \"median_ms\": %.6g, \"min_ms\": %.6g, "
                  "\"runs\": %" PRId64 ", \"kernels\": %d, \"weight_bytes\": %" PRId64
@@ -130,7 +128,7 @@ static void print_report(const Bench *bench, bool is_json) {
                  "runs       %" PRId64 "\nkernels    %d\nweights    %" PRId64
                  " bytes\nworkspace  %" PRId64 " bytes\n",
            1e3 * bench->compile_seconds, 1e3 * bench->median_seconds, 1e3 * bench->least_seconds,
-           bench->runs, program->call_count, program->weight_bytes, program->workspace_bytes);
+           bench->runs, figures.calls, figures.weight_bytes, figures.workspace_bytes);
     if (bench->call_seconds)
         print_profile(bench, is_json);
     fputs(is_json ? "}\n" : "", stdout);
@@ -159,7 +157,7 @@ static void compile_and_measure(Bench *bench, CommandLine *arguments, double sec
 void time_kernels(Ctx *ctx, CommandLine *arguments, fusec_model *model) {
     Bench bench = {.ctx = ctx, .model = model};
     compile_and_measure(&bench, arguments, 1);
-    model->invocation.observer = NULL;
+    observe_calls(model, NULL, NULL);
     model->shared->source.settings.call_seconds = bench.least_call_seconds;
     model->shared->source.settings.timed_calls = bench.calls.count;
 }

@@ -71,10 +71,13 @@ void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors) {
 
 fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
     const fusec_tensor *tensors = inputs->count ? inputs->items : &(fusec_tensor){0};
-    require_ok(ctx, model, fusec_compile(model, tensors, inputs->count));
+    require_ok(ctx, model, fusec_prepare(model, tensors, inputs->count));
     fusec_buffer *buffers = NEW_ARRAY(ctx, fusec_buffer, fusec_output_count(model));
     for (int i = 0; i < fusec_output_count(model); i++) {
-        size_t bytes = fusec_output(model, i)->bytes;
+        const fusec_port *port = fusec_output(model, i);
+        size_t bytes = port->bytes;
+        for (int axis = 0; axis < port->rank; axis++)
+            bytes = port->shape[axis] < 0 ? 0 : bytes; // the library will hold it
         buffers[i] = (fusec_buffer){allocate_data(ctx, bytes), bytes};
     }
     return buffers;
@@ -87,14 +90,16 @@ Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
         if (buffers[i].bytes <= MOST_MARKED_BYTES)
             memset(buffers[i].data, 0xcd, buffers[i].bytes);
     show_progress("running");
-    require_ok(ctx, model, fusec_run(model, inputs->items, inputs->count, buffers, count));
+    require_ok(ctx, model, fusec_call(model, inputs->items, inputs->count, buffers, count));
     Results results = {0};
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < fusec_output_count(model); i++) {
         const fusec_port *port = fusec_output(model, i);
         Result *result = NEW(ctx, Result);
         result->name = format_string(ctx, "%s", port->name);
         result->array = new_array(ctx, (Type)port->type, port->rank, port->shape);
-        result->array->data = buffers[i].data;
+        result->array->data = port->data;
+        if (i >= count || port->data != buffers[i].data)
+            result->array = copy_array(ctx, result->array);
         PUSH(ctx, results, result);
     }
     return results;

@@ -3,6 +3,7 @@
 
 #include "frontend/text/graph_text.h"
 #include "ir/base/embedded.h"
+#include "ir/loops/constants.h"
 #include "ir/print/print.h"
 
 #include <inttypes.h>
@@ -178,6 +179,7 @@ static void print_data(Text *json, Job *job) {
     COptions options = c_options(job, "model");
     print_graph(&fused, job->graph);
     print_program(&loops, program);
+    make_constants(ctx, program);
     print_c_source(&code, program, &options);
 
     print_string(&page, "{\"path\":", job->model->path);

@@ -82,7 +82,7 @@ fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument
         return refuse(model, FUSEC_BAD_CALL, "a model that is shared cannot be changed");
     fusec_status status = attempt_in(ctx, (Task){model, work, argument});
     if (status == FUSEC_OK) {
-        drop_frame(model);
+        drop_run_state(model);
         drop_pool(model);
         forget_derived(model->shared);
     }
@@ -93,7 +93,7 @@ static void start_sharing(Ctx *ctx, void *argument) {
     Shared *shared = NEW(ctx, Shared);
     shared->ctx = ctx;
     shared->source.settings = default_settings();
-    shared->specialiser = (Specialiser){.ctx = ctx, .source = &shared->source};
+    shared->specialiser = new_specialiser(ctx, &shared->source);
     shared->handles = 1;
     ctx->given_files = &shared->source.given_files;
     pthread_mutex_init(&shared->lock, NULL);
@@ -127,9 +127,9 @@ void fusec_destroy(fusec_model *model) {
     if (!model)
         return;
     Shared *shared = model->shared;
-    drop_frame(model);
+    drop_run_state(model);
     drop_pool(model);
-    free(model->invocation.workspace);
+    free_run_memory(&model->memory);
     free(model->text);
     free(model);
     if (--shared->handles)
@@ -182,7 +182,7 @@ fusec_status fusec_bind(fusec_model *model, const fusec_tensor *input) {
 fusec_status fusec_set_parallel(fusec_model *model, const fusec_parallel *parallel) {
     if (!model || (parallel && !parallel->run))
         return refuse_null(model, __func__);
-    drop_frame(model); // the next one makes a pool, if it needs one
+    drop_run_state(model); // the next one makes a pool, if it needs one
     drop_pool(model);
     model->invocation.parallel = parallel;
     return FUSEC_OK;
@@ -221,7 +221,7 @@ int fusec_input_count(fusec_model *model) {
 int fusec_output_count(fusec_model *model) {
     if (require_model(model) != FUSEC_OK)
         return 0;
-    return model->frame ? model->frame->variant->program->outputs.count
+    return model->state ? model->state->variant->signature->outputs.count
                         : model->shared->outputs.count;
 }
 
@@ -233,7 +233,7 @@ const fusec_port *fusec_input(fusec_model *model, int index) {
 const fusec_port *fusec_output(fusec_model *model, int index) {
     if (index < 0 || index >= fusec_output_count(model))
         return NULL;
-    return model->frame ? &model->frame->outputs[index] : model->shared->outputs.items[index];
+    return model->state ? &model->state->outputs[index] : model->shared->outputs.items[index];
 }
 
 typedef struct {

@@ -2,6 +2,8 @@
 #ifndef FUSEC_DRIVER_LIBRARY_LIBRARY_H
 #define FUSEC_DRIVER_LIBRARY_LIBRARY_H
 
+#include "driver/library/run_memory.h"
+#include "driver/library/run_state.h"
 #include "driver/variants/specialise.h"
 
 #include <pthread.h>
@@ -23,23 +25,11 @@ typedef struct {
     Specialiser specialiser;
 } Shared;
 
-// A handle's hold on a variant, with all that a run of it needs.
-typedef struct {
-    Ctx *ctx;
-    Variant *variant;
-    void **tensors;
-    int64_t *dims;
-    fusec_port *outputs;
-    uint32_t *data_axes; // for each output, a bit for each axis whose size the data decides
-    bool has_open_sizes;
-    uint64_t seeds[SEED_KINDS];
-} Frame;
-
 struct fusec_model {
     Shared *shared;
-    Frame *frame; // NULL until something is compiled
+    RunState *state; // NULL until something is compiled
     Invocation invocation;
-    size_t workspace_bytes;
+    RunMemory memory;
     Interrupt interrupt;
     fusec_parallel *pool; // its own, if it has made one
     char *text;           // of the last summary or dump
@@ -65,6 +55,14 @@ fusec_status load_with(fusec_model *model, ModelTask read, void *argument);
 // Fails unless there is a model, and brings its ports up to date.
 fusec_status require_model(fusec_model *model);
 
-void drop_frame(fusec_model *model);
+void drop_run_state(fusec_model *model);
+size_t workspace_in_use(const fusec_model *model); // by the last run
+
+// Makes `model->state` that of a variant which takes these inputs, with its sizes worked out.
+fusec_status refuse_call_data(fusec_model *model, const fusec_tensor *inputs, int count,
+                              const char *message); // of the run-time check that failed
+// `inputs` is NULL to compile the model as it is declared.
+fusec_status prepare_call(fusec_model *model, const fusec_tensor *inputs, int count,
+                          uint64_t answers);
 
 #endif

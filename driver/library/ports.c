@@ -159,24 +159,22 @@ static const fusec_port *find_port(Ctx *ctx, const PortList *ports, const Call *
     fail_on_name(ctx, ports, format_string(ctx, "there is no input '%s'", name));
 }
 
-static void note_size(Ctx *ctx, const Settings *settings, Call *call, const char *name,
-                      int64_t size) {
+// A name is only a hint that two sizes are one, unless the user has given it bounds.
+static void check_bounded_size(Ctx *ctx, const Settings *settings, Map *sizes, const char *name,
+                               const int64_t *size) {
     const DimSetting *given = find_dim_setting(&settings->expand, name);
-    if (given && (size < given->range.lo || size > given->range.hi))
-        fail(ctx, "%s is %" PRId64 ", outside its bounds of %" PRId64 "..%" PRId64, name, size,
-             given->range.lo, given->range.hi);
-    FOR_EACH (DimSetting, dim, call->dims) {
-        if (strcmp(dim->name, name) != 0)
-            continue;
-        if (dim->range.lo != size)
-            fail(ctx,
-                 "%s is %" PRId64 " here, but %" PRId64
-                 " before; if they may differ, give each input a --shape",
-                 name, size, dim->range.lo);
+    if (!given)
         return;
-    }
-    DimSetting dim = {name, {size, size}};
-    PUSH(ctx, call->dims, COPY_ARRAY(ctx, DimSetting, &dim, 1));
+    if (*size < given->range.lo || *size > given->range.hi)
+        fail(ctx, "%s is %" PRId64 ", outside its bounds of %" PRId64 "..%" PRId64, name, *size,
+             given->range.lo, given->range.hi);
+    const int64_t *before = map_get_name(sizes, name);
+    if (before && *before != *size)
+        fail(ctx,
+             "%s is %" PRId64 " here, but %" PRId64
+             " before; if they may differ, leave out --dim %s",
+             name, *size, *before, name);
+    map_put_name(ctx, sizes, name, (void *)size);
 }
 
 static bool fits_port(const Array *array, const fusec_port *port) {
@@ -192,7 +190,7 @@ static bool fits_port(const Array *array, const fusec_port *port) {
 Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
                 const fusec_tensor *tensors, int count) {
     Call call = {.tensors = tensors};
-    Map given = {0};
+    Map given = {0}, sizes = {0};
     for (int i = 0; i < count; i++) {
         const fusec_port *port = find_port(ctx, ports, &call, tensors[i].name);
         CallInput *input = NEW(ctx, CallInput);
@@ -207,7 +205,8 @@ Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
                  describe_sizes(ctx, (Type)port->type, port->rank, port->shape, port->dim_names));
         for (int axis = 0; axis < port->rank && !port->is_sequence; axis++)
             if (port->shape[axis] < 0)
-                note_size(ctx, settings, &call, port->dim_names[axis], input->array->shape[axis]);
+                check_bounded_size(ctx, settings, &sizes, port->dim_names[axis],
+                                   &input->array->shape[axis]);
         leave_place(ctx);
         map_put_name(ctx, &given, input->name, input);
         PUSH(ctx, call.inputs, input);

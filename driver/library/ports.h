@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     const fusec_tensor *tensors;
     LIST(CallInput *) inputs;
-    LIST(DimSetting *) dims; // the size of each open dimension
 } Call;
 
 // Fails with the cause unless the tensors are sound and fit the ports.

@@ -1,271 +1,245 @@
-// The public library: compiling and running. A call that the handle's last variant takes goes
-// straight to the code, with no lock and no allocation.
+// The public library: running. A call that needs no other code and no more memory than an earlier
+// one goes straight to the code.
 #include "driver/library/library.h"
 
-#include "driver/library/forks.h"
 #include "ir/evaluator/evaluate.h"
+#include "ir/graph/assumptions.h"
 
-#include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 
-// How much of the frame's `dims` is known.
-typedef enum { KNOWN_NOTHING, KNOWN_GIVEN, KNOWN_ALL } Knowledge;
-
 typedef struct {
-    const fusec_tensor *inputs; // NULL to compile the model as it is declared
-    int count;
-    Variant *variant;
-} Request;
+    const fusec_tensor *inputs;
+    int input_count;
+    const fusec_buffer *rooms; // the caller's, for each output; or NULL
+    int room_count;
+    bool is_trial; // it only finds the outputs' sizes, so counts as no run
+} RunRequest;
 
-// Another thread may hold the lock for a whole compilation. False if the wait was interrupted.
-static bool lock_variants(Shared *shared, Interrupt interrupt) {
-    hold_forks();
-    if (!interrupt.is_wanted)
-        return pthread_mutex_lock(&shared->lock) == 0;
-    while (pthread_mutex_trylock(&shared->lock) != 0) {
-        if (wants_interrupt(interrupt)) {
-            allow_forks();
-            return false;
-        }
-        pause_briefly();
-    }
+static const char *path_of(const fusec_model *model) {
+    return model->shared->source.model->path;
+}
+
+static fusec_status prepare_request(fusec_model *model, const RunRequest *request,
+                                    uint64_t answers) {
+    static const fusec_tensor no_inputs[1];
+    if (!model || request->input_count < 0 || (request->input_count && !request->inputs))
+        return refuse(model, FUSEC_BAD_CALL, "the inputs are a null pointer or a negative count");
+    return prepare_call(model, request->inputs ? request->inputs : no_inputs, request->input_count,
+                        answers);
+}
+
+size_t workspace_in_use(const fusec_model *model) {
+    const Signature *signature = model->state->variant->signature;
+    size_t bytes = model->memory.workspace.needed;
+    for (int i = 0; i < signature->reserved_slots; i++)
+        bytes += model->memory.blocks[i].needed;
+    return bytes;
+}
+
+static int reserve_slot(void *reserver, int slot, int64_t bytes) {
+    fusec_model *model = reserver;
+    RunState *state = model->state;
+    MemoryBlock *block = &model->memory.blocks[slot - state->variant->signature->places.count];
+    int64_t limit = model->shared->source.settings.most_workspace;
+    if (bytes < 0 || !give_room(block, (size_t)bytes, true) ||
+        (limit < INT64_MAX && workspace_in_use(model) > (size_t)limit))
+        return false;
+    state->slots[slot] = block->data;
     return true;
 }
 
-static void unlock_variants(void *shared) {
-    pthread_mutex_unlock(&((Shared *)shared)->lock);
-    allow_forks();
-}
-
-void drop_frame(fusec_model *model) {
-    Frame *frame = model->frame;
-    if (!frame)
-        return;
-    model->frame = NULL;
-    lock_variants(model->shared, (Interrupt){0});
-    release_variant(frame->variant);
-    unlock_variants(model->shared);
-    destroy_context(frame->ctx);
-}
-
-// A size that is not known yet counts at its bound.
-static void describe_outputs(Frame *frame, Knowledge knowledge) {
-    const Program *program = frame->variant->program;
-    for (int i = 0; i < program->outputs.count; i++) {
-        const Argument *output = program->outputs.items[i];
-        fusec_port *port = &frame->outputs[i];
-        port->bytes = (size_t)type_size(output->type);
-        for (int axis = 0; axis < output->rank; axis++) {
-            const Expr *size = output->shape[axis];
-            bool is_known = size->op == OP_CONST || knowledge == KNOWN_ALL ||
-                            (knowledge == KNOWN_GIVEN && !(frame->data_axes[i] >> axis & 1));
-            int64_t value = is_known ? size_at(program, size, frame->dims) : size->range.hi;
-            value = value < 0 ? 0 : value; // the run will stop at a check
-            ((int64_t *)port->shape)[axis] = is_known ? value : -1;
-            port->bytes *= (size_t)value;
-        }
-    }
-}
-
-static bool mentions_data(const Program *program, const Expr *size) {
-    for (int i = program->given_dims; i < program->dims.count; i++)
-        if (size == program->dims.items[i])
-            return true;
-    for (int i = 0; i < size->count; i++)
-        if (mentions_data(program, size->operands[i]))
-            return true;
-    return false;
-}
-
-static void start_output(Frame *frame, int index) {
-    const Program *program = frame->variant->program;
-    const Argument *output = program->outputs.items[index];
-    const char **names = NEW_ARRAY(frame->ctx, const char *, output->rank);
-    for (int axis = 0; axis < output->rank; axis++) {
-        const Expr *size = output->shape[axis];
-        names[axis] = size->op == OP_VAR ? size->var->name : NULL;
-        frame->has_open_sizes |= size->op != OP_CONST;
-        frame->data_axes[index] |= (uint32_t)mentions_data(program, size) << axis;
-    }
-    frame->outputs[index] = (fusec_port){.name = output->name,
-                                         .type = (fusec_type)output->type,
-                                         .rank = output->rank,
-                                         .shape = NEW_ARRAY(frame->ctx, int64_t, output->rank),
-                                         .dim_names = names};
-}
-
-static void grow_workspace(Ctx *ctx, fusec_model *model, size_t bytes) {
-    if (model->invocation.workspace && bytes <= model->workspace_bytes)
-        return;
-    void *workspace;
-    if (posix_memalign(&workspace, DATA_ALIGNMENT, bytes + 1) != 0)
-        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a workspace of %zu bytes", bytes);
-    free(model->invocation.workspace);
-    model->invocation.workspace = workspace;
-    model->workspace_bytes = bytes;
-}
-
-static void start_pool(Ctx *ctx, fusec_model *model) {
-    int threads = model->shared->source.settings.threads;
-    if (threads == 1 || model->invocation.parallel)
-        return;
-    hold_interrupts(ctx); // its threads inherit that, so signals go to the program's own
-    model->invocation.parallel = model->pool = fusec_pool_create(threads);
-    if (!model->pool)
-        fail_as(ctx, FAILURE_NO_MEMORY,
-                "cannot start %d threads: out of memory, or past the limit on threads", threads);
-}
-
-typedef struct {
-    fusec_model *model;
-    Variant *variant;
-} Framing;
-
-static void start_frame(Ctx *ctx, void *argument) {
-    fusec_model *model = ((Framing *)argument)->model;
-    Frame *frame = NEW(ctx, Frame);
-    frame->ctx = ctx;
-    frame->variant = ((Framing *)argument)->variant;
-    const Program *program = frame->variant->program;
-    frame->tensors = NEW_ARRAY(ctx, void *, program->inputs.count + program->outputs.count);
-    frame->dims = NEW_ARRAY(ctx, int64_t, program->dims.count);
-    frame->outputs = NEW_ARRAY(ctx, fusec_port, program->outputs.count);
-    frame->data_axes = NEW_ARRAY(ctx, uint32_t, program->outputs.count);
-    for (int i = 0; i < program->outputs.count; i++)
-        start_output(frame, i);
-    describe_outputs(frame, KNOWN_NOTHING);
-    grow_workspace(ctx, model, (size_t)program->workspace_bytes);
-    if (frame->variant->entry)
-        start_pool(ctx, model);
-    model->invocation.constants = frame->variant->constants;
-    model->invocation.tensors = frame->tensors;
-    model->invocation.dims = frame->dims;
-    model->frame = frame;
-}
-
-// Takes over the caller's hold on `variant`.
-static fusec_status use_variant(fusec_model *model, Variant *variant) {
-    drop_frame(model);
-    Ctx *ctx = create_context();
-    if (ctx && protect(ctx, start_frame, &(Framing){model, variant}))
-        return FUSEC_OK;
-    refuse(model, FUSEC_FAILED, "%s", ctx ? ctx->message : "out of memory");
-    destroy_context(ctx);
-    lock_variants(model->shared, (Interrupt){0});
-    reject_variant(&model->shared->specialiser, variant);
-    release_variant(variant);
-    unlock_variants(model->shared);
-    return FUSEC_FAILED;
-}
-
-static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
-    Request *request = argument;
-    Shared *shared = model->shared;
-    Call call = {0};
-    blame_caller(ctx, true);
-    enter_place(ctx, shared->source.model->path);
-    if (request->inputs)
-        call = check_call(ctx, &shared->source.settings, &shared->inputs, request->inputs,
-                          request->count);
-    leave_place(ctx);
-    blame_caller(ctx, false);
-    if (!lock_variants(shared, model->interrupt))
-        fail_interrupted(ctx);
-    defer(ctx, unlock_variants, shared);
-    request->variant =
-        choose_variant(ctx, &shared->specialiser, request->inputs ? &call : NULL, model->interrupt);
-}
-
-static fusec_status switch_variant(fusec_model *model, const fusec_tensor *inputs, int count) {
-    Request request = {.inputs = inputs, .count = count};
-    fusec_status status = require_model(model);
-    if (status != FUSEC_OK)
-        return status;
-    status = attempt(model, find_variant, &request);
-    if (status != FUSEC_OK)
-        return status;
-    return use_variant(model, request.variant);
-}
-
-static bool frame_accepts(Frame *frame, const fusec_tensor *inputs, int count) {
-    return frame && accepts_inputs(frame->variant, inputs, count, frame->tensors, frame->dims);
-}
-
-static fusec_status prepare(fusec_model *model, const fusec_tensor *inputs, int count) {
-    if (!model || count < 0 || (count && !inputs))
-        return refuse(model, FUSEC_BAD_CALL, "the inputs are a null pointer or a negative count");
-    if (!frame_accepts(model->frame, inputs, count)) {
-        fusec_status status = switch_variant(model, inputs ? inputs : &(fusec_tensor){0}, count);
-        if (status != FUSEC_OK)
-            return status;
-        if (!frame_accepts(model->frame, inputs, count))
-            return refuse(model, FUSEC_BAD_CALL, "%s: the inputs do not fit the compiled model",
-                          model->shared->source.model->path);
-    }
-    if (model->frame->has_open_sizes)
-        describe_outputs(model->frame, KNOWN_GIVEN);
+static fusec_status lay_out_workspace(fusec_model *model) {
+    RunState *state = model->state;
+    const Signature *signature = state->variant->signature;
+    int64_t bytes = state->values[signature->workspace_size].i;
+    int64_t limit = model->shared->source.settings.most_workspace;
+    if (bytes > limit)
+        return refuse(model, FUSEC_FAILED,
+                      "%s: the workspace for these inputs takes %lld bytes, and --max-workspace "
+                      "allows %lld",
+                      path_of(model), (long long)bytes, (long long)limit);
+    MemoryBlock *workspace = &model->memory.workspace;
+    if (!give_room(workspace, (size_t)bytes, false))
+        return refuse(model, FUSEC_FAILED, "out of memory for a workspace of %lld bytes",
+                      (long long)bytes);
+    for (int i = 0; i < signature->places.count; i++)
+        state->slots[i] = (char *)workspace->data + state->values[signature->places.items[i]].i;
+    model->invocation.workspace = workspace->data;
+    model->invocation.reserve = reserve_slot;
+    model->invocation.reserver = model;
     return FUSEC_OK;
 }
 
-fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int input_count) {
-    return inputs || input_count ? prepare(model, inputs, input_count)
-                                 : switch_variant(model, NULL, 0);
+static bool is_aligned_for(const void *data, fusec_type type) {
+    return ((uintptr_t)data & ((uintptr_t)type_size(storage_type((Type)type)) - 1)) == 0;
 }
 
-static fusec_status take_outputs(fusec_model *model, const fusec_buffer *outputs, int count) {
-    Frame *frame = model->frame;
-    const Program *program = frame->variant->program;
-    if (count != program->outputs.count || (count && !outputs))
-        return refuse(model, FUSEC_BAD_CALL, "the model has %d outputs, but there is room for %d",
-                      program->outputs.count, outputs ? count : 0);
-    for (int i = 0; i < count; i++) {
-        const fusec_port *port = &frame->outputs[i];
-        size_t bytes = outputs[i].data ? outputs[i].bytes : 0;
-        uintptr_t alignment = (uintptr_t)type_size(program->outputs.items[i]->buffer->type);
-        if (bytes < port->bytes)
-            return refuse(model, FUSEC_BAD_CALL, "output '%s' needs %zu bytes, but has %zu",
-                          port->name, port->bytes, bytes);
-        if (port->bytes && ((uintptr_t)outputs[i].data & (alignment - 1)))
-            return refuse(model, FUSEC_BAD_CALL, "output '%s' is not aligned for %s", port->name,
-                          fusec_type_name(port->type));
-        frame->tensors[program->inputs.count + i] = outputs[i].data;
+static bool is_room_for(const fusec_buffer *room, const fusec_port *port) {
+    return room->data && room->bytes >= port->bytes && is_aligned_for(room->data, port->type);
+}
+
+// Those whose size is known go straight to the caller's room, if there is one.
+static fusec_status place_outputs(fusec_model *model, const RunRequest *request) {
+    RunState *state = model->state;
+    const Signature *signature = state->variant->signature;
+    void **tensors = state->tensors + signature->inputs.count + signature->takes_seed;
+    for (int i = 0; i < signature->outputs.count; i++) {
+        fusec_port *port = &state->outputs[i];
+        MemoryBlock *own = &model->memory.blocks[signature->reserved_slots + i];
+        if (signature->outputs.items[i].slot != ABSENT)
+            continue;
+        if (i < request->room_count && !state->variant->answers &&
+            is_room_for(&request->rooms[i], port))
+            port->data = tensors[i] = request->rooms[i].data;
+        else if (give_room(own, port->bytes, false))
+            port->data = tensors[i] = own->data;
+        else
+            return refuse(model, FUSEC_FAILED, "out of memory for the %zu bytes of output '%s'",
+                          port->bytes, port->name);
     }
     return FUSEC_OK;
+}
+
+static void find_reserved_outputs(RunState *state) {
+    const SignaturePorts *outputs = &state->variant->signature->outputs;
+    describe_final_outputs(state);
+    for (int i = 0; state->has_sizes_from_data && i < outputs->count; i++)
+        if (outputs->items[i].slot != ABSENT)
+            state->outputs[i].data = state->slots[outputs->items[i].slot];
 }
 
 // Asking the system at each run leaves no state for two threads or processes to have in common.
-static bool choose_seeds(Shared *shared, uint64_t seeds[SEED_KINDS]) {
+static bool choose_seeds(Shared *shared, bool is_trial, uint64_t seeds[SEED_KINDS]) {
     const Settings *settings = &shared->source.settings;
+    uint64_t run = is_trial ? shared->runs : shared->runs++;
     // The factor keeps the runs of nearby seeds apart.
-    seeds[SEED_REPEATABLE] = settings->seed * UINT64_C(0xd1342543de82ef95) + shared->runs++;
+    seeds[SEED_REPEATABLE] = settings->seed * UINT64_C(0xd1342543de82ef95) + run;
     seeds[SEED_FRESH] = seeds[SEED_REPEATABLE];
     return settings->has_seed || getentropy(&seeds[SEED_FRESH], sizeof *seeds) == 0;
 }
 
-fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input_count,
-                       const fusec_buffer *outputs, int output_count) {
-    fusec_status status = prepare(model, inputs, input_count);
+// A run that is made again with other answers draws the same numbers.
+typedef struct {
+    bool are_chosen;
+    uint64_t values[SEED_KINDS];
+} Seeds;
+
+// Gives the program's own status in `outcome`.
+static fusec_status run_variant(fusec_model *model, const RunRequest *request, Seeds *seeds,
+                                int *outcome) {
+    const Variant *variant = model->state->variant;
+    fusec_status status = lay_out_workspace(model);
     if (status == FUSEC_OK)
-        status = take_outputs(model, outputs, output_count);
+        status = place_outputs(model, request);
     if (status != FUSEC_OK)
         return status;
-    Frame *frame = model->frame;
-    const Variant *variant = frame->variant;
-    const Program *program = variant->program;
-    if (program->takes_seed) {
-        if (!choose_seeds(model->shared, frame->seeds))
+    if (variant->signature->takes_seed) {
+        if (!seeds->are_chosen && !choose_seeds(model->shared, request->is_trial, seeds->values))
             return refuse(model, FUSEC_FAILED, "the system gives no random seed; set one");
-        frame->tensors[program->inputs.count - 1] = frame->seeds;
+        seeds->are_chosen = true;
+        model->state->tensors[variant->signature->inputs.count] = seeds->values;
     }
-    int outcome = variant->entry ? variant->entry(&model->invocation)
-                                 : evaluate_program(program, model->invocation.workspace,
-                                                    frame->tensors, frame->dims);
-    if (outcome < 0)
-        return refuse(model, FUSEC_FAILED, "out of memory");
-    if (outcome)
-        return refuse(model, FUSEC_BAD_DATA, "%s: %s", model->shared->source.model->path,
-                      program->messages.items[outcome - 1]);
-    if (program->given_dims < program->dims.count)
-        describe_outputs(frame, KNOWN_ALL);
+    *outcome = variant->entry ? variant->entry(&model->invocation)
+                              : evaluate_program(variant->program, &model->invocation);
+    return *outcome < 0 ? refuse(model, FUSEC_FAILED, OUT_OF_MEMORY) : FUSEC_OK;
+}
+
+// The call has been prepared with the usual answers.
+static fusec_status run_until_right(fusec_model *model, const RunRequest *request) {
+    Seeds seeds = {.are_chosen = false};
+    for (;;) {
+        int outcome = 0;
+        fusec_status status = run_variant(model, request, &seeds, &outcome);
+        if (status != FUSEC_OK)
+            return status;
+        if (!outcome)
+            break;
+        const Variant *variant = model->state->variant;
+        int question = variant->signature->questions.items[outcome - 1];
+        if (question == NO_QUESTION || is_answered(variant->answers, question))
+            return refuse_call_data(model, request->inputs, request->input_count,
+                                    variant->signature->messages.items[outcome - 1]);
+        status = prepare_request(model, request, correct_answer(variant->answers, question));
+        if (status != FUSEC_OK)
+            return status;
+    }
+    find_reserved_outputs(model->state);
     return FUSEC_OK;
+}
+
+static fusec_status run_prepared(fusec_model *model, const RunRequest *request) {
+    spare_inputs(&model->memory, request->inputs, request->input_count);
+    fusec_status status = run_until_right(model, request);
+    free_spared(&model->memory);
+    return status;
+}
+
+fusec_status fusec_prepare(fusec_model *model, const fusec_tensor *inputs, int input_count) {
+    return prepare_request(model, &(RunRequest){inputs, input_count, .rooms = NULL}, 0);
+}
+
+fusec_status fusec_call(fusec_model *model, const fusec_tensor *inputs, int input_count,
+                        const fusec_buffer *rooms, int room_count) {
+    RunRequest request = {inputs, input_count, rooms, rooms ? room_count : 0, .is_trial = false};
+    fusec_status status = prepare_request(model, &request, 0);
+    return status == FUSEC_OK ? run_prepared(model, &request) : status;
+}
+
+fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int input_count) {
+    if (!inputs && !input_count)
+        return model ? prepare_call(model, NULL, 0, 0) : require_model(model);
+    RunRequest request = {inputs, input_count, .is_trial = true};
+    fusec_status status = prepare_request(model, &request, 0);
+    if (status != FUSEC_OK)
+        return status;
+    if (!has_unbounded_output(model->state))
+        return lay_out_workspace(model); // so that the run allocates nothing
+    status = run_prepared(model, &request);
+    return status == FUSEC_BAD_DATA ? FUSEC_OK : status; // the run itself will say so
+}
+
+// Before the run, that is only for the outputs whose size is known.
+static fusec_status check_rooms(fusec_model *model, const RunRequest *request, bool has_run) {
+    const SignaturePorts *outputs = &model->state->variant->signature->outputs;
+    if (request->room_count != outputs->count)
+        return refuse(model, FUSEC_BAD_CALL, "the model has %d outputs, but there is room for %d",
+                      outputs->count, request->room_count);
+    for (int i = 0; i < outputs->count; i++) {
+        const fusec_port *port = &model->state->outputs[i];
+        const fusec_buffer *room = &request->rooms[i];
+        size_t bytes = room->data ? room->bytes : 0;
+        if (bytes < port->bytes && (has_run || outputs->items[i].slot == ABSENT))
+            return refuse(model, FUSEC_BAD_CALL, "output '%s' needs %zu bytes, but has %zu",
+                          port->name, port->bytes, bytes);
+        if (port->bytes && !is_aligned_for(room->data, port->type))
+            return refuse(model, FUSEC_BAD_CALL, "output '%s' is not aligned for %s", port->name,
+                          fusec_type_name(port->type));
+    }
+    return FUSEC_OK;
+}
+
+static fusec_status copy_to_rooms(fusec_model *model, const RunRequest *request) {
+    fusec_status status = check_rooms(model, request, true);
+    for (int i = 0; status == FUSEC_OK && i < request->room_count; i++) {
+        fusec_port *port = &model->state->outputs[i];
+        if (port->bytes && port->data != request->rooms[i].data)
+            port->data = memcpy(request->rooms[i].data, port->data, port->bytes);
+    }
+    return status;
+}
+
+fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input_count,
+                       const fusec_buffer *outputs, int output_count) {
+    RunRequest request = {inputs, input_count, outputs, outputs ? output_count : 0,
+                          .is_trial = false};
+    fusec_status status = prepare_request(model, &request, 0);
+    if (status == FUSEC_OK)
+        status = check_rooms(model, &request, false);
+    if (status == FUSEC_OK)
+        status = run_prepared(model, &request);
+    if (status != FUSEC_OK)
+        return status;
+    bool is_elsewhere = model->state->has_sizes_from_data || model->state->variant->answers;
+    return is_elsewhere ? copy_to_rooms(model, &request) : FUSEC_OK;
 }

@@ -1,5 +1,5 @@
-// An entry is its records, each after a block that holds its size, and then a digest of the key and
-// all the records.
+// An entry is its records, each after a header with its size and a digest of the key, its place
+// and its bytes. So each can be trusted as soon as it has been read.
 #include "driver/variants/cache_folder.h"
 
 #include "ir/base/output_files.h"
@@ -16,7 +16,7 @@
 
 #define SUFFIX ".fusec-cache"
 
-enum { BLOCK = DATA_ALIGNMENT, ABANDONED_AFTER_SECONDS = 3600 };
+enum { ABANDONED_AFTER_SECONDS = 3600 };
 
 typedef struct {
     const char *path;
@@ -48,42 +48,48 @@ static const char *entry_path(Ctx *ctx, const CacheSlot *slot) {
                          digest_text(ctx, slot->key));
 }
 
-static size_t padded(size_t size) {
-    return (size + BLOCK - 1) / BLOCK * BLOCK;
+typedef struct {
+    size_t size;
+    Digest checksum;
+} RecordHeader;
+
+static Digest checksum_of(Digest key, size_t at, Bytes record) {
+    digest_integer(&key, (int64_t)at);
+    digest_bytes(&key, record.data, record.size);
+    return key;
 }
 
-static Digest checksum(const CacheSlot *slot, const Records *records) {
-    Digest digest = slot->key;
-    for (int i = 0; i < records->count; i++)
-        digest_bytes(&digest, records->items[i].data, records->items[i].size);
-    return digest;
-}
-
-Records read_cache_entry(Ctx *ctx, const CacheSlot *slot) {
-    const char *path = entry_path(ctx, slot);
+bool has_cache_entry(Ctx *ctx, const CacheSlot *slot) {
     struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        fail(ctx, "there is no cache entry");
+    return lstat(entry_path(ctx, slot), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+CacheReader open_cache_entry(Ctx *ctx, const CacheSlot *slot) {
+    const char *path = entry_path(ctx, slot);
     const OpenFile *file = open_file(ctx, path);
     if (!is_ours_alone(&file->status))
         fail(ctx, "another user can write to %s", path);
-    Records records = {0};
-    size_t at = 0, end = (size_t)file->status.st_size;
-    while (at + BLOCK <= end) {
-        size_t size;
-        memcpy(&size, read_part(ctx, file, at, sizeof size).data, sizeof size);
-        at += BLOCK;
-        if (size > end - at)
-            break;
-        PUSH(ctx, records, read_part(ctx, file, at, size));
-        at += padded(size);
-    }
-    Digest digest = checksum(slot, &records);
-    if (!records.count || at + sizeof digest != end ||
-        memcmp(&digest, read_part(ctx, file, at, sizeof digest).data, sizeof digest) != 0)
-        fail(ctx, "the cache entry is damaged");
     utimensat(AT_FDCWD, path, NULL, 0);
-    return records;
+    return (CacheReader){file, slot->key, .end = 0};
+}
+
+size_t next_record(Ctx *ctx, CacheReader *reader) {
+    RecordHeader header;
+    read_into(ctx, reader->file, reader->end, sizeof header, &header);
+    reader->start = reader->end + sizeof header;
+    if (header.size > (size_t)reader->file->status.st_size - reader->start)
+        fail(ctx, "the cache entry is damaged");
+    reader->end = reader->start + header.size;
+    reader->checksum = header.checksum;
+    return header.size;
+}
+
+void read_record(Ctx *ctx, const CacheReader *reader, void *destination) {
+    Bytes record = {destination, reader->end - reader->start};
+    read_into(ctx, reader->file, reader->start, record.size, destination);
+    Digest checksum = checksum_of(reader->key, reader->start, record);
+    if (memcmp(&checksum, &reader->checksum, sizeof checksum) != 0)
+        fail(ctx, "the cache entry is damaged");
 }
 
 static bool ends_with(const char *name, const char *end) {
@@ -132,28 +138,25 @@ static void trim_folder(Ctx *ctx, const char *folder, int64_t room) {
     }
 }
 
-static void write_padded(FILE *stream, const void *data, size_t size) {
-    static const char zeros[BLOCK];
-    if (size)
-        fwrite(data, 1, size, stream);
-    fwrite(zeros, 1, padded(size) - size, stream);
-}
-
 void write_cache_entry(Ctx *ctx, const CacheSlot *slot, const Records *records) {
-    int64_t bytes = sizeof(Digest);
+    int64_t bytes = 0;
     for (int i = 0; i < records->count; i++)
-        bytes += (int64_t)(BLOCK + padded(records->items[i].size));
+        bytes += (int64_t)(sizeof(RecordHeader) + records->items[i].size);
     if (bytes > slot->most_bytes)
         return;
     const char *path = entry_path(ctx, slot);
     trim_folder(ctx, folder_of(ctx, path), slot->most_bytes - bytes);
     PendingFiles pending = {0};
     FILE *stream = create_private_file(ctx, &pending, path);
+    size_t at = 0;
     for (int i = 0; i < records->count; i++) {
-        write_padded(stream, &records->items[i].size, sizeof(size_t));
-        write_padded(stream, records->items[i].data, records->items[i].size);
+        Bytes record = records->items[i];
+        at += sizeof(RecordHeader);
+        RecordHeader header = {record.size, checksum_of(slot->key, at, record)};
+        fwrite(&header, sizeof header, 1, stream);
+        if (record.size)
+            fwrite(record.data, 1, record.size, stream);
+        at += record.size;
     }
-    Digest digest = checksum(slot, records);
-    fwrite(&digest, sizeof digest, 1, stream);
     commit_files(ctx, &pending);
 }

@@ -15,8 +15,19 @@ typedef struct {
     bool is_default; // the folder is fusec's own, and not one that the user chose
 } CacheSlot;
 
-// Each record is a block from allocate_data. Fails if the entry is absent or damaged.
-Records read_cache_entry(Ctx *ctx, const CacheSlot *slot);
+typedef struct {
+    const OpenFile *file;
+    Digest key;
+    size_t start, end; // of the current record
+    Digest checksum;
+} CacheReader;
+
+bool has_cache_entry(Ctx *ctx, const CacheSlot *slot);
+
+// Each fails if the entry is damaged. It stays open until the innermost `protect` ends.
+CacheReader open_cache_entry(Ctx *ctx, const CacheSlot *slot);
+size_t next_record(Ctx *ctx, CacheReader *reader); // returns its size
+void read_record(Ctx *ctx, const CacheReader *reader, void *destination);
 
 // Makes room by removing the entries that were used longest ago.
 void write_cache_entry(Ctx *ctx, const CacheSlot *slot, const Records *records);

@@ -1,4 +1,5 @@
-// Decides what to compile a model for, given the calls that it gets, and keeps the variants.
+// Finds or compiles the variant for a call. That depends on the call alone, and never on earlier
+// ones, so neither does the result.
 #ifndef FUSEC_DRIVER_VARIANTS_SPECIALISE_H
 #define FUSEC_DRIVER_VARIANTS_SPECIALISE_H
 
@@ -8,23 +9,24 @@
 enum { MAX_VARIANTS = 8 };
 
 typedef struct {
-    Ctx *ctx; // outlives it
     const Source *source;
     const Digest *digest; // of the model's files, or NULL if it has none
     Variants variants;    // the most recently chosen first
-    Map history;          // of each open dimension, by name
-    bool is_rigid;        // the model does not compile with run-time dimensions
+    ConstantPool *pool;
     int compilations;
 } Specialiser;
 
-// A variant that takes the call, with one more user. Without a call, it is the one that the model
+Specialiser new_specialiser(Ctx *ctx, const Source *source);
+
+// The variant that takes the call, with one more user. Without a call, it is the one that the model
 // and its options describe. `scratch` holds what is needed meanwhile, and takes the error.
 // Only a compilation heeds `interrupt`.
-Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call,
+Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call, uint64_t answers,
                         Interrupt interrupt);
 
-// Drops a variant that cannot run, and the sizes that led to it, so that smaller calls still do.
-void reject_variant(Specialiser *specialiser, Variant *variant);
+// For a call that has failed a run-time check, whose message can only name what it checks. Fails
+// with the message that shows the values, if the compiler can find it. Otherwise it returns.
+void fail_with_values(Ctx *ctx, const Specialiser *specialiser, const Call *call);
 
 void forget_variants(Specialiser *specialiser);
 

@@ -1,115 +1,66 @@
-// Builds variants, lets them share weights, and tests whether one takes a call's inputs.
+// Builds variants, and tests whether one takes a call's inputs.
 #include "driver/variants/variant.h"
 
 #include "codegen/llvm/jit.h"
 #include "driver/variants/cache.h"
-#include "driver/variants/interface.h"
-#include "ir/evaluator/evaluate.h"
 
 #include <limits.h>
 #include <string.h>
 
-enum { SMALLEST_SHARED_BYTES = 4096 };
-
-// Points the constant at an equal one of another variant, and returns the variant that holds it.
-static Variant *borrow_constant(Buffer *constant, const Variants *others) {
-    size_t bytes = constant_bytes(constant);
-    if (bytes < SMALLEST_SHARED_BYTES)
-        return NULL;
-    FOR_EACH (Variant, other, *others) {
-        for (int i = 0; i < other->program->constants.count; i++) {
-            const Buffer *twin = other->program->constants.items[i];
-            if (constant_bytes(twin) != bytes ||
-                (twin->data != constant->data && memcmp(twin->data, constant->data, bytes) != 0))
-                continue;
-            constant->data = twin->data;
-            return other->lenders[i] ? other->lenders[i] : other;
-        }
-    }
-    return NULL;
-}
-
-// Sees that the data of the constant outlasts the job, with no copy where that can be helped. What
-// the reader decoded has gone to the disk, and is faster to look up in huge pages.
-static void keep_constant(Ctx *ctx, const Job *job, const Map *lasting, Buffer *constant) {
-    size_t bytes = constant_bytes(constant);
-    bool is_aligned = (uintptr_t)constant->data % DATA_ALIGNMENT == 0;
-    bool lasts = map_get(lasting, constant->data) && !is_decoded(job->snapshots, constant->data);
-    if (bytes >= SMALLEST_SHARED_BYTES && is_aligned &&
-        (lasts || move_data(job->ctx, ctx, constant->data)))
-        return;
-    void *copy = allocate_data(ctx, bytes);
-    prefer_huge_pages(copy, bytes);
-    constant->data = bytes ? memcpy(copy, constant->data, bytes) : copy;
-}
-
-static Variant *new_variant(Ctx *ctx, const Job *job, Program *program, const Variants *others) {
-    Variant *variant = NEW(ctx, Variant);
-    variant->ctx = ctx;
-    variant->program = program;
-    variant->constants = NEW_ARRAY(ctx, const void *, program->constants.count);
-    variant->lenders = NEW_ARRAY(ctx, Variant *, program->constants.count);
-    variant->required = NEW_ARRAY(ctx, const void *, program->inputs.count);
+// The model's own constants that the code can read where they lie. What the reader decoded has gone
+// to the disk, and is faster to look up in huge pages.
+static Map find_lasting_data(const Job *job) {
     Map lasting = {0};
-    for (int i = 0; !job->is_read_again && i < job->model->graph->constants.count; i++)
-        map_put(job->ctx, &lasting, job->model->graph->constants.items[i]->array->data, variant);
-    for (int i = 0; i < program->constants.count; i++) {
-        Buffer *constant = program->constants.items[i];
-        variant->lenders[i] = borrow_constant(constant, others);
-        if (!variant->lenders[i])
-            keep_constant(ctx, job, &lasting, constant);
-        variant->constants[i] = constant->data;
+    for (int i = 0; !job->is_read_again && i < job->model->graph->constants.count; i++) {
+        const void *data = job->model->graph->constants.items[i]->array->data;
+        if (data && (uintptr_t)data % DATA_ALIGNMENT == 0 && !is_decoded(job->snapshots, data))
+            map_put(job->ctx, &lasting, data, (void *)data);
     }
-    return variant;
+    return lasting;
 }
 
-// Returns whether the code is right only for the values of some input.
-static bool note_required_inputs(const Job *job, Variant *variant) {
-    bool has_any = false;
-    for (int i = 0; i < job->program->inputs.count; i++) {
-        const char *name = job->program->inputs.items[i]->name;
-        const InputSetting *input = find_input_setting(&job->options, name);
-        if (input && input->was_needed)
-            variant->required[i] = copy_array(variant->ctx, &input->array)->data;
-        has_any |= variant->required[i] != NULL;
-    }
-    return has_any;
+static void keep_constants(Job *job, ConstantPool *pool, Variant *variant) {
+    const Program *program = job->program;
+    Map lasting = find_lasting_data(job);
+    announce(job, "packing weights");
+    take_constants(job->ctx, pool, variant->ctx, program, &lasting);
+    variant->constants = NEW_ARRAY(variant->ctx, const void *, program->constants.count);
+    FOR_EACH (Buffer, constant, program->constants)
+        variant->constants[constant_at] = constant->data;
 }
 
-static Variant *compile_variant(Ctx *ctx, Job *job, const Variants *others, const CacheSlot *slot) {
+static void note_required_inputs(const Job *job, Variant *variant) {
+    const SignaturePorts *inputs = &variant->signature->inputs;
+    for (int i = 0; i < inputs->count; i++) {
+        const InputSetting *input = find_input_setting(&job->options, inputs->items[i].name);
+        if (!input || !input->was_needed)
+            continue;
+        if (!variant->required)
+            variant->required = NEW_ARRAY(variant->ctx, const void *, inputs->count);
+        variant->required[i] = copy_array(variant->ctx, &input->array)->data;
+    }
+}
+
+static void compile_variant(Job *job, ConstantPool *pool, const CacheSlot *slot, Variant *variant) {
     const Settings *settings = job->settings;
-    advance_job(job, STAGE_C);
-    Variant *variant = new_variant(ctx, job, job->program, others);
-    bool is_for_values = note_required_inputs(job, variant);
-    Bytes object = {0};
+    advance_job(job, STAGE_LOOPS);
+    variant->signature = signature_of(job->ctx, variant->ctx, job->program);
+    note_required_inputs(job, variant);
+    keep_constants(job, pool, variant);
     announce(job, "generating code");
     if (settings->engine == ENGINE_CC) {
         variant->entry = build_with_cc(job->ctx, job->program, settings->profile);
     } else if (settings->engine == ENGINE_JIT) {
-        object = compile_with_llvm(job->ctx, job->program, settings->profile);
-        variant->entry = load_llvm_object(ctx, object);
+        Bytes object = compile_with_llvm(job->ctx, job->program, settings->profile);
+        variant->entry = load_llvm_object(variant->ctx, object);
+        if (slot && !variant->required) // the key does not cover the values of inputs
+            store_cached_code(job->ctx, slot, job->program, variant, object);
     }
-    if (slot && !is_for_values) // the key does not cover the values of inputs
-        store_cached_code(job->ctx, slot, (CachedCode){job->program, object});
-    if (settings->engine == ENGINE_JIT &&
-        !settings->profile) { // the IR can be as large as the weights
-        Records records = flatten_interface(job->ctx, job->program);
-        variant->program = restore_interface(ctx, &records);
-    } else {
+    if (settings->engine != ENGINE_JIT || settings->profile) {
         variant->compilation = job->ctx;
+        variant->program = job->program;
         release_all_data(job->ctx);
     }
-    return variant;
-}
-
-static Variant *load_variant(Ctx *ctx, const Job *job, const Variants *others,
-                             const CacheSlot *slot) {
-    CachedCode code;
-    if (!load_cached_code(job->ctx, ctx, slot, &code))
-        return NULL;
-    Variant *variant = new_variant(ctx, job, code.program, others);
-    variant->entry = load_llvm_object(ctx, code.object);
-    return variant;
 }
 
 static int find_first_gap(const Job *job) {
@@ -123,118 +74,107 @@ static int find_first_gap(const Job *job) {
     return INT_MAX;
 }
 
-Variant *build_variant(Ctx *ctx, Job *job, const Variants *others, const Digest *model) {
+Variant *build_variant(Ctx *ctx, Job *job, const VariantOrder *order) {
     Engine engine = job->settings->engine;
-    job->options.has_seed_of_each_kind = true;
+    job->options.has_seed_of_each_kind = job->options.can_reserve = true;
     if (engine == ENGINE_EVAL && !job->settings->target)
         job->target = NULL;
     if (engine == ENGINE_JIT && !host_supports(job->target))
         fail(ctx, "this CPU cannot run code for the target %s", job->target->name);
-    const CacheSlot *slot =
-        model && engine == ENGINE_JIT && llvm_identity() ? find_cache_slot(job, *model) : NULL;
-    Variant *variant = slot ? load_variant(ctx, job, others, slot) : NULL;
-    if (!variant)
-        variant = compile_variant(ctx, job, others, slot);
-    variant->first_gap = find_first_gap(job);
-    variant->users = 1;
-    for (int i = 0; i < variant->program->constants.count; i++)
-        if (variant->lenders[i])
-            variant->lenders[i]->borrowers++;
+    Variant *variant = NEW(ctx, Variant);
+    *variant = (Variant){.ctx = ctx,
+                         .first_gap = find_first_gap(job),
+                         .answers = job->options.answers,
+                         .is_as_declared = !order->call,
+                         .users = 1};
+    bool may_cache = order->model && engine == ENGINE_JIT && llvm_identity();
+    CacheSlot *slot = may_cache ? find_cache_slot(job, *order->model) : NULL;
+    Bytes object;
+    if (slot && load_cached_code(job->ctx, slot, order, variant, &object))
+        variant->entry = load_llvm_object(ctx, object);
+    else
+        compile_variant(job, order->pool, slot, variant);
     return variant;
-}
-
-static void destroy_if_unused(Variant *variant) {
-    if (variant->users || variant->borrowers)
-        return;
-    destroy_context(variant->compilation);
-    destroy_context(variant->ctx);
 }
 
 void release_variant(Variant *variant) {
     if (--variant->users)
         return;
-    for (int i = 0; i < variant->program->constants.count; i++) {
-        Variant *lender = variant->lenders[i];
-        if (lender) {
-            lender->borrowers--;
-            destroy_if_unused(lender);
-        }
-    }
-    destroy_if_unused(variant);
+    destroy_context(variant->compilation);
+    destroy_context(variant->ctx);
 }
 
-int64_t size_at(const Program *program, const Expr *size, const int64_t *dims) {
-    return size->op == OP_CONST ? size->value.i : evaluate_dimension(size, &program->dims, dims);
-}
-
-// The number of the program's input for the tensor at `position` in a call, or -1.
-static int find_slot(const Variant *variant, const fusec_tensor *tensor, int position) {
-    const Program *program = variant->program;
+// The number of the variant's input for the tensor at `position` in a call, or ABSENT.
+static int find_input(const Variant *variant, const fusec_tensor *tensor, int position) {
+    const SignaturePorts *inputs = &variant->signature->inputs;
     if (!tensor->name)
-        return position < variant->first_gap ? position : -1;
-    if (strcmp(tensor->name, program->inputs.items[position]->name) == 0)
+        return position < variant->first_gap ? position : ABSENT;
+    if (strcmp(tensor->name, inputs->items[position].name) == 0)
         return position;
-    for (int slot = 0; slot < program->inputs.count - program->takes_seed; slot++)
-        if (strcmp(tensor->name, program->inputs.items[slot]->name) == 0)
-            return slot;
-    return -1;
+    for (int i = 0; i < inputs->count; i++)
+        if (strcmp(tensor->name, inputs->items[i].name) == 0)
+            return i;
+    return ABSENT;
 }
 
-static void take_dims(const Program *program, const Argument *argument, const int64_t *shape,
-                      int64_t *dims) {
-    for (int axis = 0; axis < argument->rank; axis++)
-        for (int i = 0; i < program->given_dims; i++)
-            if (argument->shape[axis] == program->dims.items[i])
-                dims[i] = shape[axis];
-}
-
-static bool has_expected_size(const Variant *variant, int slot, const fusec_tensor *tensor,
-                              const int64_t *dims) {
-    const Argument *argument = variant->program->inputs.items[slot];
-    size_t bytes = (size_t)type_size(argument->type);
-    for (int axis = 0; axis < argument->rank; axis++) {
-        if (tensor->shape[axis] != size_at(variant->program, argument->shape[axis], dims))
+// A dimension that is not set yet is -1.
+static bool match_shape(const Signature *signature, const SignaturePort *port,
+                        const fusec_tensor *tensor, int64_t *dims, size_t *bytes) {
+    if ((Type)tensor->type != port->type || tensor->rank != port->axes.count ||
+        (tensor->rank && !tensor->shape))
+        return false;
+    *bytes = (size_t)type_size(port->type);
+    for (int i = 0; i < tensor->rank; i++) {
+        const SignatureAxis *axis = &port->axes.items[i];
+        int64_t size = tensor->shape[i];
+        if (axis->dim != ABSENT && dims[axis->dim] < 0)
+            dims[axis->dim] = size;
+        int64_t expected = axis->dim == ABSENT ? signature->calculations.items[axis->size].value.i
+                                               : dims[axis->dim];
+        if (size < 0 || size != expected || __builtin_mul_overflow(*bytes, (size_t)size, bytes))
             return false;
-        bytes *= (size_t)tensor->shape[axis];
     }
+    return true;
+}
+
+static bool match_data(const Variant *variant, int input, const fusec_tensor *tensor,
+                       size_t bytes) {
     if (!bytes)
         return true;
-    uintptr_t alignment = (uintptr_t)type_size(argument->buffer->type);
+    uintptr_t alignment = (uintptr_t)type_size(storage_type((Type)tensor->type));
     if (tensor->bytes < bytes || !tensor->data || ((uintptr_t)tensor->data & (alignment - 1)))
         return false;
-    return !variant->required[slot] || memcmp(variant->required[slot], tensor->data, bytes) == 0;
+    const void *required = variant->required ? variant->required[input] : NULL;
+    return !required || memcmp(required, tensor->data, bytes) == 0;
 }
 
-bool accepts_inputs(const Variant *variant, const fusec_tensor *inputs, int count, void **tensors,
-                    int64_t *dims) {
-    const Program *program = variant->program;
-    if (count != program->inputs.count - program->takes_seed)
+bool match_inputs(const Variant *variant, const fusec_tensor *inputs, int count, void **tensors,
+                  int64_t *dims) {
+    const Signature *signature = variant->signature;
+    if (count != signature->inputs.count)
         return false;
     for (int i = 0; i < count; i++)
         tensors[i] = NULL;
-    for (int i = 0; i < program->dims.count; i++)
-        dims[i] = i < program->given_dims ? program->dims.items[i]->range.lo : 0;
+    for (int i = 0; i < signature->given_dims; i++)
+        dims[i] = -1;
     for (int i = 0; i < count; i++) {
-        const fusec_tensor *tensor = &inputs[i];
-        int slot = find_slot(variant, tensor, i);
-        if (slot < 0 || tensors[slot])
+        int input = find_input(variant, &inputs[i], i);
+        size_t bytes;
+        if (input == ABSENT || tensors[input] ||
+            !match_shape(signature, &signature->inputs.items[input], &inputs[i], dims, &bytes) ||
+            !match_data(variant, input, &inputs[i], bytes))
             return false;
-        const Argument *argument = program->inputs.items[slot];
-        if ((Type)tensor->type != argument->type || tensor->rank != argument->rank ||
-            (tensor->rank && !tensor->shape))
-            return false;
-        take_dims(program, argument, tensor->shape, dims);
-        tensors[slot] = (void *)tensor;
+        tensors[input] = (void *)(bytes ? inputs[i].data : &inputs[i]); // which is never read
     }
-    for (int i = 0; i < program->given_dims; i++)
-        if (dims[i] < program->dims.items[i]->range.lo ||
-            dims[i] > program->dims.items[i]->range.hi)
-            return false;
-    for (int slot = 0; slot < count; slot++) {
-        const fusec_tensor *tensor = tensors[slot];
-        if (!has_expected_size(variant, slot, tensor, dims))
-            return false;
-        tensors[slot] = (void *)tensor->data;
-    }
+    for (int i = 0; i < signature->given_dims; i++) // one whose inputs are all bound
+        dims[i] = dims[i] < 0 ? signature->dims.items[i].range.lo : dims[i];
     return true;
+}
+
+bool takes_call(Ctx *scratch, const Variant *variant, const Call *call) {
+    const Signature *signature = variant->signature;
+    int64_t *dims = NEW_ARRAY(scratch, int64_t, signature->dims.count);
+    return match_inputs(variant, call->tensors, call->inputs.count,
+                        NEW_ARRAY(scratch, void *, call->inputs.count), dims) &&
+           fits_dims(signature, dims, NEW_ARRAY(scratch, Scalar, signature->calculations.count));
 }

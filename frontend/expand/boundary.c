@@ -1,47 +1,21 @@
 // The inputs and outputs of a model: joins what its file declares with what the user gives.
-#include "frontend/expand/expansion.h"
+#include "frontend/expand/input_sizes.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 const char *sequence_item_name(Ctx *ctx, const char *name, int number) {
     return format_string(ctx, "%s_%d", name, number);
 }
 
-// One tensor of the model's inputs.
-typedef struct {
-    const char *name;
-    const ModelInput *declared;
-    const InputSetting *setting; // may be NULL
-    Type type;
-    int rank;
-    Expr **shape;
-} Input;
-
 typedef struct {
     Interpreter *in;
-    LIST(Input *) inputs;
-    Scope *dims;
-    Text missing; // the flags for the dimensions that have no value
-    Map reported;
+    InputTensors inputs;
 } Boundary;
-
-static int64_t given_size(const Input *input, int axis) {
-    return input->setting && input->setting->array.rank > axis ? input->setting->array.shape[axis]
-                                                               : -1;
-}
-
-static ModelDim declared_dim(Ctx *ctx, const Input *input, int axis) {
-    ModelDim dim = input->declared->rank < 0 ? (ModelDim){-1, NULL} : input->declared->shape[axis];
-    if (dim.size < 0 && (!dim.name || !*dim.name))
-        dim.name = format_string(ctx, "%s_%d", input->name, axis);
-    return dim;
-}
 
 static void note_input(Boundary *boundary, const ModelInput *declared, const char *name) {
     Ctx *ctx = boundary->in->ctx;
     const InputSetting *setting = find_input_setting(boundary->in->options, name);
-    Input input = {name, declared, setting, declared->type, declared->rank, NULL};
+    InputTensor input = {name, declared, setting, declared->type, declared->rank, NULL};
     if (setting && setting->array.type && input.type && setting->array.type != input.type)
         fail(ctx, "the input %s is %s, but was given as %s", quote_string(ctx, name),
              type_name(input.type), type_name(setting->array.type));
@@ -58,7 +32,7 @@ static void note_input(Boundary *boundary, const ModelInput *declared, const cha
     if (input.rank >= MAX_RANK)
         fail(ctx, "the input %s must have fewer than %d axes", quote_string(ctx, name), MAX_RANK);
     input.shape = NEW_ARRAY(ctx, Expr *, input.rank);
-    PUSH(ctx, boundary->inputs, COPY_ARRAY(ctx, Input, &input, 1));
+    PUSH(ctx, boundary->inputs, COPY_ARRAY(ctx, InputTensor, &input, 1));
 }
 
 static void note_inputs(Boundary *boundary, const ModelInput *declared) {
@@ -68,7 +42,7 @@ static void note_inputs(Boundary *boundary, const ModelInput *declared) {
             note_input(boundary, declared, declared->name);
         return;
     }
-    if (!options->inputs.count && !declared->is_optional)
+    if (!options->inputs.count && !options->is_general && !declared->is_optional)
         fail(boundary->in->ctx,
              "the input %s is a sequence; add --shape %s=1x2x3 and so on, for each of its tensors",
              quote_string(boundary->in->ctx, declared->name),
@@ -81,75 +55,7 @@ static void note_inputs(Boundary *boundary, const ModelInput *declared) {
     }
 }
 
-// The value that --dim gives a named dimension, or else that an input does; NULL if there is none.
-static Expr *named_size(Boundary *boundary, const char *name) {
-    Interpreter *in = boundary->in;
-    const NamedValue *known = find_binding(boundary->dims, name);
-    const DimSetting *setting = find_dim_setting(in->options, name);
-    if (known || !setting)
-        return known ? known->value.expr : NULL;
-    Expr *size = setting->range.lo == setting->range.hi
-                     ? integer(in->ctx, setting->range.lo)
-                     : add_input_dim(in->graph, name, setting->range);
-    map_put_name(in->ctx, &in->symbol_names, name, size);
-    bind_name(in, boundary->dims, name, untyped(size));
-    return size;
-}
-
-static Expr *size_from_settings(Boundary *boundary, const Input *input, int axis) {
-    Interpreter *in = boundary->in;
-    ModelDim dim = declared_dim(in->ctx, input, axis);
-    int64_t given = given_size(input, axis);
-    Expr *size = dim.size >= 0 ? integer(in->ctx, dim.size) : NULL;
-    if (!size && find_dim_setting(in->options, dim.name))
-        size = named_size(boundary, dim.name);
-
-    if (size && given >= 0 && (given < size->range.lo || given > size->range.hi))
-        fail(in->ctx, "axis %d of the input %s has the size %s, but was given %" PRId64, axis,
-             quote_string(in->ctx, input->name), describe_value(in, untyped(size)), given);
-    if (size || given < 0)
-        return size;
-    if (!find_binding(boundary->dims, dim.name))
-        bind_name(in, boundary->dims, dim.name, integer_value(in, given));
-    return integer(in->ctx, given);
-}
-
-static Expr *size_from_other_inputs(Boundary *boundary, const Input *input, int axis) {
-    const char *name = declared_dim(boundary->in->ctx, input, axis).name;
-    Expr *size = named_size(boundary, name);
-    if (!size && !map_get_name(&boundary->reported, name)) {
-        map_put_name(boundary->in->ctx, &boundary->reported, name, boundary);
-        print(&boundary->missing, " --dim %s=N", name);
-    }
-    return size;
-}
-
-// A --dim that no input uses may be a slip for one that is missing.
-static const char *describe_stray_dim(const Boundary *boundary) {
-    Ctx *ctx = boundary->in->ctx;
-    FOR_EACH (DimSetting, setting, boundary->in->options->dims)
-        if (!find_binding(boundary->dims, setting->name))
-            return format_string(ctx, ". No input has a dimension called %s",
-                                 quote_string(ctx, setting->name));
-    return "";
-}
-
-static void find_shapes(Boundary *boundary) {
-    FOR_EACH (Input, input, boundary->inputs)
-        for (int axis = 0; axis < input->rank; axis++)
-            input->shape[axis] = size_from_settings(boundary, input, axis);
-    FOR_EACH (Input, input, boundary->inputs)
-        for (int axis = 0; axis < input->rank; axis++)
-            if (!input->shape[axis])
-                input->shape[axis] = size_from_other_inputs(boundary, input, axis);
-    if (boundary->missing.length)
-        fail(boundary->in->ctx, "%s no value; add%s (or NAME=LO..HI, to leave it to run time)%s",
-             boundary->reported.count > 1 ? "dimensions of the inputs have"
-                                          : "a dimension of an input has",
-             text_string(&boundary->missing), describe_stray_dim(boundary));
-}
-
-static Value add_input_tensor(Interpreter *in, const Input *input) {
+static Value add_input_tensor(Interpreter *in, const InputTensor *input) {
     check_element_count(in, (Exprs){input->shape, input->rank, input->rank});
     if (input->setting && input->setting->is_bound) {
         Array array = input->setting->array;
@@ -161,17 +67,17 @@ static Value add_input_tensor(Interpreter *in, const Input *input) {
 }
 
 void bind_model_inputs(Interpreter *in, Scope *scope, Scope *dims) {
-    Boundary boundary = {.in = in, .dims = dims, .missing = {.ctx = in->ctx}};
+    Boundary boundary = {.in = in};
     FOR_EACH (ModelInput, declared, in->model->graph->inputs)
         note_inputs(&boundary, declared);
     FOR_EACH (InputSetting, setting, in->options->inputs) {
         bool is_used = false;
-        FOR_EACH (Input, input, boundary.inputs)
+        FOR_EACH (InputTensor, input, boundary.inputs)
             is_used |= strcmp(input->name, setting->name) == 0;
         if (!is_used)
             fail(in->ctx, "the model has no input called %s", quote_string(in->ctx, setting->name));
     }
-    find_shapes(&boundary);
+    find_input_shapes(in, &boundary.inputs, dims);
     int next = 0;
     FOR_EACH (ModelInput, declared, in->model->graph->inputs) {
         Values tensors = {0};
@@ -195,7 +101,7 @@ void check_dim_names(Interpreter *in) {
     Map known = {0};
     Text open = {.ctx = in->ctx};
     FOR_EACH (ModelInput, declared, in->model->graph->inputs) {
-        Input input = {.name = declared->name, .declared = declared};
+        InputTensor input = {.name = declared->name, .declared = declared};
         for (int axis = 0; axis < declared->rank; axis++)
             if (declared->shape[axis].size < 0)
                 note_name(&known, &open, declared_dim(in->ctx, &input, axis).name);

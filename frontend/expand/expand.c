@@ -423,6 +423,8 @@ Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
                         .value_name = "size",
                         .steps_left = MAX_STEPS,
                         .place.guard = boolean(ctx, true)};
+    in->graph->can_reserve = options->can_reserve;
+    in->graph->answers = options->answers;
     in->scope = new_scope(in, NULL);
     return in;
 }
@@ -448,8 +450,10 @@ void require_known_ops(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOpt
     leave_place(ctx);
 }
 
-Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {
-    Interpreter *in = new_interpreter(ctx, schemas, model, options);
+void expand_once(Interpreter *in) {
+    Ctx *ctx = in->ctx;
+    const Model *model = in->model;
+    const ExpandOptions *options = in->options;
     const Names *outputs = options->outputs.count ? &options->outputs : &model->graph->outputs;
     Scope *scope = new_scope(in, NULL);
     in->graph->has_seed_of_each_kind = options->has_seed_of_each_kind;
@@ -464,5 +468,4 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
         check_dim_names(in);
     drop_folded_writers(in->graph);
     leave_place(ctx);
-    return in->graph;
 }

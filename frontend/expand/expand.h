@@ -16,8 +16,9 @@ typedef struct {
 // What is known of an input beyond the file's declaration: from --shape, --bind or an input file.
 typedef struct {
     const char *name;
-    Array array;   // `type` may be TYPE_NONE and `data` NULL; a size of -1 is left as declared
-    bool is_bound; // it is a constant, and not an input of the graph
+    Array array;        // `type` may be TYPE_NONE and `data` NULL; a size of -1 is left as declared
+    uint32_t open_axes; // a bit for each whose size is only that of one call, and stays open
+    bool is_bound;      // it is a constant, and not an input of the graph
     // Set by expansion: its `data` decided a shape, so the graph is right for that data alone. It
     // remains an input, which is not read.
     bool was_needed;
@@ -29,7 +30,18 @@ typedef struct {
     Names outputs;              // if any, the values at which to cut the graph
     bool allows_unused_dims;    // where one list of dimensions serves many models
     bool has_seed_of_each_kind; // as in Graph
+
+    // For the library; see ir/graph/assumptions.h.
+    bool can_reserve;
+    uint64_t answers;
+    // The graph should serve other calls than the one that `inputs` describe: open dimensions stay
+    // open, and an input's data is taken as a constant only where nothing else will do.
+    bool is_general;
+
+    Names pinned; // set by expansion: the open dimensions and the inputs that had to be constants
 } ExpandOptions;
+
+bool is_pinned(const ExpandOptions *options, const char *name);
 
 // NULL if there is none of that name.
 DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);

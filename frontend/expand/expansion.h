@@ -15,6 +15,8 @@ void add_model_output(Interpreter *in, const char *name, Value value);
 Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
                              ExpandOptions *options);
 
+void expand_once(Interpreter *in); // tries.c says how often
+
 // The one of a model's `functions`, by full name, that `node` calls; NULL if it calls none.
 ModelFunction *function_of(Ctx *ctx, const Map *functions, const ModelNode *node);
 

@@ -216,7 +216,7 @@ static Value run_dim(Interpreter *in, BuiltinCall call) {
     Expr *least = call.count > 1 ? as_index(in, call.values[1]) : integer(ctx, 0);
     Expr *most =
         has_most ? with_known_elements(in, as_index(in, call.values[2])) : integer(ctx, INT64_MAX);
-    if (!is_bounded(most) || !has_most)
+    if (most->range.hi >= LEAST_UNBOUNDED)
         size = settle_at_compile_time(in, size);
     Range range = {least->range.lo, most->range.hi};
     const char *name = call.count > 3 ? expect_string(in, call.values[3]) : in->value_name;
@@ -225,6 +225,15 @@ static Value run_dim(Interpreter *in, BuiltinCall call) {
         return untyped(symbol);
     REQUIRE(in, binary(ctx, OP_LE, symbol, most), "a size is out of range");
     return untyped(minimum(ctx, symbol, most)); // so that the bound can be proved
+}
+
+static Value run_decide(Interpreter *in, BuiltinCall call) {
+    Text message = {.ctx = in->ctx};
+    for (int i = 1; i < call.count; i++) {
+        Value part = call.values[i];
+        print(&message, "%s", part.kind == VALUE_STRING ? part.string : describe_value(in, part));
+    }
+    return bool_value(in, decide(in, truth_of(in, call.values[0]), text_string(&message)));
 }
 
 static Value run_sequence(Interpreter *in, BuiltinCall call) {
@@ -291,6 +300,7 @@ static const Builtin builtins[] = {
     {"sequence", 0, INT_MAX, run_sequence, false, 0},
     {"elements", 1, 1, run_elements, false, 0},
     {"kind", 1, 1, run_kind, false, 0},
+    {"decide", 2, INT_MAX, run_decide, false, 0},
     {"known", 1, 1, run_known, false, 0},
 };
 

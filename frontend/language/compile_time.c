@@ -1,8 +1,8 @@
 // The line between compile time and run time: folding a number, binding the inputs that decide it,
-// making a symbol of it, or saying which flag would help; and checking what cannot be proved.
+// assuming an answer, or saying which flag would help; and checking what cannot be proved.
 #include "frontend/language/interpreter.h"
 
-#include "ir/print/print.h"
+#include "ir/graph/assumptions.h"
 #include "passes/graph/fold.h"
 
 #include <string.h>
@@ -63,8 +63,7 @@ Expr *with_known_elements(Interpreter *in, Expr *expr) {
     Expr *known = resolve_loads(in->graph, expr);
     if (!(known->uses & USES_MEMORY))
         return known;
-    Look look = {.graph = in->graph};
-    Expr *formula = rewrite(in->ctx, known, USES_MEMORY, look_inside, &look);
+    Expr *formula = formula_of(in, known);
     return formula->uses & USES_MEMORY ? known : formula;
 }
 
@@ -75,30 +74,86 @@ static void visit_once(Ctx *ctx, Nodes *list, Map *seen, Node *node) {
     PUSH(ctx, *list, node);
 }
 
-// The inputs whose values decide `expr`, if they are all small; otherwise none.
-static Ports small_inputs_behind(Interpreter *in, Expr *expr) {
+// What decides a number: the inputs that it reads, and the symbols that the caller sets.
+typedef struct {
+    Ports inputs;
+    Exprs dims;
+    bool has_large_data;
+} Causes;
+
+static bool is_small_input(Interpreter *in, const Node *node) {
+    const InputSetting *setting = find_input_setting(in->options, node->name);
+    return most_elements(node) <= MAX_BOUND_ELEMENTS || (setting && setting->array.data);
+}
+
+// Notes what `expr` mentions, and what the symbols in it stand for.
+static void note_causes(Interpreter *in, Expr *expr, Causes *causes, Nodes *behind, Map *seen) {
     Ctx *ctx = in->ctx;
-    Exprs loads = {0};
+    Exprs roots = {0};
+    PUSH(ctx, roots, expr);
+    FOR_EACH (Expr, root, roots) {
+        Exprs parts = {0};
+        collect(ctx, root, OP_COUNT, &parts);
+        FOR_EACH (Expr, part, parts) {
+            if (part->op == OP_LOAD)
+                visit_once(ctx, behind, seen, part->node);
+            if (part->op != OP_VAR || part->var->kind != VAR_SYMBOL || map_get(seen, part))
+                continue;
+            map_put(ctx, seen, part, part);
+            Expr *definition = map_get(&in->definitions, part);
+            if (definition)
+                PUSH(ctx, roots, definition);
+            else if (has_expr(&in->graph->dims, part))
+                PUSH(ctx, causes->dims, part);
+            else
+                causes->has_large_data = true; // a loop's step, say
+        }
+    }
+}
+
+static Causes find_causes(Interpreter *in, Expr *expr) {
+    Ctx *ctx = in->ctx;
+    Causes causes = {.has_large_data = false};
     Nodes behind = {0};
     Map seen = {0};
-    collect(ctx, expr, OP_LOAD, &loads);
-    FOR_EACH (Expr, loaded, loads)
-        visit_once(ctx, &behind, &seen, loaded->node);
-    FOR_EACH (Node, node, behind) {
-        if (node->kind == NODE_INPUT && most_elements(node) > MAX_BOUND_ELEMENTS)
-            return (Ports){0};
-        Nodes sources = {0};
-        collect_sources(ctx, node, &sources);
-        FOR_EACH (Node, source, sources)
-            visit_once(ctx, &behind, &seen, source);
+    note_causes(in, expr, &causes, &behind, &seen);
+    for (int i = 0; i < behind.count && !causes.has_large_data; i++) {
+        Node *node = behind.items[i];
+        causes.has_large_data = node->kind == NODE_INPUT && !is_small_input(in, node);
+        Exprs roots = {0};
+        collect_expressions(ctx, node, &roots);
+        FOR_EACH (Expr, root, roots)
+            note_causes(in, root, &causes, &behind, &seen);
         FOR_EACH (Node, writer, node->writers)
             visit_once(ctx, &behind, &seen, writer);
     }
-    Ports ports = {0};
     FOR_EACH (Port, port, in->graph->inputs)
         if (map_get(&seen, port->node))
-            PUSH(ctx, ports, port);
-    return ports;
+            PUSH(ctx, causes.inputs, port);
+    causes.has_large_data |= map_get(&seen, in->graph->seed) != NULL;
+    return causes;
+}
+
+bool depends_on_large_data(Interpreter *in, Expr *expr) {
+    return find_causes(in, expr).has_large_data;
+}
+
+bool is_pinned(const ExpandOptions *options, const char *name) {
+    FOR_EACH (const char, pinned, options->pinned)
+        if (strcmp(pinned, name) == 0)
+            return true;
+    return false;
+}
+
+void pin(Interpreter *in, const char *name) {
+    if (!is_pinned(in->options, name))
+        PUSH(in->ctx, in->options->pinned, name);
+}
+
+static bool may_bind(Interpreter *in, const Port *port) {
+    const InputSetting *setting = find_input_setting(in->options, port->name);
+    return setting && setting->array.data && has_static_shape(port->node) &&
+           (!in->options->is_general || is_pinned(in->options, port->name));
 }
 
 // So that a node reports the check that its bound inputs fail, and not some size that follows.
@@ -113,107 +168,67 @@ static void decide_open_checks(Interpreter *in) {
 
 Expr *settle_at_compile_time(Interpreter *in, Expr *expr) {
     expr = with_known_elements(in, expr);
-    if (!(expr->uses & USES_MEMORY) || (expr->uses & (USES_INDEX | USES_LOCAL)))
+    if (!(expr->uses & USES_MEMORY) || (expr->uses & (USES_INDEX | USES_LOCAL)) ||
+        (in->options->is_general && !in->options->pinned.count))
         return expr;
-    Ports ports = small_inputs_behind(in, expr);
-    FOR_EACH (Port, port, ports) {
-        const InputSetting *setting = find_input_setting(in->options, port->name);
-        if (!setting || !setting->array.data || !has_static_shape(port->node))
+    Causes causes = find_causes(in, expr);
+    if (causes.has_large_data || !causes.inputs.count)
+        return expr;
+    FOR_EACH (Port, port, causes.inputs)
+        if (!may_bind(in, port))
             return expr;
-    }
-    FOR_EACH (Port, port, ports) {
+    FOR_EACH (Port, port, causes.inputs) {
         InputSetting *setting = find_input_setting(in->options, port->name);
         bind_input(in->graph, port->node, setting->array.data);
         setting->was_needed = true;
     }
-    if (!ports.count)
-        return expr;
     decide_open_checks(in);
     return with_known_elements(in, expr);
 }
 
-static void advise_binding(Interpreter *in, Text *text, Expr *expr) {
-    Ports ports = small_inputs_behind(in, expr);
-    FOR_EACH (Port, port, ports)
-        print(text, " --bind %s=FILE", port->name);
+Expr *formula_of(Interpreter *in, Expr *expr) {
+    return rewrite(in->ctx, expr, USES_MEMORY, look_inside, &(Look){.graph = in->graph});
 }
 
-static const char *unused_symbol_name(Interpreter *in, const char *wanted) {
-    const char *name = wanted;
-    for (int number = 2; map_get_name(&in->symbol_names, name); number++)
-        name = format_string(in->ctx, "%s_%d", wanted, number);
-    map_put_name(in->ctx, &in->symbol_names, name, in);
-    return name;
-}
-
-Expr *new_dimension(Interpreter *in, Expr *expr, const char *name, Range range) {
-    if (expr->uses & (USES_INDEX | USES_LOCAL))
-        reject(in, "a size cannot depend on an index, or on a kernel's variable");
-    name = unused_symbol_name(in, name);
-    range.lo = expr->range.lo > range.lo && expr->range.lo <= range.hi ? expr->range.lo : range.lo;
-    range.hi = expr->range.hi < range.hi && expr->range.hi >= range.lo ? expr->range.hi : range.hi;
-    const DimSetting *setting = find_dim_setting(in->options, name);
-    if (setting && setting->range.lo <= range.hi && setting->range.hi >= range.lo) {
-        range.lo = setting->range.lo > range.lo ? setting->range.lo : range.lo;
-        range.hi = setting->range.hi < range.hi ? setting->range.hi : range.hi;
+// What the user has not bounded is pinned, and expansion starts again. The flags are for the rest.
+void fail_unknown(Interpreter *in, const char *problem, Expr *expr) {
+    Causes causes = find_causes(in, expr);
+    if (causes.has_large_data)
+        reject(in, "%s, since it depends on the data", problem);
+    Text flags = {.ctx = in->ctx};
+    FOR_EACH (Port, port, causes.inputs) {
+        if (in->options->is_general)
+            pin(in, port->name);
+        print(&flags, " --bind %s=FILE", port->name);
     }
-    Expr *symbol = add_dim(in->graph, name, expr, range);
-    if (symbol != expr)
-        map_put(in->ctx, &in->definitions, symbol, expr);
-    return symbol;
-}
-
-// A symbol, and the region in which it is set.
-typedef struct {
-    Expr *symbol;
-    const Nodes *region;
-} MadeSymbol;
-
-Expr *as_symbolic(Interpreter *in, Expr *expr, const char *name) {
-    expr = settle_at_compile_time(in, expr);
-    if (is_plain_size(expr))
-        return expr;
-    Look look = {.graph = in->graph};
-    Expr *formula = rewrite(in->ctx, expr, USES_MEMORY, look_inside, &look);
-    MadeSymbol *made = map_get(&in->symbols, formula);
-    if (!made || (made->region != in->graph->region && made->region != &in->graph->nodes)) {
-        made = NEW(in->ctx, MadeSymbol);
-        made->symbol = new_dimension(in, expr, name ? name : in->value_name, formula->range);
-        made->region = in->graph->region;
-        map_put(in->ctx, &in->symbols, formula, made);
+    FOR_EACH (Expr, dim, causes.dims) {
+        if (!find_dim_setting(in->options, dim->var->name))
+            pin(in, dim->var->name);
+        print(&flags, " --dim %s=N", dim->var->name);
     }
-    return made->symbol;
-}
-
-bool is_bounded(const Expr *size) {
-    return is_constant(size) || size->range.hi < LEAST_UNBOUNDED;
-}
-
-void fail_unknown(Interpreter *in, const char *problem, Expr *expr, bool needs_constant) {
-    Text binds = {.ctx = in->ctx}, dims = {.ctx = in->ctx};
-    Exprs variables = {0};
-    advise_binding(in, &binds, expr);
-    collect(in->ctx, expr, OP_VAR, &variables);
-    FOR_EACH (Expr, symbol, variables) {
-        bool has_bounds = is_bounded(symbol) && symbol->range.lo > -LEAST_UNBOUNDED;
-        if (symbol->var->kind != VAR_SYMBOL || (has_bounds && !needs_constant))
-            continue;
-        Expr *definition = map_get(&in->definitions, symbol);
-        if (definition)
-            advise_binding(in, &binds, definition);
-        print(&dims, " --dim %s=%s", symbol->var->name, needs_constant ? "N" : "LO..HI");
-    }
-    if (!binds.length && !dims.length)
+    if (!flags.length)
         reject(in, "%s", problem);
-    fail(in->ctx, "%s; add%s%s%s", problem, text_string(&binds),
-         binds.length && dims.length ? " or" : "", text_string(&dims));
+    fail(in->ctx, "%s; add%s", problem, flags.chars);
 }
 
 int64_t constant_integer(Interpreter *in, Value value) {
     Expr *expr = settle_at_compile_time(in, as_index(in, value));
     if (!is_constant(expr))
-        fail_unknown(in, "a number that must be known at compile time is not", expr, true);
+        fail_unknown(in, "a number that must be known at compile time is not", expr);
     return expr->value.i;
+}
+
+bool is_assumed(Interpreter *in, Expr *condition) {
+    return can_guard(in->graph, condition) ? add_guard(in->graph, condition) : is_true(condition);
+}
+
+bool decide(Interpreter *in, Expr *condition, const char *message) {
+    condition = settle_at_compile_time(in, condition);
+    if (is_constant(condition) || can_guard(in->graph, condition))
+        return is_assumed(in, condition);
+    if (in_scalar_code(in))
+        reject(in, "a run-time condition cannot be decided in scalar code");
+    return add_question(in->graph, condition, message);
 }
 
 Expr *unproved(Interpreter *in, Expr *condition) {
@@ -226,7 +241,7 @@ Expr *unproved(Interpreter *in, Expr *condition) {
             condition =
                 binary(ctx, OP_OR, less(ctx, index->var->extent, integer(ctx, 1)), condition);
     condition = with_known_elements(in, condition);
-    return is_true(condition) ? NULL : condition;
+    return is_assumed(in, condition) ? NULL : condition;
 }
 
 void add_unproved(Interpreter *in, Expr *condition, const char *message) {

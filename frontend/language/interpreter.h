@@ -112,12 +112,17 @@ struct Interpreter {
     Map finished; // the buffers that have been read outside a kernel
     // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes
     // that nothing reads are pruned, and the bits remain only where the model needs them.
-    Map f16_numbers;  // by the expression of the bits
-    Map f16_nodes;    // by the node of the bits
-    Map globals;      // builtins, types and ops that have been looked up
-    Map symbols;      // the symbol that was made for a run-time expression
-    Map symbol_names; // those that are taken
-    Map definitions;  // the other way round
+    Map f16_numbers;                    // by the expression of the bits
+    Map f16_nodes;                      // by the node of the bits
+    Map globals;                        // builtins, types and ops that have been looked up
+    Map symbols;                        // the symbol that was made for a run-time expression
+    Map symbol_names;                   // those that are taken
+    Map definitions;                    // the other way round
+    LIST(const char *) taken_names;     // the same, in order
+    Map sizes;                          // likewise, the bounded symbol for a size
+    Map invented;                       // the symbols whose bounds the compiler chose
+    LIST(DimSetting *) suggested;       // the bounds that generated C lacks, with values to try
+    const char *first_suggestion_cause; // NULL if that is a dimension of an input
 };
 
 // values.c: making values, and taking them apart.
@@ -177,16 +182,20 @@ Value scalar_unary(Interpreter *in, Operator operation, Value a);
 Value scalar_select(Interpreter *in, Expr *condition, Value then, Value otherwise);
 
 // compile_time.c: what is known at compile time, and what must wait for run time.
-enum { LEAST_UNBOUNDED = 1 << 30 }; // the range of an i32 is no real bound on a size
 bool in_scalar_code(const Interpreter *in);
-Expr *with_known_elements(Interpreter *in, Expr *expr);    // in place of their loads
-Expr *settle_at_compile_time(Interpreter *in, Expr *expr); // likewise, binding inputs if that helps
-Expr *as_symbolic(Interpreter *in, Expr *expr, const char *name); // constants and symbols only
-Expr *new_dimension(Interpreter *in, Expr *expr, const char *name, Range range);
+Expr *with_known_elements(Interpreter *in, Expr *expr); // with the elements that are known put in
+Expr *settle_at_compile_time(Interpreter *in,
+                             Expr *expr);      // likewise, binding inputs if that is allowed
+Expr *formula_of(Interpreter *in, Expr *expr); // with small computations written out
 int64_t constant_integer(Interpreter *in, Value value);
-bool is_bounded(const Expr *size);
-_Noreturn void fail_unknown(Interpreter *in, const char *problem, Expr *expr, bool needs_constant);
-Expr *unproved(Interpreter *in, Expr *condition); // what is left to check here; NULL if nothing
+bool depends_on_large_data(Interpreter *in, Expr *expr); // so no flag can make it a constant
+_Noreturn void fail_unknown(Interpreter *in, const char *problem, Expr *expr);
+void pin(Interpreter *in, const char *name);
+
+// The truth of a condition that the graph's form hangs on, by a guard or a question if need be.
+bool decide(Interpreter *in, Expr *condition, const char *message);
+bool is_assumed(Interpreter *in, Expr *condition); // it is proved, or else a guard finds it true
+Expr *unproved(Interpreter *in, Expr *condition);  // what is left to check here; NULL if nothing
 void add_unproved(Interpreter *in, Expr *condition, const char *message);
 
 // The message is built only if it may be needed.
@@ -197,14 +206,25 @@ void add_unproved(Interpreter *in, Expr *condition, const char *message);
             add_unproved(in, left_to_check, format_string((in)->ctx, __VA_ARGS__));                \
     } while (0)
 
+// sizes.c: symbols for run-time numbers, and bounds for those that are sizes.
+enum { LEAST_UNBOUNDED = 1 << 30 }; // the range of an i32 is no real bound on a size
+Expr *as_symbolic(Interpreter *in, Expr *expr, const char *name); // constants and symbols only
+Expr *new_dimension(Interpreter *in, Expr *expr, const char *name, Range range);
+Expr *as_size(Interpreter *in, Expr *size); // checked, and bounded
+void forget_names_since(Interpreter *in, int taken_count);
+int64_t choose_bound(Interpreter *in, const char *name); // for a size that has none of its own
+void check_bound(Interpreter *in, Expr *size, const char *name, int64_t bound);
+Range range_around(int64_t size, int bits); // the band of sizes that one compilation serves
+
 // tensors.c: reading and defining tensors.
 typedef Value (*ElementRule)(Interpreter *in, const Exprs *indices, void *state);
 int rank_of(Value tensor);
 Exprs shape_of(Value tensor);
 Exprs as_indices(Interpreter *in, Value value);
 Exprs as_shape(Interpreter *in, Value value);
-void check_shape(Interpreter *in, Exprs shape); // for a tensor: within the limits, and bounded
+void check_shape(Interpreter *in, Exprs shape);         // for a tensor: within the limits
 void check_element_count(Interpreter *in, Exprs shape); // one of those limits
+Expr *has_fewer_elements(Ctx *ctx, Exprs shape, double limit);
 Exprs checked_indices(Interpreter *in, Value tensor, Value indices);
 Expr *is_within(Ctx *ctx, Expr *index, Expr *size);
 Value select_item(Interpreter *in, const Value *items, int first, int count, Expr *position);
@@ -273,7 +293,13 @@ void run_statements(Interpreter *in, const Syntaxes *statements);
 Value run_body(Interpreter *in, const Syntaxes *body, Scope *scope, int output_count);
 void assign_results(Interpreter *in, const Syntaxes *targets, Value results);
 
-// regions.c: branches and loops over tensors, at run time.
+// flat_buffers.c: room for tensors whose shapes are not known when it is made.
+Value new_flat_buffer(Interpreter *in, Type type, int64_t capacity);
+Value flatten_tensor(Interpreter *in, Value tensor);
+void write_flat(Interpreter *in, Value buffer, Value tensor);
+Value read_flat(Interpreter *in, Value buffer, Exprs shape); // that of what was written
+
+// branches.c, loops.c: over tensors, at run time.
 typedef Value (*BranchRule)(Interpreter *in, int branch, const void *state);
 Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void *state);
 _Noreturn void fail_on_conflict(Interpreter *in, Value value);

@@ -15,14 +15,24 @@ static Expr *is_one(Ctx *ctx, Expr *size) {
 }
 
 static Expr *broadcast_size(Ctx *ctx, Expr *a, Expr *b) {
-    if (is_integer(a, 1) || is_integer(b, 1))
-        return is_integer(a, 1) ? b : a;
     if (is_constant(a) || is_constant(b))
         return is_constant(a) ? a : b;
     if (is_false(is_one(ctx, a)) || is_false(is_one(ctx, b)))
         return is_false(is_one(ctx, a)) ? a : b;
     return a->range.lo > 0 && b->range.lo > 0 ? maximum(ctx, a, b)
                                               : choose(ctx, is_one(ctx, a), b, a);
+}
+
+// The common size, if the call shows which of the two it is; otherwise NULL.
+static Expr *assume_broadcast(Interpreter *in, Expr *a, Expr *b) {
+    Ctx *ctx = in->ctx;
+    if (is_integer(a, 1) || is_integer(b, 1))
+        return is_integer(a, 1) ? b : a;
+    if (is_assumed(in, binary(ctx, OP_EQ, a, b)))
+        return b->length < a->length || is_constant(b) ? b : a;
+    if (is_assumed(in, is_one(ctx, b)))
+        return a;
+    return is_assumed(in, is_one(ctx, a)) ? b : NULL;
 }
 
 Exprs broadcast_shapes(Interpreter *in, Exprs a, Exprs b) {
@@ -34,8 +44,9 @@ Exprs broadcast_shapes(Interpreter *in, Exprs a, Exprs b) {
         Expr *y = back <= b.count ? b.items[b.count - back] : integer(ctx, 1);
         if (x != y && maximum(ctx, x, integer(ctx, 0)) == maximum(ctx, y, integer(ctx, 0)))
             x = y = x->range.lo < 0 ? x : y; // a size is never negative, whatever its range says
-        shape.items[rank - back] = x == y ? x : as_symbolic(in, broadcast_size(ctx, x, y), NULL);
-        if (x != y)
+        Expr *assumed = x == y ? x : assume_broadcast(in, x, y);
+        shape.items[rank - back] = assumed ? assumed : as_size(in, broadcast_size(ctx, x, y));
+        if (!assumed)
             REQUIRE(in,
                     binary(ctx, OP_OR, binary(ctx, OP_EQ, x, y),
                            binary(ctx, OP_OR, is_one(ctx, x), is_one(ctx, y))),
@@ -201,22 +212,13 @@ static Value reshaped_element(Interpreter *in, const Exprs *indices, void *state
     return element_at(in, reshaping->source, read.items);
 }
 
-// A product of sizes that wraps could pass for a small one.
-static Expr *is_countable(Ctx *ctx, Exprs shape) {
-    if (most_of(shape.items, shape.count) < INT64_MAX)
-        return boolean(ctx, true);
-    Expr *count = number(ctx, TYPE_F64, 1);
-    FOR_EACH (Expr, size, shape)
-        count = multiply(ctx, count, cast(ctx, TYPE_F64, size));
-    return less(ctx, count, number(ctx, TYPE_F64, 0x1p62));
-}
-
 Value reshape_tensor(Interpreter *in, Value tensor, Exprs shape) {
     Ctx *ctx = in->ctx;
     check_shape(in, shape);
     Expr *fits = binary(ctx, OP_EQ, product(ctx, tensor.node->shape, rank_of(tensor)),
                         product(ctx, shape.items, shape.count));
-    fits = binary(ctx, OP_AND, fits, is_countable(ctx, shape));
+    if (most_of(shape.items, shape.count) == INT64_MAX)
+        fits = binary(ctx, OP_AND, fits, has_fewer_elements(ctx, shape, 0x1p62));
     REQUIRE(in, fits, "%s cannot be reshaped to %s", describe_value(in, tensor),
             describe_shape(ctx, shape));
     if (is_false(fits)) // in a branch, which will fail if it runs

@@ -130,8 +130,7 @@ static Outcome run_if(Interpreter *in, const Syntax *statement, const Rest *rest
         return (Outcome){true,
                          run_branches(in, condition, run_to_return, &(Fork){statement, rest})};
     else
-        fail_unknown(in, "a loop can return only on a condition known at compile time", condition,
-                     true);
+        fail_unknown(in, "a loop can return only on a condition known at compile time", condition);
     return (Outcome){0};
 }
 

@@ -1,8 +1,6 @@
 // Reading the elements of tensors, and defining tensors by a rule for each element.
 #include "frontend/language/interpreter.h"
 
-#include "ir/print/print.h"
-
 #include <inttypes.h>
 
 int rank_of(Value tensor) {
@@ -28,11 +26,7 @@ Exprs as_shape(Interpreter *in, Value value) {
     for (int axis = 0; axis < shape.count; axis++) {
         if (list.items[axis].has_wrapped)
             REQUIRE(in, boolean(in->ctx, false), "a size does not fit in 64 bits");
-        Expr *size = shape.items[axis] = as_symbolic(in, shape.items[axis], NULL);
-        REQUIRE(in, less(in->ctx, integer(in->ctx, -1), size), "the size %s is negative",
-                describe_expr(in->ctx, size));
-        if (size->range.hi < 0) // in a branch, which will fail if it runs
-            shape.items[axis] = integer(in->ctx, 0);
+        shape.items[axis] = as_size(in, shape.items[axis]);
     }
     return shape;
 }
@@ -47,16 +41,23 @@ void check_element_count(Interpreter *in, Exprs shape) {
              describe_shape(in->ctx, shape), MAX_TENSOR_BYTES);
 }
 
+// In floats, since a product of sizes that wraps could pass for a small one.
+Expr *has_fewer_elements(Ctx *ctx, Exprs shape, double limit) {
+    Expr *count = number(ctx, TYPE_F64, 1);
+    FOR_EACH (Expr, size, shape)
+        count = multiply(ctx, count, cast(ctx, TYPE_F64, size));
+    return less(ctx, count, number(ctx, TYPE_F64, limit));
+}
+
 void check_shape(Interpreter *in, Exprs shape) {
     if (shape.count >= MAX_RANK)
         fail(in->ctx, "a tensor must have fewer than %d axes", MAX_RANK);
     check_element_count(in, shape);
-    FOR_EACH (Expr, size, shape)
-        if (!is_bounded(size))
-            fail_unknown(
-                in,
-                format_string(in->ctx, "the size %s has no bound", describe_expr(in->ctx, size)),
-                size, false);
+    if (!in->graph->can_reserve || count_at_bounds(shape.items, shape.count) < 0x1p56 ||
+        !product(in->ctx, shape.items, shape.count)->needs_data)
+        return;
+    Expr *fits = has_fewer_elements(in->ctx, shape, (double)MAX_TENSOR_BYTES);
+    add_requirement(in->graph, fits, "a size that comes from the data is too large for memory");
 }
 
 static Exprs one_index_per_axis(Interpreter *in, Value tensor, Value indices) {

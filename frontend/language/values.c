@@ -1,6 +1,7 @@
 // Values and scopes: making them, taking them apart, and describing them in messages.
 #include "frontend/language/interpreter.h"
 
+#include "ir/base/embedded.h"
 #include "ir/print/print.h"
 
 #include <stdarg.h>
@@ -8,13 +9,21 @@
 
 enum { MOST_ITEMS_DESCRIBED = 12 };
 
+// The source of a built-in schema would tell a user nothing.
+static bool is_built_in(const char *path) {
+    for (const EmbeddedFile *file = schema_files; file->path; file++)
+        if (file->path == path)
+            return true;
+    return false;
+}
+
 void reject(Interpreter *in, const char *format, ...) {
     char cause[MESSAGE_SIZE / 4];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    if (!in->position.source)
+    if (!in->position.source || is_built_in(in->position.source->path))
         fail(in->ctx, "%s", cause);
     fail_at(in->ctx, in->position, cause);
 }

@@ -97,7 +97,9 @@ const char *explain_stand_in(Bytes bytes) {
 
 const char *explain_wrong_model(Bytes bytes) {
     if (is_npz(bytes))
-        return "this is a numpy .npz archive of arrays, not a model; give it as inputs, after -i";
+        return "this is a numpy .npz archive of arrays, not a model. Inputs go after -i; if it "
+               "holds "
+               "weights, export the model to ONNX";
     if (is_zip(bytes))
         return "this is a zip archive; unzip it if it holds a model, or export to ONNX if PyTorch "
                "or Keras saved it";

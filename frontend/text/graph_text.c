@@ -193,7 +193,12 @@ static Value run_write(Interpreter *in, const Callable *self, const Arguments *a
         leading.items[axis] =
             wrap_index(in, as_symbolic(in, leading.items[axis], NULL), shape.items[axis]);
     Exprs rest = {shape.items + leading.count, rank_of(value), rank_of(value)};
-    value = conform_tensor(in, value, rest, "the value that is written");
+    if (!leading.count && rank_of(value) == 1) // it may fill only the start
+        REQUIRE(in, less_or_equal(in->ctx, value.node->shape[0], shape.items[0]),
+                "%s cannot be written to %s", describe_value(in, value),
+                describe_value(in, buffer));
+    else
+        value = conform_tensor(in, value, rest, "the value that is written");
     add_write(in->graph, buffer.node, leading.count, leading.items, value.node);
     return buffer;
 }

@@ -68,9 +68,8 @@ static const OpenFile *open_pipe(Ctx *ctx, const char *path) {
     return take_descriptor(ctx, path, fcntl(drain_pipe(ctx, path), F_DUPFD_CLOEXEC, 0));
 }
 
-Bytes read_part(Ctx *ctx, const OpenFile *file, size_t offset, size_t size) {
-    uint8_t *data = allocate_data(ctx, size);
-    prefer_huge_pages(data, size);
+void read_into(Ctx *ctx, const OpenFile *file, size_t offset, size_t size, void *destination) {
+    uint8_t *data = destination;
     for (size_t at = 0; at < size;) {
         ssize_t count = pread(file->descriptor, data + at, size - at, (off_t)(offset + at));
         if (count < 0 && errno != EINTR)
@@ -79,6 +78,12 @@ Bytes read_part(Ctx *ctx, const OpenFile *file, size_t offset, size_t size) {
             fail(ctx, "cannot read %s: it was cut short meanwhile", file->path);
         at += count < 0 ? 0 : (size_t)count;
     }
+}
+
+Bytes read_part(Ctx *ctx, const OpenFile *file, size_t offset, size_t size) {
+    uint8_t *data = allocate_data(ctx, size);
+    prefer_huge_pages(data, size);
+    read_into(ctx, file, offset, size, data);
     return (Bytes){data, size};
 }
 

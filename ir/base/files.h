@@ -35,6 +35,7 @@ const OpenFile *open_file(Ctx *ctx, const char *path);
 
 // Reads into memory from allocate_data, and fails if the file ends too soon.
 Bytes read_part(Ctx *ctx, const OpenFile *file, size_t offset, size_t size);
+void read_into(Ctx *ctx, const OpenFile *file, size_t offset, size_t size, void *destination);
 
 bool is_ours_alone(const struct stat *status);
 

@@ -24,8 +24,7 @@ typedef struct {
 typedef struct {
     Ctx *ctx;
     const Program *program;
-    void *workspace;
-    void *const *tensors;
+    const Invocation *invocation;
     Map routines;
 } Evaluation;
 
@@ -59,13 +58,13 @@ static void *find_data(const Evaluation *evaluation, const Buffer *buffer) {
     case BUFFER_STACK:
         return allocate(evaluation->ctx, (size_t)buffer->count, (size_t)type_size(buffer->type));
     case BUFFER_INPUT:
-        return evaluation->tensors[buffer->index];
+        return evaluation->invocation->tensors[buffer->index];
     case BUFFER_OUTPUT:
-        return evaluation->tensors[evaluation->program->inputs.count + buffer->index];
+        return evaluation->invocation->tensors[evaluation->program->inputs.count + buffer->index];
     case BUFFER_CONSTANT:
         return (void *)buffer->data;
     default:
-        return buffer->count ? (char *)evaluation->workspace + buffer->offset : NULL;
+        return buffer->count ? (char *)evaluation->invocation->workspace + buffer->offset : NULL;
     }
 }
 
@@ -75,7 +74,12 @@ static const Memory *prepare_memory(Preparation *p, const Buffer *buffer) {
     Memory *memory = map_get(&p->memories, buffer);
     if (!memory) {
         memory = NEW(p->ctx, Memory);
-        *memory = (Memory){.data = find_data(p->evaluation, buffer), .count = buffer->count};
+        void *const *slots = p->evaluation->invocation->slots;
+        memory->count = buffer->count;
+        if (buffer->has_slot && slots)
+            memory->slot = &slots[buffer->slot];
+        else
+            memory->data = find_data(p->evaluation, buffer);
         map_put(p->ctx, &p->memories, buffer, memory);
     }
     return memory;
@@ -203,7 +207,7 @@ static Routine *prepare_function(Evaluation *evaluation, const Function *functio
     return routine;
 }
 
-static void prepare_call(Preparation *p, Control *call) {
+static void prepare_kernel_call(Preparation *p, Control *call) {
     const Stmt *stmt = call->stmt;
     int buffers = stmt->callee->buffers.count, scalars = stmt->callee->scalars.count;
     call->callee = prepare_function(p->evaluation, stmt->callee);
@@ -219,8 +223,11 @@ static void prepare_control(Preparation *p, const Stmt *stmt) {
     Control *control = NEW(p->ctx, Control);
     Step step = {STEP_CONTROL, .control = control};
     control->stmt = stmt;
+    control->invocation = p->evaluation->invocation;
     if (stmt->kind == STMT_CALL) {
-        prepare_call(p, control);
+        prepare_kernel_call(p, control);
+    } else if (stmt->kind == STMT_RESERVE) {
+        step.operands[0] = prepare_value(p, stmt->value)->lanes;
     } else if (stmt->kind == STMT_FOR) {
         step.operands[0] = prepare_value(p, stmt->target->var->extent)->lanes;
         StepScope *outer = open_scope(p);
@@ -251,7 +258,7 @@ static void prepare_statement(Preparation *p, const Stmt *stmt) {
 
 typedef struct {
     Evaluation evaluation;
-    int64_t *dims, steps_left;
+    int64_t steps_left;
     int status;
 } Run;
 
@@ -262,7 +269,7 @@ static void run_entry(Ctx *ctx, void *argument) {
     Scalar *dims = NEW_ARRAY(ctx, Scalar, program->dims.count);
     open_scope(&p);
     for (int n = 0; n < program->dims.count; n++) {
-        dims[n].i = n < program->given_dims ? run->dims[n] : 0;
+        dims[n].i = n < program->given_dims ? run->evaluation.invocation->dims[n] : 0;
         set_value(&p, program->dims.items[n], &dims[n], p.scope, true);
     }
     FOR_EACH (Expr, symbol, program->private_symbols)
@@ -270,41 +277,22 @@ static void run_entry(Ctx *ctx, void *argument) {
     Steps steps = close_scope(&p, NULL, &program->entry);
     run->status = run_steps(&steps, &run->steps_left);
     for (int n = program->given_dims; n < program->dims.count; n++)
-        run->dims[n] = dims[n].i;
+        run->evaluation.invocation->dims[n] = dims[n].i;
 }
 
-static int evaluate(const Program *program, void *workspace, void *const *tensors, int64_t *dims,
-                    int64_t steps) {
+static int evaluate(const Program *program, const Invocation *invocation, int64_t steps) {
     Ctx *ctx = create_context();
-    Run run = {{ctx, program, workspace, tensors, {0}}, dims, steps, -1};
+    Run run = {{ctx, program, invocation, {0}}, steps, -1};
     if (ctx)
         protect(ctx, run_entry, &run);
     destroy_context(ctx);
     return run.status;
 }
 
-int evaluate_program(const Program *program, void *workspace, void *const *tensors, int64_t *dims) {
-    return evaluate(program, workspace, tensors, dims, INT64_MAX);
+int evaluate_program(const Program *program, const Invocation *invocation) {
+    return evaluate(program, invocation, INT64_MAX);
 }
 
 int evaluate_within(const Program *program, void *workspace, void *const *tensors, int64_t steps) {
-    return evaluate(program, workspace, tensors, NULL, steps);
-}
-
-static Scalar evaluate_scalar(const Expr *expr, const Exprs *symbols, const int64_t *values) {
-    if (expr->op == OP_CONST)
-        return expr->value;
-    for (int n = 0; expr->op == OP_VAR && n < symbols->count; n++)
-        if (symbols->items[n] == expr)
-            return (Scalar){.i = values[n]};
-    assert(expr->op >= OP_ADD && expr->op <= OP_LIBM);
-    Scalar operands[3], result;
-    for (int n = 0; n < expr->count; n++)
-        operands[n] = evaluate_scalar(expr->operands[n], symbols, values);
-    apply_operation(expr, (const Scalar *[]){operands, operands + 1, operands + 2}, &result, 1);
-    return result;
-}
-
-int64_t evaluate_dimension(const Expr *dimension, const Exprs *symbols, const int64_t *values) {
-    return evaluate_scalar(dimension, symbols, values).i;
+    return evaluate(program, &(Invocation){.workspace = workspace, .tensors = tensors}, steps);
 }

@@ -10,15 +10,16 @@
 // The address of the lanes that are in use, having checked that the buffer holds them.
 static char *locate(const Access *access, int count) {
     const Memory *memory = access->memory;
+    char *data = memory->slot ? *memory->slot : memory->data;
     if (access->expr->op == OP_GATHER) {
         for (int l = 0; l < count; l++)
             assert((uint64_t)access->offset[l].i < (uint64_t)memory->count);
-        return memory->data;
+        return data;
     }
     int64_t first = access->offset->i;
     int64_t last = first + (count - 1) * access->expr->value.i;
     assert(first >= 0 && first < memory->count && last >= 0 && last < memory->count);
-    return memory->data + first * access->size;
+    return data + first * access->size;
 }
 
 // Where lane `l` is, in elements from what `locate` gave.
@@ -129,6 +130,12 @@ static int run_control(const Step *step, int64_t *steps_left) {
         return run_steps(value->i ? &control->body : &control->otherwise, steps_left);
     case STMT_CHECK:
         return value->i ? 0 : control->stmt->status;
+    case STMT_RESERVE: {
+        const Invocation *invocation = control->invocation;
+        int slot = control->stmt->buffers[0]->slot;
+        return invocation->reserve(invocation->reserver, slot, value->i) ? 0
+                                                                         : control->stmt->status;
+    }
     default:
         return run_call(control, steps_left);
     }

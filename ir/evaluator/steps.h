@@ -3,11 +3,13 @@
 #ifndef FUSEC_IR_EVALUATOR_STEPS_H
 #define FUSEC_IR_EVALUATOR_STEPS_H
 
+#include "ir/loops/invocation.h"
 #include "ir/loops/program.h"
 
 // What a buffer stands for during a call.
 typedef struct {
     char *data;
+    void *const *slot; // if set, holds the data, which may move
     int64_t count;
 } Memory;
 
@@ -42,6 +44,7 @@ typedef struct {
 
 typedef struct {
     const Stmt *stmt;
+    const Invocation *invocation;
     Steps body, otherwise; // a while loop computes its condition in `otherwise`
     Routine *callee;
     const Memory **memories;

@@ -227,8 +227,15 @@ static int64_t two_bytes_widened(int64_t word, Type type) {
 }
 
 void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *result, int lanes) {
+    Operation operation = {expr->op, expr->type, expr->operands[0]->type, expr->count,
+                           .subject = expr->subject};
+    apply_to_lanes(&operation, operands, result, lanes);
+}
+
+void apply_to_lanes(const Operation *expr, const Scalar *const *operands, Scalar *result,
+                    int lanes) {
     Op op = expr->op;
-    Type type = expr->operands[0]->type;
+    Type type = expr->operand_type;
     const Scalar *a = operands[0], *b = operands[expr->count > 1], *c = operands[expr->count - 1];
     if (op == OP_SELECT)
         EACH_LANE(i, a[l].i ? b[l].i : c[l].i);

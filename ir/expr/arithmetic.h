@@ -8,6 +8,21 @@
 // are taken from `expr`; operands[n] has the lanes of its nth operand.
 void apply_operation(const Expr *expr, const Scalar *const *operands, Scalar *result, int lanes);
 
+// Likewise where there is no expression.
+typedef struct {
+    Op op;
+    Type type, operand_type; // of the result, and of the first operand
+    int count;
+    union { // as in Expr
+        const void *subject;
+        const LibmFunction *function;
+        const DotForm *dot;
+    };
+} Operation;
+
+void apply_to_lanes(const Operation *expr, const Scalar *const *operands, Scalar *result,
+                    int lanes);
+
 // `value` wrapped or rounded to a machine type.
 Scalar fit_to_type(Type type, Scalar value);
 

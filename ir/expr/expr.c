@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <string.h>
 
+enum { LIKELY_FROM_DATA = 64 };
+
 ExprTable *expr_table(Ctx *ctx) {
     if (!ctx->exprs)
         ctx->exprs = NEW(ctx, ExprTable);
@@ -65,12 +67,14 @@ static void derive_facts(Ctx *ctx, Expr *expr) {
     }
     if (expr->op == OP_LOAD || expr->op == OP_READ || expr->op == OP_GATHER)
         expr->uses = USES_MEMORY;
+    expr->needs_data = expr->op == OP_VAR ? !expr->var->is_given : expr->uses != 0;
     expr->length = 1;
     for (int i = 0; i < expr->count; i++) {
         const Expr *operand = expr->operands[i];
         if (__builtin_add_overflow(expr->length, operand->length, &expr->length))
             expr->length = INT_MAX;
         expr->uses |= operand->uses;
+        expr->needs_data |= operand->needs_data;
         expr->var_bits |= operand->var_bits;
         if (expr->depth <= operand->depth)
             expr->depth = operand->depth + 1;
@@ -140,8 +144,14 @@ static Expr *new_var(Ctx *ctx, Var var, Type type, int lanes, Range range) {
     return intern(ctx, &form, NULL);
 }
 
+Expr *new_size(Ctx *ctx, Var var, Range range) {
+    var.kind = VAR_SYMBOL;
+    var.slot = -1;
+    return new_var(ctx, var, TYPE_I64, 1, range);
+}
+
 Expr *new_symbol(Ctx *ctx, const char *name, Range range) {
-    return new_var(ctx, (Var){.kind = VAR_SYMBOL, .name = name, .slot = -1}, TYPE_I64, 1, range);
+    return new_size(ctx, (Var){.name = name, .likely = LIKELY_FROM_DATA}, range);
 }
 
 static Expr *index_in_slot(Ctx *ctx, const char *name, int slot, Expr *extent) {

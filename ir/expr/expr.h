@@ -110,6 +110,11 @@ typedef struct {
     Expr *extent;     // VAR_INDEX, and the symbol of a loop
     int slot;         // n for the nth index of a node, otherwise -1
     bool is_mutable;  // VAR_LOCAL: assigned more than once
+
+    // Of a symbol.
+    bool is_given;    // it follows from the shapes of the inputs, so is known before a run
+    Expr *definition; // its value, if that is a formula of other symbols
+    int64_t likely;   // the value that schedules are chosen for
 } Var;
 
 // What an expression mentions, anywhere inside it.
@@ -135,6 +140,7 @@ struct Expr {
     int depth;
     int length; // of its tree, with each shared part written out; it saturates
     unsigned uses;
+    bool needs_data;   // it mentions memory, or a variable that is not given
     uint64_t var_bits; // a filter: holds the bit of each variable inside
     Range range;       // over all lanes; unbounded for floats
 
@@ -151,6 +157,7 @@ Expr *integer(Ctx *ctx, int64_t value);            // an i64
 Expr *number(Ctx *ctx, Type type, double value);   // of any machine type
 Expr *boolean(Ctx *ctx, bool value);
 Expr *new_symbol(Ctx *ctx, const char *name, Range range); // an i64
+Expr *new_size(Ctx *ctx, Var var, Range range);            // a symbol, with the rest of `var`
 Expr *new_index(Ctx *ctx, const char *name, Expr *extent); // the constant 0 if `extent` is 1
 Expr *slot_index(Ctx *ctx, int slot, Expr *extent);        // likewise, but equal for equal slots
 Expr *new_step(Ctx *ctx, Expr *trips);                     // a symbol that runs over [0, trips)
@@ -201,6 +208,13 @@ Range type_range(Type type);
 bool mentions(Ctx *ctx, Expr *expr, const Expr *var);
 bool mentions_any(Ctx *ctx, Expr *expr, const Exprs *vars);
 const char *op_name(Op op); // "add"
+
+// With each symbol at its likely value, and each index at 0.
+int64_t likely_value(const Expr *expr);
+
+// From now on the simplifier takes `condition`, which mentions given symbols alone, to be true.
+// So whatever tests it must be built before, and never be rebuilt.
+void learn_fact(Ctx *ctx, Expr *condition);
 
 // `expr` with other operands, simplified again. They may have other lanes than the old ones.
 Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands);

@@ -14,6 +14,7 @@ typedef struct ExprTable {
     size_t count, capacity;
     Map slot_indices; // extent -> array of indices, by slot
     uint64_t walks;
+    Map facts;       // sums that are not negative, listed by their first term
     bool is_proving; // see prove_order
     LIST(SavedMemo) saved_memos;
 } ExprTable;
@@ -36,6 +37,9 @@ Expr *normal_sum(Ctx *ctx, Expr *a, Expr *b, int64_t sign_of_b);
 Expr *normal_product(Ctx *ctx, Expr *a, Expr *b);
 Expr *simplify_quotient(Ctx *ctx, Expr *a, Expr *divisor);
 Expr *simplify_remainder(Ctx *ctx, Expr *a, Expr *divisor);
+
+// Whether `sum` >= 0 is a multiple of a fact, or follows from one by a constant. In facts.c.
+bool follows_from_fact(Ctx *ctx, Expr *sum);
 
 // Whether a + gap <= b can be shown, for integers of one type. In ir/expr/prove.c.
 bool prove_order(Ctx *ctx, Expr *a, int64_t gap, Expr *b);

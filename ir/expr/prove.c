@@ -88,6 +88,8 @@ static bool is_nonnegative(Prover *prover, Expr *sum) {
     if (sum->range.hi < 0 || !is_modest(sum->range) || prover->steps_left-- <= 0)
         return false;
     Ctx *ctx = prover->ctx;
+    if (follows_from_fact(ctx, sum))
+        return true;
     Sum terms = terms_of(sum);
     Expr *newest = NULL, *in_product = NULL, *factors[MAX_FACTORS];
     for (int i = 0; i < terms.count; i++) {

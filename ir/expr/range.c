@@ -130,7 +130,7 @@ typedef struct {
     double lo, hi;
 } FloatRange;
 
-enum { DEEPEST_FLOAT = 8 };
+enum { DEEPEST_FLOAT = 12 };
 
 // NaN unless the operation is monotonic in each operand.
 static double monotonic(Op op, double x, double y) {
@@ -149,6 +149,14 @@ static double monotonic(Op op, double x, double y) {
         return floor(x);
     case OP_CEIL:
         return ceil(x);
+    case OP_TRUNC:
+        return trunc(x);
+    case OP_ROUND:
+        return nearbyint(x);
+    case OP_MIN:
+        return fmin(x, y);
+    case OP_MAX:
+        return fmax(x, y);
     default:
         return NAN;
     }
@@ -166,6 +174,13 @@ static bool find_float_range(const Expr *expr, int depth, FloatRange *range) {
         return range->lo > (expr->type == TYPE_U64 ? -1 : -limit) && range->hi < limit;
     }
     FloatRange a, b = {1, 1};
+    if (expr->op == OP_SELECT) {
+        if (depth == DEEPEST_FLOAT || !find_float_range(expr->operands[1], depth + 1, &a) ||
+            !find_float_range(expr->operands[2], depth + 1, &b))
+            return false;
+        *range = (FloatRange){fmin(a.lo, b.lo), fmax(a.hi, b.hi)};
+        return true;
+    }
     if (depth == DEEPEST_FLOAT || isnan(monotonic(expr->op, 1, 1)) ||
         !find_float_range(expr->operands[0], depth + 1, &a) ||
         (expr->count > 1 && !find_float_range(expr->operands[1], depth + 1, &b)) ||

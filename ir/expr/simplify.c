@@ -74,7 +74,8 @@ static Expr *simplify_comparison(Ctx *ctx, Op op, Expr *a, Expr *b) {
             return truth_like(ctx, a, true);
         return prove_order(ctx, b, op == OP_LE, a) ? truth_like(ctx, a, false) : NULL;
     }
-    if (a == b)
+    bool may_be_fact = !a->needs_data && !b->needs_data && expr_table(ctx)->facts.count;
+    if (a == b || (may_be_fact && prove_order(ctx, a, 0, b) && prove_order(ctx, b, 0, a)))
         return truth_like(ctx, a, op == OP_EQ);
     if (prove_order(ctx, a, 1, b) || prove_order(ctx, b, 1, a))
         return truth_like(ctx, a, op == OP_NE);

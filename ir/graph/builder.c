@@ -2,6 +2,8 @@
 #include "ir/graph/builder.h"
 #include "ir/base/limits.h"
 #include "ir/base/text.h"
+#include "ir/expr/values.h"
+#include "ir/graph/assumptions.h"
 
 #include <assert.h>
 
@@ -77,8 +79,9 @@ Expr *random_seed(Graph *graph, SeedKind kind) {
     return seed;
 }
 
-Expr *add_input_dim(Graph *graph, const char *name, Range range) {
-    Expr *symbol = new_symbol(graph->ctx, name, range);
+Expr *add_input_dim(Graph *graph, const char *name, Range range, int64_t likely) {
+    Var var = {.name = name, .is_given = true, .likely = likely};
+    Expr *symbol = new_size(graph->ctx, var, range);
     PUSH(graph->ctx, graph->dims, symbol);
     return symbol;
 }
@@ -226,7 +229,7 @@ void add_output(Graph *graph, const char *name, Type type, Node *value) {
     PUSH(graph->ctx, graph->outputs, new_port(graph->ctx, name, type, copy));
 }
 
-static const char *locate(const Graph *graph, const char *message) {
+const char *locate_message(const Graph *graph, const char *message) {
     const Origin *origin = graph->origin;
     if (!origin)
         return message;
@@ -254,10 +257,19 @@ void add_requirement(Graph *graph, Expr *condition, const char *message) {
             add_reduction(graph, 0, NULL, REDUCE_MIN, indices.count, indices.items, condition);
         condition = load(ctx, all, NULL);
     }
+    if (can_guard(graph, condition))
+        condition = boolean(ctx, add_guard(graph, condition));
     if (is_false(condition) && !graph->parent)
         fail(ctx, "%s", message);
-    if (!is_true(condition))
-        add_action(graph, NODE_CHECK, condition)->message = locate(graph, message);
+    add_answer_check(graph, condition, NO_QUESTION, message);
+}
+
+void add_answer_check(Graph *graph, Expr *condition, int question, const char *message) {
+    if (is_true(condition))
+        return;
+    Node *check = add_action(graph, NODE_CHECK, condition);
+    check->message = locate_message(graph, message);
+    check->question = question;
 }
 
 bool is_plain_size(const Expr *size) {
@@ -273,15 +285,40 @@ Expr *add_dim(Graph *graph, const char *name, Expr *value, Range range) {
                                   (long long)range.lo, (long long)range.hi));
     if (is_plain_size(value) && is_true(is_inside))
         return value;
+    return name_size(graph, name, value, range);
+}
+
+// It is worked out before anything runs, its check included, so it is kept within its range.
+static Expr *new_derived_size(Graph *graph, const char *name, Expr *value, Range range) {
+    Ctx *ctx = graph->ctx;
+    value = minimum(ctx, maximum(ctx, value, integer(ctx, range.lo)), integer(ctx, range.hi));
+    Var var = {.name = name, .is_given = true, .definition = value};
+    var.likely = value_with(ctx, value, NULL);
+    Expr *symbol = new_size(ctx, var, range);
+    if (graph->call_values.count)
+        map_put(ctx, &graph->call_values, symbol,
+                integer(ctx, value_with(ctx, value, &graph->call_values)));
+    return symbol;
+}
+
+static Expr *new_found_size(Graph *graph, const char *name, Expr *value, Range range) {
+    // Outside a branch that did not run, its symbols are 0.
+    if (graph->parent && range.lo > 0)
+        range.lo = 0;
+    if (!is_plain_size(value))
+        return new_symbol(graph->ctx, name, range);
+    Var var = {.name = name, .definition = value, .likely = likely_value(value)};
+    return new_size(graph->ctx, var, range);
+}
+
+Expr *name_size(Graph *graph, const char *name, Expr *value, Range range) {
     if (value->range.lo <= range.hi && value->range.hi >= range.lo) {
         range.lo = value->range.lo > range.lo ? value->range.lo : range.lo;
         range.hi = value->range.hi < range.hi ? value->range.hi : range.hi;
     }
-    // Outside a branch that did not run, its symbols are 0.
-    if (graph->parent && range.lo > 0)
-        range.lo = 0;
     Node *dim = add_action(graph, NODE_DIM, value);
-    dim->symbol = new_symbol(ctx, name, range);
+    dim->symbol = value->needs_data ? new_found_size(graph, name, value, range)
+                                    : new_derived_size(graph, name, value, range);
     return dim->symbol;
 }
 
@@ -309,7 +346,7 @@ void add_write(Graph *graph, Node *buffer, int leading_count, Expr *const *leadi
 static void collect_targets(Graph *graph, const Block *block, Nodes *targets) {
     FOR_EACH (Stmt, stmt, *block) {
         if (stmt->kind == STMT_CHECK)
-            stmt->message = locate(graph, stmt->message);
+            stmt->message = locate_message(graph, stmt->message);
         if (stmt->kind == STMT_STORE && !has_node(targets, stmt->target->node))
             PUSH(graph->ctx, *targets, stmt->target->node);
         collect_targets(graph, &stmt->body, targets);

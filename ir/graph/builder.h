@@ -13,7 +13,7 @@ void add_output(Graph *graph, const char *name, Type type, Node *value);
 Expr *random_seed(Graph *graph, SeedKind kind);
 
 // A symbol that the caller sets.
-Expr *add_input_dim(Graph *graph, const char *name, Range range);
+Expr *add_input_dim(Graph *graph, const char *name, Range range, int64_t likely);
 
 // `data` must outlive the graph.
 Node *add_const(Graph *graph, Type type, int rank, const int64_t *shape, const void *data);
@@ -28,7 +28,11 @@ Node *add_reduction(Graph *graph, int rank, Expr *const *axes, Reduction reducti
 // Requires `condition` for all values of the indices that it mentions. It vanishes if it is proved,
 // and calls `fail` with `message` if it is disproved outside all regions; otherwise it runs, and
 // the message is prefixed with the current origin.
+const char *locate_message(const Graph *graph, const char *message); // names the current node
 void add_requirement(Graph *graph, Expr *condition, const char *message);
+
+// A check of a condition that mentions no index, whose failure corrects the answer to `question`.
+void add_answer_check(Graph *graph, Expr *condition, int question, const char *message);
 
 // Whether a size can stand in a shape as it is. One that is read from memory needs a symbol, and so
 // does a long one, since a chain of ops that each mention a size twice would double it each time.
@@ -37,6 +41,9 @@ bool is_plain_size(const Expr *size);
 // A run-time i64, which may load but mention no index, as a symbol. The run fails unless it lies
 // in `range`. A plain size that is proved in range is returned as it is.
 Expr *add_dim(Graph *graph, const char *name, Expr *value, Range range);
+
+// A symbol for `value` in any case, with no check: the caller vouches for `range`.
+Expr *name_size(Graph *graph, const char *name, Expr *value, Range range);
 
 // A tensor for kernels and `add_write` to fill. It may be read only when they have, and an element
 // that none wrote may hold anything.

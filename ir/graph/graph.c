@@ -28,6 +28,20 @@ int64_t most_elements(const Node *node) {
     return most_of(node->shape, node->rank);
 }
 
+double count_at_bounds(Expr *const *extents, int count) {
+    double most = 1;
+    for (int i = 0; i < count; i++)
+        most *= fmax(0, (double)extents[i]->range.hi);
+    return most;
+}
+
+double likely_elements(const Node *node) {
+    double count = 1;
+    for (int axis = 0; axis < node->rank; axis++)
+        count *= fmax(1, (double)likely_value(node->shape[axis]));
+    return count;
+}
+
 bool has_static_shape(const Node *node) {
     for (int axis = 0; axis < node->rank; axis++)
         if (!is_constant(node->shape[axis]))

@@ -66,11 +66,13 @@ struct Node {
 
     Nodes writers;       // NODE_BUFFER
     Node *first_reader;  // NODE_BUFFER: the first kernel that reads it without writing it
+    bool grows;          // NODE_BUFFER: it needs room only as far as it has been written
     Block statements;    // NODE_KERNEL
     Nodes targets;       // NODE_KERNEL: the buffers that it stores to
     Nodes regions[2];    // NODE_IF, NODE_LOOP
     Expr *symbol;        // NODE_DIM, NODE_LOOP
     const char *message; // NODE_CHECK
+    int question;        // NODE_CHECK: the one whose answer it tests, or NO_QUESTION
 
     // What the passes decide.
     Expr **elements;        // memo of known_elements
@@ -110,6 +112,14 @@ typedef struct {
     Exprs dims;             // the symbols that the caller sets
     Nodes nodes;            // the top region
 
+    // For the library, which can do more than generated C; see assumptions.h.
+    bool can_reserve; // memory while it runs
+    Exprs guards;     // conditions on the given symbols, without all of which it is not right
+    Map call_values;  // a constant for each given symbol, if there is a call to assume things of
+    Map guarded;      // the truth of each condition that has been assumed
+    uint64_t answers; // a bit for each question, set if the usual answer has proved wrong
+    int question_count;
+
     // While it is being built.
     const Origin *origin; // given to each new node
     Nodes *region;        // where new nodes go
@@ -123,7 +133,9 @@ Graph *new_graph(Ctx *ctx, const char *name);
 
 // The size of a tensor when each dimension is at its bound; INT64_MAX if there is none.
 int64_t most_elements(const Node *node);
-int64_t most_of(Expr *const *extents, int count); // likewise, their product
+int64_t most_of(Expr *const *extents, int count);        // likewise, their product
+double count_at_bounds(Expr *const *extents, int count); // likewise, with no limit
+double likely_elements(const Node *node);
 bool has_static_shape(const Node *node);
 bool has_node(const Nodes *nodes, const Node *node);
 

@@ -4,6 +4,8 @@
 
 #include "ir/expr/expr.h"
 
+enum { NO_QUESTION };
+
 typedef struct Stmt Stmt;
 typedef struct Function Function;
 typedef LIST(Stmt *) Block;
@@ -20,6 +22,7 @@ typedef enum {
 
     // The rest appear only in the loop IR.
     STMT_PREFETCH, // a hint for the address of `target`, an OP_READ; it may be outside the buffer
+    STMT_RESERVE,  // gives buffers[0] `value` bytes, or ends the run with `message`; in the entry
     STMT_CALL      // runs `callee` on `buffers` and `arguments`; in the entry function only
 } StmtKind;
 
@@ -30,12 +33,14 @@ struct Stmt {
     bool is_independent; // STMT_FOR: iterations may run in any order, or at once
     const char *message; // STMT_CHECK
     int status;          // STMT_CHECK in the loop IR: the number of `message` in the program
+    int question;        // STMT_CHECK: as in Node
     Function *callee;
     Buffer **buffers;          // one for each of the callee's buffers
     Expr **arguments;          // one for each of its scalars
     const char *label;         // STMT_CALL: the model's nodes that it computes; any text at all
     const char *method;        // STMT_CALL: how the kernel was scheduled, for people to read
-    int64_t operations, bytes; // STMT_CALL: its arithmetic and memory traffic, at the bounds
+    int64_t operations, bytes; // STMT_CALL: its arithmetic and memory traffic, at likely sizes
+    Exprs loops;               // STMT_CALL: those that most of `operations` grow with
 };
 
 // Each appends a statement to `block` and returns it, for the caller to fill its body.

@@ -45,22 +45,26 @@ static Pooled *find_pooled(Pooled *bucket, Digest key) {
     return bucket;
 }
 
-static const void *take(Ctx *ctx, ConstantPool *pool, Ctx *holder, Recipe *recipe) {
-    Digest key = recipe_key(recipe);
-    Pooled **bucket = &pool->buckets[key.low % BUCKETS], *pooled = find_pooled(*bucket, key);
+const void *take_constant(Ctx *ctx, ConstantPool *pool, Ctx *holder, const ConstantMaker *maker) {
+    Pooled **bucket = &pool->buckets[maker->key.low % BUCKETS];
+    Pooled *pooled = find_pooled(*bucket, maker->key);
     if (pooled) {
-        pooled->holders++;
         adopt(holder, let_go, pooled);
+        pooled->holders++;
         return data_of(pooled);
     }
-    size_t bytes = recipe_bytes(recipe);
-    if (posix_memalign((void **)&pooled, DATA_ALIGNMENT, DATA_ALIGNMENT + bytes) != 0)
-        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a constant of %zu bytes", bytes);
-    *pooled = (Pooled){key, .holders = 1, .next = *bucket, .bucket = bucket};
+    if (posix_memalign((void **)&pooled, DATA_ALIGNMENT, DATA_ALIGNMENT + maker->bytes) != 0)
+        fail_as(ctx, FAILURE_NO_MEMORY, "out of memory for a constant of %zu bytes", maker->bytes);
+    *pooled = (Pooled){maker->key, .holders = 1, .next = *bucket, .bucket = bucket};
     adopt(holder, let_go, pooled);
-    run_recipe(ctx, recipe, data_of(pooled));
-    *bucket = pooled; // only now, since a recipe may fail
+    prefer_huge_pages(data_of(pooled), maker->bytes);
+    maker->fill(ctx, maker->subject, data_of(pooled));
+    *bucket = pooled; // only now, since filling may fail
     return data_of(pooled);
+}
+
+static void fill_by_recipe(Ctx *ctx, void *recipe, void *destination) {
+    run_recipe(ctx, recipe, destination);
 }
 
 static Recipe *origin_of(Recipe *recipe) {
@@ -75,7 +79,9 @@ void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *pr
     FOR_EACH (Buffer, constant, program->constants) {
         if (constant->data && map_get(lasting, constant->data))
             continue;
-        constant->data = take(ctx, pool, holder, constant->recipe);
+        ConstantMaker maker = {recipe_key(constant->recipe), recipe_bytes(constant->recipe),
+                               fill_by_recipe, constant->recipe};
+        constant->data = take_constant(ctx, pool, holder, &maker);
         Recipe *origin = origin_of(constant->recipe);
         if (origin->owns_data && map_get(&last_users, origin) == constant &&
             !map_get(lasting, origin->data))

@@ -3,6 +3,7 @@
 #ifndef FUSEC_IR_LOOPS_CONSTANTS_H
 #define FUSEC_IR_LOOPS_CONSTANTS_H
 
+#include "ir/base/digest.h"
 #include "ir/loops/program.h"
 
 typedef struct ConstantPool ConstantPool;
@@ -10,7 +11,17 @@ typedef struct ConstantPool ConstantPool;
 // `ctx` must outlive every holder.
 ConstantPool *create_constant_pool(Ctx *ctx);
 
-// Sets the `data` of each of the program's constants, aligned, to last until `holder` is destroyed.
+typedef struct {
+    Digest key;
+    size_t bytes;
+    void (*fill)(Ctx *ctx, void *subject, void *destination); // unless the pool has it
+    void *subject;
+} ConstantMaker;
+
+// Gives the constant, aligned, to last until `holder` is destroyed. `ctx` takes any failure.
+const void *take_constant(Ctx *ctx, ConstantPool *pool, Ctx *holder, const ConstantMaker *maker);
+
+// Takes each of the program's constants so, and sets its `data`.
 // Data that is a key of `lasting` does so already, and is not copied. The program's own context,
 // `ctx`, takes any failure, and loses its folded constants on the way.
 void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *program,

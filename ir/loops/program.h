@@ -25,9 +25,15 @@ struct Buffer {
     BufferKind kind;
     Type type;
     int index;
-    int64_t count;         // of elements, at the bounds; not known for a parameter
-    Expr *size;            // of elements at run time, if it holds one whole tensor; otherwise NULL
-    int64_t offset;        // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
+    int64_t count;  // of elements, at the bounds; it saturates, and is not known for a parameter
+    Expr *size;     // of elements at run time; NULL for a parameter, and if it grows
+    int64_t offset; // a multiple of DATA_ALIGNMENT; for a constant, its place in the weights
+
+    // A temporary whose place depends on run-time sizes is found in a slot: either one of the
+    // program's `places`, or after those, a block of memory that STMT_RESERVE gives room.
+    bool has_slot, is_reserved;
+    int slot;
+
     struct Recipe *recipe; // of a constant
     const void *data;      // likewise, once the recipe has run
     Buffer *alias_of;      // in the workspace: another buffer, whose bytes these are
@@ -54,7 +60,7 @@ struct Function {
 // An input or output, dense and row-major. Its shape is over the program's `dims`.
 typedef struct {
     const char *name; // any text at all
-    Type type;        // of any kind; `buffer` has its storage type
+    Type type;        // of any kind; `buffer` has its storage type, and may be a reserved temporary
     int rank;
     Expr **shape;
     Buffer *buffer;
@@ -71,14 +77,22 @@ typedef struct {
     int given_dims;
     bool takes_seed;       // as its last input, which the model does not declare
     Exprs private_symbols; // also start at 0 and are assigned by the entry function
+    Exprs derived_sizes;   // those of the given symbols that have a definition, in order
+    Exprs guards;          // as in Graph
     Buffers constants;
     Buffers temporaries; // in the workspace
     int64_t weight_bytes, workspace_bytes;
-    int64_t live_bytes;       // the most that the temporaries need at one time: the best workspace
-    LIST(Function *) kernels; // each distinct one, once
-    Block entry;              // calls, and the scalar control flow and checks around them
-    int call_count;           // of STMT_CALL in `entry`
+    int64_t live_bytes; // the most that the temporaries need at one time: the best workspace
+    // If sizes are open, `workspace_bytes` is for their bounds, or if they have none, for likely
+    // ones. These symbols, each defined by the given ones and those before it, are for a call's.
+    Exprs places;
+    Expr *workspace_size;
+    int reserved_slots;
+    LIST(Function *) kernels;    // each distinct one, once
+    Block entry;                 // calls, and the scalar control flow and checks around them
+    int call_count;              // of STMT_CALL in `entry`
     LIST(const char *) messages; // of status n + 1; status 0 is success
+    LIST(int) questions;         // likewise: the one that was answered wrongly, or NO_QUESTION
 } Program;
 
 #endif

@@ -74,6 +74,10 @@ static void print_statement(Printer *printer, const Stmt *stmt) {
     case STMT_PREFETCH:
         print_line(printer, "prefetch ", stmt->target, "");
         break;
+    case STMT_RESERVE:
+        print(text, "reserve for %s ", name_of_buffer(printer, stmt->buffers[0]));
+        print_line(printer, "", stmt->value, " bytes");
+        break;
     case STMT_CALL:
         mark_text(text, stmt);
         print_call(printer, stmt);

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { AMPLE_SIZE = 4096 };
+
 int axis_at(const Node *node, int position) {
     return node->order ? node->order[position] : position;
 }
@@ -30,6 +32,14 @@ Expr *offset_in_tensor(Ctx *ctx, const Expr *read) {
     return offset;
 }
 
+// Large enough that no size derived from it is 1, and small enough that no offset overflows.
+static int64_t ample_value(const Expr *var) {
+    int64_t ample = var->range.lo > AMPLE_SIZE ? var->range.lo : AMPLE_SIZE;
+    return var->range.hi < ample || (var->var->extent && is_constant(var->var->extent))
+               ? var->range.hi
+               : ample;
+}
+
 double typical_stride(Ctx *ctx, Expr *offset, Expr *index) {
     if (!mentions(ctx, offset, index))
         return 0;
@@ -37,16 +47,16 @@ double typical_stride(Ctx *ctx, Expr *offset, Expr *index) {
     collect(ctx, offset, OP_VAR, &vars);
     FOR_EACH (Expr, var, vars) {
         Expr *value = var->var->kind == VAR_LOCAL    ? var
-                      : var->var->kind == VAR_SYMBOL ? integer(ctx, var->range.hi)
+                      : var->var->kind == VAR_SYMBOL ? integer(ctx, ample_value(var))
                                                      : integer(ctx, 0);
         PUSH(ctx, first, value);
-        PUSH(ctx, last, var == index ? integer(ctx, var->range.hi) : value);
+        PUSH(ctx, last, var == index ? integer(ctx, ample_value(var)) : value);
     }
     Expr *distance = subtract(ctx, substitute(ctx, offset, vars.items, last.items, vars.count),
                               substitute(ctx, offset, vars.items, first.items, vars.count));
     if (!is_constant(distance) || index->range.hi == 0)
         return INFINITY;
-    return fabs((double)distance->value.i) / (double)index->range.hi;
+    return fabs((double)distance->value.i) / (double)ample_value(index);
 }
 
 void sort_by_stride(Ctx *ctx, Exprs *indices, Expr *offset) {

@@ -3,6 +3,8 @@
 #include "ir/base/limits.h"
 #include "ir/expr/affine.h"
 
+enum { FEWEST_OPEN_ROUNDS = 2 };
+
 Expr *extent_of(const Expr *index) {
     return index->var->extent;
 }
@@ -12,6 +14,28 @@ int64_t most_rounds(const Exprs *indices) {
     FOR_EACH (Expr, index, *indices)
         if (__builtin_mul_overflow(rounds, index->range.hi + 1, &rounds))
             return INT64_MAX;
+    return rounds;
+}
+
+double rounds_at_bounds(const Exprs *indices) {
+    double rounds = 1;
+    FOR_EACH (Expr, index, *indices)
+        rounds *= (double)index->range.hi + 1;
+    return rounds;
+}
+
+int64_t likely_extent(const Expr *index) {
+    if (is_constant(index)) // of a loop with one round
+        return 1;
+    int64_t likely = likely_value(extent_of(index)), most = index->range.hi + 1;
+    likely = likely > FEWEST_OPEN_ROUNDS ? likely : FEWEST_OPEN_ROUNDS;
+    return likely < most ? likely : most;
+}
+
+double likely_rounds(const Exprs *indices) {
+    double rounds = 1;
+    FOR_EACH (Expr, index, *indices)
+        rounds *= (double)likely_extent(index);
     return rounds;
 }
 

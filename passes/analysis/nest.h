@@ -51,5 +51,10 @@ Expr *extent_of(const Expr *index);
 
 // How many rounds these indices make together, at their bounds.
 int64_t most_rounds(const Exprs *indices);
+double rounds_at_bounds(const Exprs *indices); // likewise, with no limit
+
+// What schedules are chosen for. An open extent counts as a few rounds at least, as it may be many.
+int64_t likely_extent(const Expr *index);
+double likely_rounds(const Exprs *indices);
 
 #endif

@@ -69,8 +69,8 @@ static Expr *read_bytes_instead(Ctx *ctx, Expr *expr, void *state) {
     Node *reader = state;
     if (expr->op != OP_LOAD || !widens_bytes(ctx, expr->node) || may_miss(ctx, expr))
         return expr;
-    double reads = (double)most_elements(reader) * (double)most_rounds(&reader->inner);
-    if (reader->reduction && reads > (double)most_elements(expr->node))
+    double reads = count_at_bounds(reader->shape, reader->rank) * rounds_at_bounds(&reader->inner);
+    if (reader->reduction && reads > count_at_bounds(expr->node->shape, expr->node->rank))
         return expr;
     merge_origins(ctx, reader, expr->node);
     return expand_load(ctx, expr);
@@ -108,7 +108,7 @@ static bool is_worth_repeating(Ctx *ctx, const Target *target, const Node *node,
     int64_t rows = 1;
     for (int axis = 0; axis < node->rank && rows <= FEW_ROWS; axis++)
         if (!mentions(ctx, decoding, node->axes[axis]))
-            rows *= node->shape[axis]->range.lo;
+            rows *= likely_value(node->shape[axis]);
     return !target->vector_bytes || rows <= FEW_ROWS ||
            count_operations(ctx, decoding) <= CHEAP_OPERATIONS;
 }

@@ -10,7 +10,7 @@ typedef struct {
     // How it is read: by which nest, at which of that nest's indices, and how often.
     Node *reader;
     Expr *read;
-    int64_t rounds;
+    double rounds;
     const char *conflict;
 
     // If it is fused: its value there, before and after its own sources are put in.
@@ -33,12 +33,7 @@ static Usage *usage_of(const Fuser *fuser, const Node *node) {
     return &fuser->usages[node->id];
 }
 
-static int64_t times(int64_t a, int64_t b) {
-    int64_t both;
-    return __builtin_mul_overflow(a, b, &both) ? INT64_MAX : both;
-}
-
-static void note_reads(const Fuser *fuser, Node *reader, const Exprs *loads, int64_t rounds) {
+static void note_reads(const Fuser *fuser, Node *reader, const Exprs *loads, double rounds) {
     FOR_EACH (Expr, read, *loads) {
         Usage *usage = usage_of(fuser, read->node);
         if (usage->reader && usage->reader != reader)
@@ -114,7 +109,7 @@ static const char *reason_to_store(const Fuser *fuser, const Node *node) {
         return reader->kind == NODE_KERNEL ? "scalar code reads it" : "it steers the run";
     if (reader->region != node->region)
         return "it is read inside a branch or a loop";
-    if (usage->rounds > most_elements(node))
+    if (usage->rounds > count_at_bounds(node->shape, node->rank))
         return "its reader would compute each element more than once";
     if (may_miss(fuser->ctx, usage->read))
         return "it may be empty where its reader is not";
@@ -160,7 +155,7 @@ static void fuse_into_reader(const Fuser *fuser, Node *node) {
     nest->term = substitute(ctx, node->body, node->axes, indices.items, indices.count);
     usage->expansion = new_variable(ctx, "total", node->type, 1);
     collect(ctx, nest->term, OP_LOAD, &loads);
-    note_reads(fuser, usage->reader, &loads, times(usage->rounds, most_rounds(&nest->inner)));
+    note_reads(fuser, usage->reader, &loads, usage->rounds * rounds_at_bounds(&nest->inner));
 }
 
 static Expr *put_in_sources(Ctx *ctx, Expr *expr, void *state) {
@@ -205,7 +200,8 @@ void fuse_nodes(Graph *graph, const PassOptions *options) {
             PUSH(ctx, stored, node);
         }
         Exprs loads = loads_of(ctx, node);
-        note_reads(&fuser, node, &loads, times(most_elements(node), most_rounds(&node->inner)));
+        note_reads(&fuser, node, &loads,
+                   count_at_bounds(node->shape, node->rank) * rounds_at_bounds(&node->inner));
     }
     FOR_EACH (Node, node, stored)
         finish_nest(&fuser, node);

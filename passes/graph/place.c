@@ -39,16 +39,14 @@ static bool keeps_innermost_axis(Ctx *ctx, const Nest *piece) {
 }
 
 // A size that comes from data may not be known yet when the source is computed.
-static bool has_known_place(const Graph *graph, const Nest *piece) {
-    Ctx *ctx = graph->ctx;
+static bool has_known_place(Ctx *ctx, const Nest *piece) {
     Exprs roots = {0}, vars = {0};
     PUSH(ctx, roots, piece->target);
     for (int axis = 0; axis < piece->target->count; axis++)
         PUSH(ctx, roots, piece->target->node->shape[axis]);
     collect_in(ctx, &roots, OP_VAR, &vars);
     FOR_EACH (Expr, var, vars)
-        if (var->var->kind == VAR_SYMBOL &&
-            position_in(graph->dims.items, graph->dims.count, var) < 0)
+        if (var->var->kind == VAR_SYMBOL && (!var->var->is_given || var->var->definition))
             return false;
     return true;
 }
@@ -58,7 +56,7 @@ static void try_to_place(Graph *graph, Node *home, const Nest *piece) {
     if (piece->value->op != OP_LOAD || !may_move(piece->value->node, home))
         return;
     Expr **axes = match_whole_copy(ctx, piece);
-    if (!axes || !keeps_innermost_axis(ctx, piece) || !has_known_place(graph, piece))
+    if (!axes || !keeps_innermost_axis(ctx, piece) || !has_known_place(ctx, piece))
         return;
     Node *source = piece->value->node;
     source->home = home;

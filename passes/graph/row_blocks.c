@@ -5,12 +5,12 @@ enum { FEWEST_TILED_ROWS = 24 }; // for a product to repay reading its other fac
 
 static const int64_t HUGE_BYTES = INT64_C(1) << 40;
 
-static int64_t bytes_in(int64_t count, Type type) {
-    return count < INT32_MAX ? count * type_size(type) : HUGE_BYTES;
+static int64_t bytes_in(double count, Type type) {
+    return count < INT32_MAX ? (int64_t)count * type_size(type) : HUGE_BYTES;
 }
 
 static int64_t bytes_of(const Node *node) {
-    return bytes_in(most_elements(node), node->type);
+    return bytes_in(likely_rounds(&node->nest->outer), node->type);
 }
 
 static bool is_tiled(const Node *node) {
@@ -49,16 +49,18 @@ Blocking choose_blocking(const Machine *machine, const Nodes *members, int depth
     int64_t row_bytes = 1;
     bool has_product = false;
     FOR_EACH (Node, member, *members) {
-        row_bytes += bytes_of(member) / most_rounds(&shared);
+        row_bytes += (int64_t)((double)bytes_of(member) / likely_rounds(&shared));
         has_product |= is_tiled(member);
     }
     int64_t rows = block_budget(machine, has_product) / row_bytes;
     int64_t fewest_rows = has_product ? FEWEST_TILED_ROWS : 1;
 
-    // A loop that fits a block whole need not be shared; the next one out counts the rows then.
+    // A loop that surely fits a block whole need not be shared; the next one out counts the rows
+    // then.
     for (; depth > 1; depth--) {
-        int64_t extent = shared.items[depth - 1]->range.hi + 1;
-        if (rows < extent && fewest_rows < extent)
+        int64_t extent = likely_extent(shared.items[depth - 1]);
+        bool is_open = !is_constant(extent_of(shared.items[depth - 1]));
+        if (is_open || (rows < extent && fewest_rows < extent))
             break;
         rows /= extent;
         row_bytes *= extent;
@@ -81,7 +83,7 @@ static int64_t bytes_reread(Ctx *ctx, const Nest *nest, int depth) {
                 PUSH(ctx, own, index);
         FOR_EACH (Expr, index, nest->inner)
             PUSH(ctx, own, index);
-        bytes += bytes_in(most_rounds(&own), factor->type);
+        bytes += bytes_in(likely_rounds(&own), factor->type);
     }
     return bytes;
 }

@@ -126,7 +126,7 @@ static double product_cycles(const Target *target, const Window *window, double 
 static bool choose_methods(const Target *target, Window *window) {
     double images = 1, lanes = target->vector_bytes / 4.0;
     FOR_EACH (Expr, index, window->batch)
-        images *= fmax(1, (double)extent_of(index)->range.lo);
+        images *= fmax(1, (double)likely_value(extent_of(index)));
     double height = (double)size_of(window->places[0]), width = (double)size_of(window->places[1]);
     double vectors = ceil((double)size_of(window->filter) / lanes) +
                      ceil((double)size_of(window->channel) / lanes);

@@ -92,14 +92,14 @@ static Expr *is_unsafe(Ctx *ctx, const Window *window, Node *window_peaks, Expr 
 }
 
 typedef struct {
-    int64_t capacity; // all the tiles
+    Expr *capacity; // all the tiles
     Expr *count;
     Node *coordinates; // [capacity, coordinate] of the unsafe tiles
     Node *numbers;     // for each tile, its place in the list, or -1
 } UnsafeTiles;
 
 static Expr *clamp_to_list(Ctx *ctx, const UnsafeTiles *list, Expr *number) {
-    return clamp_index(ctx, number, integer(ctx, list->capacity));
+    return clamp_index(ctx, number, list->capacity);
 }
 
 static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *window_peaks) {
@@ -110,9 +110,9 @@ static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *w
     Coordinates at = in_batch(window, tile[0], tile[1]);
     for (int i = 0; i < at.count; i++)
         shape[i] = is_constant(at.items[i]) ? integer(ctx, 1) : extent_of(at.items[i]);
-    UnsafeTiles list = {.capacity = most_of(shape, at.count)};
-    list.coordinates = add_buffer(graph, TYPE_I64, 2,
-                                  (Expr *[]){integer(ctx, list.capacity), integer(ctx, at.count)});
+    UnsafeTiles list = {.capacity = product(ctx, shape, at.count)};
+    list.coordinates =
+        add_buffer(graph, TYPE_I64, 2, (Expr *[]){list.capacity, integer(ctx, at.count)});
     list.numbers = add_buffer(graph, TYPE_I64, at.count, shape);
     Node *total = add_buffer(graph, TYPE_I64, 0, NULL);
 
@@ -135,8 +135,8 @@ static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *w
     add_statement(ctx, &statements, STMT_STORE, load(ctx, total, NULL), count);
     add_kernel(graph, statements);
 
-    Expr *counted = clamp_index(ctx, load(ctx, total, NULL), integer(ctx, list.capacity + 1));
-    list.count = add_dim(graph, "unsafe_tiles", counted, (Range){0, list.capacity});
+    Expr *counted = clamp_index(ctx, load(ctx, total, NULL), offset_by(ctx, list.capacity, 1));
+    list.count = name_size(graph, "unsafe_tiles", counted, (Range){0, list.capacity->range.hi});
     return list;
 }
 
@@ -162,7 +162,7 @@ static Node *sum_directly(Graph *graph, const Window *window, const UnsafeTiles 
     Node *sums = add_reduction(graph, COUNT(axes), axes, REDUCE_SUM, COUNT(inner), inner,
                                multiply(ctx, data, window->weights));
 
-    Expr *shape[] = {integer(ctx, list->capacity), sums->shape[1], sums->shape[2], sums->shape[3]};
+    Expr *shape[] = {list->capacity, sums->shape[1], sums->shape[2], sums->shape[3]};
     Node *direct = add_buffer(graph, TYPE_F32, COUNT(shape), shape);
     add_write(graph, direct, 0, NULL, sums);
     return direct;

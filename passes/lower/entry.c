@@ -3,6 +3,7 @@
 #include "ir/check.h"
 #include "ir/loops/recipe.h"
 #include "passes/lower/lowering.h"
+#include "passes/memory/reserve.h"
 #include "passes/memory/workspace.h"
 #include "passes/pipeline.h"
 
@@ -26,6 +27,7 @@ Buffer *list_buffer(Lowering *lowering, Buffer *buffer) {
     if (buffer->alias_of)
         list_buffer(lowering, buffer->alias_of);
     if (buffer->kind == BUFFER_WORKSPACE) {
+        buffer->is_reserved = lowering->can_reserve && (!buffer->size || buffer->size->needs_data);
         buffer->index = program->temporaries.count;
         PUSH(ctx, program->temporaries, buffer);
     } else if (buffer->kind == BUFFER_CONSTANT) {
@@ -39,9 +41,13 @@ Buffer *list_buffer(Lowering *lowering, Buffer *buffer) {
 
 static Argument *new_argument(Lowering *lowering, const Port *port, BufferKind kind, int index) {
     Ctx *ctx = lowering->ctx;
-    Buffer *buffer = new_buffer(ctx, kind, port->node->type, most_elements(port->node), port->name);
-    buffer->size = product(ctx, port->node->shape, port->node->rank);
+    Exprs shape = {port->node->shape, port->node->rank, port->node->rank};
+    Buffer *buffer = new_dense_buffer(ctx, kind, port->node->type, &shape, port->name);
     buffer->index = index;
+    if (lowering->can_reserve && buffer->size->needs_data) { // the caller cannot know its size
+        buffer->kind = BUFFER_WORKSPACE;
+        list_buffer(lowering, buffer);
+    }
     map_put(ctx, &lowering->storage.buffers, port->node, buffer);
     Argument argument = {port->name, port->type, port->rank, port->shape, buffer};
     return COPY_ARRAY(ctx, Argument, &argument, 1);
@@ -98,6 +104,17 @@ static void set_symbol(Lowering *lowering, Expr *symbol, Expr *value) {
     add_statement(lowering->ctx, lowering->entry, STMT_ASSIGN, symbol, value);
 }
 
+// They come first, since the places in the workspace depend on them.
+static void set_derived_sizes(Lowering *lowering, const Graph *graph) {
+    Nodes all = all_nodes(graph);
+    FOR_EACH (Node, node, all) {
+        if (node->kind != NODE_DIM || !node->symbol->var->is_given)
+            continue;
+        PUSH(lowering->ctx, lowering->program->derived_sizes, node->symbol);
+        set_symbol(lowering, node->symbol, node->symbol->var->definition);
+    }
+}
+
 static void lower_region(Lowering *lowering, const Nodes *region, Block *block);
 
 static void lower_loop(Lowering *lowering, const Node *node) {
@@ -114,20 +131,33 @@ static void lower_loop(Lowering *lowering, const Node *node) {
     lowering->entry = outside;
 }
 
+static void lower_computation(Lowering *lowering, Node *node) {
+    Ctx *ctx = lowering->ctx;
+    KernelPlans plans = plan_computation(&lowering->storage, node, lowering->may_reuse);
+    if (plans.count && node->home && node->home->grows) {
+        Expr *count = product(ctx, node->shape, node->rank);
+        if (node->home->rank > node->rank) // it writes one step of a stack
+            count = multiply(ctx, count, offset_by(ctx, node->home_index[0], 1));
+        Buffer *buffer = list_buffer(lowering, buffer_of(&lowering->storage, node->home));
+        add_reserve(ctx, lowering->entry, buffer, count, plans.items[0]->label);
+    }
+    FOR_EACH (KernelPlan, plan, plans)
+        lower_kernel(lowering, plan);
+}
+
 static void lower_node(Lowering *lowering, Node *node) {
     Ctx *ctx = lowering->ctx;
     if (node->kind == NODE_COMPUTE) {
-        KernelPlans plans = plan_computation(&lowering->storage, node, lowering->may_reuse);
-        FOR_EACH (KernelPlan, plan, plans)
-            lower_kernel(lowering, plan);
+        lower_computation(lowering, node);
     } else if (node->kind == NODE_KERNEL) {
         lower_kernel(lowering, plan_statements(&lowering->storage, node));
     } else if (node->kind == NODE_LOOP) {
         lower_loop(lowering, node);
-    } else if (node->kind == NODE_DIM) {
+    } else if (node->kind == NODE_DIM && !node->symbol->var->is_given) {
         set_symbol(lowering, node->symbol, entry_value(lowering, node->body));
     } else if (node->kind == NODE_CHECK) {
-        add_check(ctx, lowering->entry, entry_value(lowering, node->body), node->message);
+        add_check(ctx, lowering->entry, entry_value(lowering, node->body), node->message)
+            ->question = node->question;
     } else if (node->kind == NODE_IF) {
         Stmt *branch =
             add_statement(ctx, lowering->entry, STMT_IF, NULL, entry_value(lowering, node->body));
@@ -176,13 +206,22 @@ Program *lower_graph(Graph *graph, const PassOptions *options) {
     Storage storage = {ctx, options->target, options->threads, .part = integer(ctx, 0)};
     if (options->threads > 1)
         storage.part = new_symbol(ctx, "part", (Range){0, options->threads - 1});
-    Lowering *lowering = &(Lowering){ctx, program, storage, .entry = &program->entry,
-                                     .may_reuse = !options->unoptimised};
+    Lowering *lowering = &(Lowering){ctx,
+                                     program,
+                                     storage,
+                                     .entry = &program->entry,
+                                     .may_reuse = !options->unoptimised,
+                                     .can_reserve = graph->can_reserve};
     declare_arguments(lowering, graph);
+    program->guards = graph->guards;
+    set_derived_sizes(lowering, graph);
     lower_region(lowering, &graph->nodes, &program->entry);
+    program->entry = reserve_before_use(ctx, &program->entry);
     program->entry = name_shared_values(ctx, &program->entry);
     number_checks(lowering, &program->entry, &(bool){false});
-    plan_workspace(ctx, program, &lowering->reuses, options->most_workspace);
+    MemoryOptions memory = {&lowering->reuses, options->most_workspace,
+                            .has_bounds = !graph->call_values.count};
+    plan_workspace(ctx, program, &memory);
     check_program(ctx, program, "lowering");
     return program;
 }

@@ -48,10 +48,13 @@ static void mark_written(const Block *block) {
 void number_checks(Lowering *lowering, Block *block, bool *has_checks) {
     Ctx *ctx = lowering->ctx;
     FOR_EACH (Stmt, stmt, *block) {
-        if (stmt->kind == STMT_CHECK) {
+        if (stmt->kind == STMT_CHECK || stmt->kind == STMT_RESERVE) {
             const Stmt *first = map_get_name(&lowering->statuses, stmt->message);
+            if (first && first->question != stmt->question)
+                first = NULL;
             if (!first) {
                 PUSH(ctx, lowering->program->messages, stmt->message);
+                PUSH(ctx, lowering->program->questions, stmt->question);
                 map_put_name(ctx, &lowering->statuses, stmt->message, stmt);
             }
             stmt->status = first ? first->status : lowering->program->messages.count;
@@ -62,15 +65,15 @@ void number_checks(Lowering *lowering, Block *block, bool *has_checks) {
     }
 }
 
-static Exprs variables_of(Ctx *ctx, const Function *function) {
-    Exprs roots = {0}, vars = {0};
+static Exprs parts_of(Ctx *ctx, const Function *function, Op op) {
+    Exprs roots = {0}, parts = {0};
     collect_roots(ctx, &function->body, &roots);
-    collect_in(ctx, &roots, OP_VAR, &vars);
-    return vars;
+    collect_in(ctx, &roots, op, &parts);
+    return parts;
 }
 
 static void find_scalars(const Lowering *lowering, Function *function) {
-    Exprs vars = variables_of(lowering->ctx, function);
+    Exprs vars = parts_of(lowering->ctx, function, OP_VAR);
     function->parts = 1;
     FOR_EACH (Expr, var, vars) {
         if (var == lowering->storage.part) {
@@ -87,10 +90,11 @@ static Function *find_or_add(Lowering *lowering, const char *kind, Function *fun
     Text key = {.ctx = ctx};
     FOR_EACH (Buffer, parameter, function->buffers)
         print(&key, "%s ", type_name(parameter->type));
-    Exprs vars = variables_of(ctx, function);
-    FOR_EACH (Expr, var, vars) // back ends rely on their ranges
-        if (!is_float_type(var->type))
-            print(&key, "%lld..%lld ", (long long)var->range.lo, (long long)var->range.hi);
+    Exprs parts = parts_of(ctx, function, OP_COUNT);
+    uint64_t ranges = 0; // which back ends rely on
+    FOR_EACH (Expr, part, parts)
+        ranges = hash_bytes(ranges, &part->range, sizeof part->range);
+    print(&key, "%llx ", (unsigned long long)ranges);
     print_function_body(&key, function);
     Function *equal = map_get_name(&lowering->functions, text_string(&key));
     if (equal)
@@ -124,10 +128,11 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
     call->arguments = function->scalars.items;
     call->label = plan->label;
     call->method = describe_plan(ctx, plan);
+    call->loops = plan->loops;
     call->operations = plan->operations;
     call->buffers = parameters.arguments.items;
     FOR_EACH (Buffer, buffer, parameters.arguments) {
-        call->bytes += buffer->count * type_size(buffer->type);
+        call->bytes += likely_count(buffer) * type_size(buffer->type);
         call->buffers[buffer_at] = list_buffer(lowering, buffer);
     }
     map_put(ctx, &lowering->reuses, call->buffers, (void *)&plan->reuses);

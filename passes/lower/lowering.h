@@ -8,13 +8,14 @@ typedef struct {
     Ctx *ctx;
     Program *program;
     Storage storage;
-    Block *entry;   // where calls go now
-    bool may_reuse; // a kernel may write over a buffer that it reads
-    Map listed;     // the buffers that the program lists
-    Map packed;     // weights, by the key of their recipe
-    Map functions;  // by their text
-    Map statuses;   // by their message
-    Map reuses;     // a list of them for each call, by its buffers
+    Block *entry;     // where calls go now
+    bool may_reuse;   // a kernel may write over a buffer that it reads
+    bool can_reserve; // as in Graph
+    Map listed;       // the buffers that the program lists
+    Map packed;       // weights, by the key of their recipe
+    Map functions;    // by their text
+    Map statuses;     // by their message
+    Map reuses;       // a list of them for each call, by its buffers
 } Lowering;
 
 // A kernel in the making. Its statements still name the program's own buffers.

@@ -1,105 +1,14 @@
 #include "passes/memory/workspace.h"
+#include "ir/base/limits.h"
 #include "ir/base/text.h"
+#include "passes/memory/lives.h"
 #include "passes/memory/occupancy.h"
-#include "passes/schedule/kernels.h"
+#include "passes/schedule/storage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { MOST_NAMED = 5 }; // tensors, in a message
-
-typedef struct Life {
-    int first, last; // in statements of the entry function
-    int64_t bytes, offset;
-    struct Life *host; // the buffer whose room it takes over
-    bool is_seen, is_carried;
-} Life;
-
-typedef LIST(Life *) Lives;
-
-typedef struct {
-    Ctx *ctx;
-    const Program *program;
-    Life *lives; // by buffer index
-    int now;
-    LIST(const Stmt *) statements;
-} Planner;
-
-static Life *life_of(const Planner *planner, const Buffer *buffer) {
-    return &planner->lives[(buffer->alias_of ? buffer->alias_of : buffer)->index];
-}
-
-static void touch(Planner *planner, const Buffer *buffer, Lives *touched) {
-    if (buffer->kind != BUFFER_WORKSPACE)
-        return;
-    Life *life = life_of(planner, buffer);
-    life->first = life->is_seen ? life->first : planner->now;
-    life->last = planner->now;
-    life->is_seen = true;
-    life->is_carried |= buffer->is_carried;
-    PUSH(planner->ctx, *touched, life);
-}
-
-static void touch_statement(Planner *planner, const Stmt *stmt, Lives *touched) {
-    Exprs reads = {0};
-    if (stmt->value)
-        collect(planner->ctx, stmt->value, OP_READ, &reads);
-    FOR_EACH (Expr, read, reads)
-        touch(planner, read->buffer, touched);
-    for (int i = 0; stmt->callee && i < stmt->callee->buffers.count; i++)
-        touch(planner, stmt->buffers[i], touched);
-}
-
-typedef struct {
-    int first, last;
-    Lives touched;
-} Loop;
-
-typedef LIST(Loop *) Loops;
-
-static void trace_block(Planner *planner, const Block *block, Lives *touched, Loops *loops) {
-    Ctx *ctx = planner->ctx;
-    FOR_EACH (Stmt, stmt, *block) {
-        Loop loop = {.first = planner->now = planner->statements.count};
-        PUSH(ctx, planner->statements, stmt);
-        touch_statement(planner, stmt, &loop.touched);
-        trace_block(planner, &stmt->body, &loop.touched, loops);
-        trace_block(planner, &stmt->otherwise, &loop.touched, loops);
-        FOR_EACH (Life, life, loop.touched)
-            PUSH(ctx, *touched, life);
-        if (stmt->kind == STMT_WHILE) {
-            loop.last = planner->statements.count;
-            PUSH(ctx, planner->statements, stmt);
-            PUSH(ctx, *loops, COPY_ARRAY(ctx, Loop, &loop, 1));
-        }
-    }
-}
-
-// What a loop carries, or what is used outside it too, must last through all its rounds.
-static void stretch_over(const Loop *loop) {
-    FOR_EACH (Life, life, loop->touched) {
-        if (!life->is_carried && life->first > loop->first && life->last < loop->last)
-            continue;
-        life->first = life->first < loop->first ? life->first : loop->first;
-        life->last = life->last > loop->last ? life->last : loop->last;
-    }
-}
-
-static Life *host_of(Life *life) {
-    return life->host ? life->host : life;
-}
-
-static void reuse_in_place(Planner *planner, const Reuses *reuses, int now) {
-    FOR_EACH (Reuse, reuse, *reuses) {
-        Life *target = &planner->lives[reuse->target->index];
-        Life *source = host_of(&planner->lives[reuse->source->index]);
-        if (target->host || target->first != now || source->last != now)
-            continue;
-        target->host = source;
-        source->last = target->last;
-        source->bytes = source->bytes > target->bytes ? source->bytes : target->bytes;
-    }
-}
 
 static int largest_first(const void *a, const void *b) {
     const Life *x = *(Life *const *)a, *y = *(Life *const *)b;
@@ -117,11 +26,10 @@ static int bulkiest_first(const void *a, const void *b) {
 typedef int (*Order)(const void *a, const void *b);
 
 // Gives each buffer its offset, and returns the size of the workspace.
-static int64_t place_in_order(const Planner *planner, Lives *hosts, Order order) {
-    Ctx *ctx = planner->ctx;
+static int64_t place_in_order(Ctx *ctx, int steps, Lives *hosts, Order order) {
     if (hosts->count)
         qsort(hosts->items, (size_t)hosts->count, sizeof(Life *), order);
-    Period *taken = new_period(ctx, 0, planner->statements.count);
+    Period *taken = new_period(ctx, 0, steps);
     int64_t size = 0;
     FOR_EACH (Life, life, *hosts) {
         life->offset = take_room(ctx, taken, life->first, life->last, life->bytes);
@@ -131,14 +39,14 @@ static int64_t place_in_order(const Planner *planner, Lives *hosts, Order order)
 }
 
 // Neither order is always the better. `hosts` is left largest first.
-static int64_t place_tightly(const Planner *planner, Lives *hosts, int64_t live_bytes) {
-    int64_t size = place_in_order(planner, hosts, largest_first);
+static int64_t place_tightly(Ctx *ctx, int steps, Lives *hosts, int64_t live_bytes) {
+    int64_t size = place_in_order(ctx, steps, hosts, largest_first);
     if (size - live_bytes <= live_bytes / 10)
         return size;
     Lives copy = *hosts;
-    copy.items = COPY_ARRAY(planner->ctx, Life *, hosts->items, hosts->count);
-    int64_t other = place_in_order(planner, &copy, bulkiest_first);
-    return other < size ? other : place_in_order(planner, hosts, largest_first);
+    copy.items = COPY_ARRAY(ctx, Life *, hosts->items, hosts->count);
+    int64_t other = place_in_order(ctx, steps, &copy, bulkiest_first);
+    return other < size ? other : place_in_order(ctx, steps, hosts, largest_first);
 }
 
 static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps, int *peak) {
@@ -155,60 +63,110 @@ static int64_t most_live_bytes(Ctx *ctx, const Lives *lives, int steps, int *pea
     return most;
 }
 
-static bool is_live(const Life *life, int now) {
-    return life->first <= now && now <= life->last;
-}
-
-static const char *label_at(const Planner *planner, int now) {
-    const char *label = planner->statements.items[now]->label;
+static const char *label_at(const Timeline *timeline, int now) {
+    const char *label =
+        now < timeline->statements.count ? timeline->statements.items[now]->label : NULL;
     return label ? label : "a branch or a loop";
 }
 
 // Names the largest tensors that are live at the step `peak`. `hosts` is largest first.
-static void refuse_workspace(const Planner *planner, const Lives *hosts, int peak, int64_t limit) {
-    const Program *program = planner->program;
+static const char *describe_peak(Ctx *ctx, const Timeline *timeline, const Lives *hosts, int peak) {
     int named = 0;
-    Text text = {.ctx = planner->ctx};
+    Text text = {.ctx = ctx};
     FOR_EACH (Life, life, *hosts) {
-        if (!is_live(life, peak) || named++ >= MOST_NAMED)
+        if (peak < life->first || peak > life->last || named++ >= MOST_NAMED)
             continue;
-        const char *name = program->temporaries.items[life - planner->lives]->name;
         print(&text, "\n  %" PRId64 " bytes: ", life->bytes);
-        if (name)
-            print(&text, "'%.80s', ", name);
-        print(&text, "written by %.160s", label_at(planner, life->first));
+        if (life->buffer->name)
+            print(&text, "'%.80s', ", life->buffer->name);
+        print(&text, "written by %.160s", label_at(timeline, life->first));
     }
-    fail(text.ctx,
-         "the workspace takes %" PRId64 " bytes, and --max-workspace allows %" PRId64
-         ". The largest tensors that are live at once:%s",
-         program->workspace_bytes, limit, text_string(&text));
+    return text_string(&text);
 }
 
 int64_t aligned_size(int64_t bytes) {
     return (bytes + DATA_ALIGNMENT - 1) / DATA_ALIGNMENT * DATA_ALIGNMENT;
 }
 
-void plan_workspace(Ctx *ctx, Program *program, const Map *reuses, const int64_t *limit) {
-    Planner planner = {ctx, program, .lives = NEW_ARRAY(ctx, Life, program->temporaries.count)};
-    FOR_EACH (Buffer, buffer, program->temporaries)
-        planner.lives[buffer_at].bytes = aligned_size(buffer->count * type_size(buffer->type));
-    Lives touched = {0}, hosts = {0};
-    Loops loops = {0};
-    trace_block(&planner, &program->entry, &touched, &loops);
-    FOR_EACH (Loop, loop, loops)
-        stretch_over(loop);
-    FOR_EACH (const Stmt, stmt, planner.statements)
-        if (stmt->kind == STMT_CALL)
-            reuse_in_place(&planner, map_get(reuses, stmt->buffers), stmt_at);
+static void check_size(Ctx *ctx, const Buffer *buffer) {
+    if (buffer->count > MAX_TENSOR_BYTES / type_size(buffer->type))
+        fail(ctx, "%s may take more than %lld bytes; if its size is open, bound it with --dim",
+             buffer->name ? quote_string(ctx, buffer->name) : "a tensor",
+             (long long)MAX_TENSOR_BYTES);
+}
 
-    for (int i = 0; i < program->temporaries.count; i++)
-        if (planner.lives[i].is_seen && !planner.lives[i].host)
-            PUSH(ctx, hosts, &planner.lives[i]);
-    int peak = 0;
-    program->live_bytes = most_live_bytes(ctx, &hosts, planner.statements.count, &peak);
-    program->workspace_bytes = place_tightly(&planner, &hosts, program->live_bytes);
-    if (limit && program->workspace_bytes > *limit)
-        refuse_workspace(&planner, &hosts, peak, *limit);
+static Life begin_life(Ctx *ctx, const Buffer *buffer, bool has_bounds) {
+    Life life = {.buffer = buffer, .size = integer(ctx, 0)};
+    int64_t element = type_size(buffer->type), count = buffer->count;
+    bool is_planned_at_bounds = has_bounds || (buffer->size && is_constant(buffer->size));
+    if (buffer->is_reserved || !is_planned_at_bounds) {
+        count = likely_count(buffer);
+        count = count < 1 ? 1 : count > MAX_TENSOR_BYTES ? MAX_TENSOR_BYTES : count;
+    } else {
+        check_size(ctx, buffer);
+    }
+    life.bytes = aligned_size(count * element);
+    if (buffer->is_reserved)
+        return life;
+    Expr *size = buffer->size && !buffer->size->needs_data ? buffer->size : integer(ctx, count);
+    if (is_planned_at_bounds) // the range of a product may be wider than the product of the bounds
+        size = minimum(ctx, size, integer(ctx, count));
+    Expr *bytes = offset_by(ctx, scale_by(ctx, size, element), DATA_ALIGNMENT - 1);
+    life.size = scale_by(ctx, divide_by(ctx, bytes, DATA_ALIGNMENT), DATA_ALIGNMENT);
+    return life;
+}
+
+// Lives that do not overlap share a slot, the larger ones first, so that each slot suits its own.
+static void share_reserved_slots(Ctx *ctx, Program *program, Lives *lives, int statement_count) {
+    qsort(lives->items, (size_t)lives->count, sizeof(Life *), largest_first);
+    Period *taken = new_period(ctx, 0, statement_count);
+    FOR_EACH (Life, life, *lives) {
+        int number = (int)take_room(ctx, taken, life->first, life->last, 1);
+        life->has_slot = true;
+        life->slot = program->places.count + number;
+        program->reserved_slots =
+            number < program->reserved_slots ? program->reserved_slots : number + 1;
+    }
+}
+
+static Timeline trace_program(Ctx *ctx, const Program *program, const MemoryOptions *options) {
+    Life *lives = NEW_ARRAY(ctx, Life, program->temporaries.count);
     FOR_EACH (Buffer, buffer, program->temporaries)
-        buffer->offset = host_of(life_of(&planner, buffer))->offset;
+        lives[buffer_at] = begin_life(ctx, buffer, options->has_bounds);
+    FOR_EACH (Argument, output, program->outputs)
+        if (options->has_bounds && !output->buffer->is_reserved)
+            check_size(ctx, output->buffer);
+    return trace_lives(ctx, program, lives, options->reuses);
+}
+
+void plan_workspace(Ctx *ctx, Program *program, const MemoryOptions *options) {
+    Timeline timeline = trace_program(ctx, program, options);
+    Lives planned = {0}, reserved = {0};
+    bool has_open_sizes = false;
+    for (Life *life = timeline.lives; life < timeline.lives + program->temporaries.count; life++) {
+        if (!life->is_seen || life->host)
+            continue;
+        Lives *kind = life->buffer->is_reserved ? &reserved : &planned;
+        PUSH(ctx, *kind, life);
+        has_open_sizes |= !is_constant(life->size);
+    }
+    int steps = timeline.statements.count, peak = 0;
+    program->live_bytes = most_live_bytes(ctx, &planned, steps + 1, &peak);
+    program->workspace_bytes = place_tightly(ctx, steps, &planned, program->live_bytes);
+    if (options->limit && options->has_bounds && program->workspace_bytes > *options->limit)
+        fail(ctx,
+             "the workspace takes %" PRId64 " bytes, and --max-workspace allows %" PRId64
+             ". The largest tensors that are live at once:%s",
+             program->workspace_bytes, *options->limit,
+             describe_peak(ctx, &timeline, &planned, peak));
+    if (has_open_sizes)
+        place_at_run_time(ctx, program, planned, steps);
+    if (reserved.count)
+        share_reserved_slots(ctx, program, &reserved, steps);
+    FOR_EACH (Buffer, buffer, program->temporaries) {
+        const Life *owner = owner_of(&timeline, buffer);
+        buffer->offset = owner->offset;
+        buffer->has_slot = owner->has_slot;
+        buffer->slot = owner->slot;
+    }
 }

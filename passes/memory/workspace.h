@@ -7,7 +7,12 @@
 
 int64_t aligned_size(int64_t bytes);
 
-// `reuses` holds the Reuses of each call, by its `buffers`. `limit` is in bytes, or NULL.
-void plan_workspace(Ctx *ctx, Program *program, const Map *reuses, const int64_t *limit);
+typedef struct {
+    const Map *reuses;    // the Reuses of each call, by its `buffers`
+    const int64_t *limit; // in bytes, or NULL
+    bool has_bounds;      // the user's, and not ones that only keep the arithmetic from overflowing
+} MemoryOptions;
+
+void plan_workspace(Ctx *ctx, Program *program, const MemoryOptions *options);
 
 #endif

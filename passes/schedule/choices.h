@@ -20,8 +20,8 @@ Tile choose_interpreted_tile(const Nest *nest);
 // packing.c. `read` is in the term of `nest`.
 typedef enum { PACK_NEVER, PACK_WHEN_COMPILED, PACK_WHEN_RUN } PackingTime;
 PackingTime when_packable(const Site *site, const Nest *nest, Expr *read);
-int64_t count_rereads(const Site *site, Expr *read);             // by the site's rounds
-bool stays_in_cache(const Site *site, int64_t count, Type type); // while other data passes through
+double count_rereads(const Site *site, Expr *read);             // by the site's rounds
+bool stays_in_cache(const Site *site, double count, Type type); // while other data passes through
 void pack_factors(const Site *site, Nest *nest, Schedule *schedule);
 
 // threads.c

@@ -5,12 +5,14 @@
 //                                              y = relu(y + sum(k < 4096: ... at 4096 + k))
 #include "passes/schedule/choices.h"
 
+#include <math.h>
+
 enum { PANEL_VECTORS = 4, MANY_ROWS = 64, MOST_CHUNKS = 16, FEWEST_STEPS_IN_CHUNK = 64 };
 
 static bool has_many_rows_for_each_factor(Ctx *ctx, const Nest *nest) {
     FOR_EACH (Expr, factor, nest->factors) {
         Exprs rows = indices_not_in(ctx, &nest->outer, factor);
-        if (most_rounds(&rows) < MANY_ROWS)
+        if (likely_rounds(&rows) < MANY_ROWS)
             return false;
     }
     return true;
@@ -23,7 +25,8 @@ static int64_t count_chunks(const Site *site, const Nest *nest) {
         return 1;
     int64_t steps_in_half_cache =
         target->machine->l2_bytes / 2 / PANEL_VECTORS / target->vector_bytes;
-    int64_t halves = most_rounds(&nest->inner) / steps_in_half_cache;
+    int64_t halves =
+        (int64_t)fmin(likely_rounds(&nest->inner) / (double)steps_in_half_cache, MOST_CHUNKS);
     if (halves < 2)
         return 1;
     return halves < MOST_CHUNKS / 2 ? 2 * halves : MOST_CHUNKS;

@@ -4,34 +4,18 @@
 
 #include <math.h>
 
-enum { USUAL_EXTENT = 128 }; // of a loop whose extent is open
-
 // Strides, in elements, at which reads land in one set of the cache.
 enum { CLASHING_LANE_STRIDE = 1024, CLASHING_ROW_STRIDE = 512 };
 
 enum { LOADS_PER_STORE = 2, CYCLES_PER_FOLD = 2 };
 enum { OPERATIONS_PER_NAN_TEST = 2 }; // a comparison and a blend
 
-static double usual_extent(const Expr *index) {
-    Range range = extent_of(index)->range;
-    if (range.lo >= USUAL_EXTENT || range.hi < 1)
-        return range.lo > 1 ? (double)range.lo : 1;
-    return range.hi < USUAL_EXTENT ? (double)range.hi : USUAL_EXTENT;
-}
-
-static double usual_rounds(const Exprs *indices) {
-    double rounds = 1;
-    FOR_EACH (Expr, index, *indices)
-        rounds *= usual_extent(index);
-    return rounds;
-}
-
 // The rounds of those loops that the tile does not cover.
 static double rounds_around(const Exprs *indices, const Tile *tile) {
     double rounds = 1;
     FOR_EACH (Expr, index, *indices)
         if (index != tile->lane && index != tile->row)
-            rounds *= usual_extent(index);
+            rounds *= (double)likely_extent(index);
     return rounds;
 }
 
@@ -76,8 +60,8 @@ static double packing_cycles(const Site *site, const Nest *nest, Expr *read, con
     if (loads == 1)
         return 0;
     Exprs own = indices_in(site->ctx, &nest->outer, read);
-    double vectors = usual_rounds(&own) * usual_rounds(&nest->inner) / tile->lanes;
-    double rereads = fmax(1, (double)count_rereads(site, read));
+    double vectors = likely_rounds(&own) * likely_rounds(&nest->inner) / tile->lanes;
+    double rereads = fmax(1, count_rereads(site, read));
     return vectors * loads / site->target->machine->loads_per_cycle / rereads;
 }
 
@@ -135,7 +119,7 @@ static double finish_cycles(const Site *site, const Nest *nest, const Tile *tile
 }
 
 Work measure_work(const Site *site, const Nest *nest, const Tile *tile) {
-    Work work = {.taps = tile->slide ? (int)usual_extent(last_of(&nest->inner)) : 1,
+    Work work = {.taps = tile->slide ? (int)likely_extent(last_of(&nest->inner)) : 1,
                  .finish_cycles = finish_cycles(site, nest, tile)};
     if (nest->term) {
         measure_reads(site, nest, tile, &work);
@@ -182,7 +166,7 @@ static double step_cycles(const Machine *machine, const Work *work, const Tile *
 // The cycles for `rows` rows across the whole of the lanes' index: whole tiles, and a narrower one.
 static double strip_cycles(const Machine *machine, const Work *work, Tile tile, int rows) {
     tile.rows = rows;
-    double vectors = ceil(usual_extent(tile.lane) / tile.lanes);
+    double vectors = ceil((double)likely_extent(tile.lane) / tile.lanes);
     double whole_tiles = floor(vectors / tile.vectors);
     double cycles = whole_tiles * step_cycles(machine, work, &tile);
     Tile narrower = tile;
@@ -196,7 +180,7 @@ static double strip_cycles(const Machine *machine, const Work *work, Tile tile, 
 // The rows are shared out evenly, so some strips have one more than the others.
 double estimate_cycles(const Machine *machine, const Nest *nest, const Work *work,
                        const Tile *tile) {
-    double rows = tile->row ? usual_extent(tile->row) : 1;
+    double rows = tile->row ? (double)likely_extent(tile->row) : 1;
     double strips = ceil(rows / tile->rows);
     int fewer_rows = (int)(rows / strips);
     double fuller_strips = rows - fewer_rows * strips;

@@ -2,6 +2,7 @@
 #include "passes/schedule/choices.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 enum { MOST_LABELLED = 24, MOST_DESCRIBED = 8 };
@@ -24,11 +25,14 @@ static const char *label_of(Ctx *ctx, Node *const *nodes, int count) {
     return label.chars ? label.chars : "a copy";
 }
 
-static double count_work(Ctx *ctx, const Nest *nest) {
+// At the bounds, or at likely sizes.
+typedef double (*RoundCounter)(const Exprs *indices);
+
+static double count_work(Ctx *ctx, const Nest *nest, RoundCounter count_rounds) {
     double each = count_operations(ctx, nest->value);
     if (nest->term)
-        each += (double)most_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
-    return each * (double)most_rounds(&nest->outer);
+        each += count_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
+    return each * count_rounds(&nest->outer);
 }
 
 // Formulas that an index picks among are unrolled, so their work is done once for so many elements.
@@ -63,7 +67,7 @@ static Site find_site(Storage *storage, Node *const *nodes, int count) {
     double work = 0, moved = 0;
     for (int i = 0; i < count; i++) {
         const Nest *nest = nest_of(ctx, nodes[i]);
-        work += count_work(ctx, nest);
+        work += count_work(ctx, nest, rounds_at_bounds);
         moved += (double)most_elements(nodes[i]) + count_weights(ctx, nest);
         site.may_skip |= has_optional_round(&nest->outer) || has_optional_round(&nest->inner);
         PUSH(ctx, site.written, buffer_of(storage, resolve_home(ctx, nest->target)->node));
@@ -73,7 +77,13 @@ static Site find_site(Storage *storage, Node *const *nodes, int count) {
 }
 
 static void add_operations(Ctx *ctx, KernelPlan *plan, const Nest *nest) {
-    double sum = (double)plan->operations + count_work(ctx, nest) / count_formulas(ctx, nest);
+    double own = count_work(ctx, nest, likely_rounds) / count_formulas(ctx, nest);
+    double sum = (double)plan->operations + own;
+    if (2 * own > sum) {
+        plan->loops = copy_nest(ctx, nest)->outer;
+        FOR_EACH (Expr, index, nest->inner)
+            PUSH(ctx, plan->loops, index);
+    }
     plan->operations = sum < 1e18 ? (int64_t)sum : INT64_MAX;
 }
 
@@ -226,16 +236,18 @@ KernelPlan *plan_statements(Storage *storage, Node *node) {
     Ctx *ctx = storage->ctx;
     KernelPlan *plan = new_plan(ctx, "scalar", &node, 1);
     Exprs loads = loads_of(ctx, node);
-    FOR_EACH (Expr, read, loads)
-        if (plan->operations < most_elements(read->node))
-            plan->operations = most_elements(read->node);
+    double most = 0, likely = 0;
+    FOR_EACH (Expr, read, loads) {
+        most = fmax(most, (double)most_elements(read->node));
+        likely = fmax(likely, read->node->grows ? 0 : likely_elements(read->node));
+    }
+    plan->operations = (int64_t)fmin(likely, 1e18);
     plan->statements = flatten_block(storage, &node->statements);
 
     Site site = {ctx, storage->target, storage->threads, .is_threaded = false};
     bool is_one_loop = plan->statements.count == 1 && plan->statements.items[0]->is_independent;
-    plan->splits_statements =
-        is_one_loop && !has_checks(&plan->statements) &&
-        is_worth_threads(&site, 0, MOVES_PER_SCALAR_ELEMENT * (double)plan->operations);
+    plan->splits_statements = is_one_loop && !has_checks(&plan->statements) &&
+                              is_worth_threads(&site, 0, MOVES_PER_SCALAR_ELEMENT * most);
     plan_lanes(&site, &plan->statements, &plan->lane_plans);
     return plan;
 }

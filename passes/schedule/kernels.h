@@ -24,6 +24,7 @@ typedef struct {
     const char *kind;  // the stem of its function's name
     const char *label; // the model's nodes that it computes
     int64_t operations;
+    Exprs loops; // as in Stmt
     Reuses reuses;
 
     // It runs nests, in turn...

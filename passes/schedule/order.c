@@ -91,7 +91,7 @@ static void keep_panel_outside(const Site *site, const Nest *nest, const Tile *t
     if (!factor)
         return;
     Exprs own = indices_of(ctx, factor);
-    if (stays_in_cache(site, most_rounds(&own), factor->type))
+    if (stays_in_cache(site, likely_rounds(&own), factor->type))
         return;
     FOR_EACH (Expr, index, nest->outer)
         if (index != tile->row && !mentions(ctx, factor, index))

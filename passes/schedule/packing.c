@@ -4,8 +4,8 @@
 //   b[k, j]    becomes    packed[j / 16, k, j % 16]
 //
 // Weights get a recipe. Any other factor gets a kernel of its own, if that pays.
-#include "ir/evaluator/evaluate.h"
 #include "ir/expr/affine.h"
+#include "ir/expr/values.h"
 #include "ir/loops/recipe.h"
 #include "passes/analysis/widen.h"
 #include "passes/schedule/choices.h"
@@ -14,8 +14,9 @@
 enum { FEWEST_REUSES = 4, REUSES_TO_TIDY = 32 }; // to pack a scattered factor, and any large one
 enum { OTHER_DATA_PER_FACTOR = 8 };              // that passes through the cache between two uses
 
-bool stays_in_cache(const Site *site, int64_t count, Type type) {
-    return count <= site->target->machine->l2_bytes / OTHER_DATA_PER_FACTOR / type_size(type);
+bool stays_in_cache(const Site *site, double count, Type type) {
+    return count * type_size(type) * OTHER_DATA_PER_FACTOR <=
+           (double)site->target->machine->l2_bytes;
 }
 
 // Windows that overlap would be copied many times over.
@@ -26,7 +27,10 @@ static bool can_copy(Ctx *ctx, Expr *read, unsigned allowed_in_extents) {
     FOR_EACH (Expr, index, indices)
         if (extent_of(index)->uses & ~allowed_in_extents)
             return false;
-    return most_rounds(&indices) <= read->buffer->count;
+    double elements = 1;
+    FOR_EACH (Expr, index, indices)
+        elements *= (double)likely_value(extent_of(index));
+    return elements <= (double)likely_count(read->buffer);
 }
 
 // Whether each index adds its own amount to the offset, as a recipe's gathering needs.
@@ -43,14 +47,14 @@ static bool is_fixed(Ctx *ctx, Expr *read) {
            can_copy(ctx, read, 0) && is_separable(ctx, read->operands[0]);
 }
 
-int64_t count_rereads(const Site *site, Expr *read) {
+double count_rereads(const Site *site, Expr *read) {
     Exprs others = indices_not_in(site->ctx, &site->rounds, read);
-    return most_rounds(&others);
+    return likely_rounds(&others);
 }
 
 static double count_reuses(const Site *site, const Nest *nest, Expr *read) {
     Exprs others = indices_not_in(site->ctx, &nest->outer, read);
-    return (double)most_rounds(&others) * (double)count_rereads(site, read);
+    return likely_rounds(&others) * count_rereads(site, read);
 }
 
 static bool may_pack_when_run(const Site *site, const Nest *nest, Expr *read) {
@@ -75,7 +79,8 @@ static bool repays_its_kernel(const Site *site, const Nest *nest, Expr *read, Ex
         return false;
     Expr *stride = stride_of(site->ctx, read->operands[0], lane);
     bool is_scattered = !stride || !is_integer(stride, 1);
-    bool is_large = read->buffer->count * type_size(read->type) > site->target->machine->l1_bytes;
+    bool is_large =
+        likely_count(read->buffer) > site->target->machine->l1_bytes / type_size(read->type);
     return is_scattered || (is_large && count_reuses(site, nest, read) >= REUSES_TO_TIDY);
 }
 
@@ -83,17 +88,18 @@ static bool repays_its_kernel(const Site *site, const Nest *nest, Expr *read, Ex
 typedef struct {
     Exprs levels;
     Expr *lane; // if the copy is in panels
-    int64_t width, count;
+    int64_t width;
+    Exprs shape;
     Expr *offset;
 } Panels;
 
-static void add_level(Ctx *ctx, Panels *panels, Expr *position, int64_t extent) {
-    panels->offset = add(ctx, scale_by(ctx, panels->offset, extent), position);
-    panels->count *= extent;
+static void add_level(Ctx *ctx, Panels *panels, Expr *position, Expr *extent) {
+    panels->offset = add(ctx, multiply(ctx, panels->offset, extent), position);
+    PUSH(ctx, panels->shape, extent);
 }
 
 static Panels lay_out_panels(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *read) {
-    Panels panels = {.width = (int64_t)tile->vectors * tile->lanes, .count = 1};
+    Panels panels = {.width = (int64_t)tile->vectors * tile->lanes};
     panels.offset = integer(ctx, 0);
     if (tile->lane && !tile->folds && mentions(ctx, read, tile->lane))
         panels.lane = tile->lane;
@@ -109,11 +115,12 @@ static Panels lay_out_panels(Ctx *ctx, const Nest *nest, const Tile *tile, Expr 
 
     FOR_EACH (Expr, index, panels.levels) {
         int64_t width = index == panels.lane ? panels.width : 1;
-        add_level(ctx, &panels, divide_by(ctx, index, width), index->range.hi / width + 1);
+        add_level(ctx, &panels, divide_by(ctx, index, width),
+                  divide_by(ctx, offset_by(ctx, extent_of(index), width - 1), width));
     }
     if (panels.lane)
         add_level(ctx, &panels, binary(ctx, OP_MOD, panels.lane, integer(ctx, panels.width)),
-                  panels.width);
+                  integer(ctx, panels.width));
     return panels;
 }
 
@@ -145,7 +152,7 @@ static Buffer *pack_weights(Ctx *ctx, const Panels *panels, Expr *read) {
         gathering.width = last_of(&panels->levels)->range.hi + 1;
     }
     Buffer *packed =
-        new_buffer(ctx, BUFFER_CONSTANT, read->type, panels->count, read->buffer->name);
+        new_dense_buffer(ctx, BUFFER_CONSTANT, read->type, &panels->shape, read->buffer->name);
     packed->recipe = gather_from(ctx, read->buffer->recipe, &gathering);
     return packed;
 }
@@ -154,7 +161,7 @@ static Schedule *schedule_packer(const Site *reader, const Panels *panels, Expr 
                                  Expr *source) {
     Ctx *ctx = reader->ctx;
     Site site = {ctx, reader->target, reader->threads, .is_threaded = false};
-    site.is_threaded = is_worth_threads(&site, 0, 2.0 * (double)panels->count);
+    site.is_threaded = is_worth_threads(&site, 0, 2 * rounds_at_bounds(&panels->levels));
     Nest *copy =
         copy_nest(ctx, &(Nest){.outer = panels->levels, .target = packed, .value = source});
     if (!panels->lane)
@@ -193,7 +200,7 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
         return read;
     if (time == PACK_WHEN_RUN) {
         Buffer *copy =
-            new_buffer(ctx, BUFFER_WORKSPACE, read->type, panels.count, read->buffer->name);
+            new_dense_buffer(ctx, BUFFER_WORKSPACE, read->type, &panels.shape, read->buffer->name);
         Expr *packed = read_packed(ctx, copy, &panels);
         Schedule *copier = schedule_packer(site, &panels, packed, read);
         PUSH(ctx, schedule->packers, copier);
@@ -201,7 +208,7 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     }
     Expr *packed = read_packed(ctx, pack_weights(ctx, &panels, read), &panels);
     schedule->packs_weights = true;
-    if (panels.lane && !stays_in_cache(site, panels.count, read->type))
+    if (panels.lane && !stays_in_cache(site, (double)packed->buffer->count, read->type))
         schedule->streamed = packed;
     return packed;
 }

@@ -1,14 +1,22 @@
 #include "passes/schedule/storage.h"
-#include "ir/base/limits.h"
 #include "ir/loops/recipe.h"
-#include "ir/print/print.h"
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name) {
-    if (count > MAX_TENSOR_BYTES / type_size(type))
-        fail(ctx, "%s may take more than %lld bytes; if its size is open, bound it with --dim",
-             name ? quote_string(ctx, name) : "a tensor", (long long)MAX_TENSOR_BYTES);
     Buffer buffer = {.kind = kind, .type = type, .count = count, .name = name};
     return COPY_ARRAY(ctx, Buffer, &buffer, 1);
+}
+
+Buffer *new_dense_buffer(Ctx *ctx, BufferKind kind, Type type, const Exprs *shape,
+                         const char *name) {
+    Buffer *buffer = new_buffer(ctx, kind, type, most_of(shape->items, shape->count), name);
+    buffer->size = integer(ctx, 1);
+    FOR_EACH (Expr, extent, *shape) // which may be negative until its check has run
+        buffer->size = multiply(ctx, buffer->size, maximum(ctx, extent, integer(ctx, 0)));
+    return buffer;
+}
+
+int64_t likely_count(const Buffer *buffer) {
+    return buffer->size ? likely_value(buffer->size) : 0;
 }
 
 static bool is_scratch(const Node *node) {
@@ -16,47 +24,59 @@ static bool is_scratch(const Node *node) {
 }
 
 // Scratch holds one block of rows for each thread: a shared axis vanishes, or wraps at the block.
-static Expr *offset_in_scratch(const Storage *storage, const Expr *read, int64_t *count) {
+static Expr *extent_in_scratch(Ctx *ctx, const Node *node, int axis) {
+    const Nest *nest = node->nest;
+    Expr *index = nest->target->operands[axis];
+    if (!has_expr(&nest->shared, index))
+        return node->shape[axis];
+    return integer(ctx, index == last_of(&nest->shared) ? nest->block : 1);
+}
+
+// Whole lines of the cache, so that threads share none.
+static Expr *scratch_per_thread(Ctx *ctx, const Node *node) {
+    Expr *size = integer(ctx, 1);
+    for (int axis = 0; axis < node->rank; axis++)
+        size =
+            multiply(ctx, size, maximum(ctx, extent_in_scratch(ctx, node, axis), integer(ctx, 0)));
+    int64_t line = DATA_ALIGNMENT / type_size(node->type);
+    return scale_by(ctx, divide_by(ctx, offset_by(ctx, size, line - 1), line), line);
+}
+
+static Expr *offset_in_scratch(const Storage *storage, const Expr *read) {
     Ctx *ctx = storage->ctx;
-    const Nest *nest = read->node->nest;
-    Expr *offset = integer(ctx, 0), *size = integer(ctx, 1);
+    Expr *offset = integer(ctx, 0);
     for (int position = 0; position < read->count; position++) {
         int axis = axis_at(read->node, position);
-        int shared =
-            position_in(nest->shared.items, nest->shared.count, nest->target->operands[axis]);
-        Expr *extent = read->node->shape[axis], *index = read->operands[axis];
-        if (shared >= 0) {
-            extent = integer(ctx, shared == nest->shared.count - 1 ? nest->block : 1);
+        Expr *extent = extent_in_scratch(ctx, read->node, axis), *index = read->operands[axis];
+        if (extent != read->node->shape[axis])
             index = binary(ctx, OP_MOD, index, extent);
-        }
         offset = add(ctx, multiply(ctx, offset, extent), index);
-        size = multiply(ctx, size, extent);
     }
-    int64_t line = DATA_ALIGNMENT / type_size(read->type);
-    *count = size->range.hi < INT64_MAX / 2 ? (size->range.hi + line - 1) / line * line : INT64_MAX;
-    return offset;
+    return add(ctx, offset, multiply(ctx, storage->part, scratch_per_thread(ctx, read->node)));
 }
 
 Buffer *buffer_of(Storage *storage, Node *node) {
+    Ctx *ctx = storage->ctx;
     Buffer *buffer = map_get(&storage->buffers, node);
     if (buffer)
         return buffer;
-    int64_t count = most_elements(node);
+    Exprs shape = {node->shape, node->rank, node->rank};
     if (is_scratch(node)) {
-        offset_in_scratch(storage, node->nest->target, &count);
-        count *= count < MAX_TENSOR_BYTES ? storage->threads : 1;
+        shape = (Exprs){0};
+        PUSH(ctx, shape, scale_by(ctx, scratch_per_thread(ctx, node), storage->threads));
     }
-    buffer = new_buffer(storage->ctx, node->kind == NODE_CONST ? BUFFER_CONSTANT : BUFFER_WORKSPACE,
-                        node->type, count, node->name);
+    BufferKind kind = node->kind == NODE_CONST ? BUFFER_CONSTANT : BUFFER_WORKSPACE;
+    buffer = new_dense_buffer(ctx, kind, node->type, &shape, node->name);
+    if (node->grows)
+        buffer->size = NULL;
     if (node->kind == NODE_CONST)
-        buffer->recipe = recipe_of(storage->ctx, node);
+        buffer->recipe = recipe_of(ctx, node);
     buffer->data = node->data;
-    buffer->size = is_scratch(node) ? NULL : product(storage->ctx, node->shape, node->rank);
     FOR_EACH (Node, writer, node->writers)
         buffer->is_carried |= writer->kind == NODE_KERNEL && writer->parent != node->parent;
     if (node->alias_of)
         buffer->alias_of = buffer_of(storage, node->alias_of);
-    map_put(storage->ctx, &storage->buffers, node, buffer);
+    map_put(ctx, &storage->buffers, node, buffer);
     return buffer;
 }
 
@@ -66,17 +86,12 @@ static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
         return add(ctx, multiply(ctx, expr->operands[0], expr->operands[1]), expr->operands[2]);
     if (expr->op != OP_LOAD)
         return expr;
-    Expr *count = integer(ctx, 1), *place = resolve_home(ctx, expr), *offset;
+    Expr *count = integer(ctx, 1), *place = resolve_home(ctx, expr);
     if (may_miss(ctx, expr))
         count = clamp_index(ctx, product(ctx, expr->node->shape, expr->count), integer(ctx, 2));
     Buffer *buffer = buffer_of(storage, place->node);
-    if (is_scratch(place->node)) {
-        int64_t per_thread;
-        offset = offset_in_scratch(storage, place, &per_thread);
-        offset = add(ctx, offset, scale_by(ctx, storage->part, per_thread));
-    } else {
-        offset = offset_in_tensor(ctx, place);
-    }
+    Expr *offset =
+        is_scratch(place->node) ? offset_in_scratch(storage, place) : offset_in_tensor(ctx, place);
     return read_lanes(ctx, buffer, offset, 1, count, 1);
 }
 

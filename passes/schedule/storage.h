@@ -16,6 +16,9 @@ typedef struct {
 } Storage;
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name);
+Buffer *new_dense_buffer(Ctx *ctx, BufferKind kind, Type type, const Exprs *shape,
+                         const char *name);
+int64_t likely_count(const Buffer *buffer);
 Buffer *buffer_of(Storage *storage, Node *node);
 
 // Each OP_LOAD becomes an OP_READ.

@@ -48,13 +48,19 @@ ops:
       - transpose(f32[[1, 2, 3], [4, 5, 6]]) -> f32[[1, 4], [2, 5], [3, 6]]
       - transpose(f32[[[1, 2], [3, 4]]], [2, 0, 1]) -> f32[[[1, 3]], [[2, 4]]]
 
+  - op: is_single
+    doc: Whether a size is 1, where the rank of a result hangs on that.
+    internal: true
+    sig: (int n) -> bool
+    body: return decide(n == 1, "the rank would depend on the size ", n, "; give the axes")
+    examples:
+      - i64[1 if is_single(1) else 0] -> i64[1]
+
   - op: squeeze
-    doc: Removes axes of size 1; by default all of them, in which case no run-time size may be 1.
+    doc: Removes axes of size 1; by default all of them.
     sig: (T X, ints? axes) -> T
     body: |
-      if axes == none:
-        for n of X.shape: check known(n) or n != 1, "the rank would depend on the size ", n, "; give the axes"
-        axes = [a for a in X.rank if known(X.shape[a]) and X.shape[a] == 1]
+      if axes == none: axes = [a for a in X.rank if is_single(X.shape[a])]
       axes = resolve_axes(axes, X.rank)
       for a of axes: check X.shape[a] == 1, "axis ", a, " has size ", X.shape[a], ", not 1"
       kept = [a for a in X.rank if a not in axes]
@@ -91,6 +97,12 @@ ops:
           else: rest *= size
         check product(whole) % rest == 0, "cannot reshape ", X.shape, " to ", shape
         shape[a] = product(whole) // rest
+      # A size that is found at run time may be the -1.
+      unsure = [a for a in len(shape) if not (known(shape[a] >= 0) and shape[a] >= 0)]
+      if len(open) == 0 and len(unsure) > 0:
+        check sum([where(shape[a] == -1, 1, 0) for a of unsure]) <= 1, "the shape ", shape, " has more than one -1"
+        left = X.size // product(abs(shape))
+        for a of unsure: shape[a] = where(shape[a] == -1, left, shape[a])
       return reshape(X, shape)
     examples:
       - infer_reshape(f32[1, 2, 3, 4], [-1, 2]) -> f32[[1, 2], [3, 4]]

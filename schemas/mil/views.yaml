@@ -44,7 +44,7 @@ ops:
     like: onnx.Squeeze
     body: |
       if axes == none: return squeeze(x)
-      return squeeze(x, [a for a of resolve_axes(axes, x.rank) if not known(x.shape[a]) or x.shape[a] == 1])
+      return squeeze(x, [a for a of resolve_axes(axes, x.rank) if is_single(x.shape[a])])
     examples:
       - squeeze(f32[[1], [2]], axes=[0, 1]) -> f32[1, 2]
 

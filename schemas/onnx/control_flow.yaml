@@ -8,9 +8,8 @@ ops:
     sig: (B cond; graph then_branch, graph else_branch) -> any...
     types: {B: [bool]}
     body: |
-      if cond: Results = then_branch()
-      else: Results = else_branch()
-      return Results
+      if cond: return then_branch()
+      return else_branch()
     examples:
       - |
         def yes(): return f32[1]
@@ -21,8 +20,8 @@ ops:
     doc: >
       Runs a subgraph at most M times, and while the condition holds. It takes the step's number, the
       condition and the state, and gives the condition, the new state, and values to stack. As in ONNX
-      Runtime, that condition counts even without `cond`. A loop whose state holds a sequence or an optional,
-      or changes shape in the first step, is unrolled, so its number of steps must be known at compile time.
+      Runtime, that condition counts even without `cond`. The state may change its shape. A loop whose state holds
+      a sequence or an optional is unrolled, so its number of steps must be known at compile time.
       The number and the condition have the rank, 0 or 1, that the subgraph declares, which the ONNX reader
       passes on in the last two attributes.
     sig: (int? M, B? cond, any... state; graph body, int counter_rank=0, int condition_rank=0) -> any...
@@ -38,11 +37,12 @@ ops:
       trips = none if M == none else max(M, 0)
 
       unroll = any([kind(Value) != "tensor" for Value of state])
-      if not unroll and count > 0 and M != none and known(M) and M > 0 and known(Going[]) and Going[]:
+      if not unroll and count > 0 and M != none and known(M) and 0 < M <= 256 and known(Going[]) and Going[]:
         # A trial of the first step shows whether shapes change. Nothing reads it, so it is pruned.
-        Next = step(0, Going, state)[1:]
+        Trial = step(0, Going, state)
+        Next = Trial[1:]
         def grows(Old, New): return Old.rank != New.rank or not known(New.shape - Old.shape) or New.shape != Old.shape
-        unroll = any([grows(state[i], Next[i]) for i in count])
+        unroll = known(Trial[0][]) and any([grows(state[i], Next[i]) for i in count])
       if not unroll:
         Stacked = loop t in trips carry Going, state while Going:
           Results = step(t, Going, state)

@@ -176,10 +176,10 @@ BAD_MODELS = {
     "attribute": (one_node("Neg", [value("x", [1])], sign=1).SerializeToString(), ["sign"]),
     "opset": (one_node("Neg", [value("x", [1])], opset=999).SerializeToString(), ["999"]),
     "ml opset": (binarizer(opset=6), ["Binarizer at opset 6", "knows is 5"]),
-    "endless loop": (endless_loop(), ["Loop", "no bound", "--dim y="]),
+    "endless loop": (endless_loop(), ["Loop", "no value or bound", "--dim y="]),
     "endless size": (
         one_node("ConstantOfShape", [value("x", [1], TensorProto.INT64)]).SerializeToString(),
-        ["no bound", "--bind x=", "--dim x"],
+        ["ConstantOfShape", "no value or bound", "--dim y="],
     ),
 }
 
@@ -212,6 +212,6 @@ def test_ops_checks_a_users_examples(shell):
 
 
 def test_verify_can_refuse_to_bind(shell):
-    model = one_node("Tile", [value("x", [2]), value("k", [1], TensorProto.INT64)])
+    model = one_node("CumSum", [value("x", [2, 3, 4]), value("k", [], TensorProto.INT64)])
     shell.run("verify", shell.save(model))
     assert "--bind k=" in shell.run("verify", "model.onnx", "--no-bind", status=1).stdout

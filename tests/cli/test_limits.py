@@ -226,7 +226,8 @@ def test_text_past_a_limit(shell, name):
 
 @pytest.mark.parametrize(("size", "can_bind"), [(4096, True), (4097, False)])
 def test_input_that_decides_a_shape(shell, size, can_bind):
-    model = save_text(shell, "y = onnx.ConstantOfShape(onnx.ReduceSum(x))", inputs=f"i64[{size}] x")
+    body = "y = onnx.Unsqueeze(f32[1, 2], onnx.ReduceSum(x))"
+    model = save_text(shell, body, inputs=f"i64[{size}] x")
     assert ("--bind x=" in refusal(shell, model)) == can_bind
 
 

@@ -19,8 +19,8 @@ def test_a_dimension_that_the_model_lacks(shell, command):
 
 def test_a_slip_in_the_name_of_a_dimension(shell):
     message = shell.fails("dump", graph(shell, "y = -x"), "--dim=N=2")
-    assert "add --dim n=N" in message
-    assert 'No input has a dimension called "N"' in message
+    assert 'no dimension called "N"' in message
+    assert "  --dim n=1.." in message
 
 
 @pytest.mark.parametrize("kind", ["html", "dot"])

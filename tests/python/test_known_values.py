@@ -18,7 +18,7 @@ RESIZES = [
     for how in ("half_pixel", "asymmetric", "align_corners")
 ]
 
-# For each op that asks `known`: the values of n to try, and formulas of x, which is f32[n, 3].
+# For each op that asks `known` or `decide`: the values of n to try, and formulas of x, which is f32[n, 3].
 CASES = {
     "caffe2.sum_to": (SMALL, ["caffe2.sum_to(x, [1, 3])"]),
     "core.argsort": ([1, 255, 256, 300], ["argsort(round(x), 0)", "argsort(sqrt(x), 0, true)"]),
@@ -39,6 +39,7 @@ CASES = {
             for m in ("linear", "cubic")
         ],
     ),
+    "core.is_single": (SMALL, ["squeeze(unsqueeze(x, [1]))", "mil.squeeze(x, [0, 1])"]),
     "core.matmul": (SMALL, ["matmul(reshape(x, [n, 1, 3]), expand(f32(2), [n + (n == 1), 3, 1]))"]),
     "core.may_drift": (
         [1, 256, 257],
@@ -61,9 +62,7 @@ CASES = {
             "pow(i64[2097151], f32(n))",
         ],
     ),
-    "core.squeeze": ([2, 3], ["squeeze(unsqueeze(x, [1]))"]),
     "core.top_k": ([1, 256, 300], ["onnx.TopK(sqrt(x), 1, axis=0)", "onnx.TopK(x, n, axis=0)"]),
-    "mil.squeeze": ([1], ["mil.squeeze(x, [0, 1])"]),
     "onnx.Loop": (SMALL, ["onnx.Loop(n, none, x, body=twice)"]),
     "onnx.Resize": (SMALL, [*RESIZES, "onnx.Resize@10(x, [3.0 / n, n / 3.0])"]),
     "onnx.SequenceAt": (SMALL, ["onnx.SequenceAt(sequence([x, -x]), n % 2)"]),
@@ -79,7 +78,7 @@ def test_every_op_that_asks_has_a_case():
         f"{file['dialect']}.{op['op']}"
         for file in files
         for op in file["ops"]
-        if re.search(r"\bknown\(", op.get("body", ""))
+        if re.search(r"\b(known|decide)\(", op.get("body", ""))
     }
     assert asking == set(CASES)
 

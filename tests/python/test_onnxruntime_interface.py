@@ -89,10 +89,7 @@ def test_metadata(ort):
         (RESHAPE, [{"x": X, "to": np.array([2, 1])}, {"x": X}, {"x": X, "to": np.array([1, 2])}]),
         (GATHER, [{"x": [1, 2, 3], "i": i} for i in ([1.5], np.array([2], np.longlong))]),
         (SCALAR, [{"x": np.float32([1])}, {"x": np.array(2, "f")}, {"x": [[1, 2]]}]),
-        (SEQUENCE, [{"x": [X[0], X[0, :1]]}]),
-        pytest.param(
-            SEQUENCE, [{"x": []}], marks=pytest.mark.xfail(reason="a call needs a tensor")
-        ),
+        (SEQUENCE, [{"x": [X[0], X[0, :1]]}, {"x": []}]),
         (OPTIONAL, [{"x": None}, {"x": X[0, :1]}, {}]),
         (WORDS, [{"x": {"a": 1.0, "é": 2.0, "other": 3.0}}]),
     ],

@@ -239,7 +239,7 @@ def test_the_notebook_view_keeps_names_as_text(pair):
     view = model._repr_html_()
     assert view.count("<") == view.count(">") == 2
     assert html.unescape(view.split('srcdoc="')[1].split('"')[0]) == model.dump(format="html")
-    assert "--dim n=N" in pair._repr_html_()
+    assert "--dim n=1.." in pair._repr_html_()
 
 
 def with_external_data(folder):

@@ -129,10 +129,10 @@ Test(language, a_loop_swaps_its_states_at_once_and_stacks_the_steps_that_ran) {
 
 Test(language, a_size_that_is_not_known_names_the_flag_to_add) {
     const char *graph = "graph g(i64[1] s) -> (y): y = onnx.Expand(f32[7], s)";
-    fails(RUN(graph, "", "i64[2]"), "--bind s=FILE or --dim s=LO..HI");
+    fails(RUN(graph, "", "i64[2]"), "(onnx.Expand): the size y comes from the data");
     gives(RUN(graph, "s=0..4", "i64[2]"), "f32[2] 7 7");
     fails(RUN(graph, "s=0..4", "i64[5]"), "outside its bounds");
-    fails(RUN("graph g(f32[batch, ?] x) -> (x): pass", "", NULL), "--dim batch=N --dim x_1=N");
+    fails(RUN("graph g(f32[batch, ?] x) -> (x): pass", "", NULL), "--dim batch=1..8 --dim x_1=1..");
 }
 
 Test(language, a_mistake_gets_a_line_and_a_caret) {

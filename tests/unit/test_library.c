@@ -172,15 +172,15 @@ Test(library, reports_sizes_that_the_data_decides) {
     cr_assert(places[0] == 1 && places[1] == 3);
 }
 
-Test(library, serves_every_length_with_a_few_compilations) {
+Test(library, serves_every_length_with_one_compilation) {
     load_difference();
     for (int count = 1; count <= 1000; count++)
         run_difference(count);
-    cr_assert_leq(compilations(), 5);
+    cr_assert_eq(compilations(), 1);
     run_difference(0);
 }
 
-Test(library, keeps_a_bounded_set_of_variants_for_inputs_that_decide_shapes) {
+Test(library, compiles_once_for_an_input_that_decides_a_size) {
     float x[] = {0, 1}, y[24];
     load_graph("(f32[2] x, i64[1] k) -> (y):\n  y = onnx.Tile(x, k)");
     for (int round = 0; round < 24; round++) {
@@ -190,8 +190,67 @@ Test(library, keeps_a_bounded_set_of_variants_for_inputs_that_decide_shapes) {
         cr_assert_eq(fusec_output(model, 0)->shape[0], 2 * k[0]);
         cr_assert_eq(y[2 * k[0] - 1], 1);
     }
+    cr_assert_eq(compilations(), 1);
+}
+
+Test(library, keeps_a_bounded_set_of_variants_for_an_input_that_decides_an_axis) {
+    float x[] = {7}, y[1];
+    load_graph("(f32[1, 1, 1, 1, 1, 1] x, i64[1] axis) -> (y):\n  y = onnx.Unsqueeze(x, axis)");
+    for (int64_t axis = -6; axis < 6; axis++) {
+        fusec_tensor inputs[] = {{NULL, FUSEC_F32, 6, (int64_t[]){1, 1, 1, 1, 1, 1}, x, sizeof x},
+                                 VECTOR(NULL, FUSEC_I64, (int64_t[]){axis}, 1)};
+        OK(fusec_run(model, inputs, 2, ROOM(y), 1));
+        cr_assert(fusec_output(model, 0)->rank == 7 && y[0] == 7);
+    }
     cr_assert_eq(compilations(), 12);
     cr_assert_eq(model->shared->specialiser.variants.count, MAX_VARIANTS);
+}
+
+static const fusec_port *count_to(int64_t limit, fusec_status expected) {
+    fusec_tensor input = {NULL, FUSEC_I64, 0, NULL, &limit, sizeof limit};
+    cr_assert_eq(fusec_call(model, &input, 1, NULL, 0), expected, "%s", fusec_error(model));
+    return fusec_output(model, 0);
+}
+
+Test(library, owns_outputs_whose_size_has_no_bound) {
+    load_graph("(i64[] n) -> (y):\n  y = u8(onnx.Range(i64(0), n, i64(1)) % 251)");
+    const int64_t limits[] = {5, 0, 100000, 20000000, 3};
+    for (int i = 0; i < COUNT(limits); i++) {
+        const fusec_port *y = count_to(limits[i], FUSEC_OK);
+        cr_assert(y->shape[0] == limits[i] && y->bytes == (size_t)limits[i]);
+        if (limits[i])
+            cr_assert_eq(((const uint8_t *)y->data)[limits[i] - 1], (limits[i] - 1) % 251);
+    }
+    cr_assert_eq(compilations(), 2); // once more for a size past the usual bound
+    count_to(INT64_C(1) << 50, FUSEC_BAD_DATA);
+    cr_assert(strstr(fusec_error(model), "Range") && strstr(fusec_error(model), "too large"));
+    cr_assert_eq(count_to(4, FUSEC_OK)->shape[0], 4);
+}
+
+Test(library, sizes_an_output_with_no_bound_by_running) {
+    int64_t limit = 6, y[6];
+    load_graph("(i64[] n) -> (y):\n  y = onnx.Range(i64(0), n, i64(1))");
+    fusec_tensor input = {NULL, FUSEC_I64, 0, NULL, &limit, sizeof limit};
+    OK(fusec_compile(model, &input, 1));
+    cr_assert_eq(fusec_output(model, 0)->bytes, sizeof y);
+    OK(fusec_run(model, &input, 1, ROOM(y), 1));
+    cr_assert_eq(y[5], 5);
+    limit = 7;
+    REFUSED(fusec_run(model, &input, 1, ROOM(y), 1), FUSEC_BAD_CALL, "needs 56 bytes");
+}
+
+Test(library, takes_its_own_output_as_the_next_input) {
+    load_graph("(f32[n] x) -> (y):\n  y = concat(onnx.Slice(x, [-1], [-1000], [0], [-1]) + 1, x)");
+    float first[] = {1};
+    int64_t size = 1;
+    fusec_tensor input = {NULL, FUSEC_F32, 1, &size, first, sizeof first};
+    for (int round = 0; round < 3; round++) {
+        OK(fusec_call(model, &input, 1, NULL, 0));
+        size = fusec_output(model, 0)->shape[0];
+        input.data = fusec_output(model, 0)->data;
+        input.bytes = fusec_output(model, 0)->bytes;
+    }
+    cr_assert_arr_eq(input.data, ((float[]){2, 3, 4, 3, 2, 3, 2, 1}), 8 * sizeof(float));
 }
 
 enum { SIDE = 64 };
@@ -223,10 +282,14 @@ static void run_layer(fusec_model *handle, int rows) {
 Test(library, builds_a_model_whose_variants_share_weights) {
     build_layer();
     run_layer(model, 20);
-    run_layer(model, 21);
     run_layer(model, 200);
     const Variants *variants = &model->shared->specialiser.variants;
-    cr_assert_eq(variants->count, 3);
+    cr_assert_eq(variants->count, 1);
+    // So many rows are past the usual bound. Nothing reads them, as the model is only compiled.
+    int64_t rows = 5000000;
+    fusec_tensor many = {"x", FUSEC_F32, 2, (int64_t[]){rows, SIDE}, &rows, SIZE_MAX};
+    OK(fusec_compile(model, &many, 1));
+    cr_assert_eq(variants->count, 2);
     cr_assert_eq(variants->items[0]->constants[0], variants->items[1]->constants[0]);
 }
 

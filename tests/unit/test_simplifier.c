@@ -1,6 +1,6 @@
 // The simplifier against brute force: random index expressions, built both through the simplifying
 // constructors and as plain trees, must agree and stay in range at every value of their variables.
-#include "ir/evaluator/evaluate.h"
+#include "ir/expr/values.h"
 #include "ir/print/print.h"
 
 #include <criterion/criterion.h>

@@ -89,7 +89,7 @@ static void close_input(Ctx *ctx, const ModelInput *input, ExpandOptions *option
     if (input->rank < 0 || input->is_sequence) {
         const char *name =
             input->is_sequence ? sequence_item_name(ctx, input->name, 0) : input->name;
-        InputSetting setting = {name, {TYPE_NONE, COUNT(image), image, NULL}, false, false};
+        InputSetting setting = {name, {TYPE_NONE, COUNT(image), image, NULL}, .is_bound = false};
         PUSH(ctx, options->inputs, COPY_ARRAY(ctx, InputSetting, &setting, 1));
     }
     for (int axis = 0; axis < input->rank; axis++) {

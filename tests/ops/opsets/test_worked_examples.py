@@ -69,7 +69,7 @@ def test_constants_fold_to_copies(fusec, tmp_path):
     shell = Shell(fusec, tmp_path)
     for folder in write_examples(tmp_path, "outputs", constant=True):
         for call in calls_of(shell, folder / "model.onnx"):
-            assert re.fullmatch(r'\s*\w+\(output\d(, const\d)?\)  # "a copy"', call), folder.name
+            assert re.fullmatch(r'\s*\w+\(output\d(, const\d)?\)  # "a copy".*', call), folder.name
 
 
 CHAIN = """fusec 1

@@ -188,7 +188,9 @@ static void compare_engine(Lab *lab, const char *engine, EntryPoint entry, int64
     int64_t expected_dims[2] = {size, -1}, dims[2] = {size, -1};
     void **expected = make_tensors(lab), **actual = make_tensors(lab);
     size_t room = (size_t)program->workspace_bytes;
-    int status = evaluate_program(program, allocate_data(ctx, room), expected, expected_dims);
+    int status = evaluate_program(program, &(Invocation){.workspace = allocate_data(ctx, room),
+                                                         .tensors = expected,
+                                                         .dims = expected_dims});
 
     const fusec_parallel backwards = {run_backwards, NULL};
     Invocation invocation = {.workspace = allocate_data(ctx, room),

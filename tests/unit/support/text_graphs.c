@@ -4,6 +4,7 @@
 #include "frontend/text/graph_text.h"
 #include "ir/check.h"
 #include "ir/evaluator/evaluate.h"
+#include "ir/expr/values.h"
 #include "passes/pipeline.h"
 
 #include <assert.h>
@@ -50,8 +51,9 @@ Arrays run_graph(Graph *graph, Arrays inputs) {
             bytes *= (size_t)output->shape[axis]->range.hi;
         tensors[input_count + output_at] = allocate_data(ctx, bytes);
     }
-    int status = evaluate_program(program, allocate_data(ctx, (size_t)program->workspace_bytes),
-                                  tensors, dims);
+    void *workspace = allocate_data(ctx, (size_t)program->workspace_bytes);
+    int status =
+        evaluate_program(program, &(Invocation){workspace, .tensors = tensors, .dims = dims});
     if (status)
         fail(ctx, "at run time: %s",
              status < 0 ? "out of memory" : program->messages.items[status - 1]);

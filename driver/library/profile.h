@@ -1,0 +1,19 @@
+// What `fusec bench` asks of a handle that has run.
+#ifndef FUSEC_DRIVER_LIBRARY_PROFILE_H
+#define FUSEC_DRIVER_LIBRARY_PROFILE_H
+
+#include "driver/fusec.h"
+#include "ir/graph/statement.h"
+
+typedef struct {
+    int calls;
+    int64_t weight_bytes, workspace_bytes, live_bytes;
+} RunFigures;
+
+RunFigures figures_of(const fusec_model *model);
+
+// For code that was compiled with `profile`. The calls' work is at the sizes of the last run.
+Block profiled_calls(Ctx *ctx, const fusec_model *model);
+void observe_calls(fusec_model *model, void (*mark)(void *observer, int call), void *observer);
+
+#endif

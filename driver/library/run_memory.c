@@ -1,0 +1,61 @@
+#include "driver/library/run_memory.h"
+
+#include "ir/base/context.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool have_blocks(RunMemory *memory, int count) {
+    if (count <= memory->block_count)
+        return true;
+    MemoryBlock *blocks = calloc((size_t)count, sizeof *blocks);
+    if (!blocks)
+        return false;
+    if (memory->block_count)
+        memcpy(blocks, memory->blocks, (size_t)memory->block_count * sizeof *blocks);
+    free(memory->blocks);
+    *memory = (RunMemory){memory->workspace, blocks, count};
+    return true;
+}
+
+// It grows by half at least, so that a size which creeps up is seldom moved.
+bool give_room(MemoryBlock *block, size_t bytes, bool keeps_contents) {
+    if (!block->data || bytes > block->room) {
+        size_t room = block->room + block->room / 2;
+        room = room > bytes ? room : bytes;
+        void *data;
+        if (posix_memalign(&data, DATA_ALIGNMENT, room + 1) != 0)
+            return false;
+        if (keeps_contents && block->data)
+            memcpy(data, block->data, block->needed);
+        free(block->data);
+        block->data = data;
+        block->room = room;
+    }
+    block->needed = keeps_contents && block->needed > bytes ? block->needed : bytes;
+    return true;
+}
+
+void spare_inputs(RunMemory *memory, const fusec_tensor *inputs, int count) {
+    for (int i = 0; i < memory->block_count; i++) {
+        MemoryBlock *block = &memory->blocks[i];
+        block->needed = 0;
+        for (int input = 0; block->data && input < count; input++)
+            if ((uintptr_t)inputs[input].data - (uintptr_t)block->data < block->room)
+                *block = (MemoryBlock){.retired = block->data};
+    }
+}
+
+void free_spared(RunMemory *memory) {
+    for (int i = 0; i < memory->block_count; i++) {
+        free(memory->blocks[i].retired);
+        memory->blocks[i].retired = NULL;
+    }
+}
+
+void free_run_memory(RunMemory *memory) {
+    for (int i = 0; i < memory->block_count; i++)
+        free(memory->blocks[i].data);
+    free(memory->blocks);
+    free(memory->workspace.data);
+}

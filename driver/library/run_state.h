@@ -1,0 +1,31 @@
+// A handle's hold on a variant, with all that a run of it needs.
+#ifndef FUSEC_DRIVER_LIBRARY_RUN_STATE_H
+#define FUSEC_DRIVER_LIBRARY_RUN_STATE_H
+
+#include "driver/variants/variant.h"
+
+typedef struct {
+    Ctx *ctx;
+    Variant *variant;
+    void **tensors, **slots;
+    int64_t *dims;
+
+    Scalar *values;           // of the signature's calculations
+    int64_t *calculated_dims; // that they are for
+    bool has_values;
+    bool has_sizes_from_data;
+    fusec_port *outputs;
+} RunState;
+
+RunState *new_run_state(Ctx *ctx, Variant *variant);
+
+// Whether the variant takes these inputs. If so, the outputs are as far as is known before a run.
+bool enter_call(RunState *state, const fusec_tensor *inputs, int count);
+
+// For a variant that has no call yet, and after a run.
+void describe_declared_outputs(RunState *state);
+void describe_final_outputs(RunState *state);
+
+bool has_unbounded_output(const RunState *state);
+
+#endif
