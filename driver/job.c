@@ -77,7 +77,7 @@ void advance_job(Job *job, Stage stage) {
     }
     if (stage == STAGE_C) {
         announce(job, "packing weights");
-        make_constants(job->ctx, job->program);
+        make_constants(job->ctx, job->program, job->snapshots);
     }
     leave_place(job->ctx);
 }

@@ -179,7 +179,7 @@ static void print_data(Text *json, Job *job) {
     COptions options = c_options(job, "model");
     print_graph(&fused, job->graph);
     print_program(&loops, program);
-    make_constants(ctx, program);
+    make_constants(ctx, program, NULL);
     print_c_source(&code, program, &options);
 
     print_string(&page, "{\"path\":", job->model->path);

@@ -23,7 +23,7 @@ static void keep_constants(Job *job, ConstantPool *pool, Variant *variant) {
     const Program *program = job->program;
     Map lasting = find_lasting_data(job);
     announce(job, "packing weights");
-    take_constants(job->ctx, pool, variant->ctx, program, &lasting);
+    take_constants(job->ctx, pool, variant->ctx, program, &lasting, job->snapshots);
     variant->constants = NEW_ARRAY(variant->ctx, const void *, program->constants.count);
     FOR_EACH (Buffer, constant, program->constants)
         variant->constants[constant_at] = constant->data;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKETS = 1024 };
+enum { BUCKETS = 1024, MOST_RESIDENT_SOURCE_BYTES = 8 << 20 };
 
 // One allocation: this, padded to DATA_ALIGNMENT, and then the constant.
 typedef struct Pooled {
@@ -71,12 +71,30 @@ static Recipe *origin_of(Recipe *recipe) {
     return recipe->source ? origin_of(recipe->source) : recipe;
 }
 
-void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *program,
-                    const Map *lasting) {
-    Map last_users = {0};
+static int larger_first(const void *a, const void *b) {
+    const Buffer *x = *(Buffer *const *)a, *y = *(Buffer *const *)b;
+    size_t x_bytes = recipe_bytes(x->recipe), y_bytes = recipe_bytes(y->recipe);
+    return x_bytes != y_bytes ? (x_bytes < y_bytes) - (x_bytes > y_bytes) : x->index - y->index;
+}
+
+// A recipe may need as much memory again while it runs, so the largest run while little is held.
+static Buffers in_order_of_making(Ctx *ctx, const Program *program) {
+    Buffers constants = {0};
     FOR_EACH (Buffer, constant, program->constants)
+        PUSH(ctx, constants, constant);
+    if (constants.count)
+        qsort(constants.items, (size_t)constants.count, sizeof(Buffer *), larger_first);
+    return constants;
+}
+
+void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *program,
+                    const Map *lasting, const Snapshots *sources) {
+    Buffers constants = in_order_of_making(ctx, program);
+    Map last_users = {0};
+    size_t read_bytes = 0; // since the sources' pages were last dropped
+    FOR_EACH (Buffer, constant, constants)
         map_put(ctx, &last_users, origin_of(constant->recipe), constant);
-    FOR_EACH (Buffer, constant, program->constants) {
+    FOR_EACH (Buffer, constant, constants) {
         if (constant->data && map_get(lasting, constant->data))
             continue;
         ConstantMaker maker = {recipe_key(constant->recipe), recipe_bytes(constant->recipe),
@@ -86,13 +104,18 @@ void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *pr
         if (origin->owns_data && map_get(&last_users, origin) == constant &&
             !map_get(lasting, origin->data))
             release_data(ctx, (void *)origin->data);
+        read_bytes += maker.bytes;
+        if (read_bytes >= MOST_RESIDENT_SOURCE_BYTES) {
+            drop_snapshot_pages(sources);
+            read_bytes = 0;
+        }
     }
 }
 
-void make_constants(Ctx *ctx, const Program *program) {
+void make_constants(Ctx *ctx, const Program *program, const Snapshots *sources) {
     Map given = {0};
     FOR_EACH (Buffer, constant, program->constants)
         if (constant->data)
             map_put(ctx, &given, constant->data, constant);
-    take_constants(ctx, create_constant_pool(ctx), ctx, program, &given);
+    take_constants(ctx, create_constant_pool(ctx), ctx, program, &given, sources);
 }

@@ -4,6 +4,7 @@
 #define FUSEC_IR_LOOPS_CONSTANTS_H
 
 #include "ir/base/digest.h"
+#include "ir/base/snapshots.h"
 #include "ir/loops/program.h"
 
 typedef struct ConstantPool ConstantPool;
@@ -23,11 +24,12 @@ const void *take_constant(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Const
 
 // Takes each of the program's constants so, and sets its `data`.
 // Data that is a key of `lasting` does so already, and is not copied. The program's own context,
-// `ctx`, takes any failure, and loses its folded constants on the way.
+// `ctx`, takes any failure, and loses its folded constants on the way. The pages of `sources`,
+// which may be NULL, leave memory as they are read.
 void take_constants(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Program *program,
-                    const Map *lasting);
+                    const Map *lasting, const Snapshots *sources);
 
 // Likewise for a program that shares nothing, and ends with `ctx`. Nothing is copied or aligned.
-void make_constants(Ctx *ctx, const Program *program);
+void make_constants(Ctx *ctx, const Program *program, const Snapshots *sources);
 
 #endif

@@ -34,7 +34,7 @@ static void export_example(Ctx *ctx, void *argument) {
     PassOptions options = {.target = exporter->target, .threads = 1};
     optimise_graph(graph, &options);
     const Program *program = lower_graph(graph, &options);
-    make_constants(graph->ctx, program);
+    make_constants(graph->ctx, program, NULL);
 
     PendingFiles pending = {0};
     const char *stem = format_string(ctx, "%s/e%d", exporter->folder, exporter->exported);
