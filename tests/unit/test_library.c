@@ -223,7 +223,7 @@ Test(library, owns_outputs_whose_size_has_no_bound) {
     }
     cr_assert_eq(compilations(), 2); // once more for a size past the usual bound
     count_to(INT64_C(1) << 50, FUSEC_BAD_DATA);
-    cr_assert(strstr(fusec_error(model), "Range") && strstr(fusec_error(model), "too large"));
+    cr_assert(strstr(fusec_error(model), "Range") && strstr(fusec_error(model), "past the limit"));
     cr_assert_eq(count_to(4, FUSEC_OK)->shape[0], 4);
 }
 
