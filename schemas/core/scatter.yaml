@@ -103,7 +103,9 @@ ops:
       check depth <= X.rank, "an index has ", depth, " coordinates for a tensor of rank ", X.rank
       check Updates.shape == [Slices, X.shape[depth:]], "the updates do not have the shape that the indices select"
       # With no element to write, the kernel and its checks would not run.
-      check product(Slices) == 0 or all(X.shape[:depth] > 0), "an index is out of range for an empty axis"
+      def fits(index, size): return -size <= index and index < size
+      Fits[u in Slices] = X.size > 0 or all([fits(i64(Indices[u, d]), X.shape[d]) for d in depth])
+      check Fits, "an index is out of range for an empty tensor"
       def updates(merge):
         kernel:
           for u in Slices:
@@ -114,6 +116,7 @@ ops:
       - scatter_nd(f32[[1, 2], [3, 4]], i64[[-1], [1]], f32[[10, 20], [1, 1]], "add") -> f32[[1, 2], [14, 25]]
       - scatter_nd(f32[1, 2], i64[[2]], f32[5]) -> error "out of range"
       - scatter_nd(f32[], i64[[0]], f32[5]) -> error "out of range"
+      - scatter_nd(f32[[], []], i64[[2]], f32[[]]) -> error "out of range"
 
   - op: scatter_elements
     doc: >
@@ -123,6 +126,7 @@ ops:
     body: |
       check Indices.rank == X.rank, "the indices must have the rank of the data"
       check Indices.shape == Updates.shape, "the indices and the updates differ in shape"
+      check X.size > 0 or Indices.size == 0, "an index is out of range for an empty tensor"
       a = resolve_axis(axis, X.rank)
       def updates(merge):
         kernel p in Indices.shape[:a], s in Indices.shape[a+1:]:
@@ -130,3 +134,4 @@ ops:
       return accumulate(X, how, Indices.shape[a], updates)
     examples:
       - scatter_elements(i32[[1, 2, 3]], i64[[2, 2]], i32[[4, 5]], 1, "mul") -> i32[[1, 2, 60]]
+      - scatter_elements(f32[], i64[0], f32[5]) -> error "out of range"

@@ -54,8 +54,14 @@ ops:
   - op: Gather
     doc: Replaces an axis of X by the axes of the indices, taking the slices that they name.
     sig: (T X, Index indices; int axis=0) -> T
-    body: return gather(X, indices, axis)
+    body: |
+      size = X.shape[resolve_axis(axis, X.rank)]
+      # Where X is empty nothing is read, so no read checks its index.
+      Fits[q in indices.shape] = X.size > 0 or (-size <= i64(indices[q]) and i64(indices[q]) < size)
+      check Fits, "an index is out of range for an empty tensor"
+      return gather(X, indices, axis)
     examples:
+      - Gather(f32[[], []], i64[2]) -> error "out of range"
       - Gather(f32[[1, 2], [3, 4]], i64[-1, 0]) -> f32[[3, 4], [1, 2]]
       - Gather(f32[1, 2], i64[2]) -> error "out of range"
 
