@@ -43,6 +43,22 @@ const Origin *new_origin(Interpreter *in, const char *name, const char *op) {
     return origin;
 }
 
+static Value run_op(Interpreter *in, const Callable *self, const Arguments *arguments);
+
+// ONNX Runtime computes f16 in f32, and does not round between nodes. Models rely on that, so an
+// ONNX op that gives only the type of its first input takes and gives unrounded numbers. Casts,
+// comparisons and the like see what is stored.
+static F16Form f16_form_of(const Callable *callee) {
+    const Schema *schema = callee->run == run_op ? callee->subject : NULL;
+    if (!schema || strcmp(schema->dialect, "onnx") != 0 || !schema->signature->input_count)
+        return F16_ROUNDED;
+    int variable = schema->signature->parameters.items[0]->variable;
+    FOR_EACH (Parameter, result, schema->signature->results)
+        if (variable < 0 || result->variable != variable)
+            return F16_ROUNDED;
+    return F16_UNROUNDED;
+}
+
 // Calls the op of one node of a model, which errors and the nodes that it adds will name.
 Value call_node(Interpreter *in, Value callee, const Arguments *arguments, const char *name) {
     Text place = {.ctx = in->ctx};
@@ -54,12 +70,15 @@ Value call_node(Interpreter *in, Value callee, const Arguments *arguments, const
               i < MOST_DESCRIBED ? describe_value(in, arguments->values.items[i]) : "...");
     print(&place, ")");
     const Origin *outer = in->graph->origin;
+    F16Form outer_form = in->f16_form;
+    in->f16_form = f16_form_of(callee.function);
     in->node_number++;
     in->graph->origin = new_origin(in, name, callee.function->name);
     enter_place(in->ctx, text_string(&place));
     Value results = call_value(in, callee, arguments);
     leave_place(in->ctx);
     in->graph->origin = outer;
+    in->f16_form = outer_form;
     return results;
 }
 

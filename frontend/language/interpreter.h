@@ -75,6 +75,9 @@ struct Callable {
     Scope *scope;  // the names that it sees
 };
 
+// What an f16 that was computed stands for: its own value, or the f32 that it was rounded from.
+typedef enum { F16_ROUNDED, F16_UNROUNDED, F16_FORMS } F16Form;
+
 // Where scalar code stands.
 typedef struct {
     bool in_formula; // of index notation
@@ -112,8 +115,9 @@ struct Interpreter {
     Map finished; // the buffers that have been read outside a kernel
     // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes
     // that nothing reads are pruned, and the bits remain only where the model needs them.
-    Map f16_numbers;                    // by the expression of the bits
-    Map f16_nodes;                      // by the node of the bits
+    Map f16_numbers[F16_FORMS];         // by the expression of the bits
+    Map f16_nodes[F16_FORMS];           // by the node of the bits
+    F16Form f16_form;                   // the one that the current node computes with
     Map globals;                        // builtins, types and ops that have been looked up
     Map symbols;                        // the symbol that was made for a run-time expression
     Map symbol_names;                   // those that are taken

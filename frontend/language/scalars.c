@@ -22,23 +22,31 @@ static Expr *convert_format(Interpreter *in, const char *name, Expr *expr, Type 
 
 static Expr *encode(Interpreter *in, Expr *real, Type type) {
     Expr *bits = convert_format(in, "encode", real, type);
-    if (type == TYPE_F16 && real->type == TYPE_F32 && !is_constant(bits))
-        map_put(in->ctx, &in->f16_numbers, bits, convert_format(in, "round_to", real, type));
+    if (type != TYPE_F16 || real->type != TYPE_F32 || is_constant(bits))
+        return bits;
+    Expr *rounded = convert_format(in, "round_to", real, type);
+    map_put(in->ctx, &in->f16_numbers[F16_ROUNDED], bits, rounded);
+    map_put(in->ctx, &in->f16_numbers[F16_UNROUNDED], bits,
+            in->f16_form == F16_UNROUNDED ? real : rounded);
     return bits;
 }
 
 // NULL unless it is the bits of an f16 that need not be decoded.
-static Expr *kept_number(Interpreter *in, Value scalar) {
+static Expr *kept_number(Interpreter *in, Value scalar, F16Form form) {
     bool is_f16 = scalar.is_encoded && scalar.type == TYPE_F16;
-    return is_f16 ? map_get(&in->f16_numbers, scalar.expr) : NULL;
+    return is_f16 ? map_get(&in->f16_numbers[form], scalar.expr) : NULL;
+}
+
+static Expr *number_in_form(Interpreter *in, Value scalar, F16Form form) {
+    if (kept_number(in, scalar, form))
+        return kept_number(in, scalar, form);
+    return scalar.is_encoded ? convert_format(in, "decode", scalar.expr, scalar.type) : scalar.expr;
 }
 
 Expr *number_of(Interpreter *in, Value scalar) {
     if (scalar.imaginary)
         reject(in, "expected a real number, but found a %s", type_name(scalar.type));
-    if (kept_number(in, scalar))
-        return kept_number(in, scalar);
-    return scalar.is_encoded ? convert_format(in, "decode", scalar.expr, scalar.type) : scalar.expr;
+    return number_in_form(in, scalar, in->f16_form);
 }
 
 Expr *bits_of(Interpreter *in, Value scalar) {
@@ -301,10 +309,12 @@ Value scalar_select(Interpreter *in, Expr *condition, Value then, Value otherwis
         has_free_bits(otherwise)) {
         Expr *bits = bits_of(in, then);
         bits = choose(ctx, condition, bits, bits_of(in, otherwise));
-        if (kept_number(in, then) || kept_number(in, otherwise)) {
-            Expr *first = number_of(in, then);
-            map_put(ctx, &in->f16_numbers, bits,
-                    choose(ctx, condition, first, number_of(in, otherwise)));
+        for (F16Form form = 0; form < F16_FORMS && !is_constant(bits); form++) {
+            if (!kept_number(in, then, form) && !kept_number(in, otherwise, form))
+                continue;
+            Expr *first = number_in_form(in, then, form);
+            map_put(ctx, &in->f16_numbers[form], bits,
+                    choose(ctx, condition, first, number_in_form(in, otherwise, form)));
         }
         return from_bits(then.type, bits);
     }

@@ -95,9 +95,12 @@ Value element_at(Interpreter *in, Value tensor, Expr *const *indices) {
         return adopt_type(in, integer_value(in, 0), tensor.type);
     if (node->kind == NODE_BUFFER && !in->place.block)
         map_put(ctx, &in->finished, node, node);
-    Node *numbers = map_get(&in->f16_nodes, node);
-    if (numbers)
-        map_put(ctx, &in->f16_numbers, load(ctx, node, indices), load(ctx, numbers, indices));
+    for (F16Form form = 0; form < F16_FORMS; form++) {
+        Node *numbers = map_get(&in->f16_nodes[form], node);
+        Expr *bits = numbers ? load(ctx, node, indices) : NULL;
+        if (bits && !is_constant(bits)) // a constant is shared by all that have its value
+            map_put(ctx, &in->f16_numbers[form], bits, load(ctx, numbers, indices));
+    }
     if (!is_complex_type(tensor.type))
         return from_bits(tensor.type, load(ctx, node, indices));
     Expr *parts[MAX_RANK + 1];
@@ -135,6 +138,18 @@ void check_independent(Interpreter *in, Expr *body, const Exprs *axes) {
     }
 }
 
+static void keep_f16_numbers(Interpreter *in, Node *node, Exprs axes, Expr *bits) {
+    Expr *rounded = map_get(&in->f16_numbers[F16_ROUNDED], bits);
+    Expr *unrounded = map_get(&in->f16_numbers[F16_UNROUNDED], bits);
+    if (!rounded || map_get(&in->f16_nodes[F16_ROUNDED], node))
+        return;
+    Node *numbers = add_compute(in->graph, axes.count, axes.items, rounded);
+    map_put(in->ctx, &in->f16_nodes[F16_ROUNDED], node, numbers);
+    if (unrounded != rounded)
+        numbers = add_compute(in->graph, axes.count, axes.items, unrounded);
+    map_put(in->ctx, &in->f16_nodes[F16_UNROUNDED], node, numbers);
+}
+
 static Value store_elements(Interpreter *in, Exprs axes, Value element, bool is_nested) {
     Ctx *ctx = in->ctx;
     element = with_stored_type(in, as_scalar(in, element));
@@ -148,9 +163,8 @@ static Value store_elements(Interpreter *in, Exprs axes, Value element, bool is_
     if (is_nested)
         check_independent(in, body, &axes);
     Node *node = add_compute(in->graph, axes.count, axes.items, body);
-    Expr *number = element.type == TYPE_F16 ? map_get(&in->f16_numbers, body) : NULL;
-    if (number && !map_get(&in->f16_nodes, node))
-        map_put(ctx, &in->f16_nodes, node, add_compute(in->graph, axes.count, axes.items, number));
+    if (element.type == TYPE_F16)
+        keep_f16_numbers(in, node, axes, body);
     return tensor_value(element.type, node);
 }
 

@@ -37,14 +37,14 @@
     The expanded graph takes the logarithm of a sum that its type rounds to 1, and the expected value
     is that of exact arithmetic. LogSoftmax itself, and its expansion at opset 29, pass.
   cases:
-    - node/test_logsoftmax_small_log_probability_*_expanded
-    - node/test_logsoftmax_small_log_probability_*_expanded_ver18
+    - node/test_logsoftmax_small_log_probability_float[36]*_expanded
+    - node/test_logsoftmax_small_log_probability_float[36]*_expanded_ver18
 
 - reason: >-
     Two values are two f16 steps from those expected, where the tolerance allows one. The reference
-    rounds to f16 within its softmax, and fusec only after it.
+    rounds to f16 within its softmax, and fusec does not.
   cases:
-    - node/test_attention_4d_causal_fp16*
+    - node/test_attention_4d_causal_fp16
 
 - reason: >-
     The expected values count as padding what a last window overhangs, though the node has no pads.

@@ -58,15 +58,9 @@ def has_strings(case):
     return any(port.type.tensor_type.elem_type == TensorProto.STRING for port in ports)
 
 
-def test_onnxruntime_passes_no_known_failure_but_by_strings_or_unrounded_f16():
-    """ONNX Runtime hands an f16 from node to node as an f32, where fusec rounds it."""
-    unrounded = {"test_attention_4d_causal_fp16_expanded"} | {
-        f"test_logsoftmax_small_log_probability_float16_axis_{axis}_expanded{version}"
-        for axis in (-1, 0, 1)
-        for version in ("", "_ver18")
-    }
+def test_onnxruntime_passes_no_known_failure_but_by_strings():
     failures = [case for case in listed_cases("node") if not has_strings(case)]
-    assert {case.name for case in failures if passes_in_onnxruntime(case)} == unrounded
+    assert [case.name for case in failures if passes_in_onnxruntime(case)] == []
 
 
 def test_known_failures_name_real_cases():

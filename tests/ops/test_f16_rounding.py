@@ -1,6 +1,7 @@
 """An f16 that is computed and then read takes a short cut, which must round as numpy does."""
 
 import numpy as np
+import onnx.parser
 from commands import Shell, model_of, value
 from onnx import TensorProto, helper
 
@@ -24,3 +25,26 @@ def test_beside_every_f16_and_every_halfway_point(fusec, native_engine, tmp_path
     np.testing.assert_array_equal(
         actual.view(np.uint32)[~is_nan], expected.view(np.uint32)[~is_nan]
     )
+
+
+def test_arithmetic_hands_on_an_unrounded_f16_but_casts_and_comparisons_do_not(
+    fusec, native_engine, tmp_path
+):
+    model = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["": 19]>
+        g (float16[3] big, float16[3] small)
+            => (float16[3] carried, float16[3] sum, float[3] wide, bool[3] same, float16[3] lost) {
+          sum = Add(big, small)
+          moved = Identity(sum)
+          carried = Sub(moved, big)
+          wide = Cast<to = 1>(sum)
+          same = Equal(sum, big)
+          narrow = Cast<to = 10>(wide)
+          lost = Sub(narrow, big)
+        }""")
+    big, small = np.float16([2048, 2048, 1]), np.float16([0.5, 3, 2**-12])
+    shell = Shell(fusec, tmp_path)
+    np.savez(tmp_path / "x.npz", big=big, small=small)
+    shell.run("run", shell.save(model), "--engine", native_engine.name, "-i", "x.npz", "-o", ".")
+    rounded = big + small
+    for i, expected in enumerate([small, rounded, rounded, rounded == big, rounded - big]):
+        np.testing.assert_array_equal(np.load(tmp_path / f"output_{i}.npy"), expected)
