@@ -65,9 +65,6 @@ static void print_main_call(Text *text, const Output *output) {
                 "void **tensors) {\n");
     text->indent++;
     print(text, "(void)dims, (void)weights, (void)tensors;\n");
-    if (takes_weights(output))
-        print(text, "int refusal = %s_check_weights(weights);\nif (refusal)\n    return refusal;\n",
-              output->prefix);
     if (output->members.count) {
         print(text, "%s_dims named;\nmemcpy(&named, dims, sizeof named);\n", output->prefix);
         PUSH(ctx, arguments, "&named");

@@ -164,8 +164,8 @@ static void print_header(Text *text, const Output *output) {
     print_parenthesised(text, &output->parameters, ";");
     if (takes_weights(output)) {
         print(text,
-              "\n/* Reads all the weights, and returns a status if they are damaged. Call it once\n"
-              " * they are loaded: %s_run checks how they begin, and trusts the rest. */\n",
+              "\n/* Reads all the weights, and returns a status if they are damaged. %s_run\n"
+              " * calls it unless these are the weights that last passed, by their address. */\n",
               prefix);
         print(text, "int %s_check_weights(const void *weights);\n", prefix);
     }
@@ -190,12 +190,20 @@ static void print_header_check(Text *text, const Output *output) {
 }
 
 static void print_check_weights(Text *text, const Output *output) {
-    print(text, "\nBASELINE int %s_check_weights(const void *weights) {\n", output->prefix);
+    const char *prefix = output->prefix;
+    print(text, "\n%s", support_file("codegen/c/support/checked_weights.inc"));
+    print(text, "\nstatic BASELINE int %s_read_weights(const void *weights) {\n", prefix);
     text->indent++;
     print_header_check(text, output);
     print_checksum_test(text, &output->weights, status_of(output, DAMAGED_WEIGHTS));
     text->indent--;
     print(text, "    return 0;\n}\n");
+    print(text,
+          "\nBASELINE int %s_check_weights(const void *weights) {\n"
+          "    int status = %s_read_weights(weights);\n"
+          "    SET_CHECKED_WEIGHTS(status ? NULL : weights);\n"
+          "    return status;\n}\n",
+          prefix, prefix);
 }
 
 static void print_compute(Output *output) {
@@ -230,6 +238,11 @@ static void print_run(Text *text, const Output *output) {
     text->indent++;
     print(text, "if (!%s_supported())\n    return %d;\n", prefix,
           status_of(output, UNSUPPORTED_PROCESSOR));
+    if (takes_weights(output))
+        print(text,
+              "int %s_refusal = weights == CHECKED_WEIGHTS ? 0 : %s_check_weights(weights);\n"
+              "if (%s_refusal)\n    return %s_refusal;\n",
+              prefix, prefix, prefix, prefix);
     print(text, "return %s_compute", prefix);
     print_parenthesised(text, &arguments, ";");
     text->indent--;
@@ -275,8 +288,8 @@ static void check_file_name(Ctx *ctx, const char *path, const char *name) {
 
 static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
     static const char *const suffixes[] = {
-        "run",     "error",  "supported", "check_weights", "dims",
-        "weights", "header", "compute",   "lay_out",       "workspace_bytes"};
+        "run",    "error",   "supported", "check_weights",   "dims",         "weights",
+        "header", "compute", "lay_out",   "workspace_bytes", "read_weights", "refusal"};
     Output *output = NEW(ctx, Output);
     *output = (Output){.ctx = ctx, .program = program, .options = options};
     output->file_name = base_name(options->path);
@@ -291,6 +304,7 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
     file->has_threads = program->threads > 1;
     for (int i = 0; i < COUNT(suffixes); i++)
         reserve_name(ctx, &file->names, format_string(ctx, "%s_%s", output->prefix, suffixes[i]));
+    reserve_name(ctx, &file->names, "fusec_checked_weights");
     output->entry = begin_c_function(file, &program->entry);
     output->weights =
         plan_weights(ctx, program, &output->entry->buffers, output->prefix, options->weights);
@@ -307,10 +321,10 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
     if (output->program->dims.count)
         print_layout(output);
     print_compute(output);
-    print_run(code, output);
-    print_error(code, output);
     if (takes_weights(output))
         print_check_weights(code, output);
+    print_run(code, output);
+    print_error(code, output);
     print_processor_check(output->file, format_string(output->ctx, "%s_supported", output->prefix));
     if (output->options->with_main)
         print_main(code, output);

@@ -234,3 +234,36 @@ graph g(f32[1, 3] x) -> (y):
         assert (process.returncode, process.stderr) == (1, "the weights file is damaged\n")
     assert run_with(whole).returncode == 0
     assert np.fromfile(shell.folder / "y", np.float32).tolist() == [12, 8, 10, 10]
+
+
+def test_a_run_checks_whichever_weights_it_is_given(shell):
+    (shell.folder / "g.fuse").write_text("""fusec 1
+graph g(f32[2] x) -> (y):
+  y = onnx.MatMul(x, f32[[1, 2], [3, 4]])
+""")
+    (shell.folder / "app.c").write_text("""#include "net.h"
+#include <stdio.h>
+#include <string.h>
+static _Alignas(64) char good[NET_WEIGHTS_BYTES], bad[NET_WEIGHTS_BYTES];
+static _Alignas(64) char workspace[NET_WORKSPACE_BYTES + 1];
+static void run(const void *weights) {
+    float x[] = {1, 1}, y[] = {0, 0};
+    const char *outcome = net_error(net_run(workspace, weights, x, y));
+    printf("%s %g\\n", outcome, y[0]);
+}
+int main(void) {
+    if (!fread(good, sizeof good, 1, fopen("net.weights", "rb")))
+        return 1;
+    memcpy(bad, good, sizeof bad);
+    bad[66] ^= 1;
+    run(bad), run(good), run(good), run(bad), run(good);
+    good[66] ^= 1;
+    net_check_weights(good);
+    run(good);
+}
+""")
+    shell.run("compile", "g.fuse", "-o", "net", "--weights=file")
+    subprocess.run(["cc", "app.c", "net.c", "-o", "app", "-lm"], cwd=shell.folder, check=True)
+    printed = subprocess.check_output(["./app"], cwd=shell.folder, text=True).splitlines()
+    right, refused = "success 4", "the weights file is damaged 0"
+    assert printed == [refused, right, right, refused, right, refused]
