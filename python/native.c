@@ -1,48 +1,22 @@
 // fusec._native: fusec.h as a Python type. It takes dense numpy arrays only, and leaves all
 // conversion to the package. Whatever may take long runs without the GIL.
-#define Py_LIMITED_API 0x030b0000
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
+#include "python/native.h"
 
-#include "driver/fusec.h"
 #include "driver/options/table.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "a buffer's shape serves as a tensor's");
 
-enum { MAX_IDLE = 64 };
-
-typedef struct {
-    PyObject base;
-    fusec_model *model; // never runs, so its ports stay as declared
-    // Each call borrows a handle, so that several threads may call at once. The GIL guards these.
-    fusec_model *idle[MAX_IDLE];
-    int idle_count;
-    PyObject *ndarray, *empty; // numpy's
-    PyObject *dtypes, *types;  // a dtype for each fusec_type, and the reverse
-    PyObject *errors;          // an exception for each fusec_status
-    PyObject *dtype_name;
-} Native;
-
-#define WITHOUT_GIL(statement)                                                                     \
-    do {                                                                                           \
-        PyThreadState *thread = PyEval_SaveThread();                                               \
-        statement;                                                                                 \
-        PyEval_RestoreThread(thread);                                                              \
-    } while (0)
-
-// A model's names need not be UTF-8.
-static PyObject *decode(const char *text) {
+PyObject *decode_text(const char *text) {
     return text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace")
                 : Py_NewRef(Py_None);
 }
 
-static bool succeeded(Native *self, fusec_model *handle, fusec_status status) {
+bool succeeded(Native *self, fusec_model *handle, fusec_status status) {
     if (status == FUSEC_OK)
         return true;
-    PyObject *message = decode(fusec_error(handle));
+    PyObject *message = decode_text(fusec_error(handle));
     if (message)
         PyErr_SetObject(PyTuple_GetItem(self->errors, status), message);
     Py_XDECREF(message);
@@ -53,12 +27,11 @@ static PyObject *none_or_error(Native *self, fusec_status status) {
     return succeeded(self, self->model, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-// `flag` is the one byte of a bytearray, which another thread may set.
 static int is_set(void *flag) {
     return __atomic_load_n((char *)flag, __ATOMIC_RELAXED);
 }
 
-static fusec_model *borrow_handle(Native *self, PyObject *flag) {
+fusec_model *borrow_handle(Native *self, PyObject *flag) {
     fusec_model *handle =
         self->idle_count ? self->idle[--self->idle_count] : fusec_share(self->model);
     if (!handle)
@@ -67,7 +40,7 @@ static fusec_model *borrow_handle(Native *self, PyObject *flag) {
     return handle;
 }
 
-static void return_handle(Native *self, fusec_model *handle) {
+void return_handle(Native *self, fusec_model *handle) {
     fusec_set_interrupt(handle, NULL, NULL);
     if (self->idle_count < MAX_IDLE)
         self->idle[self->idle_count++] = handle;
@@ -109,26 +82,6 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
         return &self->base;
     Py_DECREF(self);
     return PyErr_NoMemory();
-}
-
-// False, with no exception, unless the library can read `array` as it is. The caller releases
-// `view` either way.
-static bool view_tensor(Native *self, PyObject *array, Py_buffer *view, fusec_tensor *tensor) {
-    if ((PyObject *)Py_TYPE(array) != self->ndarray)
-        return false;
-    PyObject *dtype = PyObject_GetAttr(array, self->dtype_name);
-    PyObject *type = dtype ? PyDict_GetItem(self->types, dtype) : NULL;
-    Py_XDECREF(dtype);
-    if (!type || PyObject_GetBuffer(array, view, PyBUF_C_CONTIGUOUS) != 0) {
-        PyErr_Clear();
-        return false;
-    }
-    tensor->type = (fusec_type)PyLong_AsLong(type);
-    tensor->rank = view->ndim;
-    tensor->shape = (const int64_t *)view->shape;
-    tensor->data = view->buf;
-    tensor->bytes = (size_t)view->len;
-    return (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
 }
 
 static PyObject *set_option(PyObject *object, PyObject *arguments) {
@@ -197,13 +150,12 @@ static PyObject *get_file(PyObject *object, PyObject *arguments) {
     return path ? PyUnicode_DecodeFSDefault(path) : Py_NewRef(Py_None);
 }
 
-// The sizes of the axes, or with `names`, the names of those that have no size.
-static PyObject *shape_of(const fusec_port *port, const char *const *names) {
+PyObject *shape_tuple(const fusec_port *port, const char *const *names) {
     if (port->rank < 0)
         return Py_NewRef(Py_None);
     PyObject *shape = PyTuple_New(port->rank);
     for (int axis = 0; shape && axis < port->rank; axis++) {
-        PyObject *size = names && port->shape[axis] < 0 ? decode(names[axis])
+        PyObject *size = names && port->shape[axis] < 0 ? decode_text(names[axis])
                                                         : PyLong_FromLongLong(port->shape[axis]);
         if (!size || PyTuple_SetItem(shape, axis, size) != 0)
             Py_CLEAR(shape);
@@ -218,7 +170,7 @@ static PyObject *labels_of(const fusec_port *port) {
     PyObject *keys = PyTuple_New(labels->count);
     for (int i = 0; keys && i < labels->count; i++) {
         PyObject *key =
-            labels->names ? decode(labels->names[i]) : PyLong_FromLongLong(labels->numbers[i]);
+            labels->names ? decode_text(labels->names[i]) : PyLong_FromLongLong(labels->numbers[i]);
         if (!key || PyTuple_SetItem(keys, i, key) != 0)
             Py_CLEAR(keys);
     }
@@ -228,8 +180,9 @@ static PyObject *labels_of(const fusec_port *port) {
 static PyObject *describe_port(Native *self, const fusec_port *port) {
     if (!port)
         return Py_NewRef(Py_None);
-    return Py_BuildValue("NONNNN", decode(port->name), PyTuple_GetItem(self->dtypes, port->type),
-                         shape_of(port, port->dim_names), PyBool_FromLong(port->is_sequence),
+    return Py_BuildValue("NONNNN", decode_text(port->name),
+                         PyTuple_GetItem(self->dtypes, port->type),
+                         shape_tuple(port, port->dim_names), PyBool_FromLong(port->is_sequence),
                          PyBool_FromLong(port->is_optional), labels_of(port));
 }
 
@@ -253,7 +206,7 @@ static PyObject *get_about(PyObject *object, PyObject *arguments) {
     const char *field;
     if (!PyArg_ParseTuple(arguments, "s", &field))
         return NULL;
-    return decode(fusec_about(((Native *)object)->model, field));
+    return decode_text(fusec_about(((Native *)object)->model, field));
 }
 
 static PyObject *get_property(PyObject *object, PyObject *arguments) {
@@ -261,7 +214,7 @@ static PyObject *get_property(PyObject *object, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "i", &index))
         return NULL;
     const char *value, *key = fusec_property(((Native *)object)->model, index, &value);
-    return key ? Py_BuildValue("NN", decode(key), decode(value)) : Py_NewRef(Py_None);
+    return key ? Py_BuildValue("NN", decode_text(key), decode_text(value)) : Py_NewRef(Py_None);
 }
 
 static PyObject *check_ops(PyObject *object, PyObject *arguments) {
@@ -272,157 +225,9 @@ static PyObject *check_ops(PyObject *object, PyObject *arguments) {
     return none_or_error(self, status);
 }
 
-// One run. The views keep the arrays' memory in place while the GIL is released.
-typedef struct {
-    Native *self;
-    fusec_model *handle;
-    int input_count, output_count;
-    fusec_tensor *inputs;
-    fusec_buffer *outputs;
-    Py_buffer *input_views;
-    Py_buffer *rooms; // none for an output whose shape the data decides
-} Call;
-
-static void end_call(Call *call) {
-    for (int i = 0; call->input_views && i < call->input_count; i++)
-        PyBuffer_Release(&call->input_views[i]);
-    for (int i = 0; call->rooms && i < call->output_count; i++)
-        PyBuffer_Release(&call->rooms[i]);
-    PyMem_Free(call->inputs);
-    PyMem_Free(call->outputs);
-    PyMem_Free(call->input_views);
-    PyMem_Free(call->rooms);
-    if (call->handle)
-        return_handle(call->self, call->handle);
-}
-
-// The names are those of the last arrays. False with no exception if an array needs converting.
-static bool take_inputs(Call *call, PyObject *arrays, PyObject *names) {
-    call->input_count = (int)PyTuple_Size(arrays);
-    call->inputs = PyMem_Calloc((size_t)call->input_count, sizeof *call->inputs);
-    call->input_views = PyMem_Calloc((size_t)call->input_count, sizeof *call->input_views);
-    if (!call->inputs || !call->input_views)
-        return PyErr_NoMemory();
-    Py_ssize_t unnamed = call->input_count - PyTuple_Size(names);
-    for (int i = 0; i < call->input_count; i++) {
-        fusec_tensor *input = &call->inputs[i];
-        if (i >= unnamed && !PyArg_Parse(PyTuple_GetItem(names, i - unnamed), "s", &input->name))
-            return false;
-        if (!view_tensor(call->self, PyTuple_GetItem(arrays, i), &call->input_views[i], input))
-            return false;
-    }
-    return true;
-}
-
-// Takes over `shape`. The view holds the only reference to the new array.
-static bool allocate(Native *self, PyObject *shape, fusec_type type, Py_buffer *view) {
-    PyObject *dtype = PyTuple_GetItem(self->dtypes, type);
-    PyObject *array = shape ? PyObject_CallFunctionObjArgs(self->empty, shape, dtype, NULL) : NULL;
-    bool is_done = array && PyObject_GetBuffer(array, view, PyBUF_WRITABLE) == 0;
-    Py_XDECREF(shape);
-    Py_XDECREF(array);
-    return is_done;
-}
-
-static bool depends_on_data(const fusec_port *port) {
-    for (int axis = 0; axis < port->rank; axis++)
-        if (port->shape[axis] < 0)
-            return true;
-    return false;
-}
-
-static bool allocate_outputs(Call *call) {
-    call->output_count = fusec_output_count(call->handle);
-    call->outputs = PyMem_Calloc((size_t)call->output_count, sizeof *call->outputs);
-    call->rooms = PyMem_Calloc((size_t)call->output_count, sizeof *call->rooms);
-    if (!call->outputs || !call->rooms)
-        return PyErr_NoMemory();
-    for (int i = 0; i < call->output_count; i++) {
-        const fusec_port *port = fusec_output(call->handle, i);
-        Py_buffer *view = &call->rooms[i];
-        if (!depends_on_data(port) && !allocate(call->self, shape_of(port, NULL), port->type, view))
-            return false;
-        call->outputs[i] = (fusec_buffer){view->buf, (size_t)view->len};
-    }
-    return true;
-}
-
-static bool add_result(Call *call, PyObject *results, int index) {
-    const fusec_port *port = fusec_output(call->handle, index);
-    Py_buffer *view = index < call->output_count ? &call->rooms[index] : NULL, exact = {0};
-    if (!view || !view->obj || view->buf != port->data) {
-        if (!allocate(call->self, shape_of(port, NULL), port->type, &exact))
-            return false;
-        if (exact.len)
-            memcpy(exact.buf, port->data, (size_t)exact.len);
-        view = &exact;
-    }
-    PyObject *name = decode(port->name);
-    bool is_done = name && PyDict_SetItem(results, name, view->obj) == 0;
-    Py_XDECREF(name);
-    PyBuffer_Release(&exact);
-    return is_done;
-}
-
-static bool compile_call(Call *call, PyObject *flag) {
-    fusec_model *handle = call->handle = borrow_handle(call->self, flag);
-    if (!handle)
-        return false;
-    fusec_status status;
-    WITHOUT_GIL(status = fusec_prepare(handle, call->inputs, call->input_count));
-    return succeeded(call->self, handle, status);
-}
-
-static PyObject *list_outputs(Call *call) {
-    PyObject *outputs = PyList_New(fusec_output_count(call->handle));
-    for (int i = 0; outputs && i < PyList_Size(outputs); i++) {
-        const fusec_port *port = fusec_output(call->handle, i);
-        PyObject *dtype = PyTuple_GetItem(call->self->dtypes, port->type);
-        PyObject *output = Py_BuildValue("ON", dtype, shape_of(port, NULL));
-        if (!output || PyList_SetItem(outputs, i, output) != 0)
-            Py_CLEAR(outputs);
-    }
-    return outputs;
-}
-
-static PyObject *run_compiled(Call *call) {
-    fusec_model *handle = call->handle;
-    if (!allocate_outputs(call))
-        return NULL;
-    fusec_status status;
-    WITHOUT_GIL(status = fusec_call(handle, call->inputs, call->input_count, call->outputs,
-                                    call->output_count));
-    PyObject *results = succeeded(call->self, handle, status) ? PyDict_New() : NULL;
-    for (int i = 0; results && i < fusec_output_count(handle); i++)
-        if (!add_result(call, results, i))
-            Py_CLEAR(results);
-    return results;
-}
-
-static PyObject *compile_then(PyObject *object, PyObject *arguments, PyObject *(*finish)(Call *)) {
-    PyObject *flag, *arrays, *names, *results = NULL;
-    if (!PyArg_ParseTuple(arguments, "YO!O!", &flag, &PyTuple_Type, &arrays, &PyTuple_Type, &names))
-        return NULL;
-    Call call = {.self = (Native *)object};
-    if (take_inputs(&call, arrays, names))
-        results = compile_call(&call, flag) ? finish(&call) : NULL;
-    else if (!PyErr_Occurred())
-        results = Py_NewRef(Py_None);
-    end_call(&call);
-    return results;
-}
-
-static PyObject *run(PyObject *object, PyObject *arguments) {
-    return compile_then(object, arguments, run_compiled);
-}
-
-static PyObject *compile(PyObject *object, PyObject *arguments) {
-    return compile_then(object, arguments, list_outputs);
-}
-
 static PyObject *finish_text(Native *self, fusec_model *handle, fusec_status status,
                              const char *text) {
-    PyObject *result = succeeded(self, handle, status) ? decode(text) : NULL;
+    PyObject *result = succeeded(self, handle, status) ? decode_text(text) : NULL;
     return_handle(self, handle);
     return result;
 }
@@ -460,7 +265,7 @@ static PyObject *describe_op(PyObject *object, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "z", &op))
         return NULL;
     fusec_status status = fusec_describe_op(self->model, op, &text);
-    return succeeded(self, self->model, status) ? decode(text) : NULL;
+    return succeeded(self, self->model, status) ? decode_text(text) : NULL;
 }
 
 static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
@@ -470,12 +275,12 @@ static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
                                 {"copy_file", copy_file, METH_VARARGS, NULL},
                                 {"file", get_file, METH_VARARGS, NULL},
                                 {"port", get_port, METH_VARARGS, NULL},
-                                {"compile", compile, METH_VARARGS, NULL},
+                                {"compile", compile_method, METH_VARARGS, NULL},
                                 {"defaulted_input", get_defaulted_input, METH_VARARGS, NULL},
                                 {"about", get_about, METH_VARARGS, NULL},
                                 {"property", get_property, METH_VARARGS, NULL},
                                 {"check_ops", check_ops, METH_NOARGS, NULL},
-                                {"run", run, METH_VARARGS, NULL},
+                                {"run", run_method, METH_VARARGS, NULL},
                                 {"emit_c", emit_c, METH_VARARGS, NULL},
                                 {"dump", dump, METH_VARARGS, NULL},
                                 {"describe_op", describe_op, METH_VARARGS, NULL},
