@@ -352,7 +352,7 @@ static void run_script_statement(Interpreter *in, Syntax *statement) {
     int first = in->graph->origins.count;
     in->graph->origin = new_origin(in, target->text ? target->text : "", line);
     Budget outer = begin_budget(in, 0);
-    enter_place(in->ctx, line);
+    enter_place(in->ctx, in->graph->written_at ? in->graph->written_at : line);
     run_statements(in, &(Syntaxes){&statement, 1, 1});
     leave_place(in->ctx);
     end_budget(in, outer);

@@ -23,7 +23,9 @@ void reject(Interpreter *in, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    if (!in->position.source || is_built_in(in->position.source->path))
+    const SourceExcerpt *source = in->position.source;
+    bool is_generated = in->graph->written_at && source == in->model->script->source;
+    if (!source || is_built_in(source->path) || is_generated)
         fail(in->ctx, "%s", cause);
     fail_at(in->ctx, in->position, cause);
 }

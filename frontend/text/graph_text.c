@@ -203,7 +203,16 @@ static Value run_write(Interpreter *in, const Callable *self, const Arguments *a
     return buffer;
 }
 
+// written_at("source.py:12")
+static Value run_written_at(Interpreter *in, const Callable *self, const Arguments *arguments) {
+    expect_positional(in, self->name, arguments, 1, 1);
+    in->graph->written_at = expect_string(in, arguments->values.items[0]);
+    return none_value();
+}
+
 void bind_script_functions(Interpreter *in, Scope *scope) {
+    bind_name(in, scope, "written_at",
+              function_value(in, (Callable){"written_at", run_written_at, NULL, NULL}));
     bind_name(in, scope, "stored",
               function_value(in, (Callable){"stored", run_stored, NULL, NULL}));
     bind_name(in, scope, "write", function_value(in, (Callable){"write", run_write, NULL, NULL}));

@@ -233,6 +233,8 @@ const char *locate_message(const Graph *graph, const char *message) {
     const Origin *origin = graph->origin;
     if (!origin)
         return message;
+    if (graph->written_at)
+        return format_string(graph->ctx, "%s: %s", graph->written_at, message);
     if (!origin->name || !*origin->name)
         return format_string(graph->ctx, "%s: %s", origin->op, message);
     return format_string(graph->ctx, "node %s (%s): %s", quote_string(graph->ctx, origin->name),

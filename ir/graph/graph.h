@@ -121,8 +121,9 @@ typedef struct {
     int question_count;
 
     // While it is being built.
-    const Origin *origin; // given to each new node
-    Nodes *region;        // where new nodes go
+    const Origin *origin;   // given to each new node
+    const char *written_at; // if set, messages name this line of a user's code instead
+    Nodes *region;          // where new nodes go
     Node *parent;
     Map known; // for common subexpressions
     int node_count;

@@ -6,17 +6,18 @@ import re
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import MethodType
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, Unpack, overload
 
 import numpy as np
 
 from fusec._constants import Constant, are_same, as_input, plain_array
+from fusec._keywords import Keywords
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, is_array
 from fusec._model import Model
 from fusec._options import Options, settled
 from fusec._trace import Trace, Value, active, literal
 from fusec._watch import Inlined, Unwatchable, Watch, is_immutable
-from fusec._writer import Input, Writer
+from fusec._writer import Input, Writer, without_graph_name
 
 MOST_KEPT = 256  # graphs, and calls that lead to them
 
@@ -142,7 +143,7 @@ class Plan(NamedTuple):
         try:
             result = model(*arrays, *more_inputs)
         except Error as error:
-            raise writer.in_users_terms(error) from None
+            raise without_graph_name(error) from None
         return pack(result if len(model.outputs) > 1 else [result]) if pack else result
 
 
@@ -265,11 +266,11 @@ class Method:
 
 
 @overload
-def jit(function: Function, /, **options: Any) -> Jitted: ...
+def jit(function: Function, /, **options: Unpack[Keywords]) -> Jitted: ...
 @overload
-def jit(**options: Any) -> Callable[[Function], Jitted]: ...
+def jit(**options: Unpack[Keywords]) -> Callable[[Function], Jitted]: ...
 def jit(
-    function: Function | None = None, /, **options: Any
+    function: Function | None = None, /, **options: Unpack[Keywords]
 ) -> Jitted | Callable[[Function], Jitted]:
     """Compile a function of arrays into fused kernels. The options are those of `load`.
 
@@ -277,5 +278,5 @@ def jit(
     result or an error, and never changes its arguments.
     """
     if function is None:
-        return functools.partial(Jitted, options=options)
-    return Jitted(function, options)
+        return functools.partial(Jitted, options=dict(options))
+    return Jitted(function, dict(options))

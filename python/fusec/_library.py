@@ -14,8 +14,6 @@ Array = NDArray[Any]
 class Error(Exception):
     """Any error of fusec's. Its text is the compiler's message."""
 
-    _place: str | None = None  # the line of a traced function, if the text starts with one
-
 
 class ArgumentError(Error, ValueError):
     """An option is wrong, or an array does not fit the model."""

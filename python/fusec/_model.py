@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, Unpack
 
 import numpy as np
 
 from fusec._interrupts import AT_ONCE, interruptibly
+from fusec._keywords import Keywords
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, new_handle
 from fusec._options import FilePath, settled
 from fusec._origin import Origin, origin_of
@@ -137,13 +138,13 @@ class Model:
         items = list(_until_none(lambda index: others.get(f"{port.name}_{index}")))
         return items if items or (port.is_sequence and not port.is_optional) else None
 
-    def with_options(self, **options: Any) -> "Model":
+    def with_options(self, **options: Unpack[Keywords]) -> "Model":
         """Return the same model, with these options in place of the earlier ones."""
         if not options:
             return self
         return Model(self._origin.with_options(settled(options)))
 
-    def emit_c(self, path: FilePath, **options: Any) -> str:
+    def emit_c(self, path: FilePath, **options: Unpack[Keywords]) -> str:
         """Write PATH.c and PATH.h as `fusec compile` does, and return its summary."""
         handle = self.with_options(**options)._handle
         return interruptibly(lambda flag: handle.emit_c(flag, os.fsencode(path)))
@@ -169,7 +170,7 @@ class Model:
         return Model, (self._origin,)
 
 
-def load(source: Source, **options: Any) -> Model:
+def load(source: Source, **options: Unpack[Keywords]) -> Model:
     """Load a model from a path, from bytes, or from a message such as an onnx.ModelProto.
 
     The options are the flags of the command line: `dims={"seq": (1, 512)}`, `threads=2`.

@@ -16,7 +16,7 @@ class Option(NamedTuple):
     form: str
 
 
-_TABLE = {
+TABLE = {
     keyword or flag.replace("-", "_"): Option(flag, form)
     for flag, keyword, form in _native.options()
 }
@@ -24,7 +24,7 @@ _SEPARATORS = {"ranges": "..", "shapes": "x"}  # within each value of a dict
 
 
 def _copied(keyword: str, value: Any) -> Any:
-    form = _TABLE[keyword].form
+    form = TABLE[keyword].form
     if form in ("words", "files"):
         is_several = isinstance(value, Iterable) and not isinstance(value, str)
         return list(value) if is_several else [value]
@@ -37,10 +37,10 @@ def _copied(keyword: str, value: Any) -> Any:
     return dict(value)
 
 
-def settled(options: Options) -> Options:
+def settled(options: Mapping[str, Any]) -> Options:
     """Check the keywords, and copy whatever the caller might change later."""
-    if unknown := sorted(options.keys() - _TABLE.keys()):
-        known = ", ".join(sorted(_TABLE))
+    if unknown := sorted(options.keys() - TABLE.keys()):
+        known = ", ".join(sorted(TABLE))
         raise ArgumentError(f"there is no option '{unknown[0]}'; the options are {known}")
     return {name: _copied(name, value) for name, value in options.items() if value is not None}
 
@@ -48,16 +48,16 @@ def settled(options: Options) -> Options:
 def paths_in(options: Options, *forms: str) -> Iterator[FilePath]:
     """The paths in the options of these forms: "file", "files" or both."""
     for keyword, value in options.items():
-        if (form := _TABLE[keyword].form) in forms:
+        if (form := TABLE[keyword].form) in forms:
             yield from filter(None, value if form == "files" else [value])
 
 
 def with_paths_moved(options: Options, move: Callable[[FilePath], FilePath]) -> Options:
     moved = options.copy()
     for keyword, value in options.items():
-        if _TABLE[keyword].form == "file":
+        if TABLE[keyword].form == "file":
             moved[keyword] = move(value)
-        elif _TABLE[keyword].form == "files":
+        elif TABLE[keyword].form == "files":
             moved[keyword] = [move(path) for path in value]
     return moved
 
@@ -83,7 +83,7 @@ def _texts(form: str, value: Any) -> list[str]:
 def apply(options: Options, handle: _native.Native) -> None:
     arrays: dict[str, Array] = {}
     for keyword, value in options.items():
-        flag, form = _TABLE[keyword]
+        flag, form = TABLE[keyword]
         if form == "arrays":
             arrays |= value
             continue

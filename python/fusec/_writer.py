@@ -3,7 +3,6 @@
 numpy itself decides each result's type, and what is an error: every step is tried on samples.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,12 +25,12 @@ from fusec._formulas import (
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error
 from fusec._model import Model, load
 from fusec._options import Options
-from fusec._trace import Operand, Trace, type_name
+from fusec._origin import IN_MEMORY
+from fusec._trace import Operand, Trace, literal, type_name
 
 _DTYPES = {name: dtype for dtype, name in TYPE_NAMES.items()}
 _ALIASES = {"pow": "power", "_squared": "square"}
 _BOOL, _F32 = np.dtype(bool), np.dtype(np.float32)
-_FIRST_LINE = 3 + len(HELPERS)  # of the statements
 
 NumpyFunction = Callable[..., Any]
 
@@ -69,11 +68,17 @@ def _may_be_square_root(function: NumpyFunction, base: Variable, exponent: Varia
     return bool(np.isnan(function(base.sample() * -np.inf, half)).all())
 
 
+def without_graph_name(error: Error) -> Error:
+    """The user has never seen the graph, and the message goes on to name the function's line."""
+    error.args = (str(error).removeprefix(f"{IN_MEMORY}: "),)
+    return error
+
+
 class Writer:
     def __init__(self, name: str, inputs: Sequence[Input], options: Options) -> None:
         self._name, self._inputs, self._options = name, inputs, options.copy()
         self._statements: list[str] = []
-        self._places: dict[str, str] = {}  # the user's line for each line and value of the graph
+        self._stated_place = ""  # the user's line that the last statement came from
         self._updated: set[int] = set()  # the inputs, so far
         self._outputs: list[str] = []
         self._untyped: dict[int, str] = {}  # by slot, the results of ops that nothing has read
@@ -92,9 +97,7 @@ class Writer:
                 with np.errstate(all="ignore"):
                     getattr(self, f"_write_{kind}")(*details)
             except (TypeError, ValueError, OverflowError) as error:
-                is_placed = isinstance(error, Error) and error._place
-                message = str(error) if is_placed else f"{self._place}: {error}"
-                raise ArgumentError(message) from None
+                raise ArgumentError(f"{self._place}: {error}") from None
         del self._values, self._arguments
 
     def load(self, bound: dict[str, Array], probe: str | None = None) -> Model:
@@ -105,7 +108,7 @@ class Writer:
         lines = [*HELPERS, *self._statements, *map(" = ".join, outputs.items())]
         head = f"fusec 1\ngraph `{self._name}`({', '.join(inputs)}) -> ({', '.join(outputs)}):\n"
         text = head + "".join(f"  {line}\n" for line in lines)
-        options = self._options | {"bind": bound}
+        options: Options = self._options | {"bind": bound}
         if probe:
             options |= {"engine": "eval", "outputs": None}  # the quickest to compile for
         return load(text.encode(), **options)
@@ -115,21 +118,15 @@ class Writer:
         with np.errstate(all="ignore"):
             return {port.name: as_input(value, port.dtype) for port, value in pairs}
 
-    def in_users_terms(self, error: Error) -> Error:
-        """Name the line of the function, not that of a graph which the user has never seen."""
-        found = re.search(r'(?:line |node ")(\w+)[^:]*: (.*)', str(error))
-        if found and found[1] in self._places:
-            error._place = self._places[found[1]]
-            error.args = (f"{error._place}: {found[2]}",)
-        return error
-
     def _state(self, statement: str) -> None:
-        self._places[str(_FIRST_LINE + len(self._statements))] = self._place
+        if self._place != self._stated_place:
+            self._stated_place = self._place
+            shown = self._place if self._place.isprintable() else ascii(self._place)
+            self._statements.append(f"written_at({literal(shown)})")
         self._statements.append(statement)
 
     def _assign(self, expression: str) -> str:
         name = f"value_{len(self._statements)}"
-        self._places[name] = self._place
         self._state(f"{name} = {expression}")
         return name
 
@@ -150,7 +147,7 @@ class Writer:
                 model = self.load(self.arrays_of(self._values), probe)
                 [(dtype, shape)] = model._compiled_outputs(self._arguments)
             except Error as error:
-                raise self.in_users_terms(error) from None
+                raise without_graph_name(error) from None
             self._slots[slot] = Variable(name, dtype, len(shape))
         return self._read(slot)
 
@@ -269,7 +266,6 @@ class Writer:
         texts += [f"{name}={self._operand(operand)}" for name, operand in named]
         call = f"{op}({', '.join(texts)})"
         names = [f"value_{len(self._statements)}_{index}" for index in range(count)]
-        self._places[names[0]] = self._place
         # One result may come as a list.
         self._state(f"{', '.join(names)} = {f'[{call}][0]' if count == 1 else call}")
         for name in names:

@@ -12,7 +12,7 @@ import numpy as np
 
 from fusec._library import ArgumentError, Error, ModelError
 from fusec._model import Model, Source, load
-from fusec._options import _TABLE, Options
+from fusec._options import TABLE, Options
 from fusec.onnxruntime import _environment, _errors
 from fusec.onnxruntime._binding import IOBinding
 from fusec.onnxruntime._descriptions import (
@@ -31,7 +31,7 @@ _THEIR_KEYWORDS = {"disabled_optimizers", "enable_fallback", "read_config_from_m
 
 
 def _options_of(settings: SessionOptions, keywords: dict[str, Any]) -> Options:
-    for name in sorted(keywords.keys() - _TABLE.keys() - _THEIR_KEYWORDS):
+    for name in sorted(keywords.keys() - TABLE.keys() - _THEIR_KEYWORDS):
         warnings.warn(f"InferenceSession has no option '{name}'", stacklevel=3)
     threads = settings.intra_op_num_threads
     if not settings.use_per_session_threads:
@@ -40,7 +40,7 @@ def _options_of(settings: SessionOptions, keywords: dict[str, Any]) -> Options:
         "threads": threads if threads > 0 else usable_cores(),
         "seed": _environment.seed,
     }
-    options |= {name: keywords[name] for name in keywords.keys() & _TABLE.keys()}
+    options |= {name: keywords[name] for name in keywords.keys() & TABLE.keys()}
     # ONNX Runtime's own SessionOptions serve too, but do not show what was added to them.
     if initializers := getattr(settings, "_initializers", None):
         options["bind"] = initializers | dict(keywords.get("bind") or {})
