@@ -7,9 +7,10 @@
 #include <math.h>
 
 const char *llvm_emit(LlvmWriter *w, const char *format, ...) {
+    char room[512];
     va_list arguments;
     va_start(arguments, format);
-    const char *instruction = format_list(w->ctx, NULL, 0, format, arguments);
+    const char *instruction = format_list(w->ctx, room, sizeof room, format, arguments);
     va_end(arguments);
     const char *name = format_string(w->ctx, "%%v%d", w->serial++);
     print(&w->body, "  %s = %s\n", name, instruction);
@@ -363,7 +364,7 @@ static const char *read_variable(LlvmWriter *w, const Expr *variable) {
     return llvm_emit(w, "load %s, %s* %s", type, type, slot);
 }
 
-static const char *compute(LlvmWriter *w, const Expr *expr) {
+const char *llvm_compute(LlvmWriter *w, const Expr *expr) {
     if (expr->op == OP_CONST)
         return uniform(w, expr->type, expr->lanes, expr->value).name;
     if (expr->op == OP_IOTA)
@@ -377,14 +378,4 @@ static const char *compute(LlvmWriter *w, const Expr *expr) {
         operands[n] = llvm_value(w, expr->operands[n]);
     const Instruction *row = find_instruction(w->program->target, query_for(expr, expr->lanes));
     return row && row->llvm ? llvm_paste(w, row->llvm, operands) : apply(w, expr, operands).name;
-}
-
-Operand llvm_value(LlvmWriter *w, const Expr *expr) {
-    const char *name = map_get(&w->computed, expr);
-    if (!name) {
-        name = compute(w, expr);
-        assert(name);
-        map_put(w->ctx, &w->computed, expr, (void *)name);
-    }
-    return (Operand){expr->type, expr->lanes, name};
 }

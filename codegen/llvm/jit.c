@@ -1,6 +1,8 @@
-// The JIT: LLVM turns the module's assembly into an object file, and ORC links that into this
+// The JIT: LLVM turns a unit's assembly into an object file, and ORC links that into this
 // process. Nothing here fails while LLVM is on the stack.
 #include "codegen/llvm/jit.h"
+
+#include "codegen/llvm/units.h"
 
 #ifdef FUSEC_HAVE_LLVM
 #include "codegen/llvm/library.h"
@@ -29,8 +31,7 @@
 
 typedef struct {
     const Llvm *llvm;
-    const Program *program;
-    bool profile;
+    const LlvmUnit *unit;
     Text *listing; // if set, gets the module, and no object is made
     Bytes object;
 
@@ -78,19 +79,20 @@ static const char *triple_of(const Target *target) {
 
 // The processor is a generic one, so the code depends on the target and not on this host.
 static void create_machine(Ctx *ctx, Compilation *c) {
-    const char *triple = triple_of(c->program->target);
+    const char *triple = triple_of(c->unit->program->target);
     const char *processor = strncmp(triple, "x86_64", 6) == 0 ? "x86-64" : "generic";
+    LLVMCodeGenOptLevel level = c->unit->is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
     LLVMTargetRef target;
     check_step(ctx, c, c->llvm->GetTargetFromTriple(triple, &target, &c->message),
                "find the target");
     c->machine = c->llvm->CreateTargetMachine(target, triple, processor,
-                                              feature_names(ctx, c->program->target, "+"),
-                                              LLVMCodeGenLevelDefault, PLACEMENT);
+                                              feature_names(ctx, c->unit->program->target, "+"),
+                                              level, PLACEMENT);
 }
 
 static void read_module(Ctx *ctx, Compilation *c) {
     const Llvm *llvm = c->llvm;
-    const char *assembly = write_llvm_module(ctx, c->program, c->profile);
+    const char *assembly = write_llvm_module(ctx, c->unit);
     LLVMMemoryBufferRef source = // which the parser frees
         llvm->CreateMemoryBufferWithMemoryRangeCopy(assembly, strlen(assembly), "model");
     check_step(ctx, c, llvm->ParseIRInContext(c->context, source, &c->module, &c->message),
@@ -100,7 +102,7 @@ static void read_module(Ctx *ctx, Compilation *c) {
     LLVMTargetDataRef layout = llvm->CreateTargetDataLayout(c->machine);
     llvm->SetModuleDataLayout(c->module, layout);
     llvm->DisposeTargetData(layout);
-    llvm->SetTarget(c->module, triple_of(c->program->target));
+    llvm->SetTarget(c->module, triple_of(c->unit->program->target));
 }
 
 static void run_passes(Ctx *ctx, Compilation *c) {
@@ -120,7 +122,8 @@ static void compile(Ctx *ctx, void *argument) {
     create_machine(ctx, c);
     read_module(ctx, c);
     fail_if_interrupted(ctx);
-    run_passes(ctx, c);
+    if (!c->unit->is_hasty)
+        run_passes(ctx, c);
     fail_if_interrupted(ctx);
     if (c->listing) {
         c->message = llvm->PrintModuleToString(c->module);
@@ -135,15 +138,16 @@ static void compile(Ctx *ctx, void *argument) {
     c->object.data = duplicate(ctx, llvm->GetBufferStart(c->buffer), c->object.size, 1);
 }
 
-Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile) {
-    Compilation c = {.program = program, .profile = profile};
+Bytes compile_unit(Ctx *ctx, const LlvmUnit *unit) {
+    Compilation c = {.unit = unit};
     if (!protect(ctx, compile, &c))
         fail_again(ctx);
     return c.object;
 }
 
 void print_llvm_module(Text *text, const Program *program) {
-    if (!protect(text->ctx, compile, &(Compilation){.program = program, .listing = text}))
+    LlvmUnit whole = {program, .end = program->kernels.count, .has_entry = true};
+    if (!protect(text->ctx, compile, &(Compilation){.unit = &whole, .listing = text}))
         fail_again(text->ctx);
 }
 
@@ -186,10 +190,15 @@ EntryPoint load_llvm_object(Ctx *ctx, Bytes object) {
                    &maths, MATHS_LIBRARY, llvm->OrcLLJITGetGlobalPrefix(jit), NULL, NULL));
     llvm->OrcJITDylibAddGenerator(library, maths);
 
-    LLVMMemoryBufferRef copy = // which ORC frees
-        llvm->CreateMemoryBufferWithMemoryRangeCopy((const char *)object.data, object.size,
-                                                    "model");
-    check_link(ctx, linker, llvm->OrcLLJITAddObjectFile(jit, library, copy));
+    for (size_t at = 0, size; object.size - at >= sizeof size; at += sizeof size + size) {
+        const char *record = (const char *)object.data + at;
+        memcpy(&size, record, sizeof size);
+        if (size > object.size - at - sizeof size)
+            fail(ctx, "the JIT cannot load its code: it is cut short");
+        LLVMMemoryBufferRef copy = // which ORC frees
+            llvm->CreateMemoryBufferWithMemoryRangeCopy(record + sizeof size, size, "model");
+        check_link(ctx, linker, llvm->OrcLLJITAddObjectFile(jit, library, copy));
+    }
     LLVMOrcExecutorAddress address;
     check_link(ctx, linker, llvm->OrcLLJITLookup(jit, &address, LLVM_ENTRY_NAME));
     return (EntryPoint)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): ORC gives a number
@@ -202,8 +211,8 @@ static _Noreturn void fail_without_llvm(Ctx *ctx) {
               "llvm-dev and build it again with -DFUSEC_LLVM=ON");
 }
 
-Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile) {
-    (void)program, (void)profile;
+Bytes compile_unit(Ctx *ctx, const LlvmUnit *unit) {
+    (void)unit;
     fail_without_llvm(ctx);
 }
 

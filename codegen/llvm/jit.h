@@ -8,8 +8,15 @@
 #include "ir/base/text.h"
 
 // Object code for program->target, in memory of `ctx`. It holds no weights and no addresses, and
-// depends on nothing but the program, `profile` and `llvm_identity`.
+// depends on nothing but the program, `profile` and `llvm_identity`. It is one or more object
+// files, each after its size.
 Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile);
+
+// The same in two steps, between which other threads compile, and the caller may do anything that
+// leaves the program's code as it is. The threads end with the innermost `protect` at the latest.
+typedef struct LlvmBuild LlvmBuild;
+LlvmBuild *begin_llvm_build(Ctx *ctx, const Program *program, bool profile);
+Bytes finish_llvm_build(Ctx *ctx, LlvmBuild *build);
 
 // Loads what `compile_with_llvm` gave, until `ctx` is destroyed. The caller vouches that the bytes
 // are intact, and that this CPU can run their target; it need not keep them.

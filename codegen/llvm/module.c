@@ -9,7 +9,6 @@
 
 // What the entry function calls. A fusec_parallel is read as its two fields.
 static const char prelude[] =
-    "@zero = private constant i64 0\n"
     "%parallel = type { void (i8*, " TASK_TYPE ", i8*, i32)*, i8* }\n\n"
     "define internal void @run_parts(%parallel* %with, " TASK_TYPE " %task, i8* %closure,\n"
     "                                i32 %parts) #0 {\n"
@@ -62,10 +61,6 @@ static const char *pointer_type(LlvmWriter *w, const Buffer *buffer) {
 static void write_block(LlvmWriter *w, const Block *block);
 
 static void write_assignment(LlvmWriter *w, const Expr *variable, const char *value) {
-    if (variable->var->kind == VAR_LOCAL && !variable->var->is_mutable) {
-        set_operand(w, variable, value);
-        return;
-    }
     const char *type = llvm_type(w, variable->type, variable->lanes);
     if (!map_get(&w->slots, variable))
         map_put(w->ctx, &w->slots, variable, (void *)new_slot(w, type, ""));
@@ -78,15 +73,23 @@ static void write_for(LlvmWriter *w, const Stmt *stmt) {
     const char *extent = llvm_value(w, bound).name;
     const char *runs = bound->range.lo > 0 ? "true" : llvm_emit(w, "icmp sgt i64 %s, 0", extent);
     int n = w->serial++;
+    llvm_open_scope(w, true);
     print(&w->body, "  br i1 %s, label %%before%d, label %%end%d\n", runs, n, n);
     print(&w->body, "before%d:\n  br label %%for%d\nfor%d:\n", n, n, n);
     print(&w->body, "  %%i%d = phi i64 [0, %%before%d], [%%next%d, %%step%d]\n", n, n, n, n);
-    set_operand(w, stmt->target, format_string(w->ctx, "%%i%d", n));
+    llvm_define(w, stmt->target, format_string(w->ctx, "%%i%d", n));
     write_block(w, &stmt->body);
     print(&w->body, "  br label %%step%d\nstep%d:\n", n, n);
     print(&w->body, "  %%next%d = add nuw nsw i64 %%i%d, 1\n", n, n);
     const char *more = llvm_emit(w, "icmp ne i64 %%next%d, %s", n, extent);
     print(&w->body, "  br i1 %s, label %%for%d, label %%end%d\nend%d:\n", more, n, n, n);
+    llvm_close_scope(w);
+}
+
+static void write_branch(LlvmWriter *w, const Block *block) {
+    llvm_open_scope(w, false);
+    write_block(w, block);
+    llvm_close_scope(w);
 }
 
 static void write_while(LlvmWriter *w, const Stmt *stmt) {
@@ -94,7 +97,7 @@ static void write_while(LlvmWriter *w, const Stmt *stmt) {
     print(&w->body, "  br label %%while%d\nwhile%d:\n", n, n);
     const char *holds = llvm_value(w, stmt->value).name;
     print(&w->body, "  br i1 %s, label %%do%d, label %%end%d\ndo%d:\n", holds, n, n, n);
-    write_block(w, &stmt->body);
+    write_branch(w, &stmt->body);
     print(&w->body, "  br label %%while%d\nend%d:\n", n, n);
 }
 
@@ -102,9 +105,9 @@ static void write_if(LlvmWriter *w, const Stmt *stmt) {
     const char *holds = llvm_value(w, stmt->value).name;
     int n = w->serial++;
     print(&w->body, "  br i1 %s, label %%then%d, label %%else%d\nthen%d:\n", holds, n, n, n);
-    write_block(w, &stmt->body);
+    write_branch(w, &stmt->body);
     print(&w->body, "  br label %%end%d\nelse%d:\n", n, n);
-    write_block(w, &stmt->otherwise);
+    write_branch(w, &stmt->otherwise);
     print(&w->body, "  br label %%end%d\nend%d:\n", n, n);
 }
 
@@ -197,7 +200,10 @@ static void write_statement(LlvmWriter *w, const Stmt *stmt) {
     w->computed = (Map){0};
     switch (stmt->kind) {
     case STMT_ASSIGN:
-        write_assignment(w, stmt->target, llvm_value(w, stmt->value).name);
+        if (stmt->target->var->kind == VAR_LOCAL && !stmt->target->var->is_mutable)
+            llvm_let(w, stmt->target, stmt->value);
+        else
+            write_assignment(w, stmt->target, llvm_value(w, stmt->value).name);
         break;
     case STMT_STORE:
         llvm_store(w, stmt->target, llvm_value(w, stmt->value));
@@ -236,7 +242,9 @@ static void write_block(LlvmWriter *w, const Block *block) {
 
 static void begin_function(LlvmWriter *w) {
     w->allocas.length = w->body.length = 0;
-    w->operands = w->slots = (Map){0};
+    w->operands = w->slots = w->homes = w->lasting = w->steps = (Map){0};
+    w->scope = NULL;
+    llvm_open_scope(w, false);
     w->serial = 0;
     print(&w->allocas, "  %%sink = alloca i64\n");
 }
@@ -261,19 +269,18 @@ static void write_parameters(LlvmWriter *w, const Function *function) {
         if (n < buffers)
             set_operand(w, function->buffers.items[n], name);
         else
-            set_operand(w, function->scalars.items[n - buffers], name);
+            llvm_define(w, function->scalars.items[n - buffers], name);
     }
     if (is_task(function))
         print(&w->module, "i8* %%closure, i32 %%part");
     if (function->part)
-        set_operand(w, function->part,
+        llvm_define(w, function->part,
                     is_task(function) ? llvm_emit(w, "zext i32 %%part to i64") : "0");
 }
 
 static void write_kernel(LlvmWriter *w, const Function *function) {
     begin_function(w);
-    print(&w->module, "define internal %s @kernel.%s(", function->can_fail ? "i32" : "void",
-          function->name);
+    print(&w->module, "define %s @kernel.%s(", function->can_fail ? "i32" : "void", function->name);
     write_parameters(w, function);
     print(&w->module, ") #0 {\n");
     FOR_EACH (Buffer, array, function->stack) {
@@ -303,11 +310,21 @@ static void write_symbols(LlvmWriter *w) {
         write_assignment(w, symbol, "0");
 }
 
+static void declare_kernel(LlvmWriter *w, const Function *function) {
+    Text parameters = {.ctx = w->ctx};
+    for (int n = 0; n < parameter_count(function); n++)
+        print(&parameters, "%s%s", n ? ", " : "", parameter_type(w, function, n));
+    llvm_declare(w, function->can_fail ? "i32" : "void",
+                 format_string(w->ctx, "kernel.%s", function->name),
+                 is_task(function) ? "i8*, i32" : text_string(&parameters));
+}
+
 static void write_entry(LlvmWriter *w) {
     int words = 1;
     FOR_EACH (Function, kernel, w->program->kernels)
         if (is_task(kernel) && parameter_count(kernel) > words)
             words = parameter_count(kernel);
+    print(&w->module, "%s", prelude);
     begin_function(w);
     print(&w->module, "define i32 @" LLVM_ENTRY_NAME "(i8* %%invocation) #0 {\n");
     print(&w->allocas, "  %%closure = alloca i8, i64 %d, align 8\n", 8 * words);
@@ -319,15 +336,18 @@ static void write_entry(LlvmWriter *w) {
     end_function(w, &w->program->entry, true);
 }
 
-const char *write_llvm_module(Ctx *ctx, const Program *program, bool profile) {
+const char *write_llvm_module(Ctx *ctx, const LlvmUnit *unit) {
     Text empty = {.ctx = ctx};
-    LlvmWriter w = {
-        ctx,          program, profile, .module = empty, .declarations = empty, .allocas = empty,
-        .body = empty};
-    print(&w.module, "%s", prelude);
-    FOR_EACH (Function, kernel, program->kernels)
-        write_kernel(&w, kernel);
-    write_entry(&w);
+    LlvmWriter w = {.ctx = ctx, .program = unit->program, .profile = unit->profile};
+    w.module = w.declarations = w.allocas = w.body = empty;
+    print(&w.module, "@zero = private constant i64 0\n");
+    FOR_EACH (Function, kernel, unit->program->kernels)
+        if (kernel_at >= unit->first && kernel_at < unit->end)
+            write_kernel(&w, kernel);
+        else if (unit->has_entry)
+            declare_kernel(&w, kernel);
+    if (unit->has_entry)
+        write_entry(&w);
     print(&w.module, "%s\n%s", text_string(&w.declarations), attributes);
     return w.module.chars;
 }

@@ -6,10 +6,13 @@
 #ifndef FUSEC_CODEGEN_LLVM_WRITER_H
 #define FUSEC_CODEGEN_LLVM_WRITER_H
 
+#include "codegen/llvm/units.h"
 #include "ir/base/text.h"
-#include "ir/loops/program.h"
 
 #define LLVM_ENTRY_NAME "fusec_entry"
+
+// The body of a function, a loop or a branch.
+typedef struct LlvmScope LlvmScope;
 
 typedef struct {
     Ctx *ctx;
@@ -20,11 +23,15 @@ typedef struct {
     int calls;    // written so far
 
     // Of the function that is being written.
-    Text allocas, body;
-    int serial;   // makes names unique
+    LlvmScope *scope;
+    Text allocas, body; // the body is that of the scope
+    int serial;         // makes names unique
     Map operands; // of each buffer that is in a register, and each variable that never changes
     Map slots;    // the address of each variable that does
     Map computed; // the expressions of the current statement
+    Map homes;    // the scope of each variable that never changes
+    Map lasting;  // the expressions that later statements of their scope may use again
+    Map steps;    // likewise the instructions of sums, by their text
 } LlvmWriter;
 
 // An operand with its type, which prints as "%s %s".
@@ -34,7 +41,7 @@ typedef struct {
     const char *name;
 } Operand;
 
-const char *write_llvm_module(Ctx *ctx, const Program *program, bool profile);
+const char *write_llvm_module(Ctx *ctx, const LlvmUnit *unit);
 
 // Instructions.
 const char *llvm_emit(LlvmWriter *w, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -52,8 +59,15 @@ void llvm_declare(LlvmWriter *w, const char *result, const char *function, const
 // Appends the `llvm` of a row of the target's table.
 const char *llvm_paste(LlvmWriter *w, const char *lines, const Operand *operands);
 
+// Scopes, and the variables that never change in them.
+void llvm_open_scope(LlvmWriter *w, bool is_loop);
+void llvm_close_scope(LlvmWriter *w);
+void llvm_define(LlvmWriter *w, const Expr *variable, const char *name);
+void llvm_let(LlvmWriter *w, const Expr *local, const Expr *value);
+
 // Expressions and memory.
 Operand llvm_value(LlvmWriter *w, const Expr *expr);
+const char *llvm_compute(LlvmWriter *w, const Expr *expr); // here and now, for `llvm_value`
 Type llvm_memory_type(Type type);
 const char *llvm_invocation_field(LlvmWriter *w, size_t offset, const char *type);
 const char *llvm_address(LlvmWriter *w, const Buffer *buffer, const Expr *offset, bool is_inside);

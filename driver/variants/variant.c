@@ -46,12 +46,15 @@ static void compile_variant(Job *job, ConstantPool *pool, const CacheSlot *slot,
     advance_job(job, STAGE_LOOPS);
     variant->signature = signature_of(job->ctx, variant->ctx, job->program);
     note_required_inputs(job, variant);
+    LlvmBuild *build = settings->engine == ENGINE_JIT
+                           ? begin_llvm_build(job->ctx, job->program, settings->profile)
+                           : NULL;
     keep_constants(job, pool, variant);
     announce(job, "generating code");
     if (settings->engine == ENGINE_CC) {
         variant->entry = build_with_cc(job->ctx, job->program, settings->profile);
-    } else if (settings->engine == ENGINE_JIT) {
-        Bytes object = compile_with_llvm(job->ctx, job->program, settings->profile);
+    } else if (build) {
+        Bytes object = finish_llvm_build(job->ctx, build);
         variant->entry = load_llvm_object(variant->ctx, object);
         if (slot && !variant->required) // the key does not cover the values of inputs
             store_cached_code(job->ctx, slot, job->program, variant, object);

@@ -20,22 +20,17 @@ void *make_room(Ctx *ctx, void *items, int count, int *capacity, size_t size) {
     return count ? memcpy(larger, items, (size_t)count * size) : larger;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ (hash >> 32);
-}
-
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size) {
     const char *next = bytes;
-    uint64_t hash = mix(seed, size), word = 0;
+    uint64_t hash = mix_hash(seed, size), word = 0;
     for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
         memcpy(&word, next, sizeof word);
-        hash = mix(hash, word);
+        hash = mix_hash(hash, word);
     }
     word = 0;
     if (size)
         memcpy(&word, next, size);
-    return mix(hash, word);
+    return mix_hash(hash, word);
 }
 
 // The entry that holds `key`, or the empty one where it belongs.
@@ -59,7 +54,7 @@ static void grow(Ctx *ctx, Map *map) {
 }
 
 static uint64_t hash_key(const void *key, bool is_name) {
-    return is_name ? hash_bytes(0, key, strlen(key)) : mix(0, (uintptr_t)key);
+    return is_name ? hash_bytes(0, key, strlen(key)) : mix_hash(0, (uintptr_t)key);
 }
 
 static void *get(const Map *map, const void *key, bool is_name) {

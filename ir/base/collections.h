@@ -39,4 +39,9 @@ void map_put_name(Ctx *ctx, Map *map, const char *name, void *value); // keeps `
 
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
 
+static inline uint64_t mix_hash(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 32);
+}
+
 #endif

@@ -19,8 +19,50 @@ void print_bytes(Text *text, const char *bytes, size_t length) {
     text->chars[text->length] = '\0';
 }
 
+static size_t write_decimal(char *room, int64_t value) {
+    char digits[20];
+    size_t count = 0, length = 0;
+    for (uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value; rest || !count; rest /= 10)
+        digits[count++] = (char)('0' + rest % 10);
+    if (value < 0)
+        room[length++] = '-';
+    while (count)
+        room[length++] = digits[--count];
+    return length;
+}
+
+// The back ends print millions of names and numbers, and vsnprintf would take a fifth of the
+// compiler's time. False if the format has more than %s, %d, %ld and %%, or the text may not fit.
+static bool format_plainly(char *room, size_t size, const char *format, va_list arguments) {
+    enum { LONGEST_NUMBER = 20 };
+    size_t length = 0;
+    for (; *format && length + LONGEST_NUMBER < size; format++) {
+        if (*format != '%' || *++format == '%') {
+            room[length++] = *format;
+        } else if (*format == 's') {
+            for (const char *rest = va_arg(arguments, const char *); *rest && length < size;)
+                room[length++] = *rest++;
+        } else if (*format == 'd') {
+            length += write_decimal(room + length, va_arg(arguments, int));
+        } else if (*format == 'l' && *++format == 'd') {
+            length += write_decimal(room + length, va_arg(arguments, long));
+        } else {
+            return false;
+        }
+    }
+    if (*format || length >= size)
+        return false;
+    room[length] = '\0';
+    return true;
+}
+
 char *format_list(Ctx *ctx, char *room, size_t size, const char *format, va_list arguments) {
     va_list again;
+    va_copy(again, arguments);
+    bool is_done = format_plainly(room, size, format, again);
+    va_end(again);
+    if (is_done)
+        return room;
     va_copy(again, arguments);
     size_t needed = (size_t)vsnprintf(room, size, format, again) + 1;
     va_end(again);
@@ -65,11 +107,12 @@ const char *text_string(const Text *text) {
 }
 
 char *format_string(Ctx *ctx, const char *format, ...) {
+    char room[512];
     va_list arguments;
     va_start(arguments, format);
-    char *string = format_list(ctx, NULL, 0, format, arguments);
+    char *string = format_list(ctx, room, sizeof room, format, arguments);
     va_end(arguments);
-    return string;
+    return string == room ? copy_string(ctx, room, strlen(room)) : string;
 }
 
 char *copy_string(Ctx *ctx, const char *chars, size_t length) {

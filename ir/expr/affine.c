@@ -51,9 +51,18 @@ static bool add_terms(Sum *sum, Expr *expr, int64_t scale) {
     return add_term(sum, expr, scale);
 }
 
+// Leaves the room for terms as it is, which would take longer to clear than to fill.
+static Sum *start_sum(Sum *sum) {
+    sum->count = 0;
+    sum->constant = 0;
+    return sum;
+}
+
 Sum terms_of(Expr *expr) {
-    Sum sum = {.count = 0};
-    return add_terms(&sum, expr, 1) ? sum : (Sum){{{expr, 1}}, 1, 0};
+    Sum sum;
+    if (!add_terms(start_sum(&sum), expr, 1))
+        add_term(start_sum(&sum), expr, 1);
+    return sum;
 }
 
 int factors_of(Expr *product, Expr *factors[MAX_FACTORS]) {
@@ -130,13 +139,29 @@ static bool cancel_remainder(Ctx *ctx, Sum *sum) {
     return false;
 }
 
-Expr *normal_sum(Ctx *ctx, Expr *a, Expr *b, int64_t sign_of_b) {
-    Sum sum = {.count = 0};
-    if (!add_terms(&sum, a, 1) || !add_terms(&sum, b, sign_of_b))
-        return NULL;
-    for (int round = 0; round < MAX_TERMS && cancel_remainder(ctx, &sum); round++) {
+static Expr *finish_sum(Ctx *ctx, Sum *sum) {
+    for (int round = 0; round < MAX_TERMS && cancel_remainder(ctx, sum); round++) {
     }
-    return build_sum(ctx, &sum);
+    return build_sum(ctx, sum);
+}
+
+Expr *normal_sum(Ctx *ctx, Expr *a, Expr *b, int64_t sign_of_b) {
+    Sum sum;
+    bool fits = add_terms(start_sum(&sum), a, 1) && add_terms(&sum, b, sign_of_b);
+    return fits ? finish_sum(ctx, &sum) : NULL;
+}
+
+Expr *map_terms(Ctx *ctx, Expr *expr, Expr *(*change)(const void *, Expr *), const void *state) {
+    Sum before = terms_of(expr), after = {.constant = before.constant};
+    bool has_changed = false;
+    for (int i = 0; i < before.count; i++) {
+        Term term = before.terms[i];
+        Expr *changed = term.product == expr ? NULL : change(state, term.product);
+        if (!changed || !add_terms(&after, changed, term.coefficient))
+            return NULL;
+        has_changed |= changed != term.product;
+    }
+    return has_changed ? finish_sum(ctx, &after) : expr;
 }
 
 static int compare_ids(const void *a, const void *b) {

@@ -23,19 +23,20 @@ typedef struct InternSlot {
 } InternSlot;
 
 static uint64_t hash_form(const Expr *form, Expr *const *operands) {
-    uint64_t head[] = {(uint64_t)form->op << 40 | (uint64_t)form->type << 32 |
-                           (uint64_t)form->lanes,
-                       (uint64_t)form->value.i, (uintptr_t)form->subject};
-    return hash_bytes(hash_bytes(0, head, sizeof head), operands,
-                      (size_t)form->count * sizeof(Expr *));
+    uint64_t kind = (uint64_t)form->op << 40 | (uint64_t)form->type << 32 | (uint64_t)form->lanes;
+    uint64_t hash = mix_hash(mix_hash(kind, (uintptr_t)form->subject), (uint64_t)form->value.i);
+    for (int i = 0; i < form->count; i++)
+        hash = mix_hash(hash, (uintptr_t)operands[i]);
+    return hash;
 }
 
 static bool has_form(const Expr *expr, const Expr *form, Expr *const *operands) {
-    return expr->op == form->op && expr->type == form->type && expr->lanes == form->lanes &&
-           expr->value.i == form->value.i && expr->subject == form->subject &&
-           expr->count == form->count &&
-           (!form->count ||
-            !memcmp(expr->operands, operands, (size_t)form->count * sizeof(Expr *)));
+    bool is_equal = expr->op == form->op && expr->type == form->type &&
+                    expr->lanes == form->lanes && expr->value.i == form->value.i &&
+                    expr->subject == form->subject && expr->count == form->count;
+    for (int i = 0; is_equal && i < form->count; i++)
+        is_equal = expr->operands[i] == operands[i];
+    return is_equal;
 }
 
 static InternSlot *find_slot(const ExprTable *table, uint64_t hash, const Expr *form,
@@ -56,6 +57,8 @@ static void grow_table(Ctx *ctx, ExprTable *table) {
     for (size_t i = 0; i < old_capacity; i++)
         if (old[i].expr)
             *find_slot(table, old[i].hash, old[i].expr, old[i].expr->operands) = old[i];
+    if (capacity == RECOLLECTIONS)
+        table->recollections = NEW_ARRAY(ctx, Recollection, RECOLLECTIONS);
 }
 
 static void derive_facts(Ctx *ctx, Expr *expr) {
@@ -127,7 +130,10 @@ Expr *constant(Ctx *ctx, Type type, Scalar value) {
 }
 
 Expr *integer(Ctx *ctx, int64_t value) {
-    return constant(ctx, TYPE_I64, (Scalar){.i = value});
+    if (value < 0 || value >= SMALL_INTEGERS)
+        return constant(ctx, TYPE_I64, (Scalar){.i = value});
+    Expr **known = &expr_table(ctx)->small_integers[value];
+    return *known ? *known : (*known = constant(ctx, TYPE_I64, (Scalar){.i = value}));
 }
 
 Expr *number(Ctx *ctx, Type type, double value) {

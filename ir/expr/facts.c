@@ -3,9 +3,10 @@
 #include "ir/expr/affine.h"
 #include "ir/expr/intern.h"
 
-static void narrow_range(Expr *expr, int64_t lo, int64_t hi) {
+static void narrow_range(Ctx *ctx, Expr *expr, int64_t lo, int64_t hi) {
     if (lo > expr->range.hi || hi < expr->range.lo || is_constant(expr))
         return;
+    expr_table(ctx)->lessons++;
     expr->range.lo = lo > expr->range.lo ? lo : expr->range.lo;
     expr->range.hi = hi < expr->range.hi ? hi : expr->range.hi;
 }
@@ -20,10 +21,10 @@ static void learn_nonnegative(Ctx *ctx, Expr *sum);
 static void narrow_atom(Ctx *ctx, Term term, int64_t constant) {
     Expr *atom = term.product;
     if (term.coefficient < 0) {
-        narrow_range(atom, INT64_MIN, rounded_down(constant, -term.coefficient));
+        narrow_range(ctx, atom, INT64_MIN, rounded_down(constant, -term.coefficient));
         return;
     }
-    narrow_range(atom, -rounded_down(constant, term.coefficient), INT64_MAX);
+    narrow_range(ctx, atom, -rounded_down(constant, term.coefficient), INT64_MAX);
     if (atom->op == OP_FLOORDIV && is_constant(atom->operands[1]) &&
         atom->operands[1]->value.i > 0 && is_modest(atom->operands[0]->range))
         learn_nonnegative(ctx, subtract(ctx, atom->operands[0],
@@ -52,7 +53,8 @@ static void learn_nonnegative(Ctx *ctx, Expr *sum) {
     if (!alike)
         map_put(ctx, facts, terms.terms[0].product, alike = NEW(ctx, Exprs));
     PUSH(ctx, *alike, sum);
-    narrow_range(sum, 0, INT64_MAX);
+    expr_table(ctx)->lessons++;
+    narrow_range(ctx, sum, 0, INT64_MAX);
     if (terms.count == 1)
         narrow_atom(ctx, terms.terms[0], terms.constant);
     for (int i = 0; i < terms.count; i++)
@@ -64,8 +66,8 @@ static void learn_order(Ctx *ctx, Expr *a, int64_t gap, Expr *b) {
     if (!is_modest(a->range) || !is_modest(b->range))
         return;
     learn_nonnegative(ctx, offset_by(ctx, subtract(ctx, b, a), -gap));
-    narrow_range(a, INT64_MIN, b->range.hi - gap);
-    narrow_range(b, a->range.lo + gap, INT64_MAX);
+    narrow_range(ctx, a, INT64_MIN, b->range.hi - gap);
+    narrow_range(ctx, b, a->range.lo + gap, INT64_MAX);
 }
 
 void learn_fact(Ctx *ctx, Expr *condition) {

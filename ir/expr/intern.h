@@ -9,14 +9,26 @@ typedef struct {
     uint64_t walk;
 } SavedMemo;
 
+// What `binary` gave for scalar indices. Lowering asks for the same few again and again.
+typedef struct {
+    Expr *a, *b, *result;
+    Op op;
+    uint32_t state; // what the simplifier knew then
+} Recollection;
+
+enum { RECOLLECTIONS = 1 << 13, SMALL_INTEGERS = 1 << 10 };
+
 typedef struct ExprTable {
     struct InternSlot *slots;
     size_t count, capacity;
     Map slot_indices; // extent -> array of indices, by slot
     uint64_t walks;
-    Map facts;       // sums that are not negative, listed by their first term
-    bool is_proving; // see prove_order
+    Map facts;        // sums that are not negative, listed by their first term
+    uint32_t lessons; // how often facts or ranges have changed
+    bool is_proving;  // see prove_order
     LIST(SavedMemo) saved_memos;
+    Recollection *recollections; // once there are many expressions
+    Expr *small_integers[SMALL_INTEGERS];
 } ExprTable;
 
 ExprTable *expr_table(Ctx *ctx);
@@ -37,6 +49,9 @@ Expr *normal_sum(Ctx *ctx, Expr *a, Expr *b, int64_t sign_of_b);
 Expr *normal_product(Ctx *ctx, Expr *a, Expr *b);
 Expr *simplify_quotient(Ctx *ctx, Expr *a, Expr *divisor);
 Expr *simplify_remainder(Ctx *ctx, Expr *a, Expr *divisor);
+
+// The sum `expr` with `change` applied to the product of each term, or NULL if it has too many.
+Expr *map_terms(Ctx *ctx, Expr *expr, Expr *(*change)(const void *, Expr *), const void *state);
 
 // Whether `sum` >= 0 is a multiple of a fact, or follows from one by a constant. In facts.c.
 bool follows_from_fact(Ctx *ctx, Expr *sum);

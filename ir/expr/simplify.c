@@ -143,6 +143,25 @@ static bool commutes(Op op, Type type) {
            op == OP_EQ || op == OP_NE || ((op == OP_MIN || op == OP_MAX) && !is_float_type(type));
 }
 
+static Expr *simplify_binary(Ctx *ctx, Op op, Expr *a, Expr *b) {
+    Expr *simpler =
+        is_float_type(a->type) ? simplify_float(ctx, op, a, b) : simplify_integer(ctx, op, a, b);
+    return simpler ? simpler : intern_binary(ctx, op, a, b);
+}
+
+static Expr *recall_or_simplify(Ctx *ctx, Op op, Expr *a, Expr *b) {
+    const ExprTable *table = expr_table(ctx);
+    if (!table->recollections || !is_index_arithmetic(a))
+        return simplify_binary(ctx, op, a, b);
+    uint32_t state = 2 * table->lessons + table->is_proving;
+    uint64_t hash =
+        mix_hash(mix_hash((uint64_t)op << 32 | state, (uint64_t)a->id), (uint64_t)b->id);
+    Recollection *known = &table->recollections[hash % RECOLLECTIONS];
+    if (known->a != a || known->b != b || known->op != op || known->state != state)
+        *known = (Recollection){a, b, simplify_binary(ctx, op, a, b), op, state};
+    return known->result;
+}
+
 Expr *binary(Ctx *ctx, Op op, Expr *a, Expr *b) {
     assert(a->type == b->type && a->lanes == b->lanes);
     if (is_constant(a) && is_constant(b)) {
@@ -151,9 +170,7 @@ Expr *binary(Ctx *ctx, Op op, Expr *a, Expr *b) {
     }
     if (is_constant(a) && commutes(op, a->type))
         return binary(ctx, op, b, a);
-    Expr *simpler =
-        is_float_type(a->type) ? simplify_float(ctx, op, a, b) : simplify_integer(ctx, op, a, b);
-    return simpler ? simpler : intern_binary(ctx, op, a, b);
+    return recall_or_simplify(ctx, op, a, b);
 }
 
 Expr *choose(Ctx *ctx, Expr *condition, Expr *then, Expr *otherwise) {

@@ -39,12 +39,26 @@ typedef struct {
     void *state;
 } Rewriter;
 
-static Expr *rewrite_one(const Rewriter *rewriter, Expr *expr) {
+// Rebuilding a sum one addition at a time would take the square of its length. A deep one is not
+// taken whole, as its terms need much of the stack.
+static bool is_shallow_sum(const Expr *expr) {
+    enum { DEEPEST_SUM = 40 };
+    return (expr->op == OP_ADD || expr->op == OP_SUB) && expr->type == TYPE_I64 &&
+           expr->lanes == 1 && expr->depth <= DEEPEST_SUM;
+}
+
+static Expr *rewrite_one(const void *state, Expr *expr) {
+    const Rewriter *rewriter = state;
     if (!(expr->uses & rewriter->uses) && !(expr->var_bits & rewriter->var_bits))
         return expr;
     if (expr->walk == rewriter->walk.number)
         return expr->memo;
     Ctx *ctx = rewriter->walk.ctx;
+    Expr *sum = !rewriter->rule && is_shallow_sum(expr)
+                    ? map_terms(ctx, expr, rewrite_one, rewriter)
+                    : NULL;
+    if (sum)
+        return remember(&rewriter->walk, expr, sum);
     Expr *operands[MAX_RANK + 1];
     bool has_changed = false;
     assert(expr->count <= COUNT(operands));

@@ -1,0 +1,19 @@
+// A program is compiled in units, each a module of its own; private to the LLVM back end.
+#ifndef FUSEC_CODEGEN_LLVM_UNITS_H
+#define FUSEC_CODEGEN_LLVM_UNITS_H
+
+#include "ir/base/files.h"
+#include "ir/loops/program.h"
+
+typedef struct {
+    const Program *program;
+    bool profile;
+    int first, end; // of its kernels
+    bool has_entry;
+    bool is_hasty; // it is compiled as quickly as can be, into slow code
+} LlvmUnit;
+
+// Its object file, in memory of `ctx`. It only reads the program.
+Bytes compile_unit(Ctx *ctx, const LlvmUnit *unit);
+
+#endif
