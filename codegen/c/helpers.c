@@ -274,5 +274,6 @@ const char *use_libm(Helpers *helpers, const LibmFunction *function, ValueType v
 }
 
 const char *use_dot(Helpers *helpers, const DotForm *dot, ValueType value) {
-    return use_instance(helpers, (Instance){"dot", value, value, .dot = dot});
+    const char *name = dot->is_in_halves ? "dot_in_halves" : "dot";
+    return use_instance(helpers, (Instance){name, value, value, .dot = dot});
 }

@@ -99,6 +99,15 @@ static const Template templates[] = {
                "for (int i = 0; i < 32; i += $part_bits)\n"
                "    sum += (uint32_t)((int32_t)($a_part)(a >> i) * ($b_part)(b >> i));\n"
                "return (int32_t)sum;"},
+    {"dot_in_halves", ONLY_I32, TERNARY, .op = OP_DOT,
+     .scalar = "uint32_t word = 0;\n"
+               "for (int i = 0; i < 32; i += 16) {\n"
+               "    int32_t pair = (int32_t)($a_part)(a >> i) * ($b_part)(b >> i) +\n"
+               "                   (int32_t)($a_part)(a >> (i + 8)) * ($b_part)(b >> (i + 8));\n"
+               "    pair = pair < INT16_MIN ? INT16_MIN : pair > INT16_MAX ? INT16_MAX : pair;\n"
+               "    word |= ((((uint32_t)c >> i) + (uint32_t)pair) & 0xffff) << i;\n"
+               "}\n"
+               "return (int32_t)word;"},
     {"even_bytes", ANY_UNSIGNED, UNARY, .op = OP_EVEN_BYTES,
      .scalar = "return a & 0x00ff00ff;",
      .vector = "return ($type)(($unsigned_halves)a & 0xff);"},

@@ -34,9 +34,10 @@ const LibmFunction *find_libm_function(const char *name) {
     return NULL;
 }
 
-const DotForm dot_u8_i8 = {"dot_u8_i8", TYPE_U8, TYPE_I8, 4, TYPE_I32};
-const DotForm dot_i8_i8 = {"dot_i8_i8", TYPE_I8, TYPE_I8, 4, TYPE_I32};
-const DotForm dot_i16_i16 = {"dot_i16_i16", TYPE_I16, TYPE_I16, 2, TYPE_I32};
+const DotForm dot_u8_i8 = {"dot_u8_i8", TYPE_U8, TYPE_I8, 4, TYPE_I32, false};
+const DotForm dot_i8_i8 = {"dot_i8_i8", TYPE_I8, TYPE_I8, 4, TYPE_I32, false};
+const DotForm dot_i16_i16 = {"dot_i16_i16", TYPE_I16, TYPE_I16, 2, TYPE_I32, false};
+const DotForm dot_in_halves = {"dot_in_halves", TYPE_U8, TYPE_I8, 4, TYPE_I32, true};
 
 // Sets `field` of every lane of `result` to `formula`, which is over the lane number `l`.
 #define EACH_LANE(field, formula)                                                                  \
@@ -220,6 +221,16 @@ static int64_t sum_of_products(const DotForm *dot, int64_t a, int64_t b) {
     return sum;
 }
 
+static int64_t sums_in_halves(const DotForm *dot, int64_t a, int64_t b, int64_t c) {
+    int64_t word = 0;
+    for (int shift = 0; shift < 32; shift += 16) {
+        int64_t pair = sum_of_products(dot, a >> shift & 0xffff, b >> shift & 0xffff);
+        pair = pair < INT16_MIN ? INT16_MIN : pair > INT16_MAX ? INT16_MAX : pair;
+        word |= (((c >> shift) + pair) & 0xffff) << shift;
+    }
+    return word;
+}
+
 static int64_t two_bytes_widened(int64_t word, Type type) {
     int64_t low = low_part(word, 8, is_signed_type(type));
     int64_t high = low_part(word >> 16, 8, is_signed_type(type));
@@ -243,6 +254,8 @@ void apply_to_lanes(const Operation *expr, const Scalar *const *operands, Scalar
         cast_lanes(type, expr->type, a, result, lanes);
     else if (op == OP_BITCAST)
         bitcast_lanes(type, expr->type, a, result, lanes);
+    else if (op == OP_DOT && expr->dot->is_in_halves)
+        EACH_LANE(i, sums_in_halves(expr->dot, a[l].i, b[l].i, c[l].i));
     else if (op == OP_DOT)
         EACH_LANE(i, c[l].i + sum_of_products(expr->dot, a[l].i, b[l].i));
     else if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)

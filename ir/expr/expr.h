@@ -89,9 +89,12 @@ typedef struct {
     Type a, b;  // of the parts of each factor
     int count;  // of parts in a word
     Type total; // of c, and of the result
+    // Each half of the total is an i16 of its own. It gains the sum of the two products in that
+    // half, which saturates, and it wraps. So it is exact only for factors that are proved small.
+    bool is_in_halves;
 } DotForm;
 
-extern const DotForm dot_u8_i8, dot_i8_i8, dot_i16_i16;
+extern const DotForm dot_u8_i8, dot_i8_i8, dot_i16_i16, dot_in_halves;
 
 // Inclusive bounds of an integer or bool. INT64_MIN and INT64_MAX also stand for "no bound".
 typedef struct {

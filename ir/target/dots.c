@@ -49,7 +49,7 @@ static DotPlan plan_dot(const Target *target, const DotForm *form, int lanes) {
     }
 
     const Instruction *pairs = find_dot(target, &dot_i16_i16, lanes);
-    if (pairs && type_size(form->a) == 1) {
+    if (pairs && type_size(form->a) == 1 && !form->is_in_halves) {
         InstructionCost once = cost_of_instruction(target, pairs);
         consider(&best, BY_HALVES,
                  (InstructionCost){2 * once.cycles, 2 * once.factor_registers,
@@ -64,6 +64,10 @@ static DotPlan plan_whole_dot(const Target *target, const DotForm *form) {
 
 bool has_fast_dot(const Target *target, const DotForm *form) {
     return plan_whole_dot(target, form).way != BY_PRODUCTS;
+}
+
+bool has_dot_instruction(const Target *target, const DotForm *form) {
+    return plan_whole_dot(target, form).way == BY_INSTRUCTION;
 }
 
 InstructionCost cost_of_dot(const Target *target, const DotForm *form) {
@@ -105,12 +109,34 @@ static Expr *nth_part(Ctx *ctx, Type part, Expr *word, int n) {
     return cast(ctx, TYPE_I32, binary(ctx, OP_SHR, at_top, word_like(ctx, word, 32 - bits)));
 }
 
+static Expr *nth_product(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, int n) {
+    Expr *left = nth_part(ctx, form->a, a, n);
+    return multiply(ctx, left, nth_part(ctx, form->b, b, n));
+}
+
 static Expr *by_products(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c) {
-    for (int n = 0; n < form->count; n++) {
-        Expr *left = nth_part(ctx, form->a, a, n);
-        c = add(ctx, c, multiply(ctx, left, nth_part(ctx, form->b, b, n)));
-    }
+    for (int n = 0; n < form->count; n++)
+        c = add(ctx, c, nth_product(ctx, form, a, b, n));
     return c;
+}
+
+static Expr *by_products_in_halves(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c) {
+    Expr *word = word_like(ctx, c, 0);
+    for (int half = 0; half < 2; half++) {
+        Expr *pair = nth_product(ctx, form, a, b, 2 * half);
+        pair = add(ctx, pair, nth_product(ctx, form, a, b, 2 * half + 1));
+        pair = minimum(ctx, pair, word_like(ctx, c, INT16_MAX));
+        pair = maximum(ctx, pair, word_like(ctx, c, INT16_MIN));
+        Expr *sum = add(ctx, nth_part(ctx, TYPE_I16, c, half), pair);
+        sum = binary(ctx, OP_AND, sum, word_like(ctx, c, UINT16_MAX));
+        word = binary(ctx, OP_OR, word, binary(ctx, OP_SHL, sum, word_like(ctx, c, half ? 16 : 0)));
+    }
+    return word;
+}
+
+Expr *add_halves(Ctx *ctx, Expr *word) {
+    return dot_product(ctx, &dot_i16_i16, word, word_like(ctx, word, 0x00010001),
+                       word_like(ctx, word, 0));
 }
 
 Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c) {
@@ -122,6 +148,6 @@ Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, E
     case BY_HALVES:
         return by_halves(ctx, form, a, b, c);
     default:
-        return by_products(ctx, form, a, b, c);
+        return (form->is_in_halves ? by_products_in_halves : by_products)(ctx, form, a, b, c);
     }
 }

@@ -10,8 +10,12 @@
 // The value of `dot_product`, in which each OP_DOT has a row in the target's table.
 Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c);
 
+// The i32 sum of the two i16 that `dot_in_halves` leaves.
+Expr *add_halves(Ctx *ctx, Expr *word);
+
 // These are about whole vectors.
 bool has_fast_dot(const Target *target, const DotForm *form); // not one product at a time
+bool has_dot_instruction(const Target *target, const DotForm *form);
 InstructionCost cost_of_dot(const Target *target, const DotForm *form);
 
 #endif

@@ -77,6 +77,7 @@ static const Target targets[] = {
 #define SATURATED(converted) "(($result)" converted " ^ (a >= 2147483648.0f)) & (a == a)"
 
 #define PLUS_C "($unsigned)c + ($unsigned)"
+#define PLUS_HALVES_OF_C "($unsigned_halves)c + ($unsigned_halves)"
 #define LLVM_VNNI(intrinsic, words)                                                                \
     "%result = call " words " @" intrinsic "(" words " %c, " words " %a, " words " %b)"
 #define LLVM_PMADDWD(intrinsic, words, halves)                                                     \
@@ -84,6 +85,20 @@ static const Target targets[] = {
     "%right = bitcast " words " %b to " halves "\n"                                                \
     "%sums = call " words " @" intrinsic "(" halves " %left, " halves " %right)\n"                 \
     "%result = add " words " %c, %sums"
+
+// `mask` is what follows the operands of GCC's builtin.
+#define PMADDUBSW(bytes, halves, words, needs, prefix, integers, builtin, mask, intrinsic)         \
+    {OP_DOT, ONLY_I32, bytes, needs, .form = &dot_in_halves, .cost = {1, .spare_registers = 2},    \
+     .c = PLUS_HALVES_OF_C prefix "_maddubs_epi16((" integers ")a, (" integers ")b)",              \
+     .gcc = GCC_VECTOR("char", #bytes)                                                             \
+            PLUS_HALVES_OF_C "__builtin_ia32_pmaddubsw" builtin "((vector)a, (vector)b" mask ")",  \
+     .llvm = "%left = bitcast <" #words " x i32> %a to <" #bytes " x i8>\n"                        \
+             "%right = bitcast <" #words " x i32> %b to <" #bytes " x i8>\n"                       \
+             "%before = bitcast <" #words " x i32> %c to <" #halves " x i16>\n"                    \
+             "%pairs = call <" #halves " x i16> @" intrinsic                                       \
+             "(<" #bytes " x i8> %left, <" #bytes " x i8> %right)\n"                               \
+             "%after = add <" #halves " x i16> %before, %pairs\n"                                  \
+             "%result = bitcast <" #halves " x i16> %after to <" #words " x i32>"}
 
 #define ROUNDINGS(op, mode)                                                                        \
     {op, ONLY_F32, 16, AVX, .c = "_mm_round_ps(a, " mode ")",                                      \
@@ -126,7 +141,7 @@ static const Target targets[] = {
             "__builtin_ia32_maskstore" ending "(address, (vector)mask, (vector)a)"}
 
 static const Instruction instructions[] = {
-    // Dot products. The one for bytes that AVX2 has, vpmaddubsw, saturates.
+    // Dot products. The only one for bytes that AVX2 has, vpmaddubsw, sums in halves.
     {OP_DOT, ONLY_I32, 16, AVX512_VNNI | AVX512VL, .form = &dot_u8_i8, .cost.cycles = 0.5,
      .c = "_mm_dpbusd_epi32((__m128i)c, (__m128i)a, (__m128i)b)",
      .gcc = "__builtin_ia32_vpdpbusd_v4si(c, a, b)",
@@ -179,6 +194,10 @@ static const Instruction instructions[] = {
      .c = PLUS_C "_mm512_madd_epi16((__m512i)a, (__m512i)b)",
      .gcc = PLUS_C "__builtin_ia32_pmaddwd512_mask(($halves)a, ($halves)b, c, -1)",
      .llvm = LLVM_PMADDWD("llvm.x86.avx512.pmaddw.d.512", "<16 x i32>", "<32 x i16>")},
+    PMADDUBSW(16, 8, 4, AVX2, "_mm", "__m128i", "128", "", "llvm.x86.ssse3.pmadd.ub.sw.128"),
+    PMADDUBSW(32, 16, 8, AVX2, "_mm256", "__m256i", "256", "", "llvm.x86.avx2.pmadd.ub.sw"),
+    PMADDUBSW(64, 32, 16, AVX512BW, "_mm512", "__m512i", "512_mask", ", ($halves)c, -1",
+              "llvm.x86.avx512.pmaddubs.w.512"),
 
     {OP_FMA, ONLY_F32, 16, FMA, .c = "_mm_fmadd_ps(a, b, c)",
      .gcc = "__builtin_ia32_vfmaddps(a, b, c)"},

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const DotForm *const dot_forms[] = {&dot_u8_i8, &dot_i8_i8, &dot_i16_i16};
+static const DotForm *const dot_forms[] = {&dot_u8_i8, &dot_i8_i8, &dot_i16_i16, &dot_in_halves};
 
 // Each part is at an end of its range in one of them.
 static const uint32_t words[] = {0,          1,          0xffffffff, 0x80808080, 0x7f7f7f7f,
@@ -25,7 +25,15 @@ static int32_t expected_dot(const DotForm *form, uint32_t a, uint32_t b, uint32_
         uint8_t u8[4];
         int8_t i8[4];
         int16_t i16[2];
-    } x = {a}, y = {b};
+        uint16_t u16[2];
+    } x = {a}, y = {b}, total = {c};
+    if (form == &dot_in_halves) {
+        for (int n = 0; n < 4; n += 2) {
+            int pair = x.u8[n] * y.i8[n] + x.u8[n + 1] * y.i8[n + 1];
+            total.u16[n / 2] += pair > 32767 ? 32767 : pair < -32768 ? -32768 : pair;
+        }
+        return (int32_t)total.word;
+    }
     for (int n = 0; n < form->count; n++)
         c += (uint32_t)(form == &dot_u8_i8   ? x.u8[n] * y.i8[n]
                         : form == &dot_i8_i8 ? x.i8[n] * y.i8[n]
