@@ -83,6 +83,8 @@ static int operand_count(const Expr *expr) {
         return expr->node->rank;
     case OP_LIBM:
         return expr->function->arity;
+    case OP_READ:
+        return expr->value.i ? 2 : 3;
     case OP_SELECT:
     case OP_DOT:
     case OP_FMA:

@@ -1,8 +1,6 @@
 // Addresses, reads and stores as C. A lane that is not in use touches no memory.
 #include "codegen/c/code.h"
 
-#include <inttypes.h>
-
 static bool is_whole(const Expr *place) {
     return is_integer(place->operands[1], place->lanes);
 }
@@ -43,7 +41,7 @@ static const char *open_access(CFunction *f, const Expr *place, bool is_store) {
     else
         print(&text, "%s", c_address(f, place->buffer, place->operands[0]));
     if (is_strided)
-        print(&text, ", %" PRId64, place->value.i);
+        print(&text, ", %s", translate_operand(f, stride_of_lanes(f->ctx, place)).text);
     if (has_count)
         print(&text, ", %s", translate_operand(f, place->operands[1]).text);
     return text.chars;

@@ -190,7 +190,7 @@ static const Template templates[] = {
     {"gather_first", ANY_NUMBER, "$type", "const $element *p, $offsets at, int64_t count",
      .each_lane = "$lane < count ? p[at[$lane]] : 0"},
     {"prefetch", ANY_NUMBER, "void", "const $element *p, int64_t at",
-     .scalar = "__builtin_prefetch((const void *)((uintptr_t)p + (uintptr_t)at * sizeof *p));"},
+     .scalar = "__builtin_prefetch((const void *)((uintptr_t)p + (uintptr_t)at * sizeof *p), 0, 2);"},
 
     // Stores, likewise.
     {"store", ANY_NUMBER, "void", "$element *p, $type a",

@@ -60,7 +60,7 @@ typedef struct {
     const Buffer *buffer;
     Type type; // in memory
     int lanes, alignment;
-    int64_t stride;
+    int64_t stride; // 0 if it is not a constant
     bool is_full, is_contiguous;
 } Place;
 
@@ -91,7 +91,8 @@ static const char *vector_address(LlvmWriter *w, const Place *place, const char 
 // The address of one lane; `first` is from `first_address`, for an OP_READ.
 static const char *lane_address(LlvmWriter *w, const Place *place, const char *first, int lane) {
     if (place->expr->op == OP_READ)
-        return advance(w, place->buffer, first, llvm_integer(w, TYPE_I64, 1, lane * place->stride),
+        return advance(w, place->buffer, first,
+                       llvm_value(w, scale_by(w->ctx, stride_of_lanes(w->ctx, place->expr), lane)),
                        false);
     Operand offset = llvm_shuffle(w, llvm_value(w, place->expr->operands[0]), 1, lane, 0);
     return advance(w, place->buffer, start_of(w, place->buffer), offset, false);
@@ -115,6 +116,13 @@ static Operand lane_mask(LlvmWriter *w, const Place *place) {
     return llvm_compare(w, "icmp slt", llvm_sequence(w, type, lanes, 0, 1), counts);
 }
 
+// From the first lane of an OP_READ, in elements.
+static Operand lane_distances(LlvmWriter *w, const Place *place) {
+    Ctx *ctx = w->ctx;
+    Expr *strides = splat(ctx, stride_of_lanes(ctx, place->expr), place->lanes);
+    return llvm_value(w, multiply(ctx, iota(ctx, TYPE_I64, place->lanes), strides));
+}
+
 // Calls llvm.masked.load, store, gather or scatter. `value` is NULL for a read.
 static const char *access_masked(LlvmWriter *w, const Place *place, const Operand *value) {
     Ctx *ctx = w->ctx;
@@ -131,8 +139,7 @@ static const char *access_masked(LlvmWriter *w, const Place *place, const Operan
                              lanes, llvm_suffix(w, place->type, 1));
         pointer = format_string(ctx, "<%d x %s*>", lanes, llvm_type(w, place->type, 1));
         if (place->expr->op == OP_READ)
-            address = advance(w, place->buffer, address,
-                              llvm_sequence(w, TYPE_I64, lanes, 0, place->stride), false);
+            address = advance(w, place->buffer, address, lane_distances(w, place), false);
     }
     const char *types = format_string(ctx, "%s, i32, <%d x i1>", pointer, lanes);
     const char *arguments = format_string(ctx, "%s %s, i32 %d, %s", pointer, address,

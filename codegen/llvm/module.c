@@ -121,7 +121,7 @@ static void write_prefetch(LlvmWriter *w, const Expr *place) {
     const char *address = llvm_address(w, place->buffer, place->operands[0], false);
     address = llvm_emit(w, "bitcast %s %s to i8*", pointer_type(w, place->buffer), address);
     llvm_declare(w, "void", "llvm.prefetch.p0i8", "i8*, i32, i32, i32");
-    print(&w->body, "  call void @llvm.prefetch.p0i8(i8* %s, i32 0, i32 3, i32 1)\n", address);
+    print(&w->body, "  call void @llvm.prefetch.p0i8(i8* %s, i32 0, i32 2, i32 1)\n", address);
 }
 
 // Calls. A function of several parts is a fusec_task, whose closure is its arguments in words.

@@ -108,8 +108,8 @@ static void print_profile(const Bench *bench, bool is_json) {
         const char *label = call->label ? call->label : "";
         if (is_json)
             printf("%s\n  {\"ms\": %.6g, \"share\": %.4f, \"gflops\": %.4g, \"gbytes\": %.4g, "
-                   "\"kernel\": \"%s\", \"label\": %s}",
-                   i ? "," : "", ms, share, flops, bytes, call->callee->name,
+                   "\"kernel\": \"%s\", \"method\": \"%s\", \"label\": %s}",
+                   i ? "," : "", ms, share, flops, bytes, call->callee->name, call->method,
                    quote_string(bench->ctx, label));
         else
             printf("%9.4f %6.1f%% %8.1f %8.1f  %s  %s\n", ms, 100 * share, flops, bytes,

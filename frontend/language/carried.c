@@ -31,6 +31,10 @@ static Value size_as_tensor(Interpreter *in, Expr *size) {
 
 void start_carrying(Interpreter *in, Carried *carried) {
     Value initial = carried->initial;
+    if (carried->never_changes) {
+        carried->buffer = initial;
+        return;
+    }
     if (!changes_shape(carried)) {
         carried->buffer = new_state(in, initial);
         return;
@@ -128,6 +132,13 @@ bool hand_over(Interpreter *in, Carried *carried, Value next, Expr *trips, Hando
              type_name(next.type));
     if (rank_of(next) != rank_of(initial))
         next = conform_tensor(in, next, shape_of(initial), "a value that a loop carries");
+    // Weights that an exporter passes round a loop can then be packed.
+    if (next.node == carried->buffer.node && initial.node->kind == NODE_CONST &&
+        rank_of(initial) > 1) {
+        bool was_known = carried->never_changes;
+        carried->never_changes = true;
+        return was_known;
+    }
     bool fits = true;
     for (int i = 0; i < rank_of(next); i++)
         fits &=

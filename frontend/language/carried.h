@@ -23,6 +23,7 @@ typedef struct {
     Value initial, buffer;
     CarriedAxis *axes;
     const char *bound_name;
+    bool never_changes; // so it needs no buffer
 } Carried;
 
 // The buffers that a step writes at its end, all at once, and their values.

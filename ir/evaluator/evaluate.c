@@ -97,6 +97,9 @@ static const Access *prepare_access(Preparation *p, const Expr *expr) {
     access->memory = prepare_memory(p, expr->buffer);
     access->offset = prepare_value(p, expr->operands[0])->lanes;
     access->count = prepare_value(p, expr->operands[1])->lanes;
+    if (expr->op == OP_READ)
+        access->stride =
+            expr->count == 3 ? prepare_value(p, expr->operands[2])->lanes : &expr->value;
     access->size = type_size(expr->type);
     return access;
 }

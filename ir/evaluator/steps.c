@@ -17,14 +17,14 @@ static char *locate(const Access *access, int count) {
         return data;
     }
     int64_t first = access->offset->i;
-    int64_t last = first + (count - 1) * access->expr->value.i;
+    int64_t last = first + (count - 1) * access->stride->i;
     assert(first >= 0 && first < memory->count && last >= 0 && last < memory->count);
     return data + first * access->size;
 }
 
 // Where lane `l` is, in elements from what `locate` gave.
 static int64_t lane_offset(const Access *access, int l) {
-    return access->expr->op == OP_GATHER ? access->offset[l].i : l * access->expr->value.i;
+    return access->expr->op == OP_GATHER ? access->offset[l].i : l * access->stride->i;
 }
 
 static int accessed_lanes(const Access *access) {
@@ -39,10 +39,9 @@ static bool is_strided_f32(const Access *access) {
 static void read_values(const Access *source, Scalar *values) {
     int count = accessed_lanes(source);
     const void *data = count ? locate(source, count) : NULL;
-    int64_t stride = source->expr->value.i;
     if (is_strided_f32(source))
         for (int l = 0; l < count; l++)
-            values[l].f = ((const float *)data)[l * stride];
+            values[l].f = ((const float *)data)[l * source->stride->i];
     else
         for (int l = 0; l < count; l++)
             values[l] = read_element(source->expr->type, data, lane_offset(source, l));
@@ -53,10 +52,9 @@ static void read_values(const Access *source, Scalar *values) {
 static void store_values(const Access *target, const Scalar *values) {
     int count = accessed_lanes(target);
     void *data = count ? locate(target, count) : NULL;
-    int64_t stride = target->expr->value.i;
     if (is_strided_f32(target))
         for (int l = 0; l < count; l++)
-            ((float *)data)[l * stride] = (float)values[l].f;
+            ((float *)data)[l * target->stride->i] = (float)values[l].f;
     else
         for (int l = 0; l < count; l++)
             write_element(target->expr->type, data, lane_offset(target, l), values[l]);
@@ -70,7 +68,7 @@ static size_t transfer(const Access *access, char *dense, bool is_store) {
     char *data = locate(access, count);
     char *to = is_store ? data : dense, *from = is_store ? dense : data;
     size_t size = (size_t)access->size;
-    int64_t stride = access->expr->op == OP_READ ? access->expr->value.i : 0;
+    int64_t stride = access->expr->op == OP_READ ? access->stride->i : 0;
     if (stride == 1) {
         memcpy(to, from, (size_t)count * size);
     } else if (stride && size == 4) {

@@ -18,7 +18,8 @@ typedef struct {
     const Expr *expr;
     const Memory *memory;
     const Scalar *offset, *count;
-    int size; // of an element
+    const Scalar *stride; // of an OP_READ
+    int size;             // of an element
 } Access;
 
 typedef enum {

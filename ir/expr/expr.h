@@ -71,7 +71,8 @@ typedef enum {
     OP_LANES, // lanes `value.i` and up of a wider vector; a scalar if the result has one lane
     // Of `buffer`, with the scalar operands (offset, count), in elements. Lanes from `count` on are
     // zero and touch no memory, where 0 <= count <= lanes; that holds for a single lane too.
-    OP_READ,   // lane l is the element at offset + l * `value.i`
+    OP_READ,   // lane l is the element at offset + l * `value.i`; if that is 0, a third operand
+               // gives the stride
     OP_GATHER, // offset is an i64 vector: lane l is the element at offset[l]
     OP_COUNT
 } Op;
@@ -186,6 +187,8 @@ Expr *splat(Ctx *ctx, Expr *scalar, int lanes);
 Expr *iota(Ctx *ctx, Type type, int lanes);
 Expr *take_lanes(Ctx *ctx, Expr *vector, int first, int lanes);
 Expr *read_lanes(Ctx *ctx, Buffer *buffer, Expr *offset, int64_t stride, Expr *count, int lanes);
+Expr *read_spaced(Ctx *ctx, Buffer *buffer, Expr *offset, Expr *stride, Expr *count, int lanes);
+Expr *stride_of_lanes(Ctx *ctx, const Expr *read);
 Expr *gather_lanes(Ctx *ctx, Buffer *buffer, Expr *offsets, Expr *count);
 
 // Shorthands.

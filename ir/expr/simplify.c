@@ -275,6 +275,17 @@ Expr *read_lanes(Ctx *ctx, Buffer *buffer, Expr *offset, int64_t stride, Expr *c
     return intern(ctx, &form, (Expr *[]){offset, count});
 }
 
+Expr *read_spaced(Ctx *ctx, Buffer *buffer, Expr *offset, Expr *stride, Expr *count, int lanes) {
+    if (lanes == 1 || (is_constant(stride) && stride->value.i))
+        return read_lanes(ctx, buffer, offset, stride->value.i, count, lanes);
+    Expr form = {.op = OP_READ, .type = buffer->type, .lanes = lanes, .count = 3, .buffer = buffer};
+    return intern(ctx, &form, (Expr *[]){offset, count, stride});
+}
+
+Expr *stride_of_lanes(Ctx *ctx, const Expr *read) {
+    return read->count == 3 ? read->operands[2] : integer(ctx, read->value.i);
+}
+
 Expr *gather_lanes(Ctx *ctx, Buffer *buffer, Expr *offsets, Expr *count) {
     Expr form = {.op = OP_GATHER,
                  .type = buffer->type,
@@ -309,7 +320,9 @@ Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands) {
     case OP_LANES:
         return take_lanes(ctx, operands[0], (int)expr->value.i, expr->lanes);
     case OP_READ:
-        return read_lanes(ctx, expr->buffer, operands[0], expr->value.i, operands[1], expr->lanes);
+        return read_spaced(ctx, expr->buffer, operands[0],
+                           expr->count == 3 ? operands[2] : stride_of_lanes(ctx, expr), operands[1],
+                           expr->lanes);
     case OP_GATHER:
         return gather_lanes(ctx, expr->buffer, operands[0], operands[1]);
     default:

@@ -95,8 +95,10 @@ static void print_access(Printer *printer, const Expr *expr) {
     print_expr(printer, expr->operands[0]);
     if (expr->lanes > 1 && expr->op == OP_READ) {
         print(text, "; %d lanes", expr->lanes);
-        if (expr->value.i != 1)
-            print(text, " by %" PRId64, expr->value.i);
+        if (expr->value.i != 1) {
+            print(text, " by ");
+            print_expr(printer, stride_of_lanes(text->ctx, expr));
+        }
     }
     if (!is_integer(expr->operands[1], expr->lanes)) {
         print(text, "; first ");

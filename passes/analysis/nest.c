@@ -45,7 +45,7 @@ Expr *last_of(const Exprs *indices) {
 
 Nest *copy_nest(Ctx *ctx, const Nest *nest) {
     Nest *copy = COPY_ARRAY(ctx, Nest, nest, 1);
-    Exprs *lists[] = {&copy->outer, &copy->inner};
+    Exprs *lists[] = {&copy->outer, &copy->inner, &copy->unrolled};
     for (int i = 0; i < COUNT(lists); i++) {
         lists[i]->items = COPY_ARRAY(ctx, Expr *, lists[i]->items, lists[i]->count);
         lists[i]->capacity = lists[i]->count;

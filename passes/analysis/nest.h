@@ -13,6 +13,7 @@ typedef struct Nest {
     Factors factors;    // of `term`, if this is a contraction; `set_term` keeps them
     Expr *target, *value;
     Exprs unrolled; // more outer indices, each value of which is written out
+    bool overhangs; // some of those store rubbish where a lower one stores the value
 
     // In a group of nests that share their loops over rows: those of `outer` that are shared.
     Exprs shared;

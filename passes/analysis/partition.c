@@ -55,6 +55,43 @@ static Expr *first_cut(Ctx *ctx, const Nest *nest, Expr *index) {
     return find_last_period(ctx, nest, index);
 }
 
+typedef struct {
+    Expr *remainder, *quotient; // of the index
+    Expr *within, *round;       // which take their places
+} Periods;
+
+static Expr *in_periods(Ctx *ctx, Expr *expr, void *state) {
+    (void)ctx;
+    const Periods *periods = state;
+    return expr == periods->remainder  ? periods->within
+           : expr == periods->quotient ? periods->round
+                                       : expr;
+}
+
+// An open loop has no known last period to cut off, so it runs in whole ones, written out. Those
+// places in the last that are past the end all stand for the end itself.
+static void unroll_open_periods(Ctx *ctx, Nest *nest) {
+    Exprs pickers = find_pickers(ctx, nest->value);
+    FOR_EACH (Expr, picker, pickers) {
+        Expr *index = picker->op == OP_MOD ? picker->operands[0] : NULL;
+        if (nest->reduction || !has_expr(&nest->outer, index) || is_constant(extent_of(index)) ||
+            !is_constant(picker->operands[1]))
+            continue;
+        int64_t period = picker->operands[1]->value.i;
+        if (most_rounds(&nest->unrolled) * period > MOST_FORMULAS)
+            continue;
+        Expr *rounds = divide_by(ctx, offset_by(ctx, extent_of(index), period - 1), period);
+        Periods periods = {picker, divide_by(ctx, index, period),
+                           new_index(ctx, "i", picker->operands[1]), new_index(ctx, "i", rounds)};
+        nest->value = rewrite(ctx, nest->value, USES_INDEX, in_periods, &periods);
+        Expr *place = add(ctx, scale_by(ctx, periods.round, period), periods.within);
+        place = minimum(ctx, place, offset_by(ctx, extent_of(index), -1));
+        replace_index(ctx, nest, index, place, &periods.round, 1);
+        PUSH(ctx, nest->unrolled, periods.within);
+        nest->overhangs = true;
+    }
+}
+
 static void cut_into(Ctx *ctx, Nest *nest, int cuts_left, Nests *pieces) {
     FOR_EACH (Expr, index, nest->outer) {
         Expr *cut = cuts_left && pieces->count < MOST_PIECES ? first_cut(ctx, nest, index) : NULL;
@@ -70,6 +107,7 @@ static void cut_into(Ctx *ctx, Nest *nest, int cuts_left, Nests *pieces) {
         return;
     }
     split_divided_indices(ctx, nest);
+    unroll_open_periods(ctx, nest);
     PUSH(ctx, *pieces, nest);
 }
 

@@ -35,24 +35,44 @@ Segments segments_of_lanes(Ctx *ctx, Expr *extent, int lanes, int vectors) {
     return segments;
 }
 
-Segments segments_of_rows(Ctx *ctx, Expr *extent, int rows) {
+static Segments share_rows_evenly(Ctx *ctx, int64_t total, int rows) {
     Segments segments = {.count = 0};
-    Expr *start = integer(ctx, 0);
-    extent = maximum(ctx, extent, start);
-    if (is_constant(extent) && extent->value.i > 0) {
-        int64_t total = extent->value.i, tiles = (total + rows - 1) / rows;
-        int fewer = (int)(total / tiles);
-        start = add_whole_steps(ctx, &segments, start, integer(ctx, total % tiles * (fewer + 1)),
-                                fewer + 1, 1);
-        add_whole_steps(ctx, &segments, start, subtract(ctx, extent, start), fewer, 1);
-        return segments;
-    }
-    int sizes[] = {rows, rows > 2 ? 2 : 1, 1};
-    for (int i = 0; i < COUNT(sizes); i++) {
-        start = add_whole_steps(ctx, &segments, start, extent, sizes[i], 1);
-        extent = left_over(ctx, extent, sizes[i]);
-    }
+    int64_t tiles = (total + rows - 1) / rows;
+    int fewer = (int)(total / tiles);
+    Expr *in_fuller = integer(ctx, total % tiles * (fewer + 1));
+    Expr *start = add_whole_steps(ctx, &segments, integer(ctx, 0), in_fuller, fewer + 1, 1);
+    add_whole_steps(ctx, &segments, start, subtract(ctx, integer(ctx, total), start), fewer, 1);
     return segments;
+}
+
+// A single row takes about as long as two thirds of a tile, which waits on no result. So what is
+// left goes in steps of that size, along with the last whole step if fewer single rows remain then:
+// with 6 rows to a tile, 20 are 6 + 6 + 4 + 4.
+static Segments cover_open_rows(Ctx *ctx, Expr *extent, int rows) {
+    Segments segments = {.count = 0};
+    int fewer = (2 * rows + 2) / 3;
+    Expr *rest = left_over(ctx, extent, rows);
+    if (fewer < rows) {
+        Expr *longer = offset_by(ctx, rest, rows);
+        Expr *gains = less(ctx, left_over(ctx, longer, fewer), left_over(ctx, rest, fewer));
+        rest = choose(ctx, binary(ctx, OP_AND, gains, less_or_equal(ctx, longer, extent)), longer,
+                      rest);
+    }
+    Expr *whole = maximum(ctx, subtract(ctx, extent, rest), integer(ctx, 0));
+    Expr *start = add_whole_steps(ctx, &segments, integer(ctx, 0), whole, rows, 1);
+    if (fewer < rows) {
+        start = add_whole_steps(ctx, &segments, start, rest, fewer, 1);
+        rest = left_over(ctx, rest, fewer);
+    }
+    add_whole_steps(ctx, &segments, start, rest, 1, 1);
+    return segments;
+}
+
+Segments segments_of_rows(Ctx *ctx, Expr *extent, int rows) {
+    extent = maximum(ctx, extent, integer(ctx, 0));
+    return is_constant(extent) && extent->value.i > 0
+               ? share_rows_evenly(ctx, extent->value.i, rows)
+               : cover_open_rows(ctx, extent, rows);
 }
 
 Expr *count_steps(Ctx *ctx, const Segments *segments) {

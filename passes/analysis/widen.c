@@ -25,13 +25,13 @@ static Expr *widen_read(Ctx *ctx, Strand *strand, Expr *read) {
     Expr *offset = read->operands[0], *is_there = read->operands[1];
     Expr *count = multiply(ctx, is_there, strand->count);
     Expr *stride = stride_of(ctx, offset, strand->lane);
-    if (stride && is_constant(stride)) {
+    if (stride && widen(ctx, strand, stride) == stride) {
         Expr *first =
             widen(ctx, strand, subtract(ctx, offset, multiply(ctx, stride, strand->lane)));
         if (first->lanes == 1 && is_integer(stride, 0))
             return read_lanes(ctx, read->buffer, first, 1, is_there, 1);
         if (first->lanes == 1)
-            return read_lanes(ctx, read->buffer, first, stride->value.i, count, strand->lanes);
+            return read_spaced(ctx, read->buffer, first, stride, count, strand->lanes);
     }
     return gather_lanes(ctx, read->buffer, splat(ctx, widen(ctx, strand, offset), strand->lanes),
                         count);

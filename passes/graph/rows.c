@@ -26,7 +26,10 @@ typedef struct {
 // An index that picks a formula must stay whole, to be unrolled.
 static bool may_share(Ctx *ctx, const Nest *nest, const Expr *index) {
     Exprs pickers = find_pickers(ctx, nest->value);
-    return has_expr(&nest->outer, index) && !has_expr(&pickers, index);
+    FOR_EACH (Expr, picker, pickers)
+        if (mentions(ctx, picker, index))
+            return false;
+    return has_expr(&nest->outer, index);
 }
 
 // The loop of `reader` that walks in step with a shared loop of the member that `read` loads.

@@ -69,9 +69,8 @@ static Expr *find_place(Ctx *ctx, const Node *node, const Window *window, Expr *
     Expr *offset = offset_in_tensor(ctx, window->data), *stride = stride_of(ctx, offset, tap);
     for (int axis = 0; axis < window->data->count; axis++) {
         Expr *place = subtract(ctx, window->data->operands[axis], tap);
-        if (place->op == OP_VAR && position_in(node->axes, node->rank, place) >= 0 &&
-            is_constant(extent_of(place)) && stride && stride == stride_of(ctx, offset, place) &&
-            !mentions(ctx, window->weights, place))
+        if (place->op == OP_VAR && position_in(node->axes, node->rank, place) >= 0 && stride &&
+            stride == stride_of(ctx, offset, place) && !mentions(ctx, window->weights, place))
             return place;
     }
     return NULL;
@@ -123,18 +122,30 @@ static double product_cycles(const Target *target, const Window *window, double 
     return hypot(arithmetic, streaming); // they partly overlap
 }
 
+Expr *count_tiles(Ctx *ctx, const Window *window, int axis) {
+    int outputs = window->methods[axis]->outputs;
+    return divide_by(ctx, offset_by(ctx, extent_of(window->places[axis]), outputs - 1), outputs);
+}
+
+// Where the size is open, the last tile may overhang by any amount.
+static double likely_tiles(const Expr *place, const Method *method) {
+    double size = (double)likely_extent(place);
+    return is_constant(extent_of(place)) ? ceil(size / method->outputs)
+                                         : (size + (method->outputs - 1) / 2.0) / method->outputs;
+}
+
 static bool choose_methods(const Target *target, Window *window) {
     double images = 1, lanes = target->vector_bytes / 4.0;
     FOR_EACH (Expr, index, window->batch)
         images *= fmax(1, (double)likely_value(extent_of(index)));
-    double height = (double)size_of(window->places[0]), width = (double)size_of(window->places[1]);
+    double pixels = likely_rounds(&(Exprs){window->places, 2, 2});
     double vectors = ceil((double)size_of(window->filter) / lanes) +
                      ceil((double)size_of(window->channel) / lanes);
-    double least =
-        product_cycles(target, window, images * height * width, TAPS * TAPS) / LEAST_GAIN;
+    double least = product_cycles(target, window, images * pixels, TAPS * TAPS) / LEAST_GAIN;
     for (int n = 0; n < COUNT(methods) * COUNT(methods); n++) {
         const Method *down = &methods[n / COUNT(methods)], *across = &methods[n % COUNT(methods)];
-        double tiles = images * ceil(height / down->outputs) * ceil(width / across->outputs);
+        double tiles = images * likely_tiles(window->places[0], down) *
+                       likely_tiles(window->places[1], across);
         int cells = down->cells * across->cells;
         double cycles = product_cycles(target, window, tiles, cells) +
                         tiles * cells * vectors * target->machine->transform_cycles;
@@ -248,7 +259,7 @@ static Node *transform_data(Graph *graph, const Window *window, const Axes *axes
                 minimum(ctx,
                         offset_by(ctx, scale_by(ctx, axes->tile[i], window->methods[i]->outputs),
                                   i ? n % width : n / width),
-                        integer(ctx, size_of(window->places[i]) + TAPS - 2));
+                        offset_by(ctx, extent_of(window->places[i]), TAPS - 2));
         grid.cells[n / width][n % width] = data_at(ctx, window, to[0], to[1]);
     }
     transform(ctx, window, &grid, true);
@@ -289,7 +300,7 @@ static void rewrite_window(Graph *graph, Node *node, const Window *window,
     axes.cell = axes.tile + 2;
     axes.channel = axes.tile + 3;
     for (int i = 0; i < 2; i++)
-        axes.tile[i] = new_index(ctx, "tile", integer(ctx, count_tiles(window, i)));
+        axes.tile[i] = new_index(ctx, "tile", count_tiles(ctx, window, i));
     *axes.cell = new_index(ctx, "cell", weights->shape[1]);
     *axes.channel = window->channel;
     Node *data = transform_data(graph, window, &axes);

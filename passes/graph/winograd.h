@@ -26,9 +26,7 @@ static inline int64_t size_of(const Expr *index) {
 }
 
 // The number of tiles along the first or the second of the places.
-static inline int64_t count_tiles(const Window *window, int axis) {
-    return window->places[axis]->range.hi / window->methods[axis]->outputs + 1;
-}
+Expr *count_tiles(Ctx *ctx, const Window *window, int axis);
 
 // The data at a pixel, in the window's batch and channel.
 Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x);

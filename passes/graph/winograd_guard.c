@@ -52,8 +52,8 @@ static Node *add_channel_scales(Graph *graph, const Window *window,
 
 static Node *add_pixel_peaks(Graph *graph, const Window *window, Node *scales) {
     Ctx *ctx = graph->ctx;
-    Expr *y = new_index(ctx, "y", integer(ctx, size_of(window->places[0]) + TAPS - 1));
-    Expr *x = new_index(ctx, "x", integer(ctx, size_of(window->places[1]) + TAPS - 1));
+    Expr *y = new_index(ctx, "y", offset_by(ctx, extent_of(window->places[0]), TAPS - 1));
+    Expr *x = new_index(ctx, "x", offset_by(ctx, extent_of(window->places[1]), TAPS - 1));
     Expr *weighed = multiply(ctx, data_at(ctx, window, y, x), load(ctx, scales, &window->channel));
     Expr *magnitude = bitcast(ctx, TYPE_I32, unary(ctx, OP_ABS, weighed));
     Coordinates at = in_batch(window, y, x);
@@ -72,7 +72,7 @@ static Node *add_window_peaks(Graph *graph, const Window *window, Node *pixel_pe
 // The place of an output in a tile. A tile that overhangs the edge repeats the last one.
 static Expr *place_in_tile(Ctx *ctx, const Window *window, int axis, Expr *tile, Expr *within) {
     Expr *place = add(ctx, scale_by(ctx, tile, window->methods[axis]->outputs), within);
-    return minimum(ctx, place, integer(ctx, size_of(window->places[axis]) - 1));
+    return minimum(ctx, place, offset_by(ctx, extent_of(window->places[axis]), -1));
 }
 
 static Expr *is_unsafe(Ctx *ctx, const Window *window, Node *window_peaks, Expr *const *tile) {
@@ -106,7 +106,7 @@ static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *w
     Ctx *ctx = graph->ctx;
     Expr *tile[2], *shape[MAX_RANK + 2];
     for (int axis = 0; axis < 2; axis++)
-        tile[axis] = new_index(ctx, "tile", integer(ctx, count_tiles(window, axis)));
+        tile[axis] = new_index(ctx, "tile", count_tiles(ctx, window, axis));
     Coordinates at = in_batch(window, tile[0], tile[1]);
     for (int i = 0; i < at.count; i++)
         shape[i] = is_constant(at.items[i]) ? integer(ctx, 1) : extent_of(at.items[i]);
@@ -153,7 +153,7 @@ static Node *sum_directly(Graph *graph, const Window *window, const UnsafeTiles 
             continue;
         }
         within[axis] = new_index(ctx, "within", integer(ctx, window->methods[axis]->outputs));
-        Expr *tile = clamp_index(ctx, listed, integer(ctx, count_tiles(window, axis)));
+        Expr *tile = clamp_index(ctx, listed, count_tiles(ctx, window, axis));
         to.items[i] = place_in_tile(ctx, window, axis, tile, within[axis]);
     }
     Expr *data = substitute(ctx, window->data, from.items, to.items, from.count);

@@ -23,7 +23,7 @@ static Expr *read_parameter(Ctx *ctx, Expr *expr, void *state) {
     }
     Expr *offset = expr->operands[0], *count = expr->operands[1];
     return expr->op == OP_READ
-               ? read_lanes(ctx, parameter, offset, expr->value.i, count, expr->lanes)
+               ? read_spaced(ctx, parameter, offset, stride_of_lanes(ctx, expr), count, expr->lanes)
                : gather_lanes(ctx, parameter, offset, count);
 }
 

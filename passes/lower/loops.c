@@ -46,18 +46,18 @@ Expr *at_cursor(const Cursor *cursor, Expr *expr, Expr *row, Expr *across) {
 }
 
 // A step across the lanes meets a new panel. Each step of a loop within that visits the same one.
-static void count_visits(Cursor *cursor, const Expr *index, Expr *step, int64_t steps) {
+static void count_visits(Cursor *cursor, const Expr *index, Expr *step, Expr *steps) {
     Ctx *ctx = cursor->ctx;
     if (index == cursor->schedule->tile.lane) {
         cursor->visit = integer(ctx, 0);
-        cursor->visits = 1;
+        cursor->visits = integer(ctx, 1);
         return;
     }
-    cursor->visit = add(ctx, scale_by(ctx, cursor->visit, steps), step);
-    cursor->visits = cursor->visits < INT32_MAX / steps ? cursor->visits * steps : INT32_MAX;
+    cursor->visit = add(ctx, multiply(ctx, cursor->visit, steps), step);
+    cursor->visits = multiply(ctx, cursor->visits, steps);
 }
 
-static void emit_level(const Cursor *outer, int level, Block *block) {
+static void emit_level(Cursor *outer, int level, Block *block) {
     Ctx *ctx = outer->ctx;
     const Schedule *schedule = outer->schedule;
     if (level == schedule->levels.count) {
@@ -66,7 +66,7 @@ static void emit_level(const Cursor *outer, int level, Block *block) {
     }
     Expr *index = schedule->levels.items[level];
     Segments segments = segments_of_level(ctx, &schedule->tile, index);
-    int64_t most_steps = count_steps(ctx, &segments)->range.hi;
+    Expr *steps = count_steps(ctx, &segments);
     Expr *earlier_steps = integer(ctx, 0);
     for (int i = 0; i < segments.count; i++) {
         bool is_split = level == schedule->split_level;
@@ -79,7 +79,7 @@ static void emit_level(const Cursor *outer, int level, Block *block) {
             cursor.rows = segment;
         if (index == schedule->tile.lane)
             cursor.vectors = segment;
-        count_visits(&cursor, index, add(ctx, earlier_steps, loop.round), most_steps);
+        count_visits(&cursor, index, add(ctx, earlier_steps, loop.round), steps);
         emit_level(&cursor, level + 1, loop.body);
         earlier_steps = add(ctx, earlier_steps, segment.steps);
     }
@@ -87,6 +87,11 @@ static void emit_level(const Cursor *outer, int level, Block *block) {
 
 void emit_nest(const Lowering *lowering, Draft *draft, const Schedule *schedule, Block *block) {
     Ctx *ctx = lowering->ctx;
+    if (schedule->for_one_row) {
+        Stmt *choice = add_statement(ctx, block, STMT_IF, NULL, schedule->is_one_row);
+        emit_nest(lowering, draft, schedule->for_one_row, &choice->body);
+        block = &choice->otherwise;
+    }
     Segment single = {.start = integer(ctx, 0), .size = 1, .count = integer(ctx, 1)};
     Cursor cursor = {ctx,
                      lowering,
@@ -94,7 +99,7 @@ void emit_nest(const Lowering *lowering, Draft *draft, const Schedule *schedule,
                      schedule,
                      .rows = single,
                      .vectors = single,
-                     .visits = 1,
+                     .visits = integer(ctx, 1),
                      .visit = integer(ctx, 0)};
     if (schedule->is_threaded && schedule->split_level < 0) // one of the threads does it all
         block = open_loop(lowering, block, integer(ctx, 1), true, 0).body;

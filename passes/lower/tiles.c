@@ -181,7 +181,9 @@ static void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total,
     Cell cell = cell_at(cursor, row, vector);
     if (total)
         bind_vector(ctx, &cell.strand, nest->total, total);
-    for (int64_t n = 0; n < most_rounds(&nest->unrolled); n++) {
+    int64_t formulas = most_rounds(&nest->unrolled);
+    for (int64_t turn = 0; turn < formulas; turn++) {
+        int64_t n = nest->overhangs ? formulas - 1 - turn : turn;
         Expr *target = unrolled_at(ctx, &nest->unrolled, n, nest->target);
         Expr *value = unrolled_at(ctx, &nest->unrolled, n, nest->value);
         target = in_cell(cursor, &cell, target);
@@ -252,8 +254,10 @@ static void emit_folded_stores(const Cursor *cursor, const Totals *totals, Block
     }
 }
 
-void emit_tile(const Cursor *cursor, Block *block) {
+void emit_tile(Cursor *cursor, Block *block) {
     const Schedule *schedule = cursor->schedule;
+    if (schedule->streamed && !schedule->tile.slide)
+        plan_prefetch(cursor, block);
     if (!schedule->nest->reduction) {
         emit_stores(cursor, NULL, block);
         return;

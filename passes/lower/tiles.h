@@ -14,7 +14,8 @@ typedef struct {
     Expr *starts[2 * MAX_RANK]; // of each level
     Segment rows, vectors;      // at their current step; at an edge they are less than the tile's
     Expr *visit;                // how many tiles have met the current panel before this one
-    int64_t visits;             // and how many will in all
+    Expr *visits;               // and how many will in all
+    Expr *fetch_start, *fetch_pace; // in elements: where in the next panel it fetches, and how fast
 } Cursor;
 
 // `expr` for one row of the tile. Unless `across` is NULL, the lanes' index is that far past the
@@ -22,9 +23,10 @@ typedef struct {
 Expr *at_cursor(const Cursor *cursor, Expr *expr, Expr *row, Expr *across);
 
 // tiles.c
-void emit_tile(const Cursor *cursor, Block *block);
+void emit_tile(Cursor *cursor, Block *block);
 
-// panel_prefetch.c: for one step of the tile.
+// panel_prefetch.c: before the tile's steps, and in each of them.
+void plan_prefetch(Cursor *cursor, Block *block);
 void prefetch_panel(const Cursor *cursor, Block *block);
 
 #endif

@@ -24,6 +24,9 @@ double count_rereads(const Site *site, Expr *read);             // by the site's
 bool stays_in_cache(const Site *site, double count, Type type); // while other data passes through
 void pack_factors(const Site *site, Nest *nest, Schedule *schedule);
 
+// one_row.c
+void add_path_for_one_row(const Site *site, Schedule *schedule);
+
 // threads.c
 bool is_worth_threads(const Site *site, double operations, double moved_elements);
 int level_to_split(const Site *site, const Exprs *steps); // -1 for none

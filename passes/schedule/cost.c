@@ -8,6 +8,8 @@
 enum { CLASHING_LANE_STRIDE = 1024, CLASHING_ROW_STRIDE = 512 };
 
 enum { LOADS_PER_STORE = 2, CYCLES_PER_FOLD = 2 };
+// What the narrower tiles at the end of an open loop waste, on average.
+static const double ROWS_LOST_AT_OPEN_END = 1.5;
 enum { OPERATIONS_PER_NAN_TEST = 2 }; // a comparison and a blend
 
 // The rounds of those loops that the tile does not cover.
@@ -25,10 +27,11 @@ static double count_loads(const Site *site, const Expr *read, const Tile *tile) 
     Expr *offset = read->operands[0], *stride = stride_of(site->ctx, offset, tile->lane);
     if (tile->lanes == 1 || (stride && (is_integer(stride, 0) || is_integer(stride, 1))))
         return 1;
-    if (!stride || !is_constant(stride))
+    if (!stride)
         return machine->gathered_lane_loads * tile->lanes;
     // Where data picks the place, no order of the loops brings the lines back in time.
-    bool clashes = stride->value.i % CLASHING_LANE_STRIDE == 0 && offset->uses & USES_MEMORY;
+    bool clashes = is_constant(stride) && stride->value.i % CLASHING_LANE_STRIDE == 0 &&
+                   offset->uses & USES_MEMORY;
     return (clashes ? machine->clashing_lane_loads : machine->strided_lane_loads) * tile->lanes;
 }
 
@@ -163,28 +166,44 @@ static double step_cycles(const Machine *machine, const Work *work, const Tile *
     return cycles + machine->load_overhead * loads + machine->step_overhead;
 }
 
-// The cycles for `rows` rows across the whole of the lanes' index: whole tiles, and a narrower one.
+// The cycles of one step across the whole of the lanes' index: whole tiles, and what is left.
+static double cycles_across(const Machine *machine, const Work *work, Tile tile) {
+    double vectors = ceil((double)likely_extent(tile.lane) / tile.lanes);
+    Tile narrower = tile;
+    if (!is_constant(extent_of(tile.lane))) { // any number may be left, which go one at a time
+        narrower.vectors = 1;
+        double left = fmin(vectors, tile.vectors / 2.0);
+        return (vectors - left) / tile.vectors * step_cycles(machine, work, &tile) +
+               left * step_cycles(machine, work, &narrower);
+    }
+    double whole_tiles = floor(vectors / tile.vectors);
+    narrower.vectors = (int)(vectors - whole_tiles * tile.vectors);
+    return whole_tiles * step_cycles(machine, work, &tile) +
+           (narrower.vectors ? step_cycles(machine, work, &narrower) : 0);
+}
+
 static double strip_cycles(const Machine *machine, const Work *work, Tile tile, int rows) {
     tile.rows = rows;
     double vectors = ceil((double)likely_extent(tile.lane) / tile.lanes);
-    double whole_tiles = floor(vectors / tile.vectors);
-    double cycles = whole_tiles * step_cycles(machine, work, &tile);
-    Tile narrower = tile;
-    narrower.vectors = (int)(vectors - whole_tiles * tile.vectors);
-    if (narrower.vectors)
-        cycles += step_cycles(machine, work, &narrower);
     double finish = tile.folds ? work->finish_cycles + tile.vectors : work->finish_cycles * vectors;
-    return cycles * work->steps + finish * rows;
+    return cycles_across(machine, work, tile) * work->steps + finish * rows;
 }
 
-// The rows are shared out evenly, so some strips have one more than the others.
-double estimate_cycles(const Machine *machine, const Nest *nest, const Work *work,
-                       const Tile *tile) {
+// Fixed rows are shared out evenly, so some strips have one more than the others.
+static double cycles_of_rows(const Machine *machine, const Work *work, const Tile *tile) {
     double rows = tile->row ? (double)likely_extent(tile->row) : 1;
+    if (tile->rows > 1 && !is_constant(extent_of(tile->row)))
+        return (rows + ROWS_LOST_AT_OPEN_END) / tile->rows *
+               strip_cycles(machine, work, *tile, tile->rows);
     double strips = ceil(rows / tile->rows);
     int fewer_rows = (int)(rows / strips);
     double fuller_strips = rows - fewer_rows * strips;
-    double cycles = fuller_strips * strip_cycles(machine, work, *tile, fewer_rows + 1) +
-                    (strips - fuller_strips) * strip_cycles(machine, work, *tile, fewer_rows);
-    return cycles * rounds_around(&nest->outer, tile) + work->packing_cycles;
+    return fuller_strips * strip_cycles(machine, work, *tile, fewer_rows + 1) +
+           (strips - fuller_strips) * strip_cycles(machine, work, *tile, fewer_rows);
+}
+
+double estimate_cycles(const Machine *machine, const Nest *nest, const Work *work,
+                       const Tile *tile) {
+    return cycles_of_rows(machine, work, tile) * rounds_around(&nest->outer, tile) +
+           work->packing_cycles;
 }

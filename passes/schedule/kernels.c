@@ -167,7 +167,7 @@ KernelPlans plan_computation(Storage *storage, Node *node, bool may_reuse) {
         Nests chunks = cut_into_chunks(&site, pieces.items[0]);
         if (chunks.count)
             return plan_chunks(&site, plan, &chunks);
-        if (may_reuse && !node->has_guests)
+        if (may_reuse && !node->has_guests && !pieces.items[0]->overhangs)
             plan->reuses = find_reuses(ctx, pieces.items[0]);
     }
     FOR_EACH (Nest, piece, pieces)

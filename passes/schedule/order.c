@@ -100,9 +100,10 @@ static void keep_panel_outside(const Site *site, const Nest *nest, const Tile *t
         move_to_end(levels, tile->row);
 }
 
-// A read that jumps from lane to lane, as in a transpose, uses its cache lines up before moving on.
-static void follow_jumping_read(Ctx *ctx, const Nest *nest, const Tile *tile, Exprs *levels) {
+// What jumps from lane to lane, as in a transpose, uses its cache lines up before moving on.
+static void follow_jumps(Ctx *ctx, const Nest *nest, const Tile *tile, Exprs *levels) {
     Exprs reads = nest_reads(ctx, nest, OP_READ);
+    PUSH(ctx, reads, nest->target);
     FOR_EACH (Expr, read, reads) {
         if (typical_stride(ctx, read->operands[0], tile->lane) < SHORTEST_JUMP)
             continue;
@@ -154,7 +155,7 @@ Exprs order_levels(const Site *site, const Nest *nest, const Tile *tile) {
     move_to_end(&levels, tile->row);
     move_to_end(&levels, tile->lane);
     if (tile->lane && !nest->reduction)
-        follow_jumping_read(site->ctx, nest, tile, &levels);
+        follow_jumps(site->ctx, nest, tile, &levels);
     if (tile->lane && !tile->folds && site->target)
         keep_panel_outside(site, nest, tile, &levels);
     return levels;

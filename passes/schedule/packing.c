@@ -14,6 +14,8 @@
 enum { FEWEST_REUSES = 4, REUSES_TO_TIDY = 32 }; // to pack a scattered factor, and any large one
 enum { OTHER_DATA_PER_FACTOR = 8 };              // that passes through the cache between two uses
 
+enum { MOST_STREAMS = 4 };
+
 bool stays_in_cache(const Site *site, double count, Type type) {
     return count * type_size(type) * OTHER_DATA_PER_FACTOR <=
            (double)site->target->machine->l2_bytes;
@@ -98,8 +100,9 @@ static void add_level(Ctx *ctx, Panels *panels, Expr *position, Expr *extent) {
     PUSH(ctx, panels->shape, extent);
 }
 
-static Panels lay_out_panels(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *read) {
-    Panels panels = {.width = (int64_t)tile->vectors * tile->lanes};
+static Panels lay_out_panels(Ctx *ctx, const Nest *nest, const Tile *tile, int vectors,
+                             Expr *read) {
+    Panels panels = {.width = (int64_t)vectors * tile->lanes};
     panels.offset = integer(ctx, 0);
     if (tile->lane && !tile->folds && mentions(ctx, read, tile->lane))
         panels.lane = tile->lane;
@@ -181,6 +184,17 @@ static Schedule *schedule_packer(const Site *reader, const Panels *panels, Expr 
     return schedule;
 }
 
+static bool meets_one_tile(const Site *site, const Nest *nest, const Tile *tile, Expr *read) {
+    Exprs others = indices_not_in(site->ctx, &nest->outer, read);
+    return count_rereads(site, read) * rounds_at_bounds(&others) <= tile->rows;
+}
+
+// Memory gives half as much again to several streams as to one, with or without hints. So weights
+// that are used once lie in narrow panels, of which a tile reads several side by side.
+static int vectors_of_stream(const Tile *tile) {
+    return tile->vectors > MOST_STREAMS && tile->vectors % 2 == 0 ? 2 : 1;
+}
+
 typedef struct {
     const Site *site;
     const Nest *nest;
@@ -195,7 +209,13 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     if (time == PACK_NEVER || (time == PACK_WHEN_RUN &&
                                !repays_its_kernel(site, packer->nest, read, schedule->tile.lane)))
         return read;
-    Panels panels = lay_out_panels(ctx, packer->nest, &schedule->tile, read);
+    const Tile *tile = &schedule->tile;
+    Exprs own = indices_of(ctx, read);
+    bool is_large = !stays_in_cache(site, (double)most_rounds(&own), read->type);
+    bool is_read_once =
+        time == PACK_WHEN_COMPILED && is_large && meets_one_tile(site, packer->nest, tile, read);
+    int vectors = is_read_once ? vectors_of_stream(tile) : tile->vectors;
+    Panels panels = lay_out_panels(ctx, packer->nest, tile, vectors, read);
     if (panels.offset == read->operands[0] || !panels.levels.count)
         return read;
     if (time == PACK_WHEN_RUN) {
@@ -208,7 +228,9 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     }
     Expr *packed = read_packed(ctx, pack_weights(ctx, &panels, read), &panels);
     schedule->packs_weights = true;
-    if (panels.lane && !stays_in_cache(site, (double)packed->buffer->count, read->type))
+    if (panels.lane)
+        schedule->panel_vectors = vectors;
+    if (panels.lane && is_large && vectors == tile->vectors)
         schedule->streamed = packed;
     return packed;
 }

@@ -39,6 +39,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     schedule->levels = order_levels(site, arranged, &schedule->tile);
     pack_factors(site, arranged, schedule);
     complete_schedule(site, schedule);
+    add_path_for_one_row(site, schedule);
     return schedule;
 }
 
@@ -71,6 +72,10 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, ", packed weights");
     if (schedule->streamed && !tile->slide)
         print(text, ", prefetched");
+    if (schedule->panel_vectors && schedule->panel_vectors < tile->vectors)
+        print(text, " in %d streams", tile->vectors / schedule->panel_vectors);
+    if (schedule->for_one_row)
+        print(text, ", %d vectors for one row", schedule->for_one_row->tile.vectors);
     if (schedule->packers.count)
         print(text, ", packed operand");
 }

@@ -32,7 +32,12 @@ struct Schedule {
 
     Schedules packers; // kernels that must run first, to pack a factor that is not constant
     bool packs_weights;
-    Expr *streamed; // a read of packed weights, whose next panel is worth fetching ahead
+    int panel_vectors; // how wide the weights' panels are; a tile may read several
+    Expr *streamed;    // a read of packed weights, whose next panel is worth fetching ahead
+
+    // If the rows are counted at run time, how the nest runs where `is_one_row` holds; or NULL.
+    Schedule *for_one_row;
+    Expr *is_one_row;
 
     bool is_threaded;
     int split_level; // the one that threads share; with none, -1, one thread runs the nest

@@ -11,6 +11,7 @@
 #include <math.h>
 
 enum { MOST_ROWS = 14, MOST_FAR_ROWS = 8, MOST_VECTORS = 8, MOST_TAPS = 7 };
+enum { WIDE_COLUMNS = 64 };
 
 // Where the totals share nothing, more of them only hide the latency.
 enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
@@ -21,6 +22,8 @@ static const double CLEARLY_LESS = 0.995;
 typedef struct {
     const Site *site;
     const Nest *nest;
+    Exprs lanes, rows; // the outer indices that may run across the lanes, and down the rows
+    bool may_fold, needs_row;
     Expr *lane; // that is being tried
     Tile best;
     double least_cycles;
@@ -109,7 +112,7 @@ static void try_sizes(TileSearch *search, Tile tile) {
     Work work = measure_work(site, search->nest, &tile);
     for (tile.vectors = 1; tile.vectors <= MOST_VECTORS; tile.vectors++) {
         for (tile.rows = 1; tile.rows <= MOST_ROWS; tile.rows++) {
-            if (!is_possible(search, &work, &tile))
+            if (!is_possible(search, &work, &tile) || (search->needs_row && tile.rows == 1))
                 continue;
             double cycles = estimate_cycles(site->target->machine, search->nest, &work, &tile);
             if (cycles < search->least_cycles * CLEARLY_LESS) {
@@ -126,20 +129,52 @@ static void try_lane(TileSearch *search, Expr *lane, bool folds) {
         return;
     search->lane = lane;
     Tile tile = {.lane = lane, .lanes = count_lanes(search, folds), .folds = folds};
-    try_sizes(search, tile);
-    for (int i = nest->outer.count - 1; i >= 0 && nest->term; i--) {
-        tile.row = nest->outer.items[i];
+    if (!search->needs_row)
+        try_sizes(search, tile);
+    for (int i = search->rows.count - 1; i >= 0 && nest->term; i--) {
+        tile.row = search->rows.items[i];
         if (tile.row != lane)
             try_sizes(search, tile);
     }
 }
 
+// Estimates at likely sizes would mislead where a dense layer's rows are counted at run time, and
+// they know nothing of memory. So wide weights go across the lanes, and are shared by any rows.
+static void narrow_for_wide_weights(TileSearch *search) {
+    const Site *site = search->site;
+    const Nest *nest = search->nest;
+    Ctx *ctx = site->ctx;
+    FOR_EACH (Expr, factor, nest->factors) {
+        Exprs own = indices_in(ctx, &nest->outer, factor), all = indices_of(ctx, factor);
+        Exprs columns = indices_not_in(ctx, &own, nest->factors.items[1 - factor_at]);
+        Exprs rows = indices_not_in(ctx, &nest->outer, factor), reads = {0};
+        collect(ctx, factor, OP_READ, &reads);
+        bool is_wide = site->target->vector_bytes && columns.count == 1 &&
+                       most_rounds(&columns) >= WIDE_COLUMNS &&
+                       when_packable(site, nest, reads.items[0]) == PACK_WHEN_COMPILED;
+        FOR_EACH (Expr, row, rows)
+            is_wide &= !is_constant(extent_of(row)) && row->range.hi > 0;
+        if (!is_wide || (!rows.count && stays_in_cache(site, likely_rounds(&all), factor->type)))
+            continue;
+        search->lanes = columns;
+        search->rows = rows;
+        search->may_fold = false;
+        search->needs_row = rows.count > 0;
+    }
+}
+
 Tile choose_tile(const Site *site, const Nest *nest) {
-    TileSearch search = {site, nest, .best = {.lanes = 1, .vectors = 1, .rows = 1},
+    TileSearch search = {site,
+                         nest,
+                         nest->outer,
+                         nest->outer,
+                         .may_fold = nest->inner.count && site->target->vector_bytes,
+                         .best = {.lanes = 1, .vectors = 1, .rows = 1},
                          .least_cycles = INFINITY};
-    for (int i = nest->outer.count - 1; i >= 0; i--)
-        try_lane(&search, nest->outer.items[i], false);
-    if (nest->inner.count && site->target->vector_bytes)
+    narrow_for_wide_weights(&search);
+    for (int i = search.lanes.count - 1; i >= 0; i--)
+        try_lane(&search, search.lanes.items[i], false);
+    if (search.may_fold)
         try_lane(&search, last_of(&nest->inner), true);
     if (search.best.rows == 1) {
         search.best.row = NULL;

@@ -24,6 +24,32 @@ ops:
       - matmul(f32[1, 2], f32[[[3], [4]], [[5], [6]]]) -> f32[[11], [17]]
       - matmul(f32[[1, 2]], f32[[1, 2]]) -> error "cannot multiply"
 
+  - op: conv_by_taps
+    doc: >-
+      A 2-D `conv` of stride 1 with O outputs, for wide pads, as those of a large dilation are. Each tap is
+      a matmul over just the outputs for which it lies inside X.
+    internal: true
+    sig: (T X, T W; ints gap, ints before, ints O) -> T
+    types: {T: [float]}
+    body: |
+      N, C, M, Space = X.shape[0], X.shape[1], W.shape[0], X.shape[2:]
+      Y = expand(T(0), [N, M, O])
+      for tap in product(W.shape[2:]):
+        k = [tap // W.shape[3], tap % W.shape[3]]
+        shift = k * gap - before
+        first, start = max(-shift, 0), max(shift, 0)
+        inside = min(O - first, Space - start)
+        if not known(inside) or all(inside > 0):
+          # One output at least, so that the code serves sizes at which the tap has none.
+          count, corner = max(inside, 1), min(start, Space - 1)
+          Part[n in N, m in M, o in count] = sum(c in C: X.at([n, c, corner + o], outside=T(0)) * W[m, c, k])
+          def is_inside(o): return all((first <= o) & (o + shift < Space))
+          Sum[n in N, m in M, o in O] = Y[n, m, o] + where(is_inside(o), Part.at([n, m, o - first]), T(0))
+          Y = Sum
+      return Y
+    examples:
+      - conv_by_taps(f32[[[[1, 2, 3]]]], f32[[[[1, 10, 100]]]], [1, 2], [0, 2], [1, 3]) -> f32[[[[310, 20, 31]]]]
+
   - op: conv
     doc: >-
       Correlates X [N, C, ...] with filters W [M, C / group, ...] and adds a bias B [M]. See `window`
@@ -35,9 +61,14 @@ ops:
       M, C, K = W.shape[0], W.shape[1], W.shape[2:]
       check group > 0 and M % group == 0, M, " filters do not form ", group, " groups"
       check X.shape[1] == C * group, "the input has ", X.shape[1], " channels, but the weights take ", C * group
-      P, step, gap, O = pad_for_window(X, T(0), K, strides, dilations, pads)
-      Y[n in X.shape[0], m in M, o in O] = sum(c in C, k in K:
-          P[n, m // (M // group) * C + c, o * step + k * gap] * W[m, c, k])
+      step, gap, before, after, O = window(X.shape[2:], K, strides, dilations, pads)
+      is_plain = T == f32 and group == 1 and len(K) == 2 and known([C, K, step, gap, before])
+      if is_plain and C >= 128 and product(K) <= 9 and step == [1, 1] and all(before >= 4):
+        Y = conv_by_taps(X, W, gap, before, O)
+      else:
+        P = pad_for_window(X, T(0), K, strides, dilations, pads)
+        Y[n in X.shape[0], m in M, o in O] = sum(c in C, k in K:
+            P[n, m // (M // group) * C + c, o * step + k * gap] * W[m, c, k])
       if B == none: return Y
       check B.shape == [M], "the bias has shape ", B.shape, ", but there are ", M, " filters"
       return Y + align(B, Y.rank)

@@ -17,7 +17,7 @@ TOLERANCES = ["--rtol", "1e-4", "--atol", "1e-4"]
 
 # The (batch, length) of each data set of a case with run-time dimensions, and their bounds.
 RUN_TIME_SIZES = [(2, 17), (1, 1), (3, 65), (1, 8), (4, 70)]
-BOUNDS = ["--dim", "batch=1..4", "--dim", "length=1..70"]
+BOUNDS = [f"--dim={dim}" for dim in ("batch=1..4", "length=1..70", "height=1..32", "width=1..32")]
 
 
 def pick(g, choices):
@@ -222,6 +222,43 @@ def dyn_conv(g):
     g.output(g.op("MaxPool", y, **same), dims=["batch", filters, None])
 
 
+def images(g, channels):
+    sizes = [(1, 1, 1), (2, 7, 10), (1, 16, 13), (1, 30, 3), (1, 9, 26)]
+    samples = [normal(g, [batch, channels, height, width]) for batch, height, width in sizes]
+    return g.input(*samples, dims=["batch", channels, "height", "width"])
+
+
+def dyn_winograd(g):
+    """Images that end anywhere within a tile, with a residual whose room the sum might take."""
+    channels, same = pick(g, [48, 65]), {"kernel_shape": [3, 3], "pads": [1, 1, 1, 1]}
+    x = g.op("Relu", convolve(g, images(g, 5), 5, channels, kernel_shape=[1, 1]))
+    y = g.op("Relu", convolve(g, x, channels, channels, **same))
+    y = g.op("Add", x, convolve(g, y, channels, channels, **same))
+    g.output(convolve(g, y, channels, 9, **same), dims=["batch", 9, "height", "width"])
+
+
+def convolve_sparsely(g, x):
+    """Most of its taps lie in the padding."""
+    gaps = picks(g, [4, 6, 12], 2)
+    pads = [*gaps, gaps[0], gaps[1] + pick(g, [0, 3])]
+    return convolve(g, x, 129, 17, kernel_shape=[3, 3], dilations=gaps, pads=pads)
+
+
+def dilated_conv(g):
+    g.output(convolve_sparsely(g, g.input(normal(g, [2, 129, *picks(g, [3, 9, 14], 2)]))))
+
+
+def dyn_dilated_conv(g):
+    g.output(convolve_sparsely(g, images(g, 129)), dims=["batch", 17, None, None])
+
+
+def dyn_dense(g):
+    """Weights too large for the cache, for one row and for many."""
+    k, n = pick(g, [129, 257]), pick(g, [191, 260])
+    y = g.op("Relu", g.op("MatMul", sequences(g, k), normal(g, [k, n], k)))
+    g.output(y, dims=["batch", "length", n])
+
+
 def dyn_views(g):
     width = pick(g, SIZES)
     x = sequences(g, width)
@@ -236,7 +273,8 @@ FAMILIES = {
     **{matmul: 16, long_matmul: 2, winograd: 5, gemm: 8, attention: 4},
     **{conv: 24, depthwise_conv: 8, conv_transpose: 4, residual_block: 6, pool: 8},
     **{reduce: 8, softmax: 8, transpose: 8, pad: 4, concat: 6},
-    **{dyn_attention: 2, dyn_conv: 3, dyn_views: 3},
+    **{dyn_attention: 2, dyn_conv: 3, dyn_views: 3, dyn_dense: 2},
+    **{dyn_winograd: 2, dilated_conv: 3, dyn_dilated_conv: 2},
 }
 
 

@@ -17,12 +17,18 @@ RESIZES = [
     for mode in ("nearest", "linear", "cubic")
     for how in ("half_pixel", "asymmetric", "align_corners")
 ]
+WIDE_CONV = (
+    "conv(expand(x, [1, 128, n, 3]), expand(f32[1, 2, 3] / 128, [1, 128, 3, 3]),"
+    " dilations=[{gap}, 4], pads=[{gap}, 4, {gap}, 4])"
+)
 
 # For each op that asks `known` or `decide`: the values of n to try, and formulas of x, which is f32[n, 3].
 CASES = {
     "caffe2.sum_to": (SMALL, ["caffe2.sum_to(x, [1, 3])"]),
     "core.argsort": ([1, 255, 256, 300], ["argsort(round(x), 0)", "argsort(sqrt(x), 0, true)"]),
     "core.concat": ([0, *SMALL], ["concat(x, f32[[1, 2, 3]], x)"]),
+    "core.conv": (SMALL, [WIDE_CONV.format(gap="n")]),
+    "core.conv_by_taps": (SMALL, [WIDE_CONV.format(gap=4)]),
     "core.conv_transpose": (
         SMALL,
         ["onnx.ConvTranspose(f32[[[1, 2]]], reshape(x, [1, 1, 3 * n]), strides=[2])"],
