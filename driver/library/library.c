@@ -130,6 +130,7 @@ void fusec_destroy(fusec_model *model) {
     drop_run_state(model);
     drop_pool(model);
     free_run_memory(&model->memory);
+    free(model->shown_ports.data);
     free(model->text);
     free(model);
     if (--shared->handles)
@@ -221,8 +222,7 @@ int fusec_input_count(fusec_model *model) {
 int fusec_output_count(fusec_model *model) {
     if (require_model(model) != FUSEC_OK)
         return 0;
-    return model->state ? model->state->variant->signature->outputs.count
-                        : model->shared->outputs.count;
+    return model->state ? model->state->shown_count : model->shared->outputs.count;
 }
 
 const fusec_port *fusec_input(fusec_model *model, int index) {
@@ -233,7 +233,7 @@ const fusec_port *fusec_input(fusec_model *model, int index) {
 const fusec_port *fusec_output(fusec_model *model, int index) {
     if (index < 0 || index >= fusec_output_count(model))
         return NULL;
-    return model->state ? &model->state->outputs[index] : model->shared->outputs.items[index];
+    return model->state ? &model->state->shown[index] : model->shared->outputs.items[index];
 }
 
 typedef struct {

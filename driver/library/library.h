@@ -30,6 +30,7 @@ struct fusec_model {
     RunState *state; // NULL until something is compiled
     Invocation invocation;
     RunMemory memory;
+    MemoryBlock shown_ports; // see RunState
     Interrupt interrupt;
     fusec_parallel *pool; // its own, if it has made one
     char *text;           // of the last summary or dump
@@ -56,7 +57,8 @@ fusec_status load_with(fusec_model *model, ModelTask read, void *argument);
 fusec_status require_model(fusec_model *model);
 
 void drop_run_state(fusec_model *model);
-size_t workspace_in_use(const fusec_model *model); // by the last run
+fusec_status update_outputs(fusec_model *model, bool has_run); // that the caller sees
+size_t workspace_in_use(const fusec_model *model);             // by the last run
 
 // Makes `model->state` that of a variant which takes these inputs, with its sizes worked out.
 fusec_status refuse_call_data(fusec_model *model, const fusec_tensor *inputs, int count,

@@ -106,11 +106,17 @@ static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
                                     query->answers, model->interrupt);
 }
 
+fusec_status update_outputs(fusec_model *model, bool has_run) {
+    if (!model->state->has_sequences || show_outputs(model->state, &model->shown_ports, has_run))
+        return FUSEC_OK;
+    return refuse(model, FUSEC_FAILED, OUT_OF_MEMORY);
+}
+
 fusec_status prepare_call(fusec_model *model, const fusec_tensor *inputs, int count,
                           uint64_t answers) {
     RunState *state = model->state;
     if (inputs && state && state->variant->answers == answers && enter_call(state, inputs, count))
-        return FUSEC_OK;
+        return update_outputs(model, false);
     VariantQuery query = {inputs, count, answers, NULL};
     fusec_status status = require_model(model);
     if (status == FUSEC_OK)
@@ -121,7 +127,7 @@ fusec_status prepare_call(fusec_model *model, const fusec_tensor *inputs, int co
         enter_call(model->state, inputs, count);
     else if (status == FUSEC_OK)
         describe_declared_outputs(model->state);
-    return status;
+    return status == FUSEC_OK ? update_outputs(model, false) : status;
 }
 
 static void expand_for_message(Ctx *ctx, fusec_model *model, void *argument) {

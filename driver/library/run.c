@@ -89,7 +89,7 @@ static fusec_status place_outputs(fusec_model *model, const RunRequest *request)
         MemoryBlock *own = &model->memory.blocks[signature->reserved_slots + i];
         if (signature->outputs.items[i].slot != ABSENT)
             continue;
-        if (i < request->room_count && !state->variant->answers &&
+        if (i < request->room_count && !state->variant->answers && !state->has_sequences &&
             is_room_for(&request->rooms[i], port))
             port->data = tensors[i] = request->rooms[i].data;
         else if (give_room(own, port->bytes, false))
@@ -165,7 +165,7 @@ static fusec_status run_until_right(fusec_model *model, const RunRequest *reques
             return status;
     }
     find_reserved_outputs(model->state);
-    return FUSEC_OK;
+    return update_outputs(model, true);
 }
 
 static fusec_status run_prepared(fusec_model *model, const RunRequest *request) {
@@ -201,12 +201,15 @@ fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int i
 
 // Before the run, that is only for the outputs whose size is known.
 static fusec_status check_rooms(fusec_model *model, const RunRequest *request, bool has_run) {
-    const SignaturePorts *outputs = &model->state->variant->signature->outputs;
-    if (request->room_count != outputs->count)
+    const RunState *state = model->state;
+    const SignaturePorts *outputs = &state->variant->signature->outputs;
+    if (state->has_sequences && !has_run)
+        return FUSEC_OK;
+    if (request->room_count != state->shown_count)
         return refuse(model, FUSEC_BAD_CALL, "the model has %d outputs, but there is room for %d",
-                      outputs->count, request->room_count);
-    for (int i = 0; i < outputs->count; i++) {
-        const fusec_port *port = &model->state->outputs[i];
+                      state->shown_count, request->room_count);
+    for (int i = 0; i < state->shown_count; i++) {
+        const fusec_port *port = &state->shown[i];
         const fusec_buffer *room = &request->rooms[i];
         size_t bytes = room->data ? room->bytes : 0;
         if (bytes < port->bytes && (has_run || outputs->items[i].slot == ABSENT))
@@ -222,7 +225,7 @@ static fusec_status check_rooms(fusec_model *model, const RunRequest *request, b
 static fusec_status copy_to_rooms(fusec_model *model, const RunRequest *request) {
     fusec_status status = check_rooms(model, request, true);
     for (int i = 0; status == FUSEC_OK && i < request->room_count; i++) {
-        fusec_port *port = &model->state->outputs[i];
+        fusec_port *port = &model->state->shown[i];
         if (port->bytes && port->data != request->rooms[i].data)
             port->data = memcpy(request->rooms[i].data, port->data, port->bytes);
     }
@@ -240,6 +243,8 @@ fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input
         status = run_prepared(model, &request);
     if (status != FUSEC_OK)
         return status;
-    bool is_elsewhere = model->state->has_sizes_from_data || model->state->variant->answers;
+    const RunState *state = model->state;
+    bool is_elsewhere =
+        state->has_sizes_from_data || state->has_sequences || state->variant->answers;
     return is_elsewhere ? copy_to_rooms(model, &request) : FUSEC_OK;
 }

@@ -27,7 +27,10 @@ RunState *new_run_state(Ctx *ctx, Variant *variant) {
                                          .rank = output->axes.count,
                                          .shape = NEW_ARRAY(ctx, int64_t, output->axes.count),
                                          .dim_names = names};
+        state->has_sequences |= output->sequence != NULL;
     }
+    state->shown = state->outputs;
+    state->shown_count = signature->outputs.count;
     return state;
 }
 
@@ -68,7 +71,7 @@ bool has_unbounded_output(const RunState *state) {
     for (int i = 0; state->has_sizes_from_data && i < outputs->count; i++)
         if (!count_bytes(state, &outputs->items[i], false, &(size_t){0}))
             return true;
-    return false;
+    return state->has_sequences;
 }
 
 bool enter_call(RunState *state, const fusec_tensor *inputs, int count) {

@@ -19,6 +19,7 @@ static SignaturePort describe_port(Describer *describer, const Argument *argumen
     const Program *program = describer->program;
     SignaturePort port = {kept(describer, argument->name), argument->type,
                           .slot = argument->buffer->is_reserved ? argument->buffer->slot : ABSENT};
+    port.sequence = argument->sequence ? kept(describer, argument->sequence) : NULL;
     for (int i = 0; i < argument->rank; i++) {
         Expr *size = argument->shape[i], *most = bound_before_run(calculator->ctx, size);
         SignatureAxis axis = {.size = size->needs_data ? ABSENT : add_formula(calculator, size),
@@ -109,5 +110,5 @@ void finish_sizes(const Signature *signature, const int64_t *dims, Scalar *value
         if (signature->dims.items[i].position != ABSENT)
             values[signature->dims.items[i].position].i = dims[i];
     run_calculations(&signature->calculations, signature->before_run, signature->calculations.count,
-              values);
+                     values);
 }

@@ -21,7 +21,8 @@ typedef struct {
     const char *name;
     Type type;
     LIST(SignatureAxis) axes;
-    int slot; // that holds an output whose size depends on data, or ABSENT
+    int slot;             // that holds an output whose size depends on data, or ABSENT
+    const char *sequence; // as in Port
 } SignaturePort;
 
 typedef LIST(SignaturePort) SignaturePorts;

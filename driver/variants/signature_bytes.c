@@ -56,6 +56,7 @@ static void pass_port(Passage *passage, SignaturePort *port) {
     pass_string(passage, &port->name);
     PASS(port->type);
     PASS(port->slot);
+    pass_string(passage, &port->sequence);
     PASS_EACH (i, port->axes)
         pass_axis(passage, &port->axes.items[i]);
 }

@@ -118,7 +118,12 @@ void check_dim_names(Interpreter *in) {
 }
 
 void add_model_output(Interpreter *in, const char *name, Value value) {
-    if (value.kind == VALUE_SEQUENCE) {
+    if (value.is_packed) {
+        const Ports *outputs = &in->graph->outputs;
+        add_model_output(in, format_string(in->ctx, "%s_data", name), value.items[PACKED_DATA]);
+        outputs->items[outputs->count - 1]->sequence = name;
+        add_model_output(in, format_string(in->ctx, "%s_table", name), value.items[PACKED_TABLE]);
+    } else if (value.kind == VALUE_SEQUENCE) {
         for (int i = 0; i < value.count; i++)
             add_model_output(in, sequence_item_name(in->ctx, name, i), value.items[i]);
     } else if (value.kind != VALUE_NONE) {

@@ -241,7 +241,7 @@ static void note_value(Interpreter *in, const char *name, Value value, const Ori
         return;
     if (!value.node->name)
         value.node->name = name;
-    Port port = {name, value.type, rank_of(value), value.node->shape, value.node, origin};
+    Port port = {name, value.type, rank_of(value), value.node->shape, value.node, .origin = origin};
     PUSH(in->ctx, in->graph->values, COPY_ARRAY(in->ctx, Port, &port, 1));
 }
 

@@ -146,6 +146,8 @@ static Value run_fold(Interpreter *in, BuiltinCall call) {
 static Value run_length(Interpreter *in, BuiltinCall call) {
     if (call.values[0].kind == VALUE_TENSOR)
         reject_value(in, "a list, a sequence or a string", call.values[0]);
+    if (call.values[0].is_packed)
+        return untyped(call.values[0].items[PACKED_TABLE].node->shape[0]);
     return integer_value(in, elements_of(in, call.values[0]).count);
 }
 
@@ -245,6 +247,16 @@ static Value run_sequence(Interpreter *in, BuiltinCall call) {
     return gathered(VALUE_SEQUENCE, tensors);
 }
 
+static Value run_packed(Interpreter *in, BuiltinCall call) {
+    Exprs least = as_shape(in, call.values[2]);
+    return packed_sequence(in, call.values[0], call.values[1], least, as_shape(in, call.values[3]));
+}
+
+static Value run_append(Interpreter *in, BuiltinCall call) {
+    Value head = as_tensor(in, call.values[0], TYPE_NONE);
+    return append_tensor(in, head, as_tensor(in, call.values[1], head.type));
+}
+
 static Value run_elements(Interpreter *in, BuiltinCall call) {
     return call.values[0].kind == VALUE_SCALAR ? as_list(in, call.values[0])
                                                : elements_of(in, call.values[0]);
@@ -298,6 +310,8 @@ static const Builtin builtins[] = {
     {"buffer", 2, 3, run_buffer, false, 0},
     {"dim", 1, 4, run_dim, false, 0},
     {"sequence", 0, INT_MAX, run_sequence, false, 0},
+    {"packed", 4, 4, run_packed, false, 0},
+    {"append", 2, 2, run_append, false, 0},
     {"elements", 1, 1, run_elements, false, 0},
     {"kind", 1, 1, run_kind, false, 0},
     {"decide", 2, INT_MAX, run_decide, false, 0},

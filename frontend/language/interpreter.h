@@ -30,6 +30,7 @@ typedef struct Value {
     bool is_untyped;  // an i64 or f64 that takes the type of whatever it meets
     bool is_encoded;  // `expr` is the bits of a storage type, and not the number
     bool has_wrapped; // untyped arithmetic on the way to it overflowed, so it cannot be a size
+    bool is_packed;   // a sequence whose `items` are not its tensors, but its PACKED_PARTS
     int count;        // of `items`
     union {
         struct {
@@ -47,6 +48,8 @@ typedef struct Value {
 } Value;
 
 typedef LIST(Value) Values;
+
+enum { PACKED_DATA, PACKED_TABLE, PACKED_LEAST, PACKED_MOST, PACKED_PARTS };
 
 typedef struct {
     Values values;
@@ -112,6 +115,7 @@ struct Interpreter {
     ScalarPlace place;
     LIST(OpenCheck) open_checks;
 
+    Map appended; // what each tensor from `append_tensor` was made of
     Map finished; // the buffers that have been read outside a kernel
     // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes
     // that nothing reads are pruned, and the bits remain only where the model needs them.
@@ -297,13 +301,26 @@ void run_statements(Interpreter *in, const Syntaxes *statements);
 Value run_body(Interpreter *in, const Syntaxes *body, Scope *scope, int output_count);
 void assign_results(Interpreter *in, const Syntaxes *targets, Value results);
 
-// flat_buffers.c: room for tensors whose shapes are not known when it is made.
+// regions/appends.c: tensors that grow along their first axis.
+Value append_tensor(Interpreter *in, Value head, Value tail);
+Value common_head(const Interpreter *in, Value a, Value b); // none, or what both were grown from
+Value tail_after(Interpreter *in, Value whole, Value head);
+
+// regions/sequences.c: sequences whose length may be found at run time.
+Value packed_sequence(Interpreter *in, Value data, Value table, Exprs least, Exprs most);
+Value member_of_sequence(Interpreter *in, Value sequence, const char *name);
+Value unpack_sequence(Interpreter *in, Value sequence); // as a list
+bool need_packing(Value a, Value b); // before either sequence can stand for the other
+// An empty one takes its type and rank from `model`, which may have been made within `control`.
+Value pack_like(Interpreter *in, Value sequence, Value model, const Node *control);
+
+// regions/flat_buffers.c: room for tensors whose shapes are not known when it is made.
 Value new_flat_buffer(Interpreter *in, Type type, int64_t capacity);
 Value flatten_tensor(Interpreter *in, Value tensor);
 void write_flat(Interpreter *in, Value buffer, Value tensor);
 Value read_flat(Interpreter *in, Value buffer, Exprs shape); // that of what was written
 
-// branches.c, loops.c: over tensors, at run time.
+// regions/branches.c, regions/loops.c: over tensors, at run time.
 typedef Value (*BranchRule)(Interpreter *in, int branch, const void *state);
 Value run_branches(Interpreter *in, Expr *condition, BranchRule rule, const void *state);
 _Noreturn void fail_on_conflict(Interpreter *in, Value value);

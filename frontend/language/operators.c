@@ -167,6 +167,8 @@ static Value member_of_type(Interpreter *in, Type type, const char *name) {
 Value member_of(Interpreter *in, Value value, const char *name) {
     if (value.kind == VALUE_TYPE)
         return member_of_type(in, value.type, name);
+    if (value.kind == VALUE_SEQUENCE)
+        return member_of_sequence(in, value, name);
     if (value.kind == VALUE_TENSOR || value.kind == VALUE_SCALAR) {
         Exprs shape = value.kind == VALUE_TENSOR ? shape_of(value) : (Exprs){0};
         bool wants_real = strcmp(name, "real") == 0;
@@ -195,6 +197,8 @@ Value elements_of(Interpreter *in, Value value) {
             PUSH(in->ctx, characters, string_value(copy_string(in->ctx, c, 1)));
         return gathered(VALUE_LIST, characters);
     }
+    if (value.is_packed)
+        return unpack_sequence(in, value);
     if (value.kind != VALUE_SEQUENCE && value.kind != VALUE_LIST)
         reject_value(in, "a list, a sequence, a string or a tensor", value);
     value.kind = VALUE_LIST;

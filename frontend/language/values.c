@@ -168,7 +168,7 @@ const char *describe_value(Interpreter *in, Value value) {
     case VALUE_FUNCTION:
         return value.function->name;
     default:
-        return describe_items(in, value);
+        return value.is_packed ? "a sequence of run-time length" : describe_items(in, value);
     }
 }
 

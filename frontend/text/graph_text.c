@@ -178,6 +178,16 @@ static Value run_stored(Interpreter *in, const Callable *self, const Arguments *
     return array_value(in, array);
 }
 
+static Value write_from(Interpreter *in, Value buffer, Expr *start, Value value) {
+    Ctx *ctx = in->ctx;
+    start = as_symbolic(in, start, NULL);
+    Expr *room = subtract(ctx, buffer.node->shape[0], value.node->shape[0]);
+    REQUIRE(in, is_within(ctx, start, offset_by(ctx, room, 1)), "%s cannot be written to %s there",
+            describe_value(in, value), describe_value(in, buffer));
+    add_write_from(in->graph, buffer.node, start, value.node);
+    return buffer;
+}
+
 // write(buffer, leading indices, value)
 static Value run_write(Interpreter *in, const Callable *self, const Arguments *arguments) {
     expect_positional(in, self->name, arguments, 3, 3);
@@ -186,6 +196,8 @@ static Value run_write(Interpreter *in, const Callable *self, const Arguments *a
         reject_value(in, "a buffer, outside scalar code", buffer);
     Value value = as_tensor(in, arguments->values.items[2], buffer.type);
     Exprs leading = as_indices(in, arguments->values.items[1]), shape = shape_of(buffer);
+    if (value.type == buffer.type && leading.count == 1 && rank_of(value) == 1 && shape.count == 1)
+        return write_from(in, buffer, leading.items[0], value);
     if (value.type != buffer.type || leading.count + rank_of(value) != shape.count)
         reject(in, "%s cannot be written to %s", describe_value(in, value),
                describe_value(in, buffer));

@@ -237,7 +237,10 @@ static void print_computation(CorePrinter *printer, const Node *node) {
     if (node->home)
         print(text, "%s_ = write(%s, [%s], %s)\n", name,
               (char *)map_get(&printer->names, node->home),
-              prepare_all(printer, node->home_index, node->home->rank - node->rank), name);
+              node->home_start
+                  ? prepare_all(printer, &node->home_start, 1)
+                  : prepare_all(printer, node->home_index, node->home->rank - node->rank),
+              name);
     else if (node->is_pinned) // a loop's next state, held until all of them are known
         print(text, "%s = buffer(%s, %s.shape, %s)\n", name, type_name(node->type), name, name);
 }

@@ -39,7 +39,7 @@ static Node *append(Graph *graph, Node *node) {
 }
 
 static Port *new_port(Ctx *ctx, const char *name, Type type, Node *node) {
-    Port port = {name, type, node->rank - is_complex_type(type), node->shape, node, NULL};
+    Port port = {name, type, node->rank - is_complex_type(type), node->shape, .node = node};
     return COPY_ARRAY(ctx, Port, &port, 1);
 }
 
@@ -345,6 +345,13 @@ void add_write(Graph *graph, Node *buffer, int leading_count, Expr *const *leadi
     add_writer(graph, buffer, append(graph, copy));
 }
 
+void add_write_from(Graph *graph, Node *buffer, Expr *start, Node *value) {
+    add_write(graph, buffer, 0, NULL, value);
+    Node *copy = buffer->writers.items[buffer->writers.count - 1];
+    copy->home_start = start;
+    copy->home_index[0] = add(graph->ctx, start, copy->home_index[0]);
+}
+
 static void collect_targets(Graph *graph, const Block *block, Nodes *targets) {
     FOR_EACH (Stmt, stmt, *block) {
         if (stmt->kind == STMT_CHECK)
@@ -402,7 +409,8 @@ Node *begin_loop(Graph *graph, Expr *trips, Expr *condition) {
     return begin_region(graph, loop);
 }
 
-void add_carry(Graph *graph, int count, Node *const *states, Node *const *values) {
+void add_carry(Graph *graph, int count, Node *const *states, Node *const *values,
+               Expr *const *starts) {
     Node **next = NEW_ARRAY(graph->ctx, Node *, count);
     for (int i = 0; i < count; i++) {
         if (values[i] == states[i])
@@ -411,6 +419,8 @@ void add_carry(Graph *graph, int count, Node *const *states, Node *const *values
         next[i]->is_pinned = true;
     }
     for (int i = 0; i < count; i++)
-        if (next[i])
+        if (next[i] && starts && starts[i])
+            add_write_from(graph, states[i], starts[i], next[i]);
+        else if (next[i])
             add_write(graph, states[i], 0, NULL, next[i]);
 }

@@ -53,6 +53,9 @@ Node *add_buffer(Graph *graph, Type type, int rank, Expr *const *shape);
 // in their region is done, so `value` must not depend on `buffer`; see `add_carry`.
 void add_write(Graph *graph, Node *buffer, int leading_count, Expr *const *leading, Node *value);
 
+// Likewise buffer[start + i] = value[i]. The caller vouches that it fits.
+void add_write_from(Graph *graph, Node *buffer, Expr *start, Node *value);
+
 // Runs `statements`, which store to buffers through OP_LOAD targets. An expression is evaluated
 // where its statement stands, so a value that must outlast a store or an assignment needs a local.
 void add_kernel(Graph *graph, Block statements);
@@ -67,8 +70,9 @@ void begin_else(Graph *graph, Node *branch);
 Node *begin_loop(Graph *graph, Expr *trips, Expr *condition);
 
 // Ends a step: states[n] = values[n], all at once. A state is a buffer, first written before the
-// loop, that holds the final value after it.
-void add_carry(Graph *graph, int count, Node *const *states, Node *const *values);
+// loop, that holds the final value after it. One that has a start is written from there on.
+void add_carry(Graph *graph, int count, Node *const *states, Node *const *values,
+               Expr *const *starts);
 
 // Goes back to the region around an if or loop; `resume_region` enters one of its regions again.
 void end_region(Graph *graph, Node *control);

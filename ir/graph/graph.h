@@ -60,9 +60,10 @@ struct Node {
     Expr *total, *epilogue; // after fusion: the value is `epilogue`, where `total` is the reduction
     Node *home;             // if set, element `axes` is kept in this tensor, at `home_index`
     Expr **home_index;
-    bool has_guests; // it is the home of a tensor that it would otherwise copy
-    Node *alias_of;  // its elements are the bytes of this pinned tensor, so need no computing
-    bool is_pinned;  // must run where it stands, and fill a buffer
+    Expr *home_start; // if set, both have one axis, and it fills its home from here on
+    bool has_guests;  // it is the home of a tensor that it would otherwise copy
+    Node *alias_of;   // its elements are the bytes of this pinned tensor, so need no computing
+    bool is_pinned;   // must run where it stands, and fill a buffer
 
     Nodes writers;       // NODE_BUFFER
     Node *first_reader;  // NODE_BUFFER: the first kernel that reads it without writing it
@@ -93,6 +94,7 @@ typedef struct {
     int rank;
     Expr **shape;
     Node *node;
+    const char *sequence; // of an output: the sequence whose data it is. The next is its table
     const Origin *origin; // of one of the graph's `values`: the node that gives it
 } Port;
 

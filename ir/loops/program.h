@@ -64,6 +64,7 @@ typedef struct {
     int rank;
     Expr **shape;
     Buffer *buffer;
+    const char *sequence; // as in Port
 } Argument;
 
 typedef struct {

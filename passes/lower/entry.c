@@ -49,7 +49,7 @@ static Argument *new_argument(Lowering *lowering, const Port *port, BufferKind k
         list_buffer(lowering, buffer);
     }
     map_put(ctx, &lowering->storage.buffers, port->node, buffer);
-    Argument argument = {port->name, port->type, port->rank, port->shape, buffer};
+    Argument argument = {port->name, port->type, port->rank, port->shape, buffer, port->sequence};
     return COPY_ARRAY(ctx, Argument, &argument, 1);
 }
 
@@ -136,6 +136,8 @@ static void lower_computation(Lowering *lowering, Node *node) {
     KernelPlans plans = plan_computation(&lowering->storage, node, lowering->may_reuse);
     if (plans.count && node->home && node->home->grows) {
         Expr *count = product(ctx, node->shape, node->rank);
+        if (node->home_start)
+            count = add(ctx, node->home_start, count);
         if (node->home->rank > node->rank) // it writes one step of a stack
             count = multiply(ctx, count, offset_by(ctx, node->home_index[0], 1));
         Buffer *buffer = list_buffer(lowering, buffer_of(&lowering->storage, node->home));

@@ -1,4 +1,4 @@
-# Sequences, whose lengths are known at compile time, and optionals, whose presence is.
+# Sequences, and optionals, whose presence is known at compile time.
 version: 1
 dialect: onnx
 opset: 29
@@ -27,10 +27,7 @@ ops:
   - op: SequenceAt
     doc: The tensor at a position, which counts from the back if negative.
     sig: (seq input_sequence, int position) -> tensor
-    body: |
-      Items = elements(input_sequence)
-      i = wrap(position, len(Items))
-      return Items[i] if known(i) else gather(stack(Items), i64(i), 0)
+    body: return sequence_item(input_sequence, wrap(position, len(input_sequence)))
     examples:
       - SequenceAt(sequence([f32[1], f32[2, 3]]), -2) -> f32[1]
 
@@ -38,10 +35,13 @@ ops:
     doc: The sequence with a tensor inserted before a position; by default, at the end.
     sig: (seq input_sequence, T tensor, int? position) -> seq
     body: |
-      Items = elements(input_sequence)
-      i = len(Items) if position == none else position
-      check -len(Items) <= i and i <= len(Items), "position ", i, " is out of range for ", len(Items), " tensors"
-      return sequence([Items[:i], tensor, Items[i:]])
+      count = len(input_sequence)
+      i = count if position == none else position
+      check -count <= i and i <= count, "position ", i, " is out of range for ", count, " tensors"
+      if not input_sequence.is_packed:
+        if count == 0: return sequence([tensor])
+        if known(i): return sequence([input_sequence[:i], tensor, input_sequence[i:]])
+      return insert_item(pack_sequence(input_sequence), tensor, none if position == none else i + count * (i < 0))
     examples:
       - onnx.ConcatFromSequence(SequenceInsert(sequence([f32[1], f32[2]]), f32[9], -1), axis=0) -> f32[1, 9, 2]
 
@@ -49,9 +49,9 @@ ops:
     doc: The sequence without the tensor at a position; by default, the last.
     sig: (seq input_sequence, int position=-1) -> seq
     body: |
-      Items = elements(input_sequence)
-      i = wrap(position, len(Items))
-      return sequence([Items[:i], Items[i+1:]])
+      i = wrap(position, len(input_sequence))
+      if input_sequence.is_packed or not known(i): return erase_item(pack_sequence(input_sequence), i)
+      return sequence([input_sequence[:i], input_sequence[i+1:]])
     examples:
       - onnx.ConcatFromSequence(SequenceErase(sequence([f32[1], f32[2], f32[3]]), 1), axis=0) -> f32[1, 3]
 
@@ -63,7 +63,14 @@ ops:
     body: |
       Inputs, count = [input_sequence, additional_inputs], len(input_sequence)
       for X of Inputs: check kind(X) != "sequence" or len(X) == count, "the sequences differ in length"
-      Results = [body([elements(X)[i] if kind(X) == "sequence" else X for X of Inputs]) for i in count]
+      def step(i): return body([sequence_item(X, i) if kind(X) == "sequence" else X for X of Inputs])
+      if input_sequence.is_packed:
+        Outputs = [sequence([]) for j in output_count]
+        loop i in count carry Outputs:
+          Results = step(i)
+          Outputs = [onnx.SequenceInsert(Outputs[j], Results[j]) for j in len(Outputs)]
+        return Outputs
+      Results = [step(i) for i in count]
       return [sequence(Results[j::max(len(Results) // max(count, 1), 1)]) for j in output_count]
     examples:
       - |
@@ -77,13 +84,23 @@ ops:
       default, and then the parts lose the axis unless `keepdims`, which is how PyTorch writes `unbind`.
     sig: (T input, Index? split; int axis=0, int keepdims=1) -> seq
     body: |
-      n = input.shape[resolve_axis(axis, input.rank)]
-      if split != none and split.rank > 0: return sequence(core.split(input, split, axis))
+      a = resolve_axis(axis, input.rank)
+      n = input.shape[a]
+      if split != none and split.rank > 0:
+        if stays_listed(split.size): return sequence(core.split(input, split, a))
+        return parts_as_sequence(input, i64(reshape(split, [split.size])), a)
       size = 1 if split == none else i64(split[])
       check size > 0, "the size of a part must be positive"
-      check known(n), "a sequence whose length is found at run time is not supported; fix the size of axis ", axis, " with --dim"
-      Parts = [slice(input, axis, i * size, (i + 1) * size) for i in (n + size - 1) // size]
-      return sequence([squeeze(Part, [axis]) for Part of Parts] if not keepdims and size == 1 else Parts)
+      drops_axis = not keepdims and decide(size == 1, "the rank would depend on the size of a part")
+      count = n if drops_axis else min((n - 1) // max(size, 1) + 1, n)
+      if stays_listed(count):
+        Parts = [slice(input, a, i * size, (i + 1) * size) for i in count]
+        return sequence([squeeze(Part, [a]) for Part of Parts] if drops_axis else Parts)
+      if drops_axis or (known(size) and size == 1):
+        Slices = transpose(input, [a, range(a), range(a + 1, input.rank)])
+        return slices_as_sequence(Slices if drops_axis else unsqueeze(Slices, [a + 1]))
+      Sizes[i in count] = min(size, n - i * size)
+      return parts_as_sequence(input, Sizes, a)
     examples:
       - onnx.SequenceAt(SplitToSequence(f32[1, 2, 3], i64(2)), 1) -> f32[3]
       - onnx.SequenceAt(SplitToSequence(f32[1, 2, 3], i64(1), keepdims=0), 1) -> f32(2)
@@ -91,7 +108,9 @@ ops:
   - op: ConcatFromSequence
     doc: Joins the tensors of a sequence along an axis, which is a new one with `new_axis`.
     sig: (seq input_sequence; int axis, int new_axis=0) -> tensor
-    body: return (stack if new_axis else concat)(elements(input_sequence), axis=axis)
+    body: |
+      if input_sequence.is_packed: return join_items(input_sequence, axis, new_axis != 0)
+      return (stack if new_axis else concat)(elements(input_sequence), axis=axis)
     examples:
       - ConcatFromSequence(sequence([f32[1, 2], f32[3, 4]]), axis=1, new_axis=1) -> f32[[1, 3], [2, 4]]
 

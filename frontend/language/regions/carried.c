@@ -1,6 +1,6 @@
 // A loop is first compiled as if its tensors kept their shapes. Where a step shows otherwise, that
 // size becomes a symbol which is carried too, and the loop is compiled again.
-#include "frontend/language/carried.h"
+#include "frontend/language/regions/carried.h"
 
 #include "ir/print/print.h"
 
@@ -67,7 +67,8 @@ Value carried_value(Interpreter *in, Carried *carried) {
         }
         PUSH(in->ctx, shape, axis->now);
     }
-    return changes_shape(carried) ? read_flat(in, carried->buffer, shape) : carried->buffer;
+    carried->now = changes_shape(carried) ? read_flat(in, carried->buffer, shape) : carried->buffer;
+    return carried->now;
 }
 
 static int64_t larger_of(int64_t a, int64_t b) {
@@ -101,11 +102,13 @@ static bool allow_for(Interpreter *in, CarriedAxis *axis, const Expr *first, Exp
     return false;
 }
 
-static void add_handover(Interpreter *in, Handover *handover, Value state, Value next) {
+static void add_handover(Interpreter *in, Handover *handover, Value state, Value next,
+                         Expr *start) {
     if (next.node == state.node)
         return;
     PUSH(in->ctx, handover->states, state.node);
     PUSH(in->ctx, handover->values, next.node);
+    PUSH(in->ctx, handover->starts, start);
 }
 
 static void hand_over_sizes(Interpreter *in, const Carried *carried, Value next,
@@ -120,7 +123,7 @@ static void hand_over_sizes(Interpreter *in, const Carried *carried, Value next,
             REQUIRE(in, less_or_equal(ctx, size, integer(ctx, axis->most)),
                     "the size %s is outside its bounds", describe_expr(ctx, size));
         if (axis->change != AXIS_STEADY)
-            add_handover(in, handover, axis->size, size_as_tensor(in, size));
+            add_handover(in, handover, axis->size, size_as_tensor(in, size), NULL);
     }
 }
 
@@ -146,10 +149,17 @@ bool hand_over(Interpreter *in, Carried *carried, Value next, Expr *trips, Hando
     if (!fits)
         return false;
     if (!changes_shape(carried)) {
-        add_handover(in, handover, carried->buffer, resize_tensor(in, next, shape_of(initial)));
+        add_handover(in, handover, carried->buffer, resize_tensor(in, next, shape_of(initial)),
+                     NULL);
         return true;
     }
     hand_over_sizes(in, carried, next, handover);
-    add_handover(in, handover, carried->buffer, flatten_tensor(in, next));
+    Value now = carried->now;
+    Expr *start = NULL;
+    if (common_head(in, next, now).node == now.node) {
+        start = product(in->ctx, now.node->shape, rank_of(now));
+        next = tail_after(in, next, now);
+    }
+    add_handover(in, handover, carried->buffer, flatten_tensor(in, next), start);
     return true;
 }

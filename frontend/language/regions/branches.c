@@ -90,6 +90,19 @@ static Value merge_tensors(Interpreter *in, const Branches *branches, Value a, V
     return read_flat(in, buffer, shape);
 }
 
+// What both branches have only added to need not pass through a buffer.
+static Value merge_grown(Interpreter *in, const Branches *branches, Value a, Value b) {
+    Value head = common_head(in, a, b), tails[] = {a, b};
+    if (head.kind == VALUE_NONE)
+        return merge_tensors(in, branches, a, b);
+    for (int branch = 0; branch < 2; branch++) {
+        resume_region(in->graph, branches->node, branch);
+        tails[branch] = tail_after(in, tails[branch], head);
+        end_region(in->graph, branches->node);
+    }
+    return append_tensor(in, head, merge_tensors(in, branches, tails[0], tails[1]));
+}
+
 static Value conflict(Interpreter *in, Branches *branches, Value a, Value b) {
     branches->disagree = true;
     return (Value){.kind = VALUE_CONFLICT,
@@ -124,7 +137,18 @@ static Value merge_items(Interpreter *in, Branches *branches, Value a, Value b) 
             return item;
         PUSH(in->ctx, items, item);
     }
-    return gathered(a.kind, items);
+    a.items = items.items;
+    return a;
+}
+
+static Value merge_as_packed(Interpreter *in, Branches *branches, Value a, Value b) {
+    Value pair[] = {a, b};
+    for (int branch = 0; branch < 2; branch++) {
+        resume_region(in->graph, branches->node, branch);
+        pair[branch] = pack_like(in, pair[branch], pair[!branch], branches->node);
+        end_region(in->graph, branches->node);
+    }
+    return merge_items(in, branches, pair[0], pair[1]);
 }
 
 static bool is_number(Value value) {
@@ -138,10 +162,12 @@ static Value merge(Interpreter *in, Branches *branches, Value a, Value b) {
         return a;
     if (is_pair && a.kind == VALUE_TENSOR && has_one_type && branches->node &&
         rank_of(a) == rank_of(b))
-        return merge_tensors(in, branches, a, b);
+        return merge_grown(in, branches, a, b);
+    if (need_packing(a, b) && branches->node)
+        return merge_as_packed(in, branches, a, b);
     if (is_number(a) && is_number(b) && has_one_type)
         return merge_scalars(in, branches, as_scalar(in, a), as_scalar(in, b));
-    if (is_pair && a.count == b.count &&
+    if (is_pair && a.count == b.count && a.is_packed == b.is_packed &&
         (a.kind == VALUE_LIST || a.kind == VALUE_SEQUENCE || a.kind == VALUE_RESULTS))
         return merge_items(in, branches, a, b);
     if (is_pair && (a.kind == VALUE_NONE || (a.kind == VALUE_TYPE && has_one_type) ||

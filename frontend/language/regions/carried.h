@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     Value initial, buffer;
+    Value now; // in the current step
     CarriedAxis *axes;
     const char *bound_name;
     bool never_changes; // so it needs no buffer
@@ -29,6 +30,7 @@ typedef struct {
 // The buffers that a step writes at its end, all at once, and their values.
 typedef struct {
     Nodes states, values;
+    Exprs starts; // as `add_carry` takes them
 } Handover;
 
 Carried *new_carried(Interpreter *in, Value initial);

@@ -1,6 +1,6 @@
 // Loops over tensors that run at run time: a region of the graph, the values that it carries, and
 // those that it stacks.
-#include "frontend/language/carried.h"
+#include "frontend/language/regions/carried.h"
 
 enum { FEW_STEPS = 4096 }; // for which a loop that may end early takes room beforehand
 
@@ -9,21 +9,34 @@ typedef LIST(Carried *) CarriedList;
 typedef struct {
     const Syntax *syntax;
     Expr *trips;
-    Values initial;      // for each carried name: a tensor, a list of them, or none
+    Values initial;      // for each carried name: a tensor, a sequence, none, or a list of those
     CarriedList carried; // each tensor in those, in order
 
     // Of the current try.
     Node *node;
     Expr *room; // how many steps a stacked result can hold; NULL until something is stacked
     bool grows; // so the room is only a bound
+    Map loose;  // a LooseStack for each buffer that has one
     Handover handover;
+    Value *last; // of each carried name, at the end of the step
     bool must_try_again;
 } TensorLoop;
 
+// Steps must agree on the shape of what they stack, but only a step can tell what it is. Their
+// elements are written in a row, and their sizes are stacked beside them.
+typedef struct {
+    Exprs shape;  // within the step
+    Value *sizes; // for each axis: none if it is known outside the loop
+} LooseStack;
+
+static bool has_items(Value value) {
+    return value.kind == VALUE_LIST || value.kind == VALUE_SEQUENCE;
+}
+
 static void note_carried(Interpreter *in, TensorLoop *loop, Value initial) {
-    for (int i = 0; initial.kind == VALUE_LIST && i < initial.count; i++)
+    for (int i = 0; has_items(initial) && i < initial.count; i++)
         note_carried(in, loop, initial.items[i]);
-    if (initial.kind == VALUE_LIST || initial.kind == VALUE_NONE)
+    if (has_items(initial) || initial.kind == VALUE_NONE)
         return;
     Carried *carried = new_carried(in, initial);
     PUSH(in->ctx, loop->carried, carried);
@@ -33,12 +46,29 @@ static void note_carried(Interpreter *in, TensorLoop *loop, Value initial) {
 static Value current_value(Interpreter *in, const TensorLoop *loop, Value initial, int *next) {
     if (initial.kind == VALUE_NONE)
         return initial;
-    if (initial.kind != VALUE_LIST)
+    if (!has_items(initial))
         return carried_value(in, loop->carried.items[(*next)++]);
     Values items = {0};
     for (int i = 0; i < initial.count; i++)
         PUSH(in->ctx, items, current_value(in, loop, initial.items[i], next));
-    return gathered(VALUE_LIST, items);
+    initial.items = items.items;
+    return initial;
+}
+
+// Packs each sequence in `*initial` whose length a step changes. False if there is none.
+static bool pack_changed(Interpreter *in, const TensorLoop *loop, Value *initial, Value last) {
+    if (need_packing(*initial, last) && !initial->is_packed) {
+        *initial = pack_like(in, *initial, last, loop->node);
+        return true;
+    }
+    if (initial->kind != VALUE_LIST || last.kind != VALUE_LIST || last.count != initial->count)
+        return false;
+    Value *items = COPY_ARRAY(in->ctx, Value, initial->items, initial->count);
+    initial->items = items;
+    bool has_packed = false;
+    for (int i = 0; i < last.count; i++)
+        has_packed |= pack_changed(in, loop, &items[i], last.items[i]);
+    return has_packed;
 }
 
 static void bind_carried(Interpreter *in, const TensorLoop *loop) {
@@ -48,7 +78,14 @@ static void bind_carried(Interpreter *in, const TensorLoop *loop) {
 }
 
 static void carry(Interpreter *in, TensorLoop *loop, Value initial, Value value, int *next) {
-    if (initial.kind != VALUE_LIST && initial.kind != VALUE_NONE) {
+    if (need_packing(initial, value) && initial.is_packed) {
+        value = pack_like(in, value, initial, loop->node);
+    } else if (need_packing(initial, value)) {
+        loop->must_try_again = true;
+        *next += initial.count;
+        return;
+    }
+    if (!has_items(initial) && initial.kind != VALUE_NONE) {
         Carried *carried = loop->carried.items[(*next)++];
         loop->must_try_again |= !hand_over(in, carried, value, loop->trips, &loop->handover);
         return;
@@ -96,6 +133,32 @@ static bool changes_within(Interpreter *in, const Node *loop, Expr *size) {
     return mentions(in->ctx, size, loop->symbol);
 }
 
+static bool is_loose(Interpreter *in, const TensorLoop *loop, Expr *size) {
+    return size->needs_data && changes_within(in, loop->node, size);
+}
+
+static Expr *step_in_room(Ctx *ctx, const TensorLoop *loop) {
+    Expr *step = loop->node->symbol;
+    return loop->room == loop->trips ? step : clamp_index(ctx, step, loop->room);
+}
+
+static Value stack(Interpreter *in, TensorLoop *loop, Value value);
+
+static Value stack_loosely(Interpreter *in, TensorLoop *loop, Value value, Exprs whole) {
+    Ctx *ctx = in->ctx;
+    LooseStack *loose = NEW(ctx, LooseStack);
+    *loose = (LooseStack){shape_of(value), NEW_ARRAY(ctx, Value, rank_of(value))};
+    FOR_EACH (Expr, size, loose->shape)
+        if (is_loose(in, loop, size))
+            loose->sizes[size_at] = stack(in, loop, typed(size));
+    Value buffer = new_flat_buffer(in, value.type, most_of(whole.items, whole.count));
+    Value row = flatten_tensor(in, value);
+    add_write_from(in->graph, buffer.node,
+                   multiply(ctx, step_in_room(ctx, loop), row.node->shape[0]), row.node);
+    map_put(ctx, &loop->loose, buffer.node, loose);
+    return buffer;
+}
+
 // Writes a yielded value at this step of a new buffer.
 static Value stack(Interpreter *in, TensorLoop *loop, Value value) {
     Ctx *ctx = in->ctx;
@@ -110,24 +173,49 @@ static Value stack(Interpreter *in, TensorLoop *loop, Value value) {
     value = as_tensor(in, value, TYPE_NONE);
     Exprs shape = {0};
     PUSH(ctx, shape, loop->room);
-    for (int axis = 0; axis < value.node->rank; axis++) {
-        Expr *size = value.node->shape[axis];
-        if (size->needs_data && changes_within(in, loop->node, size))
-            fail_unknown(in, "a value that a loop stacks may change its shape from step to step",
-                         size);
-        PUSH(ctx, shape, size);
-    }
+    for (int axis = 0; axis < value.node->rank; axis++)
+        PUSH(ctx, shape, value.node->shape[axis]);
+    for (int axis = 1; axis < shape.count; axis++)
+        if (is_loose(in, loop, shape.items[axis]))
+            return stack_loosely(in, loop, value, shape);
     if (!loop->grows)
         check_shape(in, shape);
     Node *buffer = add_buffer(in->graph, value.node->type, shape.count, shape.items);
     buffer->grows = loop->grows;
-    Expr *step = loop->node->symbol;
-    step = loop->room == loop->trips ? step : clamp_index(ctx, step, loop->room);
+    Expr *step = step_in_room(ctx, loop);
     add_write(in->graph, buffer, 1, &step, value.node);
     return tensor_value(value.type, buffer);
 }
 
-static Value cut_to_steps(Interpreter *in, Value stacked, Expr *steps) {
+static Value cut_to_steps(Interpreter *in, const TensorLoop *loop, Value stacked, Expr *steps);
+
+// With no step, such a size is 0.
+static Value read_loose(Interpreter *in, const TensorLoop *loop, Value buffer, Expr *steps) {
+    Ctx *ctx = in->ctx;
+    const LooseStack *loose = map_get(&loop->loose, buffer.node);
+    Exprs shape = {0};
+    PUSH(ctx, shape, steps);
+    for (int axis = 0; axis < loose->shape.count; axis++) {
+        Expr *size = loose->shape.items[axis];
+        if (loose->sizes[axis].kind != VALUE_NONE) {
+            Value sizes = cut_to_steps(in, loop, loose->sizes[axis], steps);
+            Expr *first =
+                as_index(in, element_or(in, sizes, integer_value(in, 0), integer_value(in, 0)));
+            size = name_size(in->graph, in->value_name, first, (Range){0, size->range.hi});
+            map_put(ctx, &in->invented, size, size);
+            Expr *each =
+                as_index(in, element_at(in, sizes, (Expr *[]){new_index(ctx, "i", steps)}));
+            add_requirement(in->graph, binary(ctx, OP_EQ, each, size),
+                            "a value that a loop stacks changes its shape from step to step");
+        }
+        PUSH(ctx, shape, size);
+    }
+    return read_flat(in, buffer, shape);
+}
+
+static Value cut_to_steps(Interpreter *in, const TensorLoop *loop, Value stacked, Expr *steps) {
+    if (stacked.kind == VALUE_TENSOR && map_get(&loop->loose, stacked.node))
+        return read_loose(in, loop, stacked, steps);
     if (stacked.kind == VALUE_TENSOR) {
         Exprs shape = shape_of(stacked);
         shape.items = COPY_ARRAY(in->ctx, Expr *, shape.items, shape.count);
@@ -136,11 +224,11 @@ static Value cut_to_steps(Interpreter *in, Value stacked, Expr *steps) {
     }
     Values items = {0};
     for (int i = 0; i < stacked.count; i++)
-        PUSH(in->ctx, items, cut_to_steps(in, stacked.items[i], steps));
+        PUSH(in->ctx, items, cut_to_steps(in, loop, stacked.items[i], steps));
     return gathered(stacked.kind, items);
 }
 
-// Runs the body in the current scope, and returns the buffers of what it yields.
+// Runs the body in the current scope, and returns what it yields.
 static Value run_step(Interpreter *in, TensorLoop *loop) {
     Syntaxes body = loop->syntax->body;
     const Syntax *last = body.items[body.count - 1];
@@ -149,9 +237,10 @@ static Value run_step(Interpreter *in, TensorLoop *loop) {
     Value yielded = gathered(VALUE_LIST, (Values){0});
     if (last->kind == SYNTAX_YIELD)
         yielded = results_of_all(in, &last->items, 1);
-    for (int i = 0, next = 0; i < loop->initial.count; i++)
-        carry(in, loop, loop->initial.items[i], value_of(in, loop->syntax->items.items[i]), &next);
-    return loop->must_try_again ? yielded : stack(in, loop, yielded);
+    loop->last = NEW_ARRAY(in->ctx, Value, loop->initial.count);
+    FOR_EACH (Syntax, name, loop->syntax->items)
+        loop->last[name_at] = value_of(in, name);
+    return yielded;
 }
 
 static Expr *read_trips(Interpreter *in, const Syntax *binder) {
@@ -184,6 +273,10 @@ static Value try_loop(Interpreter *in, TensorLoop *loop, Expr *starts) {
     Expr *step = loop->node->symbol, *held = goes_on_at(in, loop, step);
     bind_name(in, scope, syntax->left->text, untyped(step));
     Value stacked = run_step(in, loop);
+    for (int i = 0, next = 0; i < loop->initial.count; i++)
+        carry(in, loop, loop->initial.items[i], loop->last[i], &next);
+    if (!loop->must_try_again)
+        stacked = stack(in, loop, stacked);
     Expr *goes_on = goes_on_at(in, loop, offset_by(ctx, step, 1));
     bool takes_all = is_true(starts) && (is_true(goes_on) || goes_on == held);
     if (!takes_all)
@@ -192,15 +285,16 @@ static Value try_loop(Interpreter *in, TensorLoop *loop, Expr *starts) {
     if (counts_steps)
         hand_over(in, count, untyped(offset_by(ctx, step, 1)), loop->trips, &loop->handover);
     const Handover *handover = &loop->handover;
-    add_carry(in->graph, handover->states.count, handover->states.items, handover->values.items);
+    add_carry(in->graph, handover->states.count, handover->states.items, handover->values.items,
+              handover->starts.items);
     in->scope = scope->outer;
     end_region(in->graph, loop->node);
     if (!counts_steps)
-        return stacked;
+        return loop->loose.count ? cut_to_steps(in, loop, stacked, loop->room) : stacked;
     Range range = {0, loop->room->range.hi};
     Expr *steps = new_dimension(in, as_index(in, count->buffer), in->value_name, range);
     map_put(ctx, &in->invented, steps, steps);
-    return cut_to_steps(in, stacked, steps);
+    return cut_to_steps(in, loop, stacked, steps);
 }
 
 static void remove_node(Nodes *region, const Node *node) {
@@ -211,22 +305,60 @@ static void remove_node(Nodes *region, const Node *node) {
     region->count = kept;
 }
 
+static bool has_empty_sequence(Value value) {
+    for (int i = 0; value.kind == VALUE_LIST && i < value.count; i++)
+        if (has_empty_sequence(value.items[i]))
+            return true;
+    return value.kind == VALUE_SEQUENCE && !value.count;
+}
+
+// An empty sequence has no type or rank yet, so only the first step, which knows that it is empty,
+// can be compiled. That shows what it will hold.
+static void try_first_step(Interpreter *in, TensorLoop *loop, Expr *starts) {
+    loop->node = begin_loop(in->graph, loop->trips, starts);
+    Scope *scope = enter_scope(in);
+    bind_name(in, scope, loop->syntax->left->text, integer_value(in, 0));
+    run_step(in, loop);
+    in->scope = scope->outer;
+    end_region(in->graph, loop->node);
+    loop->must_try_again = true;
+}
+
+static void note_all_carried(Interpreter *in, TensorLoop *loop) {
+    loop->carried = (CarriedList){0};
+    for (int i = 0; i < loop->initial.count; i++)
+        note_carried(in, loop, loop->initial.items[i]);
+}
+
+static void prepare_next_try(Interpreter *in, TensorLoop *loop) {
+    remove_node(in->graph->region, loop->node);
+    bool has_packed = false;
+    for (int i = 0; i < loop->initial.count; i++)
+        has_packed |= pack_changed(in, loop, &loop->initial.items[i], loop->last[i]);
+    if (has_packed)
+        note_all_carried(in, loop);
+    *loop = (TensorLoop){loop->syntax, loop->trips, loop->initial, loop->carried, .node = NULL};
+}
+
 void run_loop(Interpreter *in, const Syntax *syntax) {
     if (in_scalar_code(in))
         reject(in, "'loop' cannot stand in scalar code");
     TensorLoop loop = {.syntax = syntax, .trips = read_trips(in, syntax->left)};
     Expr *starts = goes_on_at(in, &loop, integer(in->ctx, 0));
-    FOR_EACH (Syntax, name, syntax->items) {
+    FOR_EACH (Syntax, name, syntax->items)
         PUSH(in->ctx, loop.initial, value_of(in, name));
-        note_carried(in, &loop, loop.initial.items[name_at]);
-    }
+    note_all_carried(in, &loop);
     int names = in->taken_names.count, suggestions = in->suggested.count;
-    Value stacked = try_loop(in, &loop, starts);
+    Value stacked = none_value();
+    if (has_empty_sequence(gathered(VALUE_LIST, loop.initial)))
+        try_first_step(in, &loop, starts);
+    else
+        stacked = try_loop(in, &loop, starts);
     while (loop.must_try_again) {
-        remove_node(in->graph->region, loop.node);
         forget_names_since(in, names);
         in->suggested.count = suggestions;
-        loop = (TensorLoop){syntax, loop.trips, loop.initial, loop.carried, .node = NULL};
+        prepare_next_try(in, &loop);
+        names = in->taken_names.count, suggestions = in->suggested.count;
         stacked = try_loop(in, &loop, starts);
     }
     bind_carried(in, &loop);
