@@ -38,6 +38,7 @@ typedef struct {
     // open, and an input's data is taken as a constant only where nothing else will do.
     bool is_general;
 
+    int64_t least_suggested; // set by expansion: the lower bound for a dimension that has none
     Names pinned; // set by expansion: the open dimensions and the inputs that had to be constants
 } ExpandOptions;
 

@@ -113,7 +113,9 @@ static Expr *suggested_size(Sizer *sizer, const InputTensor *input, int axis) {
     if (find_dim(sizer, name))
         return find_dim(sizer, name);
     UsualSize usual = usual_size(input, axis);
-    DimSetting suggestion = {name, {1, usual.ample}};
+    int64_t least = in->options->least_suggested, highest_least = usual.ample / 16;
+    least = least < highest_least ? least : highest_least;
+    DimSetting suggestion = {name, {least > 1 ? least : 1, usual.ample}};
     if (is_pinned(in->options, name))
         suggestion.range = (Range){usual.likely, usual.likely};
     PUSH(in->ctx, in->suggested, COPY_ARRAY(in->ctx, DimSetting, &suggestion, 1));

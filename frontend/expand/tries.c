@@ -3,7 +3,10 @@
 #include "frontend/expand/expansion.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+
+enum { LARGE_TENSOR = 1 << 30, MOST_LEAST_BITS = 12 };
 
 static void run_expansion(Ctx *ctx, void *in) {
     (void)ctx;
@@ -63,6 +66,41 @@ static const char *describe_missing_bounds(Interpreter *in) {
                          flags.chars);
 }
 
+static double largest_tensor(const Interpreter *in) {
+    double largest = 0;
+    FOR_EACH (Port, value, in->graph->values)
+        largest = fmax(largest, count_at_bounds(value->shape, value->rank));
+    return largest;
+}
+
+// NULL if the model does not expand so.
+static Interpreter *expand_from(const Interpreter *like, int least_bits) {
+    Interpreter *in = new_interpreter(like->ctx, like->schemas, like->model, like->options);
+    in->options->least_suggested = INT64_C(1) << least_bits;
+    bool is_done = protect(in->ctx, run_expansion, in);
+    in->options->least_suggested = 0;
+    fail_if_interrupted(in->ctx);
+    return is_done && in->suggested.count ? in : NULL;
+}
+
+// Where an input may be so small that an axis is empty, a Reshape may mean something else, and the
+// bounds after it are far too wide. So the suggestion starts at the least size that avoids this.
+static Interpreter *with_useful_lower_bounds(Interpreter *in) {
+    Interpreter *best = largest_tensor(in) > LARGE_TENSOR ? expand_from(in, MOST_LEAST_BITS) : NULL;
+    double enough = best ? 2 * largest_tensor(best) : INFINITY;
+    if (largest_tensor(in) <= enough)
+        return in;
+    for (int too_few = 0, bits = MOST_LEAST_BITS; bits - too_few > 1;) {
+        int middle = (too_few + bits) / 2;
+        Interpreter *tried = expand_from(in, middle);
+        if (tried && largest_tensor(tried) <= enough)
+            best = tried, bits = middle;
+        else
+            too_few = middle;
+    }
+    return best;
+}
+
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {
     for (;;) {
         int pinned = options->pinned.count;
@@ -76,7 +114,7 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
         if (is_done && !in->suggested.count)
             return in->graph;
         if (is_done)
-            fail(ctx, "%s: %s", model->path, describe_missing_bounds(in));
+            fail(ctx, "%s: %s", model->path, describe_missing_bounds(with_useful_lower_bounds(in)));
         if (in->suggested.count && ctx->failure == FAILURE_ORDINARY)
             fail(ctx, "%s\nAlso, %s", format_string(ctx, "%s", ctx->message),
                  describe_missing_bounds(in));

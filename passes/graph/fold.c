@@ -29,7 +29,7 @@ static Graph *isolate(Graph *graph, Node *tensor) {
     if (tensor->kind == NODE_COMPUTE)
         PUSH(ctx, *steps, tensor);
     FOR_EACH (Node, result, results) {
-        Port port = {result->name, result->type, result->rank, result->shape, result, NULL};
+        Port port = {result->name, result->type, result->rank, result->shape, .node = result};
         PUSH(ctx, part->outputs, COPY_ARRAY(ctx, Port, &port, 1));
         FOR_EACH (Node, writer, result->writers) {
             if (has_node(steps, writer))

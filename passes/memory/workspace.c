@@ -90,7 +90,9 @@ int64_t aligned_size(int64_t bytes) {
 
 static void check_size(Ctx *ctx, const Buffer *buffer) {
     if (buffer->count > MAX_TENSOR_BYTES / type_size(buffer->type))
-        fail(ctx, "%s may take more than %lld bytes; if its size is open, bound it with --dim",
+        fail(ctx,
+             "%s may take more than %lld bytes; if its size is open, bound it with --dim, from "
+             "below too",
              buffer->name ? quote_string(ctx, buffer->name) : "a tensor",
              (long long)MAX_TENSOR_BYTES);
 }

@@ -48,15 +48,20 @@ ops:
     examples:
       - unpack_sequence(pack_sequence(sequence([f32[1], f32[2, 3]]))) -> f32[1], f32[2, 3]
 
+  - op: may_be_ragged
+    doc: Whether the tensors of a packed sequence may differ in the size of an axis.
+    internal: true
+    sig: (seq S, int axis) -> bool
+    body: return not known(S.most[axis] - S.least[axis]) or S.most[axis] != S.least[axis]
+    examples:
+      - i64[1 if may_be_ragged(pack_sequence(sequence([f32[1], f32[2, 3]])), 0) else 0] -> i64[1]
+
   - op: item_shape
     doc: The shape of the tensor at a position of a packed sequence.
     internal: true
     sig: (seq S, int position) -> ints
     body: |
-      def size(a):
-        spread = S.most[a] - S.least[a]
-        if known(spread) and spread == 0: return S.most[a]
-        return dim(S.table.at([position, a + 1]), 0, S.most[a])
+      def size(a): return dim(S.table.at([position, a + 1]), 0, S.most[a]) if may_be_ragged(S, a) else S.most[a]
       return [size(a) for a in len(S.most)]
     examples:
       - i64[item_shape(pack_sequence(sequence([f32[1], f32[2, 3]])), 1)] -> i64[2]
@@ -109,14 +114,13 @@ ops:
       check count > 0, "there is nothing to join"
       a = resolve_axis(axis, rank + new_axis)
       shape = item_shape(S, 0)
-      def is_ragged(b): return not known(S.most[b] - S.least[b]) or S.most[b] != S.least[b]
       for b in rank:
-        if is_ragged(b) and (new_axis or b != a):
+        if may_be_ragged(S, b) and (new_axis or b != a):
           Agrees[k in count] = S.table[k, b + 1] == shape[b]
           check Agrees, "cannot join tensors that differ in the size of axis ", b
       outer, inner = shape[:a], shape[a if new_axis else a + 1:]
       def element(k, size, p, j, s): return S.data.at([S.table.at([k, 0]) + ravel([p, j, s], [outer, size, inner])])
-      if new_axis or not is_ragged(a):
+      if new_axis or not may_be_ragged(S, a):
         size = 1 if new_axis else shape[a]
         Y[p in outer, k in count, j in size, s in inner] = element(k, size, p, j, s)
         return reshape(Y, [outer, count * size, inner])

@@ -22,7 +22,9 @@ WIDE_CONV = (
     " dilations=[{gap}, 4], pads=[{gap}, 4, {gap}, 4])"
 )
 
-# For each op that asks `known` or `decide`: the values of n to try, and formulas of x, which is f32[n, 3].
+JOINED = "onnx.ConcatFromSequence(onnx.{}, axis=0)"
+
+# For each op that asks `known` or `decide`: the values of n to try, and formulas of x, an f32[n, 3].
 CASES = {
     "caffe2.sum_to": (SMALL, ["caffe2.sum_to(x, [1, 3])"]),
     "core.argsort": ([1, 255, 256, 300], ["argsort(round(x), 0)", "argsort(sqrt(x), 0, true)"]),
@@ -47,6 +49,7 @@ CASES = {
     ),
     "core.is_single": (SMALL, ["squeeze(unsqueeze(x, [1]))", "mil.squeeze(x, [0, 1])"]),
     "core.matmul": (SMALL, ["matmul(reshape(x, [n, 1, 3]), expand(f32(2), [n + (n == 1), 3, 1]))"]),
+    "core.may_be_ragged": (SMALL, [JOINED.format("SplitToSequence(x, i64(2))")]),
     "core.may_drift": (
         [1, 256, 257],
         ['onnx.ScatterElements(x, expand(i64(0), [n, 3]), x, reduction="add")'],
@@ -68,10 +71,13 @@ CASES = {
             "pow(i64[2097151], f32(n))",
         ],
     ),
+    "core.sequence_item": (SMALL, ["onnx.SequenceAt(sequence([x, -x]), n % 2)"]),
+    "core.stays_listed": ([1, 256, 257], [JOINED.format("SplitToSequence(x)")]),
     "core.top_k": ([1, 256, 300], ["onnx.TopK(sqrt(x), 1, axis=0)", "onnx.TopK(x, n, axis=0)"]),
     "onnx.Loop": (SMALL, ["onnx.Loop(n, none, x, body=twice)"]),
     "onnx.Resize": (SMALL, [*RESIZES, "onnx.Resize@10(x, [3.0 / n, n / 3.0])"]),
-    "onnx.SequenceAt": (SMALL, ["onnx.SequenceAt(sequence([x, -x]), n % 2)"]),
+    "onnx.SequenceErase": (SMALL, [JOINED.format("SequenceErase(sequence([x, -x]), n % 2)")]),
+    "onnx.SequenceInsert": (SMALL, [JOINED.format("SequenceInsert(sequence([x]), -x, n % 2)")]),
     "onnx.SplitToSequence": (SMALL, ["onnx.SequenceAt(onnx.SplitToSequence(x, axis=1), 1)"]),
     "onnx.per_line": (SMALL, ['x * onnx.per_line(reduce_sum(x, [1]), "scale", [n, 3], true)']),
     "onnx.spread": (SMALL, ['x * onnx.spread(reduce_sum(x, [1]), "scale", [n, 3], 0)']),
