@@ -229,13 +229,21 @@ static Value run_dim(Interpreter *in, BuiltinCall call) {
     return untyped(minimum(ctx, symbol, most)); // so that the bound can be proved
 }
 
-static Value run_decide(Interpreter *in, BuiltinCall call) {
+static const char *join_message(Interpreter *in, const Value *parts, int count) {
     Text message = {.ctx = in->ctx};
-    for (int i = 1; i < call.count; i++) {
-        Value part = call.values[i];
-        print(&message, "%s", part.kind == VALUE_STRING ? part.string : describe_value(in, part));
-    }
-    return bool_value(in, decide(in, truth_of(in, call.values[0]), text_string(&message)));
+    for (int i = 0; i < count; i++)
+        print(&message, "%s",
+              parts[i].kind == VALUE_STRING ? parts[i].string : describe_value(in, parts[i]));
+    return text_string(&message);
+}
+
+static Value run_decide(Interpreter *in, BuiltinCall call) {
+    const char *message = join_message(in, call.values + 1, call.count - 1);
+    return bool_value(in, decide(in, truth_of(in, call.values[0]), message));
+}
+
+static Value run_refuse(Interpreter *in, BuiltinCall call) {
+    fail(in->ctx, "%s", join_message(in, call.values, call.count));
 }
 
 static Value run_sequence(Interpreter *in, BuiltinCall call) {
@@ -315,6 +323,7 @@ static const Builtin builtins[] = {
     {"elements", 1, 1, run_elements, false, 0},
     {"kind", 1, 1, run_kind, false, 0},
     {"decide", 2, INT_MAX, run_decide, false, 0},
+    {"refuse", 1, INT_MAX, run_refuse, false, 0},
     {"known", 1, 1, run_known, false, 0},
 };
 

@@ -12,6 +12,14 @@ ops:
     examples:
       - i64[1 if stays_listed(257) else 0] -> i64[0]
 
+  - op: as_number
+    doc: The one element of a tensor, which is a constant if the inputs that decide it may be bound.
+    internal: true
+    sig: (int n) -> int
+    body: return n
+    examples:
+      - i64[as_number(i64[7])] -> i64[7]
+
   - op: pack_sequence
     doc: The same sequence, packed.
     internal: true
@@ -35,7 +43,8 @@ ops:
     internal: true
     sig: (T X, int rank) -> T
     body: |
-      check X.rank == rank, "a sequence whose length or order is found at run time cannot hold both rank ", rank, " and rank ", X.rank
+      if X.rank != rank:
+        refuse("a sequence whose length or order is found at run time cannot hold both rank ", rank, " and rank ", X.rank)
       return X
     examples:
       - check_item_rank(f32[1], 2) -> error "both rank 2 and rank 1"

@@ -41,6 +41,7 @@ ops:
 
       unroll = has("none")
       if has("sequence") and not unroll:
+        Going = expand(as_number(i64(Going)) != 0, [])
         # Its tensors stay apart if the steps are few. Nothing reads this trial, so it is pruned.
         may_be_few = trips == none or (known(trips) and (stays_listed(trips) or trips >= 2147483647))
         steps, Trial = 0, [Going, state]

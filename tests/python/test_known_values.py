@@ -24,7 +24,7 @@ WIDE_CONV = (
 
 JOINED = "onnx.ConcatFromSequence(onnx.{}, axis=0)"
 
-# For each op that asks `known` or `decide`: the values of n to try, and formulas of x, an f32[n, 3].
+# For each op that asks `known` or `decide`: the values of n to try, and formulas of x: f32[n, 3].
 CASES = {
     "caffe2.sum_to": (SMALL, ["caffe2.sum_to(x, [1, 3])"]),
     "core.argsort": ([1, 255, 256, 300], ["argsort(round(x), 0)", "argsort(sqrt(x), 0, true)"]),

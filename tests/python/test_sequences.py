@@ -25,7 +25,8 @@ def over_rows(step, start="start = SequenceEmpty()", after="", x="float[n,4] x")
         shape = Shape(x)
         count = Gather(shape, zero)
         {start}
-        all = Loop(count, yes, start) <body = b (int64 i, bool c, seq(float[]) list) => (more, next) {{
+        all = Loop(count, yes, start) <
+            body = b (int64 i, bool c, seq(float[]) list) => (more, next) {{
             more = Identity(c)
             row = Gather(x, i)
             {step} }}>
@@ -83,7 +84,7 @@ case(
         "is_later = Greater(i, zero)"
         + when(
             "is_later",
-            "old = SequenceAt(list, last)  new = Add(old, row)  changed = SequenceInsert(list, new)",
+            "old = SequenceAt(list, last)  v = Add(old, row)  changed = SequenceInsert(list, v)",
             "kept = SequenceInsert(list, row)",
         )
     ),
@@ -110,10 +111,12 @@ case(
     over_rows(IS_POSITIVE + when("is_positive", "changed = SequenceErase(list)"), SPLIT),
     ROWS,
 )
+case("two_ranks", over_rows(APPEND, "start = SequenceConstruct(x)"), ROWS[:2])
 case("start_afresh", over_rows("next = SequenceConstruct(row, row)", SPLIT), ROWS)
 case(
     "nested_loops",
-    over_rows("""next = Loop(i, yes, list) <body = inner (int64 j, bool d, seq(float[]) so_far) => (on, longer) {
+    over_rows("""next = Loop(i, yes, list) <
+        body = inner (int64 j, bool d, seq(float[]) so_far) => (on, longer) {
         on = Identity(d)  other = Gather(x, j)  sum = Add(row, other)
         longer = SequenceInsert(so_far, sum) }>"""),
     ROWS,
