@@ -44,6 +44,7 @@ Job *begin_job(Ctx *ctx, const Source *source) {
         PUSH(ctx, job->options.dims, COPY_ARRAY(ctx, DimSetting, dim, 1));
     FOR_EACH (InputSetting, input, settings->expand.inputs)
         PUSH(ctx, job->options.inputs, COPY_ARRAY(ctx, InputSetting, input, 1));
+    job->options.exact = settings->exact;
     job->options.outputs = settings->expand.outputs;
     job->options.allows_unused_dims = settings->expand.allows_unused_dims;
     return job;

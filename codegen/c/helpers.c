@@ -10,6 +10,7 @@
 //   }
 #include "codegen/c/helpers.h"
 #include "codegen/c/templates.h"
+#include "ir/target/architecture.h"
 
 #include <assert.h>
 #include <string.h>
@@ -136,6 +137,8 @@ static const char *text_for_name(Helpers *helpers, const Instance *instance, con
         return is_signed_type(result) ? integer_limit(ctx, result, "MIN") : "0";
     if (strcmp(name, "result_max") == 0)
         return integer_limit(ctx, result, "MAX");
+    if (strcmp(name, "constraint") == 0)
+        return helpers->target->architecture->vector_constraint;
     if (strcmp(name, "float_suffix") == 0)
         return type == TYPE_F32 ? "f" : "";
     if (instance->dot && strcmp(name, "part_bits") == 0)

@@ -98,6 +98,11 @@ static void print_assignment(CFunction *f, Stmt *stmt) {
     if (stmt->value == target) // which compilers warn of
         return;
     const char *value = c_expression(f, stmt->value), *name = variable_name(f, target);
+    if (stmt->is_in_order)
+        value = format_string(
+            f->ctx, "%s(%s)",
+            use_helper(&f->file->helpers, "in_order", (ValueType){target->type, target->lanes}),
+            value);
     if (!declares(f, stmt)) {
         print(f->out, "%s = %s;\n", name, value);
         return;

@@ -22,7 +22,8 @@
 //   $lanes            4            $lane_numbers    0, 1, 2, 3
 //
 // `each_lane` has its number as $lane, a helper for libm has its $function, and a dot product has
-// $a_part, $b_part and $part_bits, such as uint8_t, int8_t and 8.
+// $a_part, $b_part and $part_bits, such as uint8_t, int8_t and 8. $constraint names a vector
+// register to inline assembly.
 #include "codegen/c/templates.h"
 
 #include <assert.h>
@@ -170,6 +171,11 @@ static const Template templates[] = {
     {"splat", ANY_NUMBER, "$type", "$element a", .each_lane = "a"},
     {"iota", ANY_NUMBER, "$type", "void", .each_lane = "$lane"},
     {"lanes", ANY_NUMBER, "$result", "$type a, int first", .each_lane = "a[first + $lane]"},
+    {"in_order", ANY_NUMBER, UNARY,
+     .vector = "#if defined(INTRINSICS)\n"
+               "__asm__ volatile(\"\" : \"+$constraint\"(a));\n"
+               "#endif\n"
+               "return a;"},
 
     // Reads. Those with a count form no pointer to a lane that they leave out.
     {"load", ANY_NUMBER, "$type", "const $element *p",

@@ -2,6 +2,7 @@
 // LLVM turns into registers.
 #include "codegen/executable.h"
 #include "codegen/llvm/writer.h"
+#include "ir/target/architecture.h"
 
 #include <inttypes.h>
 
@@ -65,6 +66,15 @@ static void write_assignment(LlvmWriter *w, const Expr *variable, const char *va
     if (!map_get(&w->slots, variable))
         map_put(w->ctx, &w->slots, variable, (void *)new_slot(w, type, ""));
     write_store(w, type, value, map_get(&w->slots, variable));
+}
+
+static const char *assigned_value(LlvmWriter *w, const Stmt *stmt) {
+    Operand value = llvm_value(w, stmt->value);
+    if (!stmt->is_in_order)
+        return value.name;
+    return llvm_emit(w, "call %s asm sideeffect \"\", \"=%s,0\"(%s)",
+                     llvm_type(w, value.type, value.lanes),
+                     w->program->target->architecture->vector_constraint, llvm_typed(w, value));
 }
 
 // The test is at the bottom, where code generation wants it.
@@ -200,10 +210,11 @@ static void write_statement(LlvmWriter *w, const Stmt *stmt) {
     w->computed = (Map){0};
     switch (stmt->kind) {
     case STMT_ASSIGN:
-        if (stmt->target->var->kind == VAR_LOCAL && !stmt->target->var->is_mutable)
+        if (stmt->target->var->kind == VAR_LOCAL && !stmt->target->var->is_mutable &&
+            !stmt->is_in_order)
             llvm_let(w, stmt->target, stmt->value);
         else
-            write_assignment(w, stmt->target, llvm_value(w, stmt->value).name);
+            write_assignment(w, stmt->target, assigned_value(w, stmt));
         break;
     case STMT_STORE:
         llvm_store(w, stmt->target, llvm_value(w, stmt->value));

@@ -29,6 +29,7 @@ typedef struct {
     LIST(InputSetting *) inputs;
     Names outputs;              // if any, the values at which to cut the graph
     bool allows_unused_dims;    // where one list of dimensions serves many models
+    bool exact;                 // --exact, which a body sees as `must_be_exact`
     bool has_seed_of_each_kind; // as in Graph
 
     // For the library; see ir/graph/assumptions.h.

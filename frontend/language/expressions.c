@@ -13,6 +13,8 @@ Value value_of_name(Interpreter *in, const char *name) {
         return integer_value(in, in->output_count);
     if (strcmp(name, "node_number") == 0)
         return integer_value(in, in->node_number);
+    if (strcmp(name, "must_be_exact") == 0)
+        return bool_value(in, in->options->exact);
     if (strcmp(name, "random_seed") == 0)
         return typed(random_seed(in->graph, SEED_FRESH));
     if (strcmp(name, "repeatable_seed") == 0)

@@ -225,10 +225,14 @@ Value reshape_tensor(Interpreter *in, Value tensor, Exprs shape) {
         return resize_tensor(in, adopt_type(in, integer_value(in, 0), tensor.type), shape);
     int64_t sizes[MAX_RANK];
     bool is_plain = tensor.node->kind == NODE_CONST && !tensor.node->owns_data;
+    bool is_same = shape.count == rank_of(tensor);
     for (int axis = 0; axis < shape.count; axis++) {
         is_plain &= is_constant(shape.items[axis]);
+        is_same = is_same && shape.items[axis] == tensor.node->shape[axis];
         sizes[axis] = shape.items[axis]->value.i;
     }
+    if (is_plain && is_same) // a second node would be stored a second time
+        return tensor;
     if (is_plain) // a constant needs no view
         return array_value(in, &(Array){tensor.type, shape.count, sizes, tensor.node->data});
     return define_tensor(in, shape, reshaped_element, &(Reshaping){tensor, shape});

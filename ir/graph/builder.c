@@ -99,7 +99,7 @@ void make_constant(Node *node, const void *data) {
                    .data = data,
                    .range = node->range};
     int64_t count = most_elements(node);
-    if (!is_signed_type(node->type) || count == 0 || count > MOST_SCANNED)
+    if (!data || !is_signed_type(node->type) || count == 0 || count > MOST_SCANNED)
         return;
     node->range = (Range){INT64_MAX, INT64_MIN};
     for (int64_t i = 0; i < count; i++) {

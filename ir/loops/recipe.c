@@ -7,6 +7,8 @@
 static Recipe *new_recipe(Ctx *ctx, Recipe recipe) {
     if (recipe.source && recipe.count > MAX_FOLDED_BYTES / type_size(recipe.type))
         fail(ctx, "a constant would take more than %lld bytes", (long long)MAX_FOLDED_BYTES);
+    if (recipe.source)
+        recipe.source->is_source = true;
     return COPY_ARRAY(ctx, Recipe, &recipe, 1);
 }
 
@@ -35,6 +37,16 @@ Recipe *transform_windows(Ctx *ctx, Recipe *source, const WindowTransform *trans
                                     .transform = COPY_ARRAY(ctx, WindowTransform, transform, 1)});
 }
 
+Recipe *join_fields(Ctx *ctx, Recipe *source, const FieldJoining *joining) {
+    return new_recipe(ctx, (Recipe){TYPE_I32, joining->lines * joining->words, .source = source,
+                                    .joining = COPY_ARRAY(ctx, FieldJoining, joining, 1)});
+}
+
+Recipe *take_upper_halves(Ctx *ctx, Recipe *source) {
+    return new_recipe(ctx,
+                      (Recipe){TYPE_U16, source->count, .source = source, .is_upper_halves = true});
+}
+
 size_t recipe_bytes(const Recipe *recipe) {
     return (size_t)recipe->count * (size_t)type_size(recipe->type);
 }
@@ -48,6 +60,14 @@ static void digest_gathering(Digest *key, const Gathering *gathering) {
     }
 }
 
+static void digest_joining(Digest *key, const FieldJoining *joining) {
+    int64_t sizes[] = {joining->bits, joining->flipped};
+    digest_bytes(key, sizes, sizeof sizes);
+    digest_bytes(key, joining->line_places, (size_t)joining->lines * sizeof(int64_t));
+    digest_bytes(key, joining->field_places,
+                 (size_t)(joining->words * 32 / joining->bits) * sizeof(int64_t));
+}
+
 Digest recipe_key(Recipe *recipe) {
     if (recipe->has_key)
         return recipe->key;
@@ -57,7 +77,9 @@ Digest recipe_key(Recipe *recipe) {
         digest_gathering(&key, recipe->gathering);
     else if (recipe->transform)
         digest_bytes(&key, recipe->transform, sizeof *recipe->transform);
-    else
+    else if (recipe->joining)
+        digest_joining(&key, recipe->joining);
+    else if (!recipe->is_upper_halves)
         digest_bytes(&key, recipe->data, recipe_bytes(recipe));
     recipe->has_key = true;
     return recipe->key = key;
@@ -140,6 +162,27 @@ static void run_transform(const WindowTransform *transform, const float *source,
     }
 }
 
+static void run_joining(const FieldJoining *joining, const uint8_t *source, uint32_t *result) {
+    const int bits = (int)joining->bits;
+    const uint32_t mask = (1U << bits) - 1;
+    for (int64_t line = 0; line < joining->lines; line++) {
+        const int64_t *next = joining->field_places, first = joining->line_places[line];
+        for (int64_t word = 0; word < joining->words; word++) {
+            uint32_t fields = 0;
+            for (int shift = 0; shift < 32; shift += bits) {
+                uint64_t place = (uint64_t)(first + *next++);
+                fields |= (source[place / 8] >> place % 8 & mask) << shift;
+            }
+            *result++ = fields ^ (uint32_t)joining->flipped;
+        }
+    }
+}
+
+static void copy_upper_halves(const uint32_t *source, int64_t count, uint16_t *result) {
+    for (int64_t i = 0; i < count; i++)
+        result[i] = (uint16_t)(source[i] >> 16);
+}
+
 void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination) {
     if (!recipe->count)
         return;
@@ -156,6 +199,10 @@ void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination) {
     if (recipe->gathering) {
         Gatherer gatherer = {recipe->gathering, type_size(recipe->type), .next = destination};
         gather_level(&gatherer, 0, source, recipe->gathering->first);
+    } else if (recipe->joining) {
+        run_joining(recipe->joining, source, destination);
+    } else if (recipe->is_upper_halves) {
+        copy_upper_halves(source, recipe->count, destination);
     } else {
         run_transform(recipe->transform, source, destination);
     }

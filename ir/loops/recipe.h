@@ -30,16 +30,28 @@ typedef struct {
     double matrices[2][MOST_CELLS][TAPS];
 } WindowTransform;
 
+// result[line, word] is an i32 whose fields, lowest first, are copied from a source of bytes. A
+// place is counted in bits, and is that of the line plus that of the field within any line.
+typedef struct {
+    int64_t bits; // of a field
+    int64_t lines, words;
+    int64_t flipped; // the bits of each word that are inverted
+    const int64_t *line_places, *field_places;
+} FieldJoining;
+
 typedef struct Recipe {
     Type type;
     int64_t count;
-    // One of these three is set.
+    // One of these is set.
     const void *data;
     const Gathering *gathering;
     const WindowTransform *transform;
+    const FieldJoining *joining;
+    bool is_upper_halves; // of each f32 of the source, as a u16
 
-    struct Recipe *source; // of a gathering or a transform
+    struct Recipe *source; // of all but `data`
     bool owns_data;        // it is from allocate_data, so may go when nothing needs it any more
+    bool is_source;        // of another recipe, which needs its data after its node is gone
     bool has_key;
     Digest key;
 } Recipe;
@@ -47,6 +59,8 @@ typedef struct Recipe {
 Recipe *recipe_of(Ctx *ctx, Node *constant);
 Recipe *gather_from(Ctx *ctx, Recipe *source, const Gathering *gathering);
 Recipe *transform_windows(Ctx *ctx, Recipe *source, const WindowTransform *transform);
+Recipe *join_fields(Ctx *ctx, Recipe *source, const FieldJoining *joining);
+Recipe *take_upper_halves(Ctx *ctx, Recipe *source);
 
 size_t recipe_bytes(const Recipe *recipe);
 

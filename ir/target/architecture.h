@@ -25,6 +25,9 @@ struct Architecture {
     void (*read_host)(uint32_t words[MOST_HOST_WORDS]);
 
     const char *llvm_triple; // for code that this host cannot run
+    // How inline assembly asks for a vector register. If set, an empty piece of it keeps compilers
+    // from reordering a chain of sums, which makes them run out of registers.
+    const char *vector_constraint;
 
     // For generated C. The conditions are the preprocessor's.
     struct {

@@ -321,6 +321,7 @@ const Architecture x86_architecture = {
     .read_host = read_host,
 #endif
     .llvm_triple = "x86_64-unknown-linux-gnu",
+    .vector_constraint = "v",
     .c.condition = "defined(__x86_64__)",
     .c.include = "#if defined(__clang__)\n#include <immintrin.h>\n#endif",
     .c.gcc_prefix = "",

@@ -1,6 +1,8 @@
 // Questions about the formula of a computation.
 #include "passes/analysis/formulas.h"
 
+enum { SHORTEST_CHAIN = 4 };
+
 Expr *expand_load(Ctx *ctx, const Expr *read) {
     return substitute(ctx, read->node->body, read->node->axes, read->operands, read->count);
 }
@@ -30,9 +32,31 @@ int count_operations(Ctx *ctx, Expr *expr) {
     return operations_in(ctx, expr).count;
 }
 
+// The last link of a block sum's chain, or NULL.
+static const Expr *find_chain(Reduction reduction, const Expr *term) {
+    if (reduction != REDUCE_SUM || term->op != OP_MUL)
+        return NULL;
+    const Expr *last = term->operands[0];
+    if (last->op == OP_CAST)
+        last = last->operands[0];
+    if (last->op == OP_DOT && last->operands[0]->op == OP_DOT) // it adds up a chain's halves
+        last = last->operands[0];
+    const Expr *link = last;
+    for (int n = 0; n < SHORTEST_CHAIN; n++, link = link->operands[2])
+        if (link->op != OP_DOT && link->op != OP_FMA)
+            return NULL;
+    return last;
+}
+
+bool is_block_sum(Reduction reduction, const Expr *term) {
+    return find_chain(reduction, term) != NULL;
+}
+
 Factors find_factors(Reduction reduction, const Expr *term) {
     if (reduction != REDUCE_SUM || (term->op != OP_MUL && term->op != OP_DOT))
         return (Factors){.count = 0};
+    if (is_block_sum(reduction, term))
+        term = find_chain(reduction, term);
     Expr *a = term->operands[0], *b = term->operands[1];
     bool both_load = a->uses & b->uses & USES_MEMORY;
     return (Factors){{a, b}, a != b && both_load ? 2 : 0};

@@ -24,6 +24,10 @@ typedef struct {
 } Factors;
 
 Factors find_factors(Reduction reduction, const Expr *term);
+
+// A block sum is a contraction whose term is a chain of several multiply-adds or dot products,
+// times a scale. Its factors are those of one link: first the weights, and then the data.
+bool is_block_sum(Reduction reduction, const Expr *term);
 bool is_contraction(const Node *node);
 bool is_weights(Ctx *ctx, Expr *factor); // it loads constants alone
 

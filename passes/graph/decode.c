@@ -3,6 +3,7 @@
 // beforehand, since it reads each element many times. Any other reader widens bytes for itself.
 // Dequantised activations stay bytes too.
 #include "ir/graph/builder.h"
+#include "ir/loops/recipe.h"
 #include "passes/graph/passes.h"
 
 enum { LARGE = 1024, DEEPEST = 8, CHEAP_OPERATIONS = 4, FEW_ROWS = 8 };
@@ -36,9 +37,12 @@ static Expr *as_narrow_weights(Ctx *ctx, Expr *read) {
     Exprs loads = {0};
     collect(ctx, opened, OP_LOAD, &loads);
     int bytes = 0;
-    FOR_EACH (Expr, source, loads)
+    FOR_EACH (Expr, source, loads) {
+        if (source->node->recipe && source->node->recipe->joining) // many codes to a word
+            return opened;
         if (is_bulk(&opening, source) && !source->node->varies)
             bytes += type_size(source->type);
+    }
     return bytes && bytes < type_size(read->type) ? opened : NULL;
 }
 
@@ -119,7 +123,8 @@ static void place_decoding(Graph *graph, Node *node, void *target) {
         return;
     if (!is_contraction(node))
         rewrite_node(ctx, node, read_bytes_instead, node);
-    if (!is_contraction(node) || !is_float_type(node->type)) {
+    if (!is_contraction(node) || !is_float_type(node->type) ||
+        is_block_sum(node->reduction, node->body)) {
         rewrite_node(ctx, node, widen_in_place, NULL);
         return;
     }

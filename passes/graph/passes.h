@@ -8,9 +8,11 @@
 void prune_dead_nodes(Graph *graph, const PassOptions *options);
 void inline_views(Graph *graph, const PassOptions *options);
 void use_integers(Graph *graph, const PassOptions *options);
+void sum_in_blocks(Graph *graph, const PassOptions *options);
 void place_decodings(Graph *graph, const PassOptions *options);
 void fold_constants(Graph *graph, const PassOptions *options);
 void use_winograd(Graph *graph, const PassOptions *options);
+void shorten_constants(Graph *graph, const PassOptions *options);
 void fuse_nodes(Graph *graph, const PassOptions *options);
 void choose_layouts(Graph *graph, const PassOptions *options);
 void place_nodes(Graph *graph, const PassOptions *options);

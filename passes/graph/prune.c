@@ -1,4 +1,5 @@
 // Drops the nodes that no output and no check depends on.
+#include "ir/loops/recipe.h"
 #include "passes/graph/passes.h"
 
 typedef struct {
@@ -34,7 +35,7 @@ static void sweep(Graph *graph, Nodes *region, void *state) {
     FOR_EACH (Node, node, *region) {
         if (liveness->is_live[node->id])
             region->items[kept++] = node;
-        else if (node->owns_data)
+        else if (node->owns_data && !(node->recipe && node->recipe->is_source))
             release_data(graph->ctx, (void *)node->data);
     }
     region->count = kept;

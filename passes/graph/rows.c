@@ -131,10 +131,11 @@ static void open_group(Grouper *grouper, Node *node) {
     PUSH(grouper->ctx, grouper->members, node);
 }
 
+// A block sum reads small operands, and with few rows the threads must share its columns.
 static bool may_be_member(const Node *node) {
     bool fills_buffer = node->home && node->home->kind == NODE_BUFFER;
     return node->kind == NODE_COMPUTE && !node->has_guests && !node->alias_of && !fills_buffer &&
-           most_elements(node);
+           !is_block_sum(node->reduction, node->body) && most_elements(node);
 }
 
 static void group_region(Graph *graph, Nodes *region, void *state) {

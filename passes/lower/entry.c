@@ -6,6 +6,7 @@
 #include "passes/memory/reserve.h"
 #include "passes/memory/workspace.h"
 #include "passes/pipeline.h"
+#include "passes/schedule/packed_tables.h"
 
 // Two nests that pack the same weights alike share the copy.
 static Buffer *first_with_recipe(Lowering *lowering, Buffer *packed) {
@@ -217,6 +218,7 @@ Program *lower_graph(Graph *graph, const PassOptions *options) {
     declare_arguments(lowering, graph);
     program->guards = graph->guards;
     set_derived_sizes(lowering, graph);
+    find_packed_tables(&lowering->storage, graph);
     lower_region(lowering, &graph->nodes, &program->entry);
     program->entry = reserve_before_use(ctx, &program->entry);
     program->entry = name_shared_values(ctx, &program->entry);

@@ -9,6 +9,7 @@
 //
 // The two reads of `b` are one expression, so sharing them takes no further work.
 #include "passes/lower/tiles.h"
+#include "ir/target/architecture.h"
 #include "passes/analysis/widen.h"
 
 // A variable for each row and vector.
@@ -93,7 +94,49 @@ static void emit_row_step(const Cursor *cursor, const Totals *totals, int row, E
     }
 }
 
+typedef struct {
+    const Cursor *cursor;
+    Cell *cells;
+    int count;
+    Block *block;
+} ChainStep;
+
+// Computes a link of a chain in every cell, and returns a variable that stands for the results.
+static Expr *emit_link(Ctx *ctx, Expr *expr, void *state) {
+    const ChainStep *step = state;
+    if (expr->op != OP_DOT && expr->op != OP_FMA)
+        return expr;
+    const Target *target = step->cursor->lowering->storage.target;
+    Expr *stand_in = new_variable(ctx, "link", expr->type, 1);
+    for (Cell *cell = step->cells; cell < step->cells + step->count; cell++) {
+        Expr *value = in_cell(step->cursor, cell, expr), *local = new_local(ctx, "sum", value);
+        add_statement(ctx, step->block, STMT_ASSIGN, local, value)->is_in_order =
+            step->count > 2 && target && target->architecture->vector_constraint &&
+            value->lanes * type_size(value->type) == target->vector_bytes;
+        bind_vector(ctx, &cell->strand, stand_in, local);
+    }
+    return stand_in;
+}
+
+// The cells of a block sum advance together, so that each weight needs a register only briefly.
+static void emit_chain_step(const Cursor *cursor, const Totals *totals, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    int count = totals->rows * totals->vectors;
+    ChainStep step = {cursor, NEW_ARRAY(ctx, Cell, count), count, block};
+    for (int i = 0; i < count; i++)
+        step.cells[i] = cell_at(cursor, integer(ctx, i / totals->vectors), i % totals->vectors);
+    Expr *term = rewrite(ctx, cursor->schedule->nest->term, USES_MEMORY, emit_link, &step);
+    for (int i = 0; i < count; i++)
+        add_statement(ctx, block, STMT_ASSIGN, totals->items[i],
+                      accumulate(cursor, &step.cells[i], totals->items[i], term));
+}
+
 static void emit_step(const Cursor *cursor, const Totals *totals, Block *block) {
+    const Nest *nest = cursor->schedule->nest;
+    if (is_block_sum(nest->reduction, nest->term) && !cursor->schedule->tile.folds) {
+        emit_chain_step(cursor, totals, block);
+        return;
+    }
     for (int row = 0; row < totals->rows; row++)
         emit_row_step(cursor, totals, row, cursor->schedule->nest->term, block);
 }

@@ -14,6 +14,9 @@ Exprs order_levels(const Site *site, const Nest *nest, const Tile *tile);
 // tile.c
 Tile choose_tile(const Site *site, const Nest *nest);
 
+// block_tile.c: sets all but the lanes of `tile`, if `nest` is a block sum.
+bool choose_block_tile(const Site *site, const Nest *nest, Tile *tile);
+
 // interpreted.c
 Tile choose_interpreted_tile(const Nest *nest);
 

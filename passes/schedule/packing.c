@@ -211,7 +211,9 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
         return read;
     const Tile *tile = &schedule->tile;
     Exprs own = indices_of(ctx, read);
-    bool is_large = !stays_in_cache(site, (double)most_rounds(&own), read->type);
+    // A block sum's planes are several streams already, at any number of rows.
+    bool has_planes = is_block_sum(packer->nest->reduction, packer->nest->term);
+    bool is_large = !has_planes && !stays_in_cache(site, (double)most_rounds(&own), read->type);
     bool is_read_once =
         time == PACK_WHEN_COMPILED && is_large && meets_one_tile(site, packer->nest, tile, read);
     int vectors = is_read_once ? vectors_of_stream(tile) : tile->vectors;
@@ -228,9 +230,11 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     }
     Expr *packed = read_packed(ctx, pack_weights(ctx, &panels, read), &panels);
     schedule->packs_weights = true;
-    if (panels.lane)
+    if (panels.lane && !has_planes)
         schedule->panel_vectors = vectors;
-    if (panels.lane && is_large && vectors == tile->vectors)
+    bool is_largest = // the weights, and not their scales
+        !schedule->streamed || packed->buffer->count > schedule->streamed->buffer->count;
+    if (panels.lane && is_large && is_largest && vectors == tile->vectors)
         schedule->streamed = packed;
     return packed;
 }

@@ -1,5 +1,6 @@
 #include "passes/schedule/storage.h"
 #include "ir/loops/recipe.h"
+#include "passes/schedule/packed_tables.h"
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name) {
     Buffer buffer = {.kind = kind, .type = type, .count = count, .name = name};
@@ -92,7 +93,7 @@ static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
     Buffer *buffer = buffer_of(storage, place->node);
     Expr *offset =
         is_scratch(place->node) ? offset_in_scratch(storage, place) : offset_in_tensor(ctx, place);
-    return read_lanes(ctx, buffer, offset, 1, count, 1);
+    return read_table(storage, buffer, offset, count);
 }
 
 Expr *flatten(Storage *storage, Expr *expr) {

@@ -11,8 +11,9 @@ typedef struct {
     Ctx *ctx;
     const Target *target; // NULL for the evaluator
     int threads;
-    Expr *part;  // which of the threads' parts a kernel is running
-    Map buffers; // of each node
+    Expr *part;        // which of the threads' parts a kernel is running
+    Map buffers;       // of each node
+    Map packed_tables; // by the recipe of a constant; see packed_tables.h
 } Storage;
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name);

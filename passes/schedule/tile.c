@@ -171,6 +171,12 @@ Tile choose_tile(const Site *site, const Nest *nest) {
                          .may_fold = nest->inner.count && site->target->vector_bytes,
                          .best = {.lanes = 1, .vectors = 1, .rows = 1},
                          .least_cycles = INFINITY};
+    Tile for_blocks;
+    if (choose_block_tile(site, nest, &for_blocks)) {
+        search.lane = for_blocks.lane;
+        for_blocks.lanes = count_lanes(&search, false);
+        return for_blocks;
+    }
     narrow_for_wide_weights(&search);
     for (int i = search.lanes.count - 1; i >= 0; i--)
         try_lane(&search, search.lanes.items[i], false);

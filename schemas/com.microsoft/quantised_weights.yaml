@@ -70,11 +70,30 @@ ops:
     examples:
       - unpack(u8[0x21, 0x0f], 4, 3) -> u4[1, 2, 15]
 
+  - op: round_to_bytes
+    internal: true
+    doc: X with each block of its last axis rounded to a whole number of 127ths of its largest size.
+    sig: (f32 X; int block_size) -> f32
+    body: |
+      rows, K = X.shape[:-1], X.shape[-1]
+      blocks = (K + block_size - 1) // block_size
+      # As integers, sizes keep their order and NaN is the largest. The least keeps 127 / size finite.
+      def size_bits(x): return bitcast(x, i32) & 0x7fffffff
+      Bits[r in rows, b in blocks] = max(i in block_size: size_bits(X.at([r, b * block_size + i], outside=0)))
+      Largest[r in rows, b in blocks] = bitcast(max(Bits[r, b], size_bits(f32(1e-35))), f32)
+      Inverse, Step = 127 / Largest, Largest / 127
+      # Adding 1.5 * 2^23 rounds to a whole number, and leaves that in the low bits.
+      Codes[r in rows, k in K] = i8(bitcast(X[r, k] * Inverse[r, k // block_size] + 12582912, i32))
+      Y[r in rows, k in K] = f32(Codes[r, k]) * Step[r, k // block_size]
+      return Y
+    examples:
+      - round_to_bytes(f32[254, -3.2, 0, 0, 0.5], 2) -> f32[254, -4, 0, 0, 0.5]
+
   - op: MatMulNBits
     doc: >
       A times the transpose of an [N, K] matrix of packed numbers, plus a bias. Each block of a row has a scale and
-      a zero point, which is packed too, or a float, or by default the middle of the range. A stays a float at every
-      `accuracy_level`.
+      a zero point, which is packed too, or a float, or by default the middle of the range. At `accuracy_level` 4, unless
+      `--exact` is given, each block of A is first rounded to 8 bits, as in ONNX Runtime.
     sig: >-
       (T A, u8 B, T scales, tensor? zero_points, i32? g_idx, T? bias; int K, int N, int block_size, int bits=4,
       int accuracy_level=0, int weight_prepacked=0) -> T
@@ -92,7 +111,11 @@ ops:
       def spread(V, name): return onnx.spread(transpose(V), name, [K, N], 0, block_size)
       Exact = Real if Zeros.type.is_float else i32
       Centred = Exact(transpose(`com.microsoft`.unpack(rows(B), bits, K))) - Exact(spread(Zeros, "zero_points"))
-      Y = matmul(Real(A), Real(Centred) * Real(spread(rows(scales), "scales")))
+      check A.rank > 0, "A has rank 0"
+      Data = Real(A)
+      if accuracy_level == 4 and not must_be_exact and Real == f32 and Exact == i32:
+        Data = `com.microsoft`.round_to_bytes(Data, block_size)
+      Y = matmul(Data, Real(Centred) * Real(spread(rows(scales), "scales")))
       return Y if bias == none else Y + Real(bias)
     examples:
       - MatMulNBits(f32[[1, 10, 100]], u8[[[0xa9], [0x07]]], f32[1, 2], K=3, N=1, block_size=2) -> f32[[-179]]

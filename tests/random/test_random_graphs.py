@@ -20,7 +20,19 @@ from tolerances import agree, tolerance_of, with_nan_for_huge
 import fusec
 from bench.folders import run_unoptimised
 
-PASSES = ["views", "integers", "decode", "fold", "winograd", "fuse", "layout", "place", "rows"]
+PASSES = [
+    "views",
+    "integers",
+    "blocks",
+    "decode",
+    "fold",
+    "winograd",
+    "shorten",
+    "fuse",
+    "layout",
+    "place",
+    "rows",
+]
 GUARDED_EVERY = 20  # of this many seeds, one also runs as generated C
 
 
