@@ -1,10 +1,10 @@
 """Real models with no options: in a session at every shape, and as generated C."""
 
+import json
 import random
 import re
 import shlex
 import subprocess
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,8 +14,6 @@ from bench.zoo.catalogue import ZOO
 from fusec import InferenceSession, load
 
 pytestmark = [pytest.mark.full, pytest.mark.parametrize("name", ZOO)]
-
-FROM_THE_DATA = "0..4096"  # what a user might write for a size that no input shows
 
 
 def test_every_shape_in_any_order_on_one_session(name):
@@ -36,18 +34,16 @@ def open_sizes(ports, inputs):
     }
 
 
-def pasted_bounds(error, seen):
-    """Read the flags on the error's last line, and fill in each bound that is left blank."""
-    line = error.strip().splitlines()[-1]
-    assert "--dim " in line, error
-    words = shlex.split(line[line.index("--dim ") :])
-    flags = [value for word, value in pairwise(words) if word == "--dim"]
-    bounds = {}
-    for dim, _, bound in (flag.rpartition("=") for flag in flags):
-        sizes = [each[dim] for each in seen if dim in each]
-        filled = f"{min(sizes)}..{max(sizes)}" if sizes else FROM_THE_DATA
-        bounds[dim] = bound if re.fullmatch(r"\d+(\.\.\d+)?", bound) else filled
-    return bounds
+def at_the_second_attempt(command):
+    """Give the flags on the last line of the first attempt's error, and the output that follows."""
+    attempt = subprocess.run(command, capture_output=True, text=True, check=False)
+    if not attempt.returncode:
+        return [], attempt.stdout
+    flags = shlex.split(attempt.stderr.splitlines()[-1])
+    assert set(flags[::2]) == {"--dim"}, attempt.stderr
+    return flags, subprocess.run(
+        command + flags, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def run_program(program, data, sizes):
@@ -64,12 +60,25 @@ def test_c_at_the_second_attempt(name, fusec, tmp_path):
     ports, data_sets = load(model.file()).inputs, model.data_sets()
     seen = [open_sizes(ports, data.inputs) for data in data_sets]
     command = [fusec, "compile", model.file(), "-o", tmp_path / "model", "--main"]
-    first = subprocess.run(command, capture_output=True, text=True, check=False)
-    bounds = pasted_bounds(first.stderr, seen) if first.returncode else {}
-    if bounds:
-        subprocess.run(command + [f"--dim={dim}={b}" for dim, b in bounds.items()], check=True)
+    flags, _ = at_the_second_attempt(command)
+    bounds = dict(flag.rsplit("=", 1) for flag in flags[1::2])
     build_c("cc", tmp_path / "program", "-Wall", "-Wextra", "-Werror")
     fixed = {dim for dim, bound in bounds.items() if len(set(bound.split(".."))) == 1}
     for data, sizes in zip(data_sets, seen, strict=True):
         varying = [(dim, size) for dim, size in sizes.items() if dim not in fixed]
         assert not model.faults(run_program(tmp_path / "program", data, varying), data.outputs)
+
+
+def test_a_call_takes_at_most_twice_the_workspace_of_a_build_for_its_shapes(name, fusec):
+    model = ZOO[name]
+    for number, data in enumerate(model.data_sets()):
+        shapes = [
+            f"--shape={n}={'x'.join(map(str, x.shape))}" for n, x in data.inputs.items() if x.ndim
+        ]
+        _, summary = at_the_second_attempt([fusec, "dump", model.file(), *shapes])
+        exact = int(re.search(r"^workspace +(\d+)", summary, re.M)[1])
+        folder = model.file().with_name(f"test_data_set_{number}")
+        files = [folder / f"input_{i}.pb" for i in range(len(data.inputs))]
+        command = [fusec, "bench", model.file(), "--seconds=0", "--json", "-i", *files]
+        report = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+        assert json.loads(report)["workspace_bytes"] <= 2 * exact

@@ -239,6 +239,25 @@ Test(library, sizes_an_output_with_no_bound_by_running) {
     REFUSED(fusec_run(model, &input, 1, ROOM(y), 1), FUSEC_BAD_CALL, "needs 56 bytes");
 }
 
+Test(library, gives_each_tensor_of_a_sequence_of_run_time_length) {
+    load_graph("(f32[n] x) -> (parts, y):\n  parts = onnx.SplitToSequence(x, i64(2))\n  y = -x");
+    float x[] = {1, 2, 3, 4, 5}, first[2], second[1], y[3];
+    OK(fusec_call(model, &VECTOR("x", FUSEC_F32, x, 5), 1, NULL, 0));
+    cr_assert_eq(fusec_output_count(model), 4);
+    const fusec_port *last = fusec_output(model, 2);
+    cr_assert_str_eq(last->name, "parts_2");
+    cr_assert(last->rank == 1 && last->shape[0] == 1 && *(const float *)last->data == 5);
+
+    fusec_tensor shorter = VECTOR("x", FUSEC_F32, x, 3);
+    fusec_buffer rooms[] = {*ROOM(first), *ROOM(second), *ROOM(y)};
+    OK(fusec_compile(model, &shorter, 1));
+    cr_assert_eq(fusec_output_count(model), 3);
+    REFUSED(fusec_run(model, &shorter, 1, rooms, 2), FUSEC_BAD_CALL, "has 3 outputs");
+    OK(fusec_run(model, &shorter, 1, rooms, 3));
+    cr_assert(first[0] == 1 && first[1] == 2 && second[0] == 3 && y[2] == -3);
+    cr_assert_eq(compilations(), 1);
+}
+
 Test(library, takes_its_own_output_as_the_next_input) {
     load_graph("(f32[n] x) -> (y):\n  y = concat(onnx.Slice(x, [-1], [-1000], [0], [-1]) + 1, x)");
     float first[] = {1};
