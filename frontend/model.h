@@ -6,7 +6,8 @@
 #include "ir/base/collections.h"
 #include "ir/expr/types.h"
 
-// Dense and row-major, aligned for its type, with type_size(type) bytes an element.
+// Dense and row-major, with type_size(type) bytes an element. It is aligned for its type, unless
+// it is a large constant that lies in the model's file.
 typedef struct {
     Type type;
     int rank;

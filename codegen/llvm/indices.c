@@ -162,3 +162,18 @@ void llvm_define(LlvmWriter *w, const Expr *variable, const char *name) {
 void llvm_let(LlvmWriter *w, const Expr *local, const Expr *value) {
     define_in(w, local, place_value(w, value));
 }
+
+// Just before the current loop, from where `volatile` keeps LLVM from moving it.
+const char *llvm_reload(LlvmWriter *w, const Buffer *spilled, const char *type) {
+    const PlacedValue *known = if_in_scope(map_get(&w->lasting, spilled));
+    if (known)
+        return known->name;
+    PlacedValue *value = NEW(w->ctx, PlacedValue);
+    value->scope = w->scope == w->scope->floor ? w->scope : w->scope->outer;
+    LlvmScope *here = move_to(w, value->scope);
+    value->name = llvm_emit(w, "load volatile %s*, %s** %s", type, type,
+                            (const char *)map_get(&w->slots, spilled));
+    move_to(w, here);
+    map_put(w->ctx, &w->lasting, spilled, value);
+    return value->name;
+}

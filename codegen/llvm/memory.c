@@ -33,6 +33,8 @@ static const char *find_bytes(LlvmWriter *w, const Buffer *buffer) {
 }
 
 static const char *start_of(LlvmWriter *w, const Buffer *buffer) {
+    if (map_get(&w->slots, buffer))
+        return llvm_reload(w, buffer, element_type(w, buffer));
     const char *start = map_get(&w->operands, buffer);
     return start ? start
                  : llvm_emit(w, "bitcast i8* %s to %s*", find_bytes(w, buffer),

@@ -267,6 +267,15 @@ static void end_function(LlvmWriter *w, const Block *body, bool gives_status) {
     print_bytes(&w->module, w->body.chars, w->body.length);
 }
 
+// To keep every parameter alive through every loop would take LLVM the square of their number.
+enum { MOST_BUFFERS_IN_REGISTERS = 16 };
+
+static void spill_parameter(LlvmWriter *w, const Buffer *buffer, const char *name) {
+    const char *type = pointer_type(w, buffer), *slot = new_slot(w, type, "");
+    print(&w->body, "  store volatile %s %s, %s* %s\n", type, name, type, slot);
+    map_put(w->ctx, &w->slots, buffer, (void *)slot);
+}
+
 static void write_parameters(LlvmWriter *w, const Function *function) {
     int buffers = function->buffers.count;
     for (int n = 0; n < parameter_count(function); n++) {
@@ -277,7 +286,9 @@ static void write_parameters(LlvmWriter *w, const Function *function) {
                   closure_field(w, function, n));
         else
             print(&w->module, "%s%s %s", n ? ", " : "", type, name);
-        if (n < buffers)
+        if (n < buffers && buffers > MOST_BUFFERS_IN_REGISTERS)
+            spill_parameter(w, function->buffers.items[n], name);
+        else if (n < buffers)
             set_operand(w, function->buffers.items[n], name);
         else
             llvm_define(w, function->scalars.items[n - buffers], name);

@@ -27,7 +27,7 @@ typedef struct {
     Text allocas, body; // the body is that of the scope
     int serial;         // makes names unique
     Map operands; // of each buffer that is in a register, and each variable that never changes
-    Map slots;    // the address of each variable that does
+    Map slots;    // the address of each variable that does, and of a parameter that is spilled
     Map computed; // the expressions of the current statement
     Map homes;    // the scope of each variable that never changes
     Map lasting;  // the expressions that later statements of their scope may use again
@@ -64,6 +64,7 @@ void llvm_open_scope(LlvmWriter *w, bool is_loop);
 void llvm_close_scope(LlvmWriter *w);
 void llvm_define(LlvmWriter *w, const Expr *variable, const char *name);
 void llvm_let(LlvmWriter *w, const Expr *local, const Expr *value);
+const char *llvm_reload(LlvmWriter *w, const Buffer *spilled, const char *type);
 
 // Expressions and memory.
 Operand llvm_value(LlvmWriter *w, const Expr *expr);

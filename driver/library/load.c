@@ -35,7 +35,9 @@ static void read_source(Ctx *ctx, fusec_model *model, void *argument) {
     ctx->given_files = &source->given_files;
     const char *path = format_string(ctx, "%s", loading->path ? loading->path : "<model>");
     Bytes bytes = loading->path ? open_model_file(ctx, path) : loading->bytes;
-    Model *read = read_model(ctx, path, bytes, &source->settings.reading);
+    ReadOptions options = source->settings.reading;
+    options.do_bytes_last = loading->path != NULL;
+    Model *read = read_model(ctx, path, bytes, &options);
     finish_snapshots(ctx); // the last step that can fail
     ctx->interrupt = (Interrupt){0};
     source->model = read;

@@ -377,10 +377,14 @@ static void read_defaulted_inputs(Ctx *ctx, const Onnx__Model *from, Model *mode
 
 Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *options) {
     enter_place(ctx, path);
-    const Onnx__Model *from = unpack(ctx, &onnx__model__descriptor, bytes);
+    const Onnx__Model *from =
+        options->do_bytes_last ? unpack_around(ctx, &onnx__model__descriptor, bytes, "raw") : NULL;
+    Bytes file = from ? bytes : (Bytes){0};
+    if (!from)
+        from = unpack(ctx, &onnx__model__descriptor, bytes);
     if (!from->graph)
         fail(ctx, "not an ONNX model: it has no graph");
-    OnnxReader reader = {.ctx = ctx, .tensors = {.ctx = ctx, .path = path}};
+    OnnxReader reader = {.ctx = ctx, .tensors = {.ctx = ctx, .path = path, .file = file}};
     reader.model_imports = read_imports(ctx, from->imports, from->n_imports);
     FOR_EACH (const char, name, options->supplied)
         map_put_name(ctx, &reader.supplied, name, &reader);

@@ -2,6 +2,7 @@
 #include "frontend/readers/onnx_tensor.h"
 
 #include "frontend/readers/fields.h"
+#include "frontend/readers/protobuf.h"
 #include "ir/base/limits.h"
 #include "ir/base/snapshots.h"
 #include "ir/base/text.h"
@@ -106,22 +107,33 @@ static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *
     return data;
 }
 
+static Bytes raw_bytes(const TensorSource *source, const Onnx__Tensor *tensor) {
+    FieldPlace place;
+    if (tensor->raw.len || !source->file.data || tensor->raw_place.len != sizeof place)
+        return field_bytes(tensor->raw);
+    memcpy(&place, tensor->raw_place.data, sizeof place);
+    return part_of_file(source->ctx, source->file, source->path, place.offset, place.size);
+}
+
 Array *decode_tensor(TensorSource *source, const Onnx__Tensor *tensor) {
     Ctx *ctx = source->ctx;
     Type type = require_onnx_type(ctx, tensor->element_type);
     Array *array = new_array(ctx, type, (int64_t)tensor->n_dims, tensor->dims);
     size_t bits = packed_bits(type);
-    if (bits == 6 && !tensor->is_external && !tensor->raw.len)
+    Bytes raw = tensor->is_external ? (Bytes){0} : raw_bytes(source, tensor);
+    if (bits == 6 && !tensor->is_external && !raw.size)
         bits = 8; // the typed field does not pack these
     size_t size = packed_bytes(array, bits);
     Bytes bytes = tensor->is_external ? external_bytes(source, tensor, size)
-                  : tensor->raw.len   ? field_bytes(tensor->raw)
+                  : raw.size          ? raw
                                       : typed_bytes(ctx, tensor, type);
     if (bytes.size != size)
         fail(ctx, "it has %zu bytes of data, but %" PRId64 " elements of %s take %zu", bytes.size,
              array_count(array), type_name(type), size);
     if (bits < 8)
         array->data = unpack_elements(ctx, array, bytes.data, bits);
+    else if (raw.size && type != TYPE_BOOL)
+        array->data = raw.data;
     else
         set_array_data(ctx, array, bytes);
     return array;
@@ -132,7 +144,7 @@ static int64_t sparse_position(Ctx *ctx, const Array *dense, const Array *indice
     int width = indices->rank == 1 ? 1 : dense->rank;
     int64_t position = 0;
     for (int axis = 0; axis < width; axis++) {
-        int64_t index = ((const int64_t *)indices->data)[entry * width + axis];
+        int64_t index = LOOSE_ELEMENT(int64_t, indices->data, entry * width + axis);
         int64_t extent = indices->rank == 1 ? array_count(dense) : dense->shape[axis];
         if (index < 0 || index >= extent)
             fail(ctx, "the sparse index %" PRId64 " is out of range", index);

@@ -3,6 +3,7 @@
 #define FUSEC_FRONTEND_READERS_ONNX_TENSOR_H
 
 #include "frontend/model.h"
+#include "ir/base/files.h"
 #include "onnx.pb-c.h"
 
 // The file that holds the tensors, and the files of external data that have been read for it.
@@ -10,6 +11,7 @@ typedef struct {
     Ctx *ctx;
     const char *path;
     Map external_files;
+    Bytes file; // if large tensors have been left in it
 } TensorSource;
 
 Type find_onnx_type(int code);              // TYPE_NONE if fusec has no such type

@@ -2,8 +2,11 @@
 #include "frontend/readers/protobuf.h"
 
 #include "ir/base/snapshots.h"
+#include "ir/base/text.h"
 
-enum { SMALLEST_WEIGHTS = 1024 };
+#include <string.h>
+
+enum { SMALLEST_WEIGHTS = 1024, SMALLEST_LEFT_IN_PLACE = 4096 };
 
 // protobuf-c copies each field. Those of a large message go to one block of huge pages, since
 // otherwise page faults take most of the time that it takes to read a model.
@@ -44,6 +47,105 @@ void *unpack_message(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Byt
         reserve_huge_pages(&memory, bytes.size + HUGE_PAGE);
     ProtobufCAllocator allocator = {allocate_field, keep_field, &memory};
     return protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data);
+}
+
+// A copy of a message without its large fields, as protobuf-c can leave nothing where it lies.
+typedef struct {
+    const uint8_t *whole;
+    const char *name, *place_name;
+    uint8_t *copy; // NULL while it is only measured
+    size_t size;
+} Outline;
+
+enum { FULL_VARINT = 5 }; // a tag or a length of ours is padded to so many bytes
+
+static void add_to_outline(Outline *outline, const void *bytes, size_t size) {
+    if (outline->copy)
+        memcpy(outline->copy + outline->size, bytes, size);
+    outline->size += size;
+}
+
+static void set_varint(const Outline *outline, size_t at, size_t value) {
+    for (int n = 0; outline->copy && n < FULL_VARINT; n++)
+        outline->copy[at + n] = (uint8_t)((value >> 7 * n & 0x7f) | (n + 1 < FULL_VARINT) << 7);
+}
+
+// Returns where its contents start, just after its length.
+static size_t begin_field(Outline *outline, const ProtobufCFieldDescriptor *field, size_t length) {
+    set_varint(outline, outline->size, field->id << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
+    set_varint(outline, outline->size + FULL_VARINT, length);
+    return outline->size += (size_t)2 * FULL_VARINT;
+}
+
+static bool take_varint(Bytes *rest, uint64_t *value) {
+    *value = 0;
+    for (int shift = 0; shift < 64 && rest->size; shift += 7) {
+        *value |= (uint64_t)(*rest->data & 0x7f) << shift;
+        rest->size--;
+        if (*rest->data++ < 0x80)
+            return true;
+    }
+    return false;
+}
+
+// False if the field is damaged. A varint has no contents.
+static bool take_field(Bytes *rest, uint64_t *tag, Bytes *contents) {
+    uint64_t size = 0, ignored;
+    if (!take_varint(rest, tag) || *tag > UINT32_MAX)
+        return false;
+    if (*tag % 8 == PROTOBUF_C_WIRE_TYPE_32BIT || *tag % 8 == PROTOBUF_C_WIRE_TYPE_64BIT)
+        size = *tag % 8 == PROTOBUF_C_WIRE_TYPE_32BIT ? 4 : 8;
+    else if (!take_varint(rest, *tag % 8 == PROTOBUF_C_WIRE_TYPE_VARINT ? &ignored : &size))
+        return false;
+    if (size > rest->size)
+        return false;
+    *contents = (Bytes){rest->data, size};
+    *rest = (Bytes){rest->data + size, rest->size - size};
+    return true;
+}
+
+// None of our descriptors holds itself, so they bound the depth.
+static bool outline_message(Outline *outline, const ProtobufCMessageDescriptor *type, Bytes rest) {
+    while (rest.size) {
+        const uint8_t *start = rest.data;
+        uint64_t tag;
+        Bytes contents;
+        if (!take_field(&rest, &tag, &contents))
+            return false;
+        bool is_large = tag % 8 == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED &&
+                        contents.size >= SMALLEST_LEFT_IN_PLACE;
+        const ProtobufCFieldDescriptor *field =
+            is_large ? protobuf_c_message_descriptor_get_field(type, (unsigned)(tag / 8)) : NULL;
+        if (field && field->type == PROTOBUF_C_TYPE_MESSAGE) {
+            size_t first = begin_field(outline, field, 0);
+            if (!outline_message(outline, field->descriptor, contents))
+                return false;
+            set_varint(outline, first - FULL_VARINT, outline->size - first);
+        } else if (field && strcmp(field->name, outline->name) == 0) {
+            FieldPlace place = {(size_t)(contents.data - outline->whole), contents.size};
+            begin_field(outline, field, 0);
+            begin_field(outline,
+                        protobuf_c_message_descriptor_get_field_by_name(type, outline->place_name),
+                        sizeof place);
+            add_to_outline(outline, &place, sizeof place);
+        } else {
+            add_to_outline(outline, start, (size_t)(rest.data - start));
+        }
+    }
+    return true;
+}
+
+void *unpack_around(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes,
+                    const char *name) {
+    Outline outline = {bytes.data, name, .place_name = format_string(ctx, "%s_place", name)};
+    if (!outline_message(&outline, descriptor, bytes) || outline.size >= bytes.size / 2)
+        return NULL;
+    outline.copy = allocate_data(ctx, outline.size);
+    outline.size = 0;
+    outline_message(&outline, descriptor, bytes);
+    void *message = unpack_message(ctx, descriptor, (Bytes){outline.copy, outline.size});
+    release_data(ctx, outline.copy);
+    return message;
 }
 
 Bytes field_bytes(ProtobufCBinaryData field) {

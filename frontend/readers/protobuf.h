@@ -10,6 +10,15 @@
 // of its fields is aligned for any element type.
 void *unpack_message(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes);
 
+typedef struct {
+    size_t offset, size;
+} FieldPlace;
+
+// The same, but each large field called `name` is left empty, and the field NAME_place beside it
+// holds a FieldPlace: where it lies in `bytes`. Also NULL if that would save little.
+void *unpack_around(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes,
+                    const char *name);
+
 Bytes field_bytes(ProtobufCBinaryData field);
 
 // Packs straight into `stream`, which keeps any error.

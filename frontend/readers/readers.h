@@ -17,6 +17,8 @@ typedef struct {
     // A tensor that the user supplies overrides an initializer, or a fill of the init net.
     Names supplied;
     int supplied_count; // of input files, with a name or without
+
+    bool do_bytes_last; // as long as the model, so its weights may stay where they lie
 } ReadOptions;
 
 // The bytes to give `read_model`: those of the file, or of the manifest if `path` is a package.

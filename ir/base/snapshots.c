@@ -1,5 +1,5 @@
 // Makes snapshots on the disk, or in memory if they are small or the disk will not take them.
-#define _GNU_SOURCE // for madvise and mkostemp
+#define _GNU_SOURCE // for madvise, mkostemp and copy_file_range
 #include "ir/base/snapshots.h"
 
 #include "ir/base/text.h"
@@ -47,16 +47,33 @@ static int open_nameless_file(Ctx *ctx, size_t size) {
     return descriptor;
 }
 
+// A file system may then share the blocks until one of the files is written.
+static bool copy_in_kernel(int from, int to, size_t at, size_t size) {
+#ifdef __linux__
+    off64_t source = (off64_t)at, target = source;
+    return copy_file_range(from, &source, to, &target, size, 0) == (ssize_t)size;
+#else
+    (void)from, (void)to, (void)at, (void)size;
+    return false;
+#endif
+}
+
+static bool copy_piece(Bytes bytes, int from, int to, size_t at, uint8_t *buffer) {
+    size_t size = bytes.size - at < PIECE_BYTES ? bytes.size - at : PIECE_BYTES;
+    if (bytes.data)
+        return pwrite(to, bytes.data + at, size, (off_t)at) == (ssize_t)size;
+    return copy_in_kernel(from, to, at, size) ||
+           (pread(from, buffer, size, (off_t)at) == (ssize_t)size &&
+            pwrite(to, buffer, size, (off_t)at) == (ssize_t)size);
+}
+
 // Writes `bytes`, or if they have no data, so many from the descriptor `from`. Gives the nameless
 // file that holds them, or -1.
 static int copy_to_disk(Ctx *ctx, Bytes bytes, int from) {
     uint8_t *buffer = allocate_data(ctx, PIECE_BYTES);
     int to = open_nameless_file(ctx, bytes.size);
     for (size_t at = 0; to >= 0 && at < bytes.size; at += PIECE_BYTES) {
-        size_t size = bytes.size - at < PIECE_BYTES ? bytes.size - at : PIECE_BYTES;
-        if (wants_interrupt(ctx->interrupt) ||
-            (!bytes.data && pread(from, buffer, size, (off_t)at) != (ssize_t)size) ||
-            write(to, bytes.data ? bytes.data + at : buffer, size) != (ssize_t)size) {
+        if (wants_interrupt(ctx->interrupt) || !copy_piece(bytes, from, to, at, buffer)) {
             close(to);
             to = -1;
         }

@@ -41,7 +41,7 @@ static void read_values(const Access *source, Scalar *values) {
     const void *data = count ? locate(source, count) : NULL;
     if (is_strided_f32(source))
         for (int l = 0; l < count; l++)
-            values[l].f = ((const float *)data)[l * source->stride->i];
+            values[l].f = LOOSE_ELEMENT(float, data, l * source->stride->i);
     else
         for (int l = 0; l < count; l++)
             values[l] = read_element(source->expr->type, data, lane_offset(source, l));

@@ -92,22 +92,22 @@ Scalar read_element(Type type, const void *data, int64_t index) {
     case TYPE_I8:
         return (Scalar){.i = ((const int8_t *)data)[index]};
     case TYPE_I16:
-        return (Scalar){.i = ((const int16_t *)data)[index]};
+        return (Scalar){.i = LOOSE_ELEMENT(int16_t, data, index)};
     case TYPE_I32:
-        return (Scalar){.i = ((const int32_t *)data)[index]};
+        return (Scalar){.i = LOOSE_ELEMENT(int32_t, data, index)};
     case TYPE_U8:
         return (Scalar){.i = ((const uint8_t *)data)[index]};
     case TYPE_U16:
-        return (Scalar){.i = ((const uint16_t *)data)[index]};
+        return (Scalar){.i = LOOSE_ELEMENT(uint16_t, data, index)};
     case TYPE_U32:
-        return (Scalar){.i = ((const uint32_t *)data)[index]};
+        return (Scalar){.i = LOOSE_ELEMENT(uint32_t, data, index)};
     case TYPE_F32:
-        return (Scalar){.f = ((const float *)data)[index]};
+        return (Scalar){.f = LOOSE_ELEMENT(float, data, index)};
     case TYPE_F64:
-        return (Scalar){.f = ((const double *)data)[index]};
+        return (Scalar){.f = LOOSE_ELEMENT(double, data, index)};
     default:
         assert(type == TYPE_I64 || type == TYPE_U64);
-        return (Scalar){.i = ((const int64_t *)data)[index]};
+        return (Scalar){.i = LOOSE_ELEMENT(int64_t, data, index)};
     }
 }
 

@@ -63,4 +63,8 @@ bool is_complex_type(Type type);
 Scalar read_element(Type type, const void *data, int64_t index);
 void write_element(Type type, void *data, int64_t index, Scalar value);
 
+// An element of an array that need not be aligned, as weights in a model's file are not.
+#define LOOSE_ELEMENT(T, data, index)                                                              \
+    (((const struct __attribute__((packed, may_alias)) { T value; } *)(data))[index].value)
+
 #endif

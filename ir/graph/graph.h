@@ -47,7 +47,7 @@ struct Node {
     Type type;
     int rank;
     Expr **shape;     // constants and symbols only
-    const void *data; // NODE_CONST: dense and row-major, aligned for `type`
+    const void *data; // NODE_CONST: dense and row-major, perhaps unaligned: see LOOSE_ELEMENT
     bool owns_data;   // `data` is from allocate_data, so may be released when the node is dropped
     struct Recipe *recipe; // NODE_CONST: see `recipe_of`. With no `data`, it is made after lowering
     Range range;           // of its elements

@@ -135,15 +135,20 @@ static void gather_level(Gatherer *gatherer, int depth, const char *source, int6
 }
 
 // In double precision, so that each cell is rounded once.
-static void transform_window(const WindowTransform *transform, const float *taps, float *cells) {
+static void transform_window(const WindowTransform *transform, const void *source, int64_t first,
+                             float *cells) {
+    double taps[TAPS][TAPS];
+    for (int row = 0; row < TAPS; row++)
+        for (int column = 0; column < TAPS; column++)
+            taps[row][column] =
+                LOOSE_ELEMENT(float, source,
+                              first + row * transform->per_tap[0] + column * transform->per_tap[1]);
     double across[MOST_CELLS][TAPS];
     for (int x = 0; x < transform->cells[1]; x++) {
         const double *weights = transform->matrices[1][x];
-        for (int row = 0; row < TAPS; row++) {
-            const float *line = taps + row * transform->per_tap[0];
-            across[x][row] = weights[0] * line[0] + weights[1] * line[transform->per_tap[1]] +
-                             weights[2] * line[2 * transform->per_tap[1]];
-        }
+        for (int row = 0; row < TAPS; row++)
+            across[x][row] =
+                weights[0] * taps[row][0] + weights[1] * taps[row][1] + weights[2] * taps[row][2];
     }
     for (int y = 0; y < transform->cells[0]; y++) {
         const double *weights = transform->matrices[0][y];
@@ -153,11 +158,12 @@ static void transform_window(const WindowTransform *transform, const float *taps
     }
 }
 
-static void run_transform(const WindowTransform *transform, const float *source, float *result) {
+static void run_transform(const WindowTransform *transform, const void *source, float *result) {
     for (int64_t filter = 0; filter < transform->filters; filter++) {
-        const float *taps = source + transform->first + filter * transform->per_filter;
+        int64_t first = transform->first + filter * transform->per_filter;
         for (int64_t channel = 0; channel < transform->channels; channel++)
-            transform_window(transform, taps + channel * transform->per_channel, result + channel);
+            transform_window(transform, source, first + channel * transform->per_channel,
+                             result + channel);
         result += transform->cells[0] * transform->cells[1] * transform->channels;
     }
 }

@@ -179,14 +179,14 @@ static bool locate_taps(Ctx *ctx, const Window *window, WindowTransform *taps) {
 
 // NULL if a weight is not finite, since the transform would mix it with the others.
 static float *find_largest_weights(Ctx *ctx, const Window *window, const WindowTransform *taps) {
-    const float *first = (const float *)window->weights->node->data + taps->first;
+    const void *weights = window->weights->node->data;
     float *largest = NEW_ARRAY(ctx, float, taps->channels);
     for (int64_t filter = 0; filter < taps->filters; filter++) {
         for (int64_t channel = 0; channel < taps->channels; channel++) {
-            const float *square = first + filter * taps->per_filter + channel * taps->per_channel;
+            int64_t square = taps->first + filter * taps->per_filter + channel * taps->per_channel;
             for (int tap = 0; tap < TAPS * TAPS; tap++) {
-                float weight =
-                    fabsf(square[tap / TAPS * taps->per_tap[0] + tap % TAPS * taps->per_tap[1]]);
+                int64_t at = square + tap / TAPS * taps->per_tap[0] + tap % TAPS * taps->per_tap[1];
+                float weight = fabsf(LOOSE_ELEMENT(float, weights, at));
                 if (!isfinite(weight))
                     return NULL;
                 largest[channel] = weight > largest[channel] ? weight : largest[channel];

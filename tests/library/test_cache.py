@@ -1,5 +1,6 @@
 """The JIT's disk cache: when it is used, and that it never gives a wrong answer."""
 
+import os
 import resource
 from concurrent.futures import ThreadPoolExecutor
 
@@ -105,6 +106,33 @@ def test_a_full_disk(shell):
     shell.run("run", "model.onnx", "-i", "x.npy", "-o=.", "--cache=cache", preexec_fn=limit_files)
     np.testing.assert_array_equal(np.load(shell.folder / "output_0.npy"), 2 * X)
     assert not any((shell.folder / "cache").iterdir())
+
+
+def test_the_code_is_the_same_on_any_number_of_cores(shell):
+    """The model is long enough for several units, and its last kernel reads many buffers."""
+    widths = range(2, 122)
+    lines = [f"  c{n} = onnx.Softmax(onnx.Slice(x, [0], [{n}], [1]))" for n in widths]
+    lines += [f"  s{n} = onnx.Slice(c{n}, [0], [1], [1])" for n in widths]
+    lines.append(f"  y = onnx.Concat({', '.join(f'c{n} * s{n}' for n in widths[::6])}, axis=1)")
+    lines.append(f"  z = onnx.Sum({', '.join(f's{n}' for n in widths)})")
+    header = "fusec 1\ngraph g(f32[2, 128] x) -> (y, z):\n"
+    (shell.folder / "m.fuse").write_text(header + "\n".join(lines) + "\n")
+    x = np.random.default_rng(0).random((2, 128), np.float32)
+    np.save(shell.folder / "x.npy", x)
+    c = [np.exp(x[:, :n]) / np.exp(x[:, :n]).sum(1, keepdims=True) for n in widths]
+    expected = np.hstack([part * part[:, :1] for part in c[::6]]), sum(part[:, :1] for part in c)
+    cores = os.sched_getaffinity(0)
+    entries = []
+    for name, allowed in ("one", {min(cores)}), ("all", cores):
+        shell.run(
+            *("run", "m.fuse", "-i", "x.npy", "-o", name, "--cache", f"{name}/cache"),
+            preexec_fn=lambda allowed=allowed: os.sched_setaffinity(0, allowed),
+        )
+        for number, wanted in enumerate(expected):
+            result = np.load(shell.folder / name / f"output_{number}.npy")
+            np.testing.assert_allclose(result, wanted, rtol=1e-5)
+        entries += [path.read_bytes() for path in shell.folder.glob(f"{name}/cache/*")]
+    assert len(entries) == 2 and entries[0] == entries[1]
 
 
 def test_processes_at_once(shell):

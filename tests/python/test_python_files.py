@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from onnx.numpy_helper import from_array
 
 import fusec
@@ -42,6 +42,33 @@ def external(network, folder):
 def text(network, folder):
     fusec.load(network).dump("graph", path=folder / "m.fuse")
     return folder / "m.fuse"
+
+
+@pytest.mark.parametrize("engine", ["jit", "eval"])
+@pytest.mark.parametrize("padding", range(4))
+def test_weights_may_lie_at_any_offset(parse, padding, engine, tmp_path):
+    """Each is read in another way: by Winograd's transform, by folding, and by a kernel."""
+    random = np.random.default_rng(0)
+    x, w = random.random((1, 32, 10, 10), "f4"), random.random((32, 32, 3, 3), "f4")
+    f, table = random.random(2048), random.integers(0, 1 << 40, 1024)
+    model = parse("""g (float[1,32,10,10] x, int64[2] at) => (float y, double z, int64 t) {
+        y = Conv(x, w)  z = Neg(f)  t = Gather(table, at) }""")
+    for output in model.graph.output:
+        output.type.tensor_type.ClearField("shape")
+    model.producer_name = "p" * padding
+    model.graph.initializer.extend(map(from_array, [w, f, table], ["w", "f", "table"]))
+    y, z, t = fusec.load(inline(model, tmp_path), engine=engine)(x, np.int64([3, 1023]))
+    windows = np.lib.stride_tricks.sliding_window_view(x, (3, 3), (2, 3))
+    assert_allclose(y, np.einsum("nchwij,fcij->nfhw", windows, w), rtol=1e-4)
+    assert_array_equal(z, -f)
+    assert_array_equal(t, table[[3, 1023]])
+
+
+def test_a_file_that_ends_within_a_weight_is_refused(network, tmp_path):
+    path = inline(network, tmp_path)
+    os.truncate(path, path.stat().st_size - 9000)
+    with pytest.raises(fusec.Error, match="cut short"):
+        fusec.load(path)
 
 
 def truncate(path):
