@@ -15,6 +15,7 @@ TYPE_OF_FORM = {
     "files": "FilePath | Iterable[FilePath]",
     "ranges": "Mapping[str, int | Sequence[int] | str]",
     "shapes": "Mapping[str, int | Sequence[int] | str]",
+    "pairs": "Mapping[str, str]",
     "arrays": "Mapping[str, object]",
 }
 

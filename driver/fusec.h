@@ -174,6 +174,14 @@ fusec_status fusec_call(fusec_model *model, const fusec_tensor *inputs, int inpu
  * for. */
 fusec_status fusec_prepare(fusec_model *model, const fusec_tensor *inputs, int input_count);
 
+/* A stream is a shared handle with a state of its own: the pairs of the option "state", and the
+ * model's variables. Its calls neither take nor give those tensors, and one that fails leaves them
+ * as they were. If this gives NULL, fusec_error(model) says why. */
+fusec_model *fusec_stream(fusec_model *model);
+fusec_status fusec_reset(fusec_model *stream);                    /* to empty, or to zeros */
+fusec_status fusec_truncate(fusec_model *stream, int64_t length); /* keeps its first rows */
+int64_t fusec_length(const fusec_model *stream); /* the rows of the longest tensor that grows */
+
 /* Writes PATH.c, PATH.h and what goes with them, as `fusec compile` does. */
 fusec_status fusec_emit_c(fusec_model *model, const char *path, const char **summary);
 

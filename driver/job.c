@@ -46,6 +46,8 @@ Job *begin_job(Ctx *ctx, const Source *source) {
         PUSH(ctx, job->options.inputs, COPY_ARRAY(ctx, InputSetting, input, 1));
     job->options.exact = settings->exact;
     job->options.outputs = settings->expand.outputs;
+    job->options.states = settings->expand.states;
+    job->options.keeps_state = true;
     job->options.allows_unused_dims = settings->expand.allows_unused_dims;
     return job;
 }
@@ -109,6 +111,8 @@ const char *emit_c(Job *job, PendingFiles *pending, const char *path) {
     print(&text, "kernels    %d (%d distinct)\n", program->call_count, program->kernels.count);
     print(&text, "weights    %" PRId64 " bytes\n", program->weight_bytes);
     print(&text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);
+    if (program->states.count)
+        print(&text, "state      %" PRId64 " bytes\n", c_state_bytes(program));
     Footprint footprint = estimate_footprint(program);
     print(&text, "flash      about %" PRId64 " bytes, with the weights\n",
           footprint.code + program->weight_bytes);

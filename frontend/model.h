@@ -106,6 +106,14 @@ typedef struct {
 
 typedef LIST(ModelNote *) ModelNotes;
 
+// What `output` holds after one call of a stream, `input` holds in the next. At first that is
+// zeros, or nothing if its length is open.
+typedef struct {
+    const char *input, *output;
+} StatePair;
+
+typedef LIST(StatePair *) StatePairs;
+
 typedef struct {
     const char *path; // for messages, and for the files beside it
     ModelGraph *graph;
@@ -113,6 +121,7 @@ typedef struct {
     struct Script *script;        // of a .fuse file; `graph` then has only its inputs and outputs
     ModelNotes about, properties; // the format's own fields of text, and those that an author adds
     LIST(ModelInput *) defaulted; // inputs that the file gives a value, and so are constants
+    StatePairs states; // the file's own variables, each an input and an output of `graph`
 } Model;
 
 #endif

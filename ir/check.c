@@ -448,6 +448,10 @@ void check_program(Ctx *ctx, const Program *program, const char *stage) {
         define(&c, input->buffer, c.scope);
     FOR_EACH (Argument, output, program->outputs)
         define(&c, output->buffer, c.scope);
+    FOR_EACH (KeptTensor, state, program->states) {
+        define(&c, state->before->buffer, c.scope);
+        define(&c, state->after->buffer, c.scope);
+    }
     define_buffers(&c, &program->constants, BUFFER_CONSTANT);
     define_buffers(&c, &program->temporaries, BUFFER_WORKSPACE);
     define_variables(&c, &program->dims);

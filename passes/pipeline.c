@@ -11,16 +11,23 @@ typedef struct {
 } Pass;
 
 static const Pass passes[] = {
-    {"prune", prune_dead_nodes},    {"views", inline_views},
+    {"prune", prune_dead_nodes},
+    {"views", inline_views},
     {"integers", use_integers}, // before fold, which would dequantise the weights
-    {"blocks", sum_in_blocks},      {"decode", place_decodings},
+    {"blocks", sum_in_blocks},
+    {"decode", place_decodings},
     {"prune", prune_dead_nodes}, // before fold, so that no view of the weights is copied
-    {"fold", fold_constants},       {"winograd", use_winograd},
+    {"fold", fold_constants},
+    {"winograd", use_winograd},
     {"prune", prune_dead_nodes}, // before shorten and fuse, which look at all readers
-    {"shorten", shorten_constants}, {"prune", prune_dead_nodes},
-    {"fuse", fuse_nodes},           {"prune", prune_dead_nodes},
+    {"shorten", shorten_constants},
+    {"state", keep_state_in_place},
+    {"prune", prune_dead_nodes},
+    {"fuse", fuse_nodes},
+    {"prune", prune_dead_nodes},
     {"layout", choose_layouts}, // after fuse: only stored values have a layout
-    {"place", place_nodes},         {"rows", group_rows},
+    {"place", place_nodes},
+    {"rows", group_rows},
 };
 
 int find_pass(Ctx *ctx, const char *name) {

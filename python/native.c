@@ -32,8 +32,9 @@ static int is_set(void *flag) {
 }
 
 fusec_model *borrow_handle(Native *self, PyObject *flag) {
-    fusec_model *handle =
-        self->idle_count ? self->idle[--self->idle_count] : fusec_share(self->model);
+    fusec_model *handle = self->stream;
+    if (!handle)
+        handle = self->idle_count ? self->idle[--self->idle_count] : fusec_share(self->model);
     if (!handle)
         PyErr_NoMemory();
     fusec_set_interrupt(handle, is_set, PyByteArray_AsString(flag));
@@ -42,6 +43,8 @@ fusec_model *borrow_handle(Native *self, PyObject *flag) {
 
 void return_handle(Native *self, fusec_model *handle) {
     fusec_set_interrupt(handle, NULL, NULL);
+    if (handle == self->stream)
+        return;
     if (self->idle_count < MAX_IDLE)
         self->idle[self->idle_count++] = handle;
     else
@@ -281,6 +284,9 @@ static PyMethodDef methods[] = {{"set", set_option, METH_VARARGS, NULL},
                                 {"property", get_property, METH_VARARGS, NULL},
                                 {"check_ops", check_ops, METH_NOARGS, NULL},
                                 {"run", run_method, METH_VARARGS, NULL},
+                                {"stream", stream_method, METH_NOARGS, NULL},
+                                {"truncate", truncate_method, METH_VARARGS, NULL},
+                                {"length", length_method, METH_NOARGS, NULL},
                                 {"emit_c", emit_c, METH_VARARGS, NULL},
                                 {"dump", dump, METH_VARARGS, NULL},
                                 {"describe_op", describe_op, METH_VARARGS, NULL},
@@ -292,7 +298,8 @@ static PyObject *list_options(PyObject *module, PyObject *nothing) {
     static const char *const forms[] = {
         [FORM_WORD] = "word",     [FORM_SWITCH] = "switch", [FORM_FILE] = "file",
         [FORM_FOLDER] = "folder", [FORM_WORDS] = "words",   [FORM_FILES] = "files",
-        [FORM_RANGES] = "ranges", [FORM_SHAPES] = "shapes", [FORM_ARRAYS] = "arrays"};
+        [FORM_RANGES] = "ranges", [FORM_SHAPES] = "shapes", [FORM_PAIRS] = "pairs",
+        [FORM_ARRAYS] = "arrays"};
     PyObject *rows = PyList_New(0);
     for (int i = 0; rows && nth_option(i); i++) {
         const Option *option = nth_option(i);

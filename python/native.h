@@ -18,6 +18,7 @@ typedef struct {
     // Each call borrows a handle, so that several threads may call at once. The GIL guards these.
     fusec_model *idle[MAX_IDLE];
     int idle_count;
+    fusec_model *stream;       // if set, every call takes this handle, and the package takes turns
     PyObject *ndarray, *empty; // numpy's
     PyObject *dtypes, *types;  // a dtype for each fusec_type, and the reverse
     PyObject *errors;          // an exception for each fusec_status
@@ -41,6 +42,11 @@ void return_handle(Native *self, fusec_model *handle);
 
 // The sizes of the axes, or with `names`, the names of those that have no size.
 PyObject *shape_tuple(const fusec_port *port, const char *const *names);
+
+// native_streams.c
+PyObject *stream_method(PyObject *object, PyObject *arguments);
+PyObject *truncate_method(PyObject *object, PyObject *arguments);
+PyObject *length_method(PyObject *object, PyObject *arguments);
 
 // native_calls.c
 PyObject *run_method(PyObject *object, PyObject *arguments);

@@ -26,6 +26,14 @@ static inline bool takes_weights(const Output *output) {
 
 void print_main(Text *text, const Output *output);
 
+// state.c: what a model with a state adds. Each does nothing for one with none.
+void reserve_state_names(const Output *output);
+void declare_state_functions(Text *text, const Output *output);
+void print_state_functions(Text *text, const Output *output);
+void print_state_entry(const Output *output, int status_for_other_sizes); // both within NAME_run
+void print_state_exit(const Output *output);
+bool is_set_by_caller(const Program *program, int dim); // and not by the state or the run
+
 // layout.c: NAME_workspace_bytes, and the start of NAME_run that shares its work.
 void print_layout(const Output *output);
 void print_layout_call(const Output *output);

@@ -21,7 +21,7 @@ static void print_main_tables(Text *text, const Output *output) {
               numpy_kind(tensor->type), type_size(tensor->type), tensor->rank,
               tensor->buffer->count * type_size(tensor->buffer->type));
     print(text, "    {NULL, 0, 0, 0, 0}};\n\nconst struct dimension program_dimensions[] = {\n");
-    for (int i = 0; i < program->given_dims; i++) {
+    for (int i = 0; is_set_by_caller(program, i); i++) {
         const Expr *dim = program->dims.items[i];
         print(text, "    {%s, %" PRId64 ", %" PRId64 "},\n", c_string(ctx, dim->var->name),
               dim->range.lo, dim->range.hi);
@@ -65,6 +65,11 @@ static void print_main_call(Text *text, const Output *output) {
                 "void **tensors) {\n");
     text->indent++;
     print(text, "(void)dims, (void)weights, (void)tensors;\n");
+    if (output->program->states.count) {
+        print(text, "void *state = allocate(%s_STATE_BYTES);\n%s_reset(state);\n", output->macros,
+              output->prefix);
+        PUSH(ctx, arguments, "state");
+    }
     if (output->members.count) {
         print(text, "%s_dims named;\nmemcpy(&named, dims, sizeof named);\n", output->prefix);
         PUSH(ctx, arguments, "&named");

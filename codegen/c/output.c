@@ -46,6 +46,8 @@ static void name_interface(Output *output) {
     Strings *parameters = &output->parameters;
     name_members(output);
     PUSH(ctx, *parameters, "void *workspace");
+    if (output->program->states.count)
+        PUSH(ctx, *parameters, "void *state");
     if (output->members.count)
         PUSH(ctx, *parameters, format_string(ctx, "%s_dims *dims", output->prefix));
     if (takes_weights(output))
@@ -65,7 +67,7 @@ static void name_interface(Output *output) {
 }
 
 // The causes of a status that follow the program's own.
-enum { OTHER_WEIGHTS = 1, NEWER_WEIGHTS, DAMAGED_WEIGHTS, UNSUPPORTED_PROCESSOR };
+enum { OTHER_WEIGHTS = 1, NEWER_WEIGHTS, DAMAGED_WEIGHTS, UNSUPPORTED_PROCESSOR, OTHER_SIZES };
 
 static int status_of(const Output *output, int cause) {
     return output->program->messages.count + cause;
@@ -94,7 +96,7 @@ static void print_dims_type(Text *text, const Output *output) {
         Range range = output->sizes.items[i]->range;
         print(text, "    int64_t %s; /* %" PRId64 "..%" PRId64 ", set by %s */\n",
               output->members.items[i], range.lo > 0 ? range.lo : 0, range.hi,
-              i < program->given_dims ? "the caller" : "the run");
+              is_set_by_caller(program, i) ? "the caller" : "the run");
     }
     print(text, "} %s_dims;\n", output->prefix);
 }
@@ -125,6 +127,9 @@ static void print_run_comment(Text *text, const Output *output) {
     print(text, " * Tensors are dense and row-major, and no output may overlap another tensor.\n");
     print(text, " *   workspace: %s_WORKSPACE_BYTES, aligned to 64, with any contents\n",
           output->macros);
+    if (output->program->states.count)
+        print(text, " *   state: as %s_reset or the last run left it; a run that fails keeps it\n",
+              output->prefix);
     if (takes_weights(output))
         print(text, " *   weights: the %s_WEIGHTS_BYTES of the file %s.weights, aligned to 64\n",
               output->macros, comment_text(output->ctx, output->file_name));
@@ -159,6 +164,7 @@ static void print_header(Text *text, const Output *output) {
               macros);
         print(text, "int64_t %s_workspace_bytes(const %s_dims *dims);\n", prefix, prefix);
     }
+    declare_state_functions(text, output);
     print_run_comment(text, output);
     print(text, "int %s_run", prefix);
     print_parenthesised(text, &output->parameters, ";");
@@ -218,11 +224,13 @@ static void print_compute(Output *output) {
         print(text, "(void)dims;\n");
     FOR_EACH (Argument, tensor, output->tensors)
         excuse_if_unused(entry, tensor->buffer);
+    print_state_entry(output, status_of(output, OTHER_SIZES));
     print_layout_call(output);
     print_entry_body(entry, locate_constant, &output->weights);
     for (int i = output->program->dims.count; i < output->sizes.count; i++)
         print(text, "dims->%s = %s;\n", output->members.items[i],
               c_expression(entry, output->sizes.items[i]));
+    print_state_exit(output);
     text->indent--;
     print(text, "    return 0;\n}\n");
 }
@@ -266,6 +274,9 @@ static void print_error(Text *text, const Output *output) {
                    "the weights file has a newer format; this code reads version 1 only");
         print_case(text, status_of(output, DAMAGED_WEIGHTS), "the weights file is damaged");
     }
+    if (program->states.count)
+        print_case(text, status_of(output, OTHER_SIZES),
+                   "a dimension differs from that of the state; reset it first");
     print_case(text, status_of(output, UNSUPPORTED_PROCESSOR),
                "this processor cannot run the model; compile it for another --target");
     print(text, "    default:\n        return \"unknown status\";\n    }\n}\n");
@@ -305,6 +316,7 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
     for (int i = 0; i < COUNT(suffixes); i++)
         reserve_name(ctx, &file->names, format_string(ctx, "%s_%s", output->prefix, suffixes[i]));
     reserve_name(ctx, &file->names, "fusec_checked_weights");
+    reserve_state_names(output);
     output->entry = begin_c_function(file, &program->entry);
     output->weights =
         plan_weights(ctx, program, &output->entry->buffers, output->prefix, options->weights);
@@ -325,6 +337,7 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
         print_check_weights(code, output);
     print_run(code, output);
     print_error(code, output);
+    print_state_functions(code, output);
     print_processor_check(output->file, format_string(output->ctx, "%s_supported", output->prefix));
     if (output->options->with_main)
         print_main(code, output);

@@ -78,6 +78,12 @@ fusec_model *open_model(Ctx *ctx, CommandLine *arguments, const char *path) {
     return model;
 }
 
+void stream_if_stateful(Ctx *ctx, fusec_model *model) {
+    const Source *source = &model->shared->source;
+    if (source->model->states.count || source->settings.expand.states.count)
+        require_ok(ctx, model, begin_stream(model));
+}
+
 void avoid_cache(Ctx *ctx, fusec_model *model, const CommandLine *arguments) {
     if (!flag_value(arguments, "cache", NULL))
         require_ok(ctx, model, fusec_set(model, "cache", "off"));

@@ -50,9 +50,12 @@ static double take_sample(Bench *bench, int64_t runs) {
     int output_count = fusec_output_count(bench->model);
     fusec_status status = FUSEC_OK;
     double start = seconds_now();
-    for (int64_t i = 0; i < runs && status == FUSEC_OK; i++)
+    for (int64_t i = 0; i < runs && status == FUSEC_OK; i++) {
         status = fusec_call(bench->model, bench->inputs.items, bench->inputs.count, bench->outputs,
                             output_count);
+        if (bench->model->stream && fusec_length(bench->model)) // the inputs are for an empty one
+            fusec_reset(bench->model);
+    }
     double seconds = seconds_now() - start;
     if (status != FUSEC_OK)
         require_ok(bench->ctx, bench->model, status);
@@ -144,6 +147,7 @@ static void compile_and_measure(Bench *bench, CommandLine *arguments, double sec
         fail_as(ctx, FAILURE_BAD_CALL, "--profile needs --engine jit or cc");
     if (settings->profile)
         settings->cache = "off"; // an entry has no labels
+    stream_if_stateful(ctx, model);
     bench->inputs = read_inputs(ctx, model, arguments);
     add_random_inputs(ctx, model, &bench->inputs);
     double start = seconds_now();

@@ -36,6 +36,9 @@ fusec_model *create_model(Ctx *ctx, CommandLine *arguments);
 fusec_model *open_model(Ctx *ctx, CommandLine *arguments, const char *path);
 void require_ok(Ctx *ctx, const fusec_model *model, fusec_status status);
 
+// If the model has a state, the handle keeps it from now on, and takes no more options.
+void stream_if_stateful(Ctx *ctx, fusec_model *model);
+
 // Verifying and timing are of the compiler, so they use the disk cache only when asked to.
 void avoid_cache(Ctx *ctx, fusec_model *model, const CommandLine *arguments);
 

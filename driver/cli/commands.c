@@ -127,7 +127,7 @@ static FILE *open_result(Ctx *ctx, Saving *saving, const char *name) {
 // A .pb file holds a whole sequence; as .npy, each of its tensors is output_N_K.npy.
 static void save_results(Ctx *ctx, void *argument) {
     Saving *saving = argument;
-    int count = saving->model->shared->outputs.count;
+    int count = outputs_of(saving->model)->count;
     if (saving->format == FORMAT_PB && count > 1 && is_stream(ctx, saving->folder))
         fail(ctx, "%s can take one .pb file only; give a folder, or choose one with --outputs",
              saving->folder);
@@ -151,6 +151,7 @@ int run_command(Ctx *ctx, CommandLine *arguments) {
     int format = flag_choice(ctx, arguments, "format", "npy|pb", FORMAT_NPY);
     const char *folder = spell_out_dash(flag_value(arguments, "output", ""));
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
+    stream_if_stateful(ctx, model);
     Tensors inputs = read_inputs(ctx, model, arguments);
     Results results = run_once(ctx, model, &inputs);
     Saving saving = {.model = model, .results = &results, .folder = folder, .format = format};

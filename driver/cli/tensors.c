@@ -106,7 +106,7 @@ Results run_once(Ctx *ctx, fusec_model *model, const Tensors *inputs) {
 }
 
 ModelInput declared_output(const fusec_model *model, int index) {
-    return as_declared(model->shared->outputs.items[index]);
+    return as_declared(outputs_of(model)->items[index]);
 }
 
 Arrays arrays_of_output(Ctx *ctx, const Results *results, const char *name) {

@@ -78,6 +78,8 @@ static void forget_derived(Shared *shared) {
 }
 
 fusec_status change(fusec_model *model, Ctx *ctx, ModelTask work, void *argument) {
+    if (model->stream)
+        return refuse(model, FUSEC_BAD_CALL, "the model of a stream cannot be changed");
     if (model->shared->handles > 1)
         return refuse(model, FUSEC_BAD_CALL, "a model that is shared cannot be changed");
     fusec_status status = attempt_in(ctx, (Task){model, work, argument});
@@ -131,6 +133,7 @@ void fusec_destroy(fusec_model *model) {
     drop_pool(model);
     free_run_memory(&model->memory);
     free(model->shown_ports.data);
+    destroy_stream(model->stream);
     free(model->text);
     free(model);
     if (--shared->handles)
@@ -215,25 +218,32 @@ fusec_status require_model(fusec_model *model) {
     return status;
 }
 
+const PortList *inputs_of(const fusec_model *model) {
+    return model->stream ? &model->stream->inputs : &model->shared->inputs;
+}
+
+const PortList *outputs_of(const fusec_model *model) {
+    return model->stream ? &model->stream->outputs : &model->shared->outputs;
+}
+
 int fusec_input_count(fusec_model *model) {
-    return require_model(model) == FUSEC_OK ? model->shared->inputs.count : 0;
+    return require_model(model) == FUSEC_OK ? inputs_of(model)->count : 0;
 }
 
 int fusec_output_count(fusec_model *model) {
     if (require_model(model) != FUSEC_OK)
         return 0;
-    return model->state ? model->state->shown_count : model->shared->outputs.count;
+    return model->state ? model->state->shown_count : outputs_of(model)->count;
 }
 
 const fusec_port *fusec_input(fusec_model *model, int index) {
-    return index < 0 || index >= fusec_input_count(model) ? NULL
-                                                          : model->shared->inputs.items[index];
+    return index < 0 || index >= fusec_input_count(model) ? NULL : inputs_of(model)->items[index];
 }
 
 const fusec_port *fusec_output(fusec_model *model, int index) {
     if (index < 0 || index >= fusec_output_count(model))
         return NULL;
-    return model->state ? &model->state->shown[index] : model->shared->outputs.items[index];
+    return model->state ? &model->state->shown[index] : outputs_of(model)->items[index];
 }
 
 typedef struct {

@@ -28,6 +28,7 @@ typedef struct {
 struct fusec_model {
     Shared *shared;
     RunState *state; // NULL until something is compiled
+    Stream *stream;  // NULL unless it keeps a state between calls
     Invocation invocation;
     RunMemory memory;
     MemoryBlock shown_ports; // see RunState
@@ -55,6 +56,14 @@ fusec_status load_with(fusec_model *model, ModelTask read, void *argument);
 
 // Fails unless there is a model, and brings its ports up to date.
 fusec_status require_model(fusec_model *model);
+
+// As the model declares them, less those that a stream keeps.
+const PortList *inputs_of(const fusec_model *model);
+const PortList *outputs_of(const fusec_model *model);
+
+// stream.c
+fusec_status begin_stream(fusec_model *model); // makes this very handle one
+fusec_status place_state(fusec_model *model);  // before a run: it changes no element
 
 void drop_run_state(fusec_model *model);
 fusec_status update_outputs(fusec_model *model, bool has_run); // that the caller sees

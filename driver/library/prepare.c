@@ -65,6 +65,7 @@ static void start_state(Ctx *ctx, void *argument) {
     fusec_model *model = ((Adoption *)argument)->model;
     RunState *state = new_run_state(ctx, ((Adoption *)argument)->variant);
     const Signature *signature = state->variant->signature;
+    state->stream = model->stream;
     if (state->variant->entry)
         start_pool(ctx, model);
     if (!have_blocks(&model->memory, signature->reserved_slots + signature->outputs.count))
@@ -95,15 +96,15 @@ static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
     blame_caller(ctx, true);
     enter_place(ctx, shared->source.model->path);
     if (query->inputs)
-        call =
-            check_call(ctx, &shared->source.settings, &shared->inputs, query->inputs, query->count);
+        call = check_call(ctx, &shared->source.settings, inputs_of(model), query->inputs,
+                          query->count);
     leave_place(ctx);
     blame_caller(ctx, false);
     if (!lock_variants(shared, model->interrupt))
         fail_interrupted(ctx);
     defer(ctx, unlock_variants, shared);
     query->variant = choose_variant(ctx, &shared->specialiser, query->inputs ? &call : NULL,
-                                    query->answers, model->interrupt);
+                                    query->answers, model->stream != NULL, model->interrupt);
 }
 
 fusec_status update_outputs(fusec_model *model, bool has_run) {
@@ -115,6 +116,8 @@ fusec_status update_outputs(fusec_model *model, bool has_run) {
 fusec_status prepare_call(fusec_model *model, const fusec_tensor *inputs, int count,
                           uint64_t answers) {
     RunState *state = model->state;
+    if (model->stream)
+        answers |= model->stream->answers;
     if (inputs && state && state->variant->answers == answers && enter_call(state, inputs, count))
         return update_outputs(model, false);
     VariantQuery query = {inputs, count, answers, NULL};
@@ -134,10 +137,10 @@ static void expand_for_message(Ctx *ctx, fusec_model *model, void *argument) {
     const VariantQuery *query = argument;
     Shared *shared = model->shared;
     Call call =
-        check_call(ctx, &shared->source.settings, &shared->inputs, query->inputs, query->count);
+        check_call(ctx, &shared->source.settings, inputs_of(model), query->inputs, query->count);
     lock_variants(shared, (Interrupt){0});
     defer(ctx, unlock_variants, shared);
-    fail_with_values(ctx, &shared->specialiser, &call);
+    fail_with_values(ctx, &shared->specialiser, &call, model->stream != NULL);
 }
 
 fusec_status refuse_call_data(fusec_model *model, const fusec_tensor *inputs, int count,

@@ -132,6 +132,8 @@ static fusec_status run_variant(fusec_model *model, const RunRequest *request, S
     fusec_status status = lay_out_workspace(model);
     if (status == FUSEC_OK)
         status = place_outputs(model, request);
+    if (status == FUSEC_OK && model->stream)
+        status = place_state(model);
     if (status != FUSEC_OK)
         return status;
     if (variant->signature->takes_seed) {
@@ -175,6 +177,13 @@ static fusec_status run_prepared(fusec_model *model, const RunRequest *request) 
     return status;
 }
 
+// Only a call that succeeds as a whole changes the state.
+static fusec_status finish_call(fusec_model *model, fusec_status status) {
+    if (status == FUSEC_OK && model->stream)
+        advance_stream(model->stream, model->state->variant, model->state->values);
+    return status;
+}
+
 fusec_status fusec_prepare(fusec_model *model, const fusec_tensor *inputs, int input_count) {
     return prepare_request(model, &(RunRequest){inputs, input_count, .rooms = NULL}, 0);
 }
@@ -183,7 +192,7 @@ fusec_status fusec_call(fusec_model *model, const fusec_tensor *inputs, int inpu
                         const fusec_buffer *rooms, int room_count) {
     RunRequest request = {inputs, input_count, rooms, rooms ? room_count : 0, .is_trial = false};
     fusec_status status = prepare_request(model, &request, 0);
-    return status == FUSEC_OK ? run_prepared(model, &request) : status;
+    return status == FUSEC_OK ? finish_call(model, run_prepared(model, &request)) : status;
 }
 
 fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int input_count) {
@@ -246,5 +255,5 @@ fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input
     const RunState *state = model->state;
     bool is_elsewhere =
         state->has_sizes_from_data || state->has_sequences || state->variant->answers;
-    return is_elsewhere ? copy_to_rooms(model, &request) : FUSEC_OK;
+    return finish_call(model, is_elsewhere ? copy_to_rooms(model, &request) : FUSEC_OK);
 }

@@ -5,7 +5,8 @@ static const size_t MOST_BYTES_BY_BOUND = (size_t)1 << 30;
 
 RunState *new_run_state(Ctx *ctx, Variant *variant) {
     const Signature *signature = variant->signature;
-    int tensors = signature->inputs.count + signature->takes_seed + signature->outputs.count;
+    int tensors = signature->inputs.count + signature->takes_seed + signature->outputs.count +
+                  2 * signature->states.count;
     RunState *state = NEW(ctx, RunState);
     state->ctx = ctx;
     state->variant = variant;
@@ -78,6 +79,8 @@ bool enter_call(RunState *state, const fusec_tensor *inputs, int count) {
     const Signature *signature = state->variant->signature;
     if (!match_inputs(state->variant, inputs, count, state->tensors, state->dims))
         return false;
+    if (state->stream)
+        give_state_lengths(state->stream, signature, state->dims);
     bool is_as_before = state->has_values;
     for (int i = 0; i < signature->given_dims; i++) {
         is_as_before &= state->calculated_dims[i] == state->dims[i];

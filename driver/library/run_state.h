@@ -3,11 +3,13 @@
 #define FUSEC_DRIVER_LIBRARY_RUN_STATE_H
 
 #include "driver/library/run_memory.h"
+#include "driver/library/stream.h"
 #include "driver/variants/variant.h"
 
 typedef struct {
     Ctx *ctx;
     Variant *variant;
+    const Stream *stream; // or NULL
     void **tensors, **slots;
     int64_t *dims;
 

@@ -76,6 +76,20 @@ static void set_outputs(Ctx *ctx, Settings *settings, const char *value) {
         PUSH(ctx, settings->expand.outputs, take_item(ctx, &value, ","));
 }
 
+static int count_stars(const char *name) {
+    return !strchr(name, '*') ? 0 : strchr(name, '*') == strrchr(name, '*') ? 1 : 2;
+}
+
+static void set_state(Ctx *ctx, Settings *settings, const char *value) {
+    StatePair pair = {.input = take_name(ctx, &value, strchr(value, '='), "INPUT=OUTPUT")};
+    pair.output = take_item(ctx, &value, "");
+    if (!*pair.output)
+        fail(ctx, "expected INPUT=OUTPUT, but '%s' has no output", pair.input);
+    if (count_stars(pair.input) != count_stars(pair.output) || count_stars(pair.input) > 1)
+        fail(ctx, "%s=%s needs one * on each side, or none", pair.input, pair.output);
+    PUSH(ctx, settings->expand.states, COPY_ARRAY(ctx, StatePair, &pair, 1));
+}
+
 static void set_schema(Ctx *ctx, Settings *settings, const char *value) {
     blame_caller(ctx, false); // for what is wrong with the file
     add_schema_setting(ctx, settings, value, read_file(ctx, value));
@@ -154,6 +168,8 @@ static const Option options[] = {
      .summary = "make an input a constant"},
     {"outputs", FORM_WORDS, FOR_MODELS, set_outputs, "A,B",
      .summary = "cut the graph at these values"},
+    {"state", FORM_PAIRS, FOR_MODELS, set_state, "INPUT=OUTPUT",
+     .summary = "feed an output back to an input; * matches many"},
     {"from", FORM_WORD, FOR_MODELS, set_from, FORMAT_NAMES, .keyword = "format",
      .summary = "the format, if the file does not show it (auto)"},
     {"init", FORM_FILE, FOR_MODELS, set_init, "FILE", .key = KEY_CONTENTS,

@@ -17,6 +17,7 @@ typedef enum {
     FORM_FILES,  // --schema a.yaml --schema b.yaml
     FORM_RANGES, // --dim n=1..8
     FORM_SHAPES, // --shape x=1x3
+    FORM_PAIRS,  // --state past=present
     FORM_ARRAYS  // --bind x=x.npy
 } OptionForm;
 

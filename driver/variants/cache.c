@@ -29,6 +29,7 @@ static const char *cache_folder(Ctx *ctx, const char *chosen) {
 // What calls have added to the options, and the arrays that are bound.
 static void digest_boundary(Digest *key, const ExpandOptions *options) {
     digest_integer(key, options->is_general);
+    digest_integer(key, options->keeps_state);
     digest_integer(key, (int64_t)options->answers);
     digest_integer(key, options->dims.count);
     FOR_EACH (DimSetting, dim, options->dims) {

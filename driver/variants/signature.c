@@ -32,6 +32,22 @@ static SignaturePort describe_port(Describer *describer, const Argument *argumen
     return port;
 }
 
+static SignatureState describe_state(Describer *describer, const KeptTensor *kept) {
+    const Program *program = describer->program;
+    const Argument *before = kept->before;
+    SignatureState state = {
+        describe_port(describer, before),
+        {type_size(before->type), before->rank, kept->length_axis, kept->panel_axis, {0}},
+        .is_in_place = kept->is_in_place};
+    for (int position = 0; position < before->rank; position++)
+        state.layout.order[position] = kept->order ? kept->order[position] : position;
+    if (kept->length) {
+        state.new_length = add_formula(&describer->calculator, kept->new_length);
+        state.capacity_dim = position_in(program->dims.items, program->given_dims, kept->capacity);
+    }
+    return state;
+}
+
 static Positions add_formulas(Describer *describer, const Exprs *formulas) {
     Positions positions = {0};
     FOR_EACH (Expr, formula, *formulas)
@@ -57,6 +73,8 @@ static void describe_before_run(Describer *describer, Signature *signature) {
              describe_port(describer, program->inputs.items[i]));
     FOR_EACH (Argument, output, program->outputs)
         PUSH(describer->home, signature->outputs, describe_port(describer, output));
+    FOR_EACH (KeptTensor, state, program->states)
+        PUSH(describer->home, signature->states, describe_state(describer, state));
     signature->guards = add_formulas(describer, &program->guards);
     signature->places = add_formulas(describer, &program->places);
     signature->workspace_size = add_formula(

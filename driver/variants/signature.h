@@ -4,6 +4,7 @@
 #define FUSEC_DRIVER_VARIANTS_SIGNATURE_H
 
 #include "ir/base/files.h"
+#include "ir/base/limits.h"
 #include "ir/expr/calculator.h"
 #include "ir/loops/program.h"
 
@@ -33,9 +34,24 @@ typedef struct {
     Range range;
 } SignatureDim;
 
+// How a tensor of the state lies in memory; see ir/graph/state.h.
+typedef struct {
+    int element_bytes, rank;
+    int length_axis, panel_axis; // or ABSENT
+    int order[MAX_RANK];
+} StateLayout;
+
+typedef struct {
+    SignaturePort port; // as the call finds it
+    StateLayout layout;
+    bool is_in_place;
+    int new_length, capacity_dim; // if it has a length
+} SignatureState;
+
 typedef struct {
     SignaturePorts inputs, outputs; // not counting the seed
     bool takes_seed;
+    LIST(SignatureState) states;
     LIST(SignatureDim) dims; // as in Program
     int given_dims;
 

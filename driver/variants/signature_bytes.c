@@ -61,6 +61,14 @@ static void pass_port(Passage *passage, SignaturePort *port) {
         pass_axis(passage, &port->axes.items[i]);
 }
 
+static void pass_state(Passage *passage, SignatureState *state) {
+    pass_port(passage, &state->port);
+    PASS(state->layout);
+    PASS(state->is_in_place);
+    PASS(state->new_length);
+    PASS(state->capacity_dim);
+}
+
 static void pass_dim(Passage *passage, SignatureDim *dim) {
     PASS(dim->position);
     PASS(dim->range);
@@ -82,6 +90,8 @@ static void pass_signature(Passage *passage, Signature *signature) {
     PASS_EACH (i, signature->outputs)
         pass_port(passage, &signature->outputs.items[i]);
     PASS(signature->takes_seed);
+    PASS_EACH (i, signature->states)
+        pass_state(passage, &signature->states.items[i]);
     PASS_EACH (i, signature->dims)
         pass_dim(passage, &signature->dims.items[i]);
     PASS(signature->given_dims);

@@ -11,6 +11,7 @@ typedef struct {
     Specialiser *specialiser;
     const Call *call;
     uint64_t answers;
+    bool keeps_state;
     bool is_general;
     bool has_choices;        // so the two ways of compiling differ
     Ctx *home, *compilation; // for the variant, and for making it
@@ -52,6 +53,7 @@ static void build_for_request(Ctx *ctx, void *argument) {
     Job *job = begin_job(ctx, specialiser->source);
     job->options.is_general = request->is_general;
     job->options.answers = request->answers;
+    job->options.keeps_state = request->keeps_state;
     for (int i = 0; request->call && i < request->call->inputs.count; i++)
         add_call_input(job, request->call->inputs.items[i], request);
     VariantOrder order = {request->call, specialiser->pool, specialiser->digest};
@@ -110,32 +112,37 @@ static bool has_settings(const Call *call) {
     return false;
 }
 
-void fail_with_values(Ctx *ctx, const Specialiser *specialiser, const Call *call) {
+void fail_with_values(Ctx *ctx, const Specialiser *specialiser, const Call *call,
+                      bool keeps_state) {
     if (!has_settings(call))
         return;
     Job *job = begin_job(ctx, specialiser->source);
+    job->options.keeps_state = keeps_state;
+    job->options.can_reserve |= keeps_state; // so that its length needs no bound
     FOR_EACH (CallInput, input, call->inputs)
         add_call_input(job, input, &(CompileRequest){.is_general = false});
     advance_job(job, STAGE_CORE);
 }
 
-static bool serves(Ctx *scratch, const Variant *variant, const Call *call, uint64_t answers) {
-    if (variant->answers != answers)
+static bool serves(Ctx *scratch, const Variant *variant, const Call *call, uint64_t answers,
+                   bool keeps_state) {
+    if (variant->answers != answers || variant->keeps_state != keeps_state)
         return false;
     return call ? takes_call(scratch, variant, call) : variant->is_as_declared;
 }
 
 Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call, uint64_t answers,
-                        Interrupt interrupt) {
+                        bool keeps_state, Interrupt interrupt) {
     Variants *variants = &specialiser->variants;
     int at = 0;
-    while (at < variants->count && !serves(scratch, variants->items[at], call, answers))
+    while (at < variants->count &&
+           !serves(scratch, variants->items[at], call, answers, keeps_state))
         at++;
     Variant *variant = at < variants->count ? variants->items[at] : NULL;
     if (!variant) {
         scratch->interrupt = interrupt;
-        variant = build_for_call(
-            scratch, (CompileRequest){specialiser, call, answers, .is_general = call != NULL});
+        variant = build_for_call(scratch, (CompileRequest){specialiser, call, answers, keeps_state,
+                                                           .is_general = call != NULL});
     }
     if (at == MAX_VARIANTS)
         release_variant(variants->items[--at]);

@@ -22,11 +22,11 @@ Specialiser new_specialiser(Ctx *ctx, const Source *source);
 // and its options describe. `scratch` holds what is needed meanwhile, and takes the error.
 // Only a compilation heeds `interrupt`.
 Variant *choose_variant(Ctx *scratch, Specialiser *specialiser, const Call *call, uint64_t answers,
-                        Interrupt interrupt);
+                        bool keeps_state, Interrupt interrupt);
 
 // For a call that has failed a run-time check, whose message can only name what it checks. Fails
 // with the message that shows the values, if the compiler can find it. Otherwise it returns.
-void fail_with_values(Ctx *ctx, const Specialiser *specialiser, const Call *call);
+void fail_with_values(Ctx *ctx, const Specialiser *specialiser, const Call *call, bool keeps_state);
 
 void forget_variants(Specialiser *specialiser);
 

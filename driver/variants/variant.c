@@ -3,6 +3,7 @@
 
 #include "codegen/llvm/jit.h"
 #include "driver/variants/cache.h"
+#include "frontend/expand/state_pairs.h"
 
 #include <limits.h>
 #include <string.h>
@@ -68,7 +69,14 @@ static void compile_variant(Job *job, ConstantPool *pool, const CacheSlot *slot,
 
 static int find_first_gap(const Job *job) {
     int place = 0;
+    StatePairs pairs = {0};
+    enter_place(job->ctx, job->model->path);
+    if (job->options.keeps_state)
+        pairs = match_state_pairs(job->ctx, job->model, &job->options);
+    leave_place(job->ctx);
     FOR_EACH (ModelInput, input, job->model->graph->inputs) {
+        if (pair_of_input(&pairs, input->name))
+            continue;
         const InputSetting *setting = find_input_setting(&job->options, input->name);
         if (input->is_optional && !input->is_sequence && !setting)
             return place;
@@ -88,6 +96,7 @@ Variant *build_variant(Ctx *ctx, Job *job, const VariantOrder *order) {
     *variant = (Variant){.ctx = ctx,
                          .first_gap = find_first_gap(job),
                          .answers = job->options.answers,
+                         .keeps_state = job->options.keeps_state,
                          .is_as_declared = !order->call,
                          .users = 1};
     bool may_cache = order->model && engine == ENGINE_JIT && llvm_identity();

@@ -21,6 +21,7 @@ typedef struct {
     const void **required; // if set, for each input the data that it is compiled for, or NULL
     int first_gap;         // the place of the first optional input that is absent, or INT_MAX
     uint64_t answers;
+    bool keeps_state;    // it is for streams
     bool is_as_declared; // it was compiled with no call in sight
 
     int users;

@@ -117,6 +117,17 @@ void check_dim_names(Interpreter *in) {
     }
 }
 
+const Names *needed_outputs(Interpreter *in) {
+    if (!in->options->outputs.count)
+        return &in->model->graph->outputs;
+    Names *names = NEW(in->ctx, Names);
+    FOR_EACH (const char, name, in->options->outputs)
+        PUSH(in->ctx, *names, name);
+    FOR_EACH (StatePair, pair, in->state_pairs)
+        PUSH(in->ctx, *names, pair->output);
+    return names;
+}
+
 void add_model_output(Interpreter *in, const char *name, Value value) {
     if (value.is_packed) {
         const Ports *outputs = &in->graph->outputs;

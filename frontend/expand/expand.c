@@ -2,6 +2,8 @@
 // needed. A graph in text is run as the script that it is.
 #include "frontend/expand/expansion.h"
 
+#include "frontend/expand/state_pairs.h"
+
 #include <string.h>
 
 typedef LIST(const ModelNode *) ModelNodes;
@@ -454,16 +456,22 @@ void expand_once(Interpreter *in) {
     Ctx *ctx = in->ctx;
     const Model *model = in->model;
     const ExpandOptions *options = in->options;
-    const Names *outputs = options->outputs.count ? &options->outputs : &model->graph->outputs;
     Scope *scope = new_scope(in, NULL);
     in->graph->has_seed_of_each_kind = options->has_seed_of_each_kind;
     enter_place(ctx, model->path);
+    if (options->keeps_state)
+        in->state_pairs = match_state_pairs(ctx, model, options);
+    const Names *outputs = needed_outputs(in);
     if (model->script)
         expand_script(in, scope);
     else
         expand_nodes(in, scope, outputs);
     FOR_EACH (const char, name, *outputs)
-        add_model_output(in, name, model_value(in, scope, name));
+        if (!pair_of_output(&in->state_pairs, name))
+            add_model_output(in, name, model_value(in, scope, name));
+    FOR_EACH (StatePair, pair, in->state_pairs)
+        add_state_output(in, pair, model_value(in, scope, pair->output));
+    settle_idle_state_sizes(in);
     if (!options->allows_unused_dims)
         check_dim_names(in);
     drop_folded_writers(in->graph);

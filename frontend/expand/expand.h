@@ -24,10 +24,20 @@ typedef struct {
     bool was_needed;
 } InputSetting;
 
+// What an open axis of the state has proved to be: a length, another dimension, or else `size`.
+typedef struct {
+    const char *name;
+    bool is_length;
+    const char *like;
+    int64_t size;
+} StateSize;
+
 typedef struct {
     LIST(DimSetting *) dims;
     LIST(InputSetting *) inputs;
     Names outputs;              // if any, the values at which to cut the graph
+    StatePairs states;          // --state; a `*` in one name stands for the same text in the other
+    bool keeps_state;           // otherwise the pairs are inputs and outputs like the rest
     bool allows_unused_dims;    // where one list of dimensions serves many models
     bool exact;                 // --exact, which a body sees as `must_be_exact`
     bool has_seed_of_each_kind; // as in Graph
@@ -41,6 +51,7 @@ typedef struct {
 
     int64_t least_suggested; // set by expansion: the lower bound for a dimension that has none
     Names pinned; // set by expansion: the open dimensions and the inputs that had to be constants
+    LIST(StateSize *) state_sizes; // likewise; a later one of a name replaces an earlier
 } ExpandOptions;
 
 bool is_pinned(const ExpandOptions *options, const char *name);

@@ -9,7 +9,12 @@
 // their dimensions go in `dims`.
 void bind_model_inputs(Interpreter *in, Scope *scope, Scope *dims);
 void check_dim_names(Interpreter *in); // after expansion: each --dim must have named something
+const Names *needed_outputs(Interpreter *in); // the model's, or the user's and the state's
 void add_model_output(Interpreter *in, const char *name, Value value);
+
+// state_sizes.c
+void add_state_output(Interpreter *in, const StatePair *pair, Value value);
+void settle_idle_state_sizes(Interpreter *in); // after all of those
 
 // expand.c
 Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,

@@ -1,5 +1,6 @@
 #include "frontend/expand/input_sizes.h"
 
+#include "frontend/expand/state_pairs.h"
 #include "ir/graph/assumptions.h"
 
 #include <inttypes.h>
@@ -131,7 +132,23 @@ static int count_open_names(Interpreter *in, const InputTensors *inputs) {
     return (int)names.count;
 }
 
-void find_input_shapes(Interpreter *in, const InputTensors *inputs, Scope *dims) {
+static void find_state_shape(Sizer *sizer, InputTensor *input) {
+    Interpreter *in = sizer->in;
+    const char **open_names = NEW_ARRAY(in->ctx, const char *, input->rank + 1);
+    map_put_name(in->ctx, &in->state_axes, input->name, (void *)open_names);
+    for (int axis = 0; axis < input->rank; axis++) {
+        if (declared_dim(in->ctx, input, axis).size >= 0) {
+            input->shape[axis] = size_from_settings(sizer, input, axis);
+        } else if (given_size(input, axis) >= 0) {
+            input->shape[axis] = integer(in->ctx, given_size(input, axis));
+        } else {
+            open_names[axis] = dim_name(in, input, axis);
+            input->shape[axis] = open_state_size(in, sizer->dims, open_names[axis]);
+        }
+    }
+}
+
+static void find_call_shapes(Interpreter *in, const InputTensors *inputs, Scope *dims) {
     int count = count_open_names(in, inputs), last = COUNT(bits_by_count) - 1;
     Sizer sizer = {in, dims, .bits = bits_by_count[count < last ? count : last]};
     FOR_EACH (InputTensor, input, *inputs)
@@ -146,4 +163,15 @@ void find_input_shapes(Interpreter *in, const InputTensors *inputs, Scope *dims)
                 note_call_value(in, input->shape[axis], given_size(input, axis));
         }
     }
+}
+
+void find_input_shapes(Interpreter *in, const InputTensors *inputs, Scope *dims) {
+    InputTensors of_call = {0};
+    FOR_EACH (InputTensor, input, *inputs)
+        if (!pair_of_input(&in->state_pairs, input->name))
+            PUSH(in->ctx, of_call, input);
+    find_call_shapes(in, &of_call, dims);
+    FOR_EACH (InputTensor, input, *inputs)
+        if (pair_of_input(&in->state_pairs, input->name))
+            find_state_shape(&(Sizer){in, dims, 0}, input);
 }

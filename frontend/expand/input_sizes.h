@@ -22,6 +22,9 @@ ModelDim declared_dim(Ctx *ctx, const InputTensor *input, int axis);
 // Fills in each `shape`, and binds the names of the dimensions in `dims`.
 void find_input_shapes(Interpreter *in, const InputTensors *inputs, Scope *dims);
 
+// state_sizes.c: the size of an open axis of the state, once the other inputs have theirs.
+Expr *open_state_size(Interpreter *in, Scope *dims, const char *name);
+
 // usual_sizes.c: guesses from the form of an input alone, so that no call can change them.
 typedef struct {
     int64_t likely; // what the schedules are chosen for

@@ -103,13 +103,13 @@ static Interpreter *with_useful_lower_bounds(Interpreter *in) {
 
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {
     for (;;) {
-        int pinned = options->pinned.count;
+        int pinned = options->pinned.count, state_sizes = options->state_sizes.count;
         Interpreter *in = new_interpreter(ctx, schemas, model, options);
         bool is_done = protect(ctx, run_expansion, in);
         fail_if_interrupted(ctx);
         if (is_done)
             pin_settled_dims(in);
-        if (options->pinned.count > pinned)
+        if (options->pinned.count > pinned || options->state_sizes.count > state_sizes)
             continue;
         if (is_done && !in->suggested.count)
             return in->graph;

@@ -235,6 +235,7 @@ Expr *unproved(Interpreter *in, Expr *condition) {
     Ctx *ctx = in->ctx;
     if (is_true(condition))
         return NULL;
+    learn_state_sizes(in, condition);
     condition = binary(ctx, OP_OR, unary(ctx, OP_NOT, in->place.guard), condition);
     FOR_EACH (Expr, index, in->place.indices) // nothing is computed over an empty axis
         if (index->op == OP_VAR && !mentions(ctx, condition, index))

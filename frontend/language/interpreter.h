@@ -131,6 +131,10 @@ struct Interpreter {
     Map invented;                       // the symbols whose bounds the compiler chose
     LIST(DimSetting *) suggested;       // the bounds that generated C lacks, with values to try
     const char *first_suggestion_cause; // NULL if that is a dimension of an input
+
+    StatePairs state_pairs;
+    Map state_axes;    // for each of their inputs, the names of its open axes
+    Map state_lengths; // by name, the symbols for those that are lengths, or may be
 };
 
 // values.c: making values, and taking them apart.
@@ -205,6 +209,9 @@ bool decide(Interpreter *in, Expr *condition, const char *message);
 bool is_assumed(Interpreter *in, Expr *condition); // it is proved, or else a guard finds it true
 Expr *unproved(Interpreter *in, Expr *condition);  // what is left to check here; NULL if nothing
 void add_unproved(Interpreter *in, Expr *condition, const char *message);
+
+// expand/state_sizes.c: a condition that must hold may tell the size of an axis of the state.
+void learn_state_sizes(Interpreter *in, Expr *required);
 
 // The message is built only if it may be needed.
 #define REQUIRE(in, condition, ...)                                                                \

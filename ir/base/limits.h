@@ -16,6 +16,7 @@ enum {
     MAX_MODEL_NODES = WORK(500000), // with its subgraphs, and each call of a function written out
     MAX_NODES = 2000000,            // in the core graph
     MAX_GRAPH_MEBIBYTES = 3072,     // of the compiler's memory while it builds that graph
+    MAX_STATE_ROWS = 1 << 20,       // of a state that grows, unless --dim bounds it
     MAX_MANIFEST_BYTES = 16384,     // of a Core ML package
     MAX_SUBGRAPH_DEPTH = 32,        // of subgraphs within subgraphs
     MAX_FUNCTION_DEPTH = 100,       // of a model's functions and subgraphs within each other

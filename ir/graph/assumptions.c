@@ -4,7 +4,8 @@
 #include "ir/graph/builder.h"
 
 bool can_guard(const Graph *graph, const Expr *condition) {
-    return graph->call_values.count && !condition->needs_data;
+    return graph->call_values.count && !condition->needs_data &&
+           !mentions_any(graph->ctx, (Expr *)condition, &graph->unguarded);
 }
 
 bool add_guard(Graph *graph, Expr *condition) {

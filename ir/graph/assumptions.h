@@ -12,8 +12,9 @@
 
 #include "ir/graph/graph.h"
 
-// The first question is whether the bounds that the compiler has invented are wide enough.
-enum { BOUNDS_QUESTION = 1, MOST_QUESTIONS = 63 };
+// The first questions are whether a run changes rows that the state holds already, and whether it
+// outgrows a bound that the compiler has invented.
+enum { STATE_QUESTION = 1, BOUNDS_QUESTION, MOST_QUESTIONS = 63 };
 
 bool can_guard(const Graph *graph, const Expr *condition);
 

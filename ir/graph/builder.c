@@ -297,7 +297,9 @@ static Expr *new_derived_size(Graph *graph, const char *name, Expr *value, Range
     Var var = {.name = name, .is_given = true, .definition = value};
     var.likely = value_with(ctx, value, NULL);
     Expr *symbol = new_size(ctx, var, range);
-    if (graph->call_values.count)
+    if (mentions_any(ctx, value, &graph->unguarded))
+        PUSH(ctx, graph->unguarded, symbol);
+    else if (graph->call_values.count)
         map_put(ctx, &graph->call_values, symbol,
                 integer(ctx, value_with(ctx, value, &graph->call_values)));
     return symbol;

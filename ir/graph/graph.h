@@ -6,6 +6,8 @@
 #include "ir/graph/statement.h"
 
 typedef LIST(Node *) Nodes;
+typedef struct Room Room; // both in state.h
+typedef struct State State;
 
 // The node of the model that a core node came from.
 typedef struct {
@@ -80,6 +82,7 @@ struct Node {
     bool is_unknown;        // likewise, when there are none
     const char *why_stored; // why it was not fused into its readers
     int *order;             // its axes in memory, outermost first; NULL means row-major
+    Room *room;             // of a state that grows
     struct Nest *nest;      // its loops; see passes/analysis/nest.h
     int group;              // nodes that share one loop over rows have the same number; 0 for none
     // Its calls in the entry function, counted from 1. It has several if it packs operands first,
@@ -113,12 +116,14 @@ typedef struct {
     LIST(Origin *) origins; // by index
     Exprs dims;             // the symbols that the caller sets
     Nodes nodes;            // the top region
+    LIST(State *) states;
 
     // For the library, which can do more than generated C; see assumptions.h.
     bool can_reserve; // memory while it runs
     Exprs guards;     // conditions on the given symbols, without all of which it is not right
     Map call_values;  // a constant for each given symbol, if there is a call to assume things of
     Map guarded;      // the truth of each condition that has been assumed
+    Exprs unguarded;  // the lengths of the state, and the symbols that follow from them
     uint64_t answers; // a bit for each question, set if the usual answer has proved wrong
     int question_count;
 

@@ -39,6 +39,7 @@ struct Buffer {
     Buffer *alias_of;      // in the workspace: another buffer, whose bytes these are
     bool is_carried;       // in the workspace: a round of a loop may read what an earlier one wrote
     bool is_written;       // a parameter that the function stores to
+    bool has_panels;       // a state that is packed already; see ir/graph/state.h
     const char *name;      // of the model's value, or NULL; any text at all
 };
 
@@ -67,11 +68,22 @@ typedef struct {
     const char *sequence; // as in Port
 } Argument;
 
+// A tensor that one call leaves to the next. Its arguments have the types and axes of the graph's
+// nodes, and their buffers are outputs that follow the model's: two for each state, in this order.
+typedef struct {
+    Argument *before, *after;
+    bool is_in_place; // only `after` is used, and the rows that it holds stay as they are
+    const int *order; // as in Node
+    int length_axis, panel_axis;          // as in Room, or -1
+    Expr *length, *new_length, *capacity; // NULL if its size is fixed
+} KeptTensor;
+
 typedef struct {
     const char *name;     // the model's
     const Target *target; // NULL if only the evaluator will run it
     int threads;
     LIST(Argument *) inputs, outputs;
+    LIST(KeptTensor *) states;
     // The caller sets the first `given_dims` symbols, which the entry function checks against
     // their ranges. It assigns the others, which start at 0, and the caller reads them back.
     Exprs dims;

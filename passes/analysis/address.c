@@ -1,5 +1,6 @@
 #include "passes/analysis/address.h"
 #include "ir/base/limits.h"
+#include "ir/graph/state.h"
 
 #include <math.h>
 
@@ -24,12 +25,18 @@ Expr *resolve_home(Ctx *ctx, Expr *read) {
 }
 
 Expr *offset_in_tensor(Ctx *ctx, const Expr *read) {
-    Expr *offset = integer(ctx, 0);
+    Expr *offset = integer(ctx, 0), *panel = integer(ctx, STATE_PANEL);
+    int panel_axis = read->node->room ? read->node->room->panel_axis : NO_AXIS;
     for (int position = 0; position < read->count; position++) {
         int axis = axis_at(read->node, position);
-        offset = add(ctx, multiply(ctx, offset, read->node->shape[axis]), read->operands[axis]);
+        Expr *index = read->operands[axis];
+        offset = add(ctx, multiply(ctx, offset, extent_in_memory(ctx, read->node, axis)),
+                     axis == panel_axis ? binary(ctx, OP_FLOORDIV, index, panel) : index);
     }
-    return offset;
+    if (panel_axis == NO_AXIS)
+        return offset;
+    return add(ctx, multiply(ctx, offset, panel),
+               binary(ctx, OP_MOD, read->operands[panel_axis], panel));
 }
 
 // Large enough that no size derived from it is 1, and small enough that no offset overflows.

@@ -97,6 +97,7 @@ static void store_before_output(Graph *graph, Node *output, const Exprs *order) 
     Node *value = COPY_ARRAY(ctx, Node, output, 1);
     value->id = graph->node_count++;
     value->is_pinned = false;
+    value->room = NULL;
     value->why_stored = "it is computed in another order than the output's";
     set_order(ctx, value, order);
     PUSH(ctx, *graph->region, value);

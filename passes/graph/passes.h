@@ -13,6 +13,7 @@ void place_decodings(Graph *graph, const PassOptions *options);
 void fold_constants(Graph *graph, const PassOptions *options);
 void use_winograd(Graph *graph, const PassOptions *options);
 void shorten_constants(Graph *graph, const PassOptions *options);
+void keep_state_in_place(Graph *graph, const PassOptions *options);
 void fuse_nodes(Graph *graph, const PassOptions *options);
 void choose_layouts(Graph *graph, const PassOptions *options);
 void place_nodes(Graph *graph, const PassOptions *options);

@@ -9,6 +9,7 @@
 //
 // A group starts with all the loops of its first nest shared. Each nest that joins keeps the outer
 // ones that it walks in step; row_blocks.c then says how large a block is, and whether it fits.
+#include "passes/analysis/state_reads.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/row_blocks.h"
 
@@ -120,9 +121,12 @@ static void close_group(Grouper *grouper) {
 // At first every axis that is one whole loop is shared, in the order of memory.
 static void open_group(Grouper *grouper, Node *node) {
     Nest *nest = node->nest;
+    Expr *sharer = find_sharer_of_state(grouper->ctx, nest);
     nest->shared = (Exprs){0};
     for (int position = 0; position < node->rank; position++) {
         Expr *index = nest->target->operands[axis_at(node, position)];
+        if (index == sharer) // it stays within a block, for a tile to take whole
+            continue;
         if (may_share(grouper->ctx, nest, index))
             PUSH(grouper->ctx, nest->shared, index);
         else if (!is_constant(index))

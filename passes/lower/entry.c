@@ -1,6 +1,7 @@
 // Lowers a graph to a program: its arguments, and an entry function that steers the kernels.
 #include "ir/base/text.h"
 #include "ir/check.h"
+#include "ir/graph/state.h"
 #include "ir/loops/recipe.h"
 #include "passes/lower/lowering.h"
 #include "passes/memory/reserve.h"
@@ -72,8 +73,12 @@ static void declare_arguments(Lowering *lowering, const Graph *graph) {
     Exprs extents = {0}, symbols = {0};
     program->takes_seed = graph->seed != NULL;
     FOR_EACH (Port, port, graph->inputs)
-        PUSH(ctx, program->inputs, new_argument(lowering, port, BUFFER_INPUT, port_at));
+        if (!is_state_port(graph, port))
+            PUSH(ctx, program->inputs,
+                 new_argument(lowering, port, BUFFER_INPUT, program->inputs.count));
     FOR_EACH (Port, port, graph->outputs) {
+        if (is_state_port(graph, port)) // those come last
+            break;
         PUSH(ctx, program->outputs, new_argument(lowering, port, BUFFER_OUTPUT, port_at));
         for (int axis = 0; axis < port->rank; axis++)
             PUSH(ctx, extents, port->shape[axis]);
@@ -216,6 +221,7 @@ Program *lower_graph(Graph *graph, const PassOptions *options) {
                                      .may_reuse = !options->unoptimised,
                                      .can_reserve = graph->can_reserve};
     declare_arguments(lowering, graph);
+    declare_states(lowering, graph);
     program->guards = graph->guards;
     set_derived_sizes(lowering, graph);
     find_packed_tables(&lowering->storage, graph);

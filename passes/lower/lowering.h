@@ -55,4 +55,7 @@ void number_checks(Lowering *lowering, Block *block, bool *has_checks);
 // naming.c
 Block name_shared_values(Ctx *ctx, const Block *block);
 
+// states.c: after the outputs.
+void declare_states(Lowering *lowering, const Graph *graph);
+
 #endif

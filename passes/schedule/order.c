@@ -2,6 +2,7 @@
 //
 //   for j < 8, i < 4: y[8i + j] = -x[8i + j]    becomes    for n < 32: y[n] = -x[n]
 #include "ir/expr/affine.h"
+#include "passes/analysis/state_reads.h"
 #include "passes/schedule/choices.h"
 
 enum { SHORTEST_JUMP = 16 }; // in elements: a line of floats
@@ -37,6 +38,10 @@ static Expr *merge_read(Ctx *ctx, Expr *expr, void *state) {
 // Two loops become one if every address runs on from the end of one to the start of the next.
 static bool try_to_merge(const Site *site, Nest *nest, Expr *major, Expr *minor) {
     Ctx *ctx = site->ctx;
+    Expr *sharer = find_sharer_of_state(ctx, nest);
+    if (is_constant(extent_of(major)) != is_constant(extent_of(minor)) &&
+        (major == sharer || minor == sharer))
+        return false;
     if (extent_of(major)->range.lo < 0 && extent_of(minor)->range.lo < 0)
         return false;
     Expr *merged = new_index(ctx, "i", multiply(ctx, extent_of(major), extent_of(minor)));

@@ -69,7 +69,7 @@ static bool may_pack_when_run(const Site *site, const Nest *nest, Expr *read) {
 }
 
 PackingTime when_packable(const Site *site, const Nest *nest, Expr *read) {
-    if (!site->target || !is_in_factor(site->ctx, nest, read))
+    if (!site->target || read->buffer->has_panels || !is_in_factor(site->ctx, nest, read))
         return PACK_NEVER;
     if (is_fixed(site->ctx, read))
         return PACK_WHEN_COMPILED;

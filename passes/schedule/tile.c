@@ -4,6 +4,7 @@
 // For y[i, j] = sum(k: a[i, k] * b[k, j]) on AVX2, that is j across the lanes and i down the rows.
 // With 4 rows x 3 vectors, 12 registers hold the totals, 3 a row of `b`, and 1 an element of `a`.
 #include "ir/expr/affine.h"
+#include "passes/analysis/state_reads.h"
 #include "passes/analysis/widen.h"
 #include "passes/schedule/choices.h"
 #include "passes/schedule/cost.h"
@@ -164,6 +165,7 @@ static void narrow_for_wide_weights(TileSearch *search) {
 }
 
 Tile choose_tile(const Site *site, const Nest *nest) {
+    nest = as_if_one_panel(site->ctx, nest);
     TileSearch search = {site,
                          nest,
                          nest->outer,
@@ -178,6 +180,9 @@ Tile choose_tile(const Site *site, const Nest *nest) {
         return for_blocks;
     }
     narrow_for_wide_weights(&search);
+    Expr *sharer = find_sharer_of_state(site->ctx, nest);
+    if (sharer)
+        search.rows = (Exprs){&sharer, 1, 1};
     for (int i = search.lanes.count - 1; i >= 0; i--)
         try_lane(&search, search.lanes.items[i], false);
     if (search.may_fold)

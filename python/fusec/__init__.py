@@ -3,7 +3,7 @@
 from fusec import onnxruntime, ops
 from fusec._jit import jit
 from fusec._library import ArgumentError, DataError, Error, ModelError
-from fusec._model import Model, Port, load
+from fusec._model import Model, Port, Stream, load
 from fusec._native import version as __version__
 from fusec.onnxruntime import *  # noqa: F403
 
@@ -14,6 +14,7 @@ __all__ = [
     "Model",
     "ModelError",
     "Port",
+    "Stream",
     "__version__",
     "jit",
     "load",

@@ -19,6 +19,7 @@ class Keywords(TypedDict, total=False):
     shapes: Mapping[str, int | Sequence[int] | str] | None
     bind: Mapping[str, object] | None
     outputs: str | Iterable[str] | None
+    state: Mapping[str, str] | None
     format: str | int | None
     init: FilePath | None
     schemas: FilePath | Iterable[FilePath] | None

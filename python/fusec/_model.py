@@ -2,6 +2,7 @@
 
 import html
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -13,6 +14,7 @@ import numpy as np
 from fusec._interrupts import AT_ONCE, interruptibly
 from fusec._keywords import Keywords
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, new_handle
+from fusec._native import Native
 from fusec._options import FilePath, settled
 from fusec._origin import Origin, origin_of
 
@@ -53,12 +55,12 @@ def _until_none(get: Callable[[int], Item | None]) -> Iterator[Item]:
         yield item
 
 
-class Model:
-    """What `load` gives. It compiles when it is first called, and any thread may call it."""
+class _Runner:
+    """What a model and a stream have in common: they are called on arrays."""
 
-    def __init__(self, origin: Origin) -> None:
-        self._handle = handle = new_handle()
-        self._origin = origin.load_into(handle)
+    def __init__(self, handle: Native) -> None:
+        self._handle = handle
+        self._run_natively: Callable[..., dict[str, Array] | None] = handle.run
         self.inputs = tuple(Port(*port) for port in _until_none(lambda i: handle.port(True, i)))
         self.outputs = tuple(Port(*port) for port in _until_none(lambda i: handle.port(False, i)))
         self._output_names = tuple(port.name for port in self.outputs)
@@ -95,10 +97,10 @@ class Model:
 
     def _call(self, arrays: tuple[Any, ...], names: tuple[str, ...]) -> dict[str, Array] | None:
         try:
-            return self._handle.run(AT_ONCE, arrays, names)
+            return self._run_natively(AT_ONCE, arrays, names)
         except InterruptedError:  # it has to compile, or to wait for a thread that does
             pass
-        return interruptibly(lambda flag: self._handle.run(flag, arrays, names))
+        return interruptibly(lambda flag: self._run_natively(flag, arrays, names))
 
     def _compiled_outputs(
         self, arrays: Sequence[Any]
@@ -138,6 +140,58 @@ class Model:
         items = list(_until_none(lambda index: others.get(f"{port.name}_{index}")))
         return items if items or (port.is_sequence and not port.is_optional) else None
 
+    def _describe(self, kind: str) -> str:
+        inputs, outputs = (", ".join(map(str, ports)) for ports in (self.inputs, self.outputs))
+        return f"<fusec.{kind} ({inputs}) -> ({outputs})>"
+
+
+class Stream(_Runner):
+    """What `Model.stream` gives. It keeps the model's state from one call to the next."""
+
+    def __init__(self, handle: Native) -> None:
+        super().__init__(handle)
+        self._turn = turn = threading.Lock()
+
+        # The thread that runs holds the lock, since it may outlast a call that Ctrl-C has ended.
+        def run_in_turn(*arguments: Any) -> dict[str, Array] | None:
+            with turn:
+                return handle.run(*arguments)
+
+        self._run_natively = run_in_turn
+
+    @property
+    def length(self) -> int:
+        """The rows of the state's longest tensor that grows."""
+        with self._turn:
+            return self._handle.length()
+
+    def truncate(self, length: int) -> None:
+        """Keep the first rows of the state, and forget the later ones."""
+        with self._turn:
+            self._handle.truncate(length)
+
+    def reset(self) -> None:
+        """Make the state empty again, or zeros where its size is fixed."""
+        self.truncate(0)
+
+    def __repr__(self) -> str:
+        return self._describe("Stream")
+
+
+class Model(_Runner):
+    """What `load` gives. It compiles when it is first called, and any thread may call it."""
+
+    def __init__(self, origin: Origin) -> None:
+        handle = new_handle()
+        self._origin = origin.load_into(handle)
+        super().__init__(handle)
+        if origin.options.get("state"):
+            self.stream()  # so that a wrong pair is named now
+
+    def stream(self) -> Stream:
+        """Return a caller of this model that neither takes nor returns its state, but keeps it."""
+        return Stream(self._handle.stream())
+
     def with_options(self, **options: Unpack[Keywords]) -> "Model":
         """Return the same model, with these options in place of the earlier ones."""
         if not options:
@@ -155,8 +209,7 @@ class Model:
         return interruptibly(lambda flag: self._handle.dump(flag, stage, format, *paths))
 
     def __repr__(self) -> str:
-        inputs, outputs = (", ".join(map(str, ports)) for ports in (self.inputs, self.outputs))
-        return f"<fusec.Model ({inputs}) -> ({outputs})>"
+        return self._describe("Model")
 
     def _repr_html_(self) -> str:
         try:

@@ -20,7 +20,7 @@ TABLE = {
     keyword or flag.replace("-", "_"): Option(flag, form)
     for flag, keyword, form in _native.options()
 }
-_SEPARATORS = {"ranges": "..", "shapes": "x"}  # within each value of a dict
+_SEPARATORS = {"ranges": "..", "shapes": "x", "pairs": ","}  # within each value of a dict
 
 
 def _copied(keyword: str, value: Any) -> Any:
