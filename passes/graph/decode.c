@@ -107,8 +107,21 @@ static Expr *widen_beforehand(Graph *graph, Expr *factor) {
     return load(ctx, add_compute(graph, copy->rank, copy->axes, decoded), read->operands);
 }
 
+static bool looks_up_table(Ctx *ctx, Expr *decoding) {
+    Exprs loads = {0};
+    collect(ctx, decoding, OP_LOAD, &loads);
+    FOR_EACH (Expr, read, loads)
+        if (offset_in_tensor(ctx, read)->uses & USES_MEMORY)
+            return true;
+    return false;
+}
+
 // A long decoding would slow a product that is bound by its arithmetic, as one with many rows is.
+// A matrix is widened a panel at a time then; but a window's weights are few, and Winograd's method
+// wants them as floats.
 static bool is_worth_repeating(Ctx *ctx, const Target *target, const Node *node, Expr *decoding) {
+    if (node->inner.count == 1 && !looks_up_table(ctx, decoding))
+        return true;
     int64_t rows = 1;
     for (int axis = 0; axis < node->rank && rows <= FEW_ROWS; axis++)
         if (!mentions(ctx, decoding, node->axes[axis]))

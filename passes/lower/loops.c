@@ -60,6 +60,8 @@ static void count_visits(Cursor *cursor, const Expr *index, Expr *step, Expr *st
 static void emit_level(Cursor *outer, int level, Block *block) {
     Ctx *ctx = outer->ctx;
     const Schedule *schedule = outer->schedule;
+    if (schedule->wide_panel && level == schedule->panel_levels)
+        emit_wide_panel(outer, block);
     if (level == schedule->levels.count) {
         emit_tile(outer, block);
         return;

@@ -316,3 +316,19 @@ void emit_tile(Cursor *cursor, Block *block) {
     else
         emit_stores(cursor, &totals, block);
 }
+
+void emit_wide_panel(const Cursor *outer, Block *block) {
+    Ctx *ctx = outer->ctx;
+    const Schedule *schedule = outer->schedule;
+    Cursor cursor = *outer;
+    for (int level = schedule->panel_levels; level < schedule->levels.count; level++)
+        cursor.starts[level] = integer(ctx, 0);
+    for (int i = 0; i < schedule->summation.loops.count; i++)
+        block = add_loop(ctx, block, schedule->summation.loops.items[i].index, false);
+    for (int vector = 0; vector < cursor.vectors.size; vector++) {
+        Cell cell = cell_at(&cursor, integer(ctx, 0), vector);
+        Expr *target = in_cell(&cursor, &cell, schedule->wide_panel);
+        add_statement(ctx, block, STMT_STORE, target,
+                      in_cell(&cursor, &cell, schedule->narrow_panel));
+    }
+}

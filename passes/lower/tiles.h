@@ -24,6 +24,7 @@ Expr *at_cursor(const Cursor *cursor, Expr *expr, Expr *row, Expr *across);
 
 // tiles.c
 void emit_tile(Cursor *cursor, Block *block);
+void emit_wide_panel(const Cursor *outer, Block *block);
 
 // panel_prefetch.c: before the tile's steps, and in each of them.
 void plan_prefetch(Cursor *cursor, Block *block);

@@ -10,6 +10,10 @@ void complete_schedule(const Site *site, Schedule *schedule);
 // order.c
 Nest *arrange_loops(const Site *site, const Nest *nest);
 Exprs order_levels(const Site *site, const Nest *nest, const Tile *tile);
+// The factor that lanes run across and rows share, as the weights of a matmul; or NULL.
+Expr *panel_factor(Ctx *ctx, const Nest *nest, const Tile *tile);
+// Orders the levels so that each of its panels meets all the rows in turn.
+void put_panel_outside(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *factor, Exprs *levels);
 
 // tile.c
 Tile choose_tile(const Site *site, const Nest *nest);
@@ -29,6 +33,10 @@ void pack_factors(const Site *site, Nest *nest, Schedule *schedule);
 
 // one_row.c
 void add_path_for_one_row(const Site *site, Schedule *schedule);
+
+// wide_panels.c
+Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile); // or NULL
+void widen_panels(const Site *site, Schedule *schedule);
 
 // threads.c
 bool is_worth_threads(const Site *site, double operations, double moved_elements);

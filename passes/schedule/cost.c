@@ -104,7 +104,8 @@ static void measure_arithmetic(const Site *site, const Nest *nest, const Tile *t
     FOR_EACH (Expr, factor, nest->factors) {
         double decoding = weigh_operations(site, factor);
         work->operations -= decoding;
-        add_share(ctx, &work->decoding, factor, tile, decoding);
+        if (factor != factor_to_widen(site, nest, tile))
+            add_share(ctx, &work->decoding, factor, tile, decoding);
     }
     work->product = nest->factors.count ? cost_of_operation(site->target, nest->term)
                                         : cost_of_instruction(site->target, NULL);

@@ -63,7 +63,8 @@ static double count_weights(Ctx *ctx, const Nest *nest) {
 
 static Site find_site(Storage *storage, Node *const *nodes, int count) {
     Ctx *ctx = storage->ctx;
-    Site site = {ctx, storage->target, storage->threads, .is_threaded = false};
+    Site site = {ctx, storage->target, storage->threads, .is_threaded = false,
+                 .part = storage->part};
     double work = 0, moved = 0;
     for (int i = 0; i < count; i++) {
         const Nest *nest = nest_of(ctx, nodes[i]);

@@ -79,8 +79,7 @@ static Expr *leading_read(const Site *site, const Nest *nest) {
     return leader;
 }
 
-// The factor that lanes run across and rows share, as the weights of a matmul.
-static Expr *panel_factor(Ctx *ctx, const Nest *nest, const Tile *tile) {
+Expr *panel_factor(Ctx *ctx, const Nest *nest, const Tile *tile) {
     FOR_EACH (Expr, factor, nest->factors)
         if (mentions(ctx, factor, tile->lane) &&
             !mentions(ctx, nest->factors.items[1 - factor_at], tile->lane))
@@ -88,7 +87,15 @@ static Expr *panel_factor(Ctx *ctx, const Nest *nest, const Tile *tile) {
     return NULL;
 }
 
-// A factor too large to stay in the cache is walked once: each panel meets all the rows in turn.
+void put_panel_outside(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *factor, Exprs *levels) {
+    FOR_EACH (Expr, index, nest->outer)
+        if (index != tile->row && !mentions(ctx, factor, index))
+            move_to_end(levels, index);
+    if (tile->row && !mentions(ctx, factor, tile->row))
+        move_to_end(levels, tile->row);
+}
+
+// A factor too large to stay in the cache is walked once.
 static void keep_panel_outside(const Site *site, const Nest *nest, const Tile *tile,
                                Exprs *levels) {
     Ctx *ctx = site->ctx;
@@ -96,13 +103,8 @@ static void keep_panel_outside(const Site *site, const Nest *nest, const Tile *t
     if (!factor)
         return;
     Exprs own = indices_of(ctx, factor);
-    if (stays_in_cache(site, likely_rounds(&own), factor->type))
-        return;
-    FOR_EACH (Expr, index, nest->outer)
-        if (index != tile->row && !mentions(ctx, factor, index))
-            move_to_end(levels, index);
-    if (tile->row && !mentions(ctx, factor, tile->row))
-        move_to_end(levels, tile->row);
+    if (!stays_in_cache(site, likely_rounds(&own), factor->type))
+        put_panel_outside(ctx, nest, tile, factor, levels);
 }
 
 // What jumps from lane to lane, as in a transpose, uses its cache lines up before moving on.

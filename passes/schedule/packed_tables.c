@@ -73,6 +73,8 @@ static bool note_gathered(Ctx *ctx, const Node *node, Map *tables) {
 
 static void note_copies(Storage *storage, const Schedule *schedule) {
     Exprs reads = nest_reads(storage->ctx, schedule->nest, OP_READ);
+    if (schedule->narrow_panel)
+        collect(storage->ctx, schedule->narrow_panel, OP_READ, &reads);
     FOR_EACH (Expr, read, reads) {
         const Recipe *recipe = read->buffer->recipe;
         if (recipe && recipe->gathering && takes_each_once(recipe))

@@ -40,6 +40,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     pack_factors(site, arranged, schedule);
     complete_schedule(site, schedule);
     add_path_for_one_row(site, schedule);
+    widen_panels(site, schedule);
     return schedule;
 }
 
@@ -74,6 +75,8 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, ", prefetched");
     if (schedule->panel_vectors && schedule->panel_vectors < tile->vectors)
         print(text, " in %d streams", tile->vectors / schedule->panel_vectors);
+    if (schedule->wide_panel)
+        print(text, ", widened by panels");
     if (schedule->for_one_row)
         print(text, ", %d vectors for one row", schedule->for_one_row->tile.vectors);
     if (schedule->packers.count)

@@ -35,6 +35,11 @@ struct Schedule {
     int panel_vectors; // how wide the weights' panels are; a tile may read several
     Expr *streamed;    // a read of packed weights, whose next panel is worth fetching ahead
 
+    // Inside the first `panel_levels` levels, the narrow weights are decoded to the wide scratch,
+    // which the nest then reads. Otherwise both are NULL.
+    Expr *narrow_panel, *wide_panel;
+    int panel_levels;
+
     // If the rows are counted at run time, how the nest runs where `is_one_row` holds; or NULL.
     Schedule *for_one_row;
     Expr *is_one_row;
@@ -52,6 +57,7 @@ typedef struct {
     Buffers written;  // by the kernel
     Exprs rounds;     // the loops of the kernel that are around the nest
     bool may_skip; // a loop runs once or never; reads that rely on it no longer mention its index
+    Expr *part;    // as in Storage
 } Site;
 
 // `nest` is flat: it reads buffers, and loads no nodes.

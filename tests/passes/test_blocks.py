@@ -171,7 +171,7 @@ def write_tied_floats(folder, last_bit):
     rng = np.random.default_rng(0)
     bits = rng.normal(size=(256, 1 << 14)).astype(np.float32).view(np.uint32) & 0xFFFF0000
     bits[-1, -1] |= last_bit
-    table, ids = bits.view(np.float32), np.array([5, -1, 4097])
+    table, ids = bits.view(np.float32), np.array([5, -1, 4097, *range(6)])
     nodes = [
         helper.make_node("Transpose", ["w"], ["table"]),
         helper.make_node("Gather", ["table", "ids"], ["x"]),
@@ -183,7 +183,8 @@ def write_tied_floats(folder, last_bit):
 
 def test_floats_that_fit_bf16_are_halved_and_stored_once(shell, verify, tmp_path):
     folder, size = write_tied_floats(tmp_path / "m", last_bit=0)
-    verify(EVALUATOR, [folder], "--atol", "1e-4", "--dim", "rows=1..64")
+    for engine in (EVALUATOR, Engine("cc", threads=2)):
+        verify(engine, [folder], "--atol", "1e-4", "--dim", "rows=1..64")
     assert weight_bytes(shell, folder, "--dim", "rows=1..64") < 0.51 * size
     assert weight_bytes(shell, folder, "--dim", "rows=64") >= size
 

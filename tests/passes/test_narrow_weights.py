@@ -31,6 +31,12 @@ def nibbles_by_block(rng):
     return node, {"stored": stored, "scale": scale}, values * scale.repeat(32, 0).astype(np.float64)
 
 
+def eight_bit_floats(rng):
+    stored = rng.normal(size=(K, N)).astype(helper.tensor_dtype_to_np_dtype(TensorProto.FLOAT8E5M2))
+    node = helper.make_node("Cast", ["stored"], ["w"], to=TensorProto.FLOAT)
+    return node, {"stored": stored}, stored.astype(np.float64)
+
+
 def write_case(folder, storage, rows):
     rng = np.random.default_rng(rows)
     node, constants, weights = storage(rng)
@@ -50,7 +56,7 @@ def write_case(folder, storage, rows):
     return folder
 
 
-STORAGES = [half, bytes_by_column, nibbles_by_block]
+STORAGES = [half, eight_bit_floats, bytes_by_column, nibbles_by_block]
 
 
 def test_narrow_weights_give_the_right_product(verify, engine, tmp_path):
@@ -60,7 +66,7 @@ def test_narrow_weights_give_the_right_product(verify, engine, tmp_path):
 
 
 @pytest.mark.parametrize("storage", STORAGES)
-@pytest.mark.parametrize(("target", "rows"), [("portable", 37), ("avx2", 1)])
+@pytest.mark.parametrize(("target", "rows"), [("portable", 37), ("avx2", 1), ("avx2", 37)])
 def test_narrow_weights_stay_small(shell, tmp_path, storage, target, rows):
     model = write_case(tmp_path / "case", storage, rows) / "model.onnx"
     summary = shell.run("compile", model, "--target", target, "-o", tmp_path / "m").stdout
