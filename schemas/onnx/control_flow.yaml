@@ -21,7 +21,6 @@ ops:
       Runs a subgraph at most M times, and while the condition holds. It takes the step's number, the
       condition and the state, and gives the condition, the new state, and values to stack. As in ONNX
       Runtime, that condition counts even without `cond`. The state may change its shape, and a sequence its length.
-      A loop whose state holds an absent optional is unrolled, so its number of steps must be known at compile time.
       The number and the condition have the rank, 0 or 1, that the subgraph declares, which the ONNX reader
       passes on in the last two attributes.
     sig: (int? M, B? cond, any... state; graph body, int counter_rank=0, int condition_rank=0) -> any...
@@ -36,11 +35,10 @@ ops:
       Going = expand(true, []) if cond == none else reshape(cond, [])
       trips = none if M == none else max(M, 0)
 
-      def has(wanted): return any([kind(Value) == wanted for Value of state])
       def lasts(Going, steps): return Going[] and (trips == none or steps < trips)
 
-      unroll = has("none")
-      if has("sequence") and not unroll:
+      unroll = false
+      if any([kind(Value) != "tensor" for Value of state]):
         Going = expand(as_number(i64(Going)) != 0, [])
         # Its tensors stay apart if the steps are few. Nothing reads this trial, so it is pruned.
         may_be_few = trips == none or (known(trips) and (stays_listed(trips) or trips >= 2147483647))
@@ -48,7 +46,7 @@ ops:
         while known(lasts(Trial[0], steps)) and lasts(Trial[0], steps) and stays_listed(steps + 1) and may_be_few:
           steps, Trial = steps + 1, step(steps, Trial[0], Trial[1:1 + count])
         unroll = known(lasts(Trial[0], steps)) and not lasts(Trial[0], steps)
-      elif not unroll and count > 0 and M != none and stays_listed(M) and M > 0 and known(Going[]) and Going[]:
+      elif count > 0 and M != none and stays_listed(M) and M > 0 and known(Going[]) and Going[]:
         # A trial of the first step shows whether shapes change. Nothing reads it, so it is pruned.
         Trial = step(0, Going, state)
         Next = Trial[1:]

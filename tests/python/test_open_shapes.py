@@ -66,6 +66,16 @@ case(
     empty=draw(0),
 )
 case(
+    "first_step_changes_the_rank",
+    """(float[n,3] x, bool[n] keep) => (total, totals) {
+        kept = Compress<axis=0>(x, keep)  shape = Shape(kept)  count = Gather(shape, zero)
+        total, totals = Loop(count, yes, nought) <
+            body = b (int64 i, bool c, float[] sum) => (more, next, float[3] copy) {
+            row = Gather(kept, i)  next = Add(sum, row)  copy = Identity(next)
+            more = Identity(c) }> }""",
+    [(draw(n, 3), np.arange(n) < kept) for n, kept in [(4, 3), (400, 300), (2, 1), (2, 0)]],
+)
+case(
     "ragged_segments",
     """(float[n,2] x, int64[marks] bounds) => (y) {
         shape = Shape(bounds)  fewer = Sub(shape, ones)  count = Squeeze(fewer, zeros)

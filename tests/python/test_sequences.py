@@ -137,6 +137,19 @@ case(
     limit=np.float32(20),
 )
 case(
+    "absent_at_first",
+    """(float[n,4] x) => (y) {
+        shape = Shape(x)  count = Gather(shape, zero)  absent = Optional<type = seq(float[4])>()
+        all = Loop(count, yes, absent) <
+            body = b (int64 i, bool c, optional(seq(float[4])) maybe) => (more, next) {
+            more = Identity(c)  row = Gather(x, i)  is_there = OptionalHasElement(maybe)
+            list = If(is_there) <then_branch = t () => (old) { old = OptionalGetElement(maybe) },
+                                 else_branch = e () => (new) { new = SequenceEmpty() }>
+            longer = SequenceInsert(list, row)  next = Optional(longer) }>
+        y = OptionalGetElement(all) }""",
+    ROWS,
+)
+case(
     "branches_differ_in_length",
     f"""(float[n,4] x) => (seq(float[]) next) {{ row = Identity(x)  {IS_POSITIVE}
         {when("is_positive", "changed = SequenceConstruct(x, x)", "kept = SequenceEmpty()")} }}""",

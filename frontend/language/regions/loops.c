@@ -11,6 +11,7 @@ typedef struct {
     Expr *trips;
     Values initial;      // for each carried name: a tensor, a sequence, none, or a list of those
     CarriedList carried; // each tensor in those, in order
+    int first_step;      // 1 if step 0 has been taken before the loop
 
     // Of the current try.
     Node *node;
@@ -97,12 +98,35 @@ static void carry(Interpreter *in, TensorLoop *loop, Value initial, Value value,
         carry(in, loop, initial.items[i], value.items[i], next);
 }
 
+// A run-time loop cannot carry a value whose rank or kind changes.
+static bool changes_form(Value initial, Value last) {
+    if (initial.kind == VALUE_LIST && last.kind == VALUE_LIST && initial.count == last.count) {
+        for (int i = 0; i < last.count; i++)
+            if (changes_form(initial.items[i], last.items[i]))
+                return true;
+        return false;
+    }
+    if (initial.kind == VALUE_TENSOR && last.kind == VALUE_TENSOR)
+        return rank_of(initial) != rank_of(last);
+    return (initial.kind == VALUE_NONE) != (last.kind == VALUE_NONE);
+}
+
+static bool must_take_first_step(const TensorLoop *loop) {
+    Value last = {.kind = VALUE_LIST, .items = loop->last, .count = loop->initial.count};
+    return !loop->first_step && changes_form(gathered(VALUE_LIST, loop->initial), last);
+}
+
+static void bind_step(Interpreter *in, const TensorLoop *loop, Expr *step) {
+    bind_name(in, in->scope, loop->syntax->left->text,
+              untyped(offset_by(in->ctx, step, loop->first_step)));
+}
+
 // The `while` of a loop, with the carried names as they are in the current scope.
 static Expr *goes_on_at(Interpreter *in, const TensorLoop *loop, Expr *step) {
     if (!loop->syntax->condition)
         return boolean(in->ctx, true);
     Scope *scope = enter_scope(in);
-    bind_name(in, scope, loop->syntax->left->text, untyped(step));
+    bind_step(in, loop, step);
     Expr *condition = condition_of(in, loop->syntax->condition);
     in->scope = scope->outer;
     return condition;
@@ -271,10 +295,13 @@ static Value try_loop(Interpreter *in, TensorLoop *loop, Expr *starts) {
     Scope *scope = enter_scope(in);
     bind_carried(in, loop);
     Expr *step = loop->node->symbol, *held = goes_on_at(in, loop, step);
-    bind_name(in, scope, syntax->left->text, untyped(step));
+    bind_step(in, loop, step);
     Value stacked = run_step(in, loop);
-    for (int i = 0, next = 0; i < loop->initial.count; i++)
-        carry(in, loop, loop->initial.items[i], loop->last[i], &next);
+    bool is_idle = is_integer(loop->trips, 0);
+    loop->must_try_again = !is_idle && must_take_first_step(loop);
+    if (!is_idle && !loop->must_try_again)
+        for (int i = 0, next = 0; i < loop->initial.count; i++)
+            carry(in, loop, loop->initial.items[i], loop->last[i], &next);
     if (!loop->must_try_again)
         stacked = stack(in, loop, stacked);
     Expr *goes_on = goes_on_at(in, loop, offset_by(ctx, step, 1));
@@ -317,7 +344,7 @@ static bool has_empty_sequence(Value value) {
 static void try_first_step(Interpreter *in, TensorLoop *loop, Expr *starts) {
     loop->node = begin_loop(in->graph, loop->trips, starts);
     Scope *scope = enter_scope(in);
-    bind_name(in, scope, loop->syntax->left->text, integer_value(in, 0));
+    bind_step(in, loop, integer(in->ctx, 0));
     run_step(in, loop);
     in->scope = scope->outer;
     end_region(in->graph, loop->node);
@@ -330,38 +357,75 @@ static void note_all_carried(Interpreter *in, TensorLoop *loop) {
         note_carried(in, loop, loop->initial.items[i]);
 }
 
-static void prepare_next_try(Interpreter *in, TensorLoop *loop) {
-    remove_node(in->graph->region, loop->node);
+// Runs step 0 before the loop, if there is to be one, and returns what it yields, or none.
+static Value take_first_step(Interpreter *in, TensorLoop *loop, Expr *starts) {
+    Ctx *ctx = in->ctx;
+    Expr *zero = integer(ctx, 0), *runs = binary(ctx, OP_AND, starts, less(ctx, zero, loop->trips));
+    if (decide(in, unary(ctx, OP_NOT, runs),
+               "a value keeps its first rank, as the loop has no step")) {
+        loop->trips = zero;
+        return none_value();
+    }
+    Scope *scope = enter_scope(in);
+    bind_step(in, loop, zero);
+    Value yielded = run_step(in, loop);
+    in->scope = scope->outer;
+    FOR_EACH (Syntax, name, loop->syntax->items) {
+        loop->initial.items[name_at] = loop->last[name_at];
+        bind_name(in, in->scope, name->text, loop->last[name_at]);
+    }
+    loop->trips = maximum(ctx, offset_by(ctx, loop->trips, -1), zero);
+    loop->first_step = 1;
+    note_all_carried(in, loop);
+    return yielded;
+}
+
+static Value stack_after(Interpreter *in, Value first, Value rest) {
+    if (rest.kind == VALUE_TENSOR)
+        return append_tensor(in, call_with(in, find_global(in, "stack"), &first, 1), rest);
+    Values items = {0};
+    for (int i = 0; i < rest.count && i < first.count; i++)
+        PUSH(in->ctx, items, stack_after(in, first.items[i], rest.items[i]));
+    return gathered(rest.kind, items);
+}
+
+static void pack_all_changed(Interpreter *in, TensorLoop *loop) {
     bool has_packed = false;
     for (int i = 0; i < loop->initial.count; i++)
         has_packed |= pack_changed(in, loop, &loop->initial.items[i], loop->last[i]);
     if (has_packed)
         note_all_carried(in, loop);
-    *loop = (TensorLoop){loop->syntax, loop->trips, loop->initial, loop->carried, .node = NULL};
 }
 
 void run_loop(Interpreter *in, const Syntax *syntax) {
     if (in_scalar_code(in))
         reject(in, "'loop' cannot stand in scalar code");
     TensorLoop loop = {.syntax = syntax, .trips = read_trips(in, syntax->left)};
-    Expr *starts = goes_on_at(in, &loop, integer(in->ctx, 0));
     FOR_EACH (Syntax, name, syntax->items)
         PUSH(in->ctx, loop.initial, value_of(in, name));
     note_all_carried(in, &loop);
-    int names = in->taken_names.count, suggestions = in->suggested.count;
-    Value stacked = none_value();
-    if (has_empty_sequence(gathered(VALUE_LIST, loop.initial)))
-        try_first_step(in, &loop, starts);
-    else
-        stacked = try_loop(in, &loop, starts);
-    while (loop.must_try_again) {
+    Value first = none_value(), stacked = none_value();
+    for (bool is_first_try = true;; is_first_try = false) {
+        Expr *starts = goes_on_at(in, &loop, integer(in->ctx, 0));
+        int names = in->taken_names.count, suggestions = in->suggested.count;
+        if (is_first_try && has_empty_sequence(gathered(VALUE_LIST, loop.initial)))
+            try_first_step(in, &loop, starts);
+        else
+            stacked = try_loop(in, &loop, starts);
+        if (!loop.must_try_again)
+            break;
+        remove_node(in->graph->region, loop.node);
         forget_names_since(in, names);
         in->suggested.count = suggestions;
-        prepare_next_try(in, &loop);
-        names = in->taken_names.count, suggestions = in->suggested.count;
-        stacked = try_loop(in, &loop, starts);
+        if (must_take_first_step(&loop))
+            first = take_first_step(in, &loop, starts);
+        else
+            pack_all_changed(in, &loop);
+        loop = (TensorLoop){syntax,       loop.trips,      loop.initial,
+                            loop.carried, loop.first_step, .node = NULL};
     }
     bind_carried(in, &loop);
     if (syntax->targets.count)
-        assign_results(in, &syntax->targets, stacked);
+        assign_results(in, &syntax->targets,
+                       loop.first_step ? stack_after(in, first, stacked) : stacked);
 }

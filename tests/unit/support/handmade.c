@@ -24,7 +24,7 @@ Buffer *handmade_buffer(Ctx *ctx, Program *program, BufferKind kind, const char 
     Buffer *buffer = NEW(ctx, Buffer);
     *buffer = (Buffer){.kind = kind, .type = type, .count = extent->range.hi, .name = name};
     Argument *argument = NEW(ctx, Argument);
-    *argument = (Argument){name, type, 1, COPY_ARRAY(ctx, Expr *, &extent, 1), buffer};
+    *argument = (Argument){name, type, 1, COPY_ARRAY(ctx, Expr *, &extent, 1), .buffer = buffer};
     if (kind == BUFFER_INPUT) {
         buffer->index = program->inputs.count;
         PUSH(ctx, program->inputs, argument);
