@@ -286,6 +286,8 @@ static void check_statement(Checker *c, const Stmt *stmt) {
         check_status(c, stmt);
         break;
     case STMT_CALL:
+        if (stmt->value)
+            check_scalar(c, stmt->value, TYPE_BOOL);
         check_kernel_call(c, stmt);
         break;
     }

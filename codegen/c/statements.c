@@ -168,7 +168,10 @@ static void print_call(CFunction *f, Stmt *call) {
     if (kernel->task) {
         print(f->out, "{\n    struct %s closure = {%s};\n", kernel->task,
               arguments.count ? join_strings(ctx, &arguments, ", ") : "0");
-        print(f->out, "    run_parts(parallel, %s, &closure, %d);\n}\n", kernel->task,
+        const char *pool =
+            call->value ? format_string(ctx, "%s ? parallel : 0", c_expression(f, call->value))
+                        : "parallel";
+        print(f->out, "    run_parts(%s, %s, &closure, %d);\n}\n", pool, kernel->task,
               callee->parts);
     } else {
         if (callee->parts > 1) {

@@ -168,6 +168,14 @@ static void write_mark(LlvmWriter *w, int call) {
     print(&w->body, "  call void %s(i8* %s, i32 %d)\n", mark, observer, call);
 }
 
+static const char *pool_for(LlvmWriter *w, const Stmt *call) {
+    const char *pool = llvm_invocation_field(w, offsetof(Invocation, parallel), "%parallel*");
+    if (!call->value)
+        return pool;
+    return llvm_emit(w, "select i1 %s, %%parallel* %s, %%parallel* null",
+                     llvm_value(w, call->value).name, pool);
+}
+
 static void write_call(LlvmWriter *w, const Stmt *stmt) {
     const Function *callee = stmt->callee;
     Text arguments = {.ctx = w->ctx};
@@ -184,8 +192,7 @@ static void write_call(LlvmWriter *w, const Stmt *stmt) {
         print(&w->body,
               "  call void @run_parts(%%parallel* %s, " TASK_TYPE
               " @kernel.%s, i8* %%closure, i32 %d)\n",
-              llvm_invocation_field(w, offsetof(Invocation, parallel), "%parallel*"), callee->name,
-              callee->parts);
+              pool_for(w, stmt), callee->name, callee->parts);
     else if (callee->can_fail)
         status = llvm_emit(w, "call i32 @kernel.%s(%s)", callee->name, text_string(&arguments));
     else

@@ -23,7 +23,8 @@ typedef enum {
     // The rest appear only in the loop IR.
     STMT_PREFETCH, // a hint for the address of `target`, an OP_READ; it may be outside the buffer
     STMT_RESERVE,  // gives buffers[0] `value` bytes, or ends the run with `message`; in the entry
-    STMT_CALL      // runs `callee` on `buffers` and `arguments`; in the entry function only
+    STMT_CALL      // runs `callee` on `buffers` and `arguments`; in the entry function only. Where
+                   // `value` is set and does not hold, its parts are not worth other threads
 } StmtKind;
 
 struct Stmt {

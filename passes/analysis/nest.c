@@ -24,6 +24,13 @@ double rounds_at_bounds(const Exprs *indices) {
     return rounds;
 }
 
+Expr *count_rounds(Ctx *ctx, const Exprs *indices) {
+    Expr *rounds = integer(ctx, 1);
+    FOR_EACH (Expr, index, *indices)
+        rounds = multiply(ctx, rounds, extent_of(index));
+    return rounds;
+}
+
 int64_t likely_extent(const Expr *index) {
     if (is_constant(index)) // of a loop with one round
         return 1;

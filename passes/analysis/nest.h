@@ -54,6 +54,8 @@ Expr *extent_of(const Expr *index);
 int64_t most_rounds(const Exprs *indices);
 double rounds_at_bounds(const Exprs *indices); // likewise, with no limit
 
+Expr *count_rounds(Ctx *ctx, const Exprs *indices); // as the run finds them
+
 // What schedules are chosen for. An open extent counts as a few rounds at least, as it may be many.
 int64_t likely_extent(const Expr *index);
 double likely_rounds(const Exprs *indices);

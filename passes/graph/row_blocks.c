@@ -22,13 +22,24 @@ static int64_t block_budget(const Machine *machine, bool has_product) {
     return has_product ? machine->l2_bytes / 4 : machine->l1_bytes / 2;
 }
 
+static bool reads_weights(Ctx *ctx, const Node *node) {
+    FOR_EACH (Expr, factor, node->nest->factors)
+        if (is_weights(ctx, factor))
+            return true;
+    return false;
+}
+
 // A tiled product pays for being cut into blocks, so it joins only to keep a large value close.
-// One whose result is larger still does better to start a group.
-bool is_worth_keeping_close(const Machine *machine, const Node *source, const Node *reader) {
+// One whose result is larger still does better to start a group. The scores of an attention count
+// at their bound, since they grow with the square of the length.
+bool is_worth_keeping_close(Ctx *ctx, const Machine *machine, const Node *source,
+                            const Node *reader) {
     if (!is_tiled(source) && !is_tiled(reader))
         return true;
-    return bytes_of(source) > block_budget(machine, true) &&
-           bytes_of(source) > bytes_of(reader) / 2;
+    bool is_layer = reads_weights(ctx, source) || reads_weights(ctx, reader);
+    int64_t bytes = is_layer ? bytes_of(source)
+                             : bytes_in(rounds_at_bounds(&source->nest->outer), source->type);
+    return bytes > block_budget(machine, true) && bytes_of(source) > bytes_of(reader) / 2;
 }
 
 // The largest block within `most` rows, or one not much smaller that divides them evenly. An even
@@ -88,14 +99,6 @@ static int64_t bytes_reread(Ctx *ctx, const Nest *nest, int depth) {
     return bytes;
 }
 
-static bool reads_weights(Ctx *ctx, const Nodes *members) {
-    FOR_EACH (Node, member, *members)
-        FOR_EACH (Expr, factor, member->nest->factors)
-            if (is_weights(ctx, factor))
-                return true;
-    return false;
-}
-
 // Rows that are single vectors, as in an attention, cannot be cut smaller; however long they are,
 // blocks of them keep the memory from growing with the square of the length.
 bool fits_cache(Ctx *ctx, const Machine *machine, const Nodes *members, Blocking blocking) {
@@ -103,9 +106,10 @@ bool fits_cache(Ctx *ctx, const Machine *machine, const Nodes *members, Blocking
     bool has_plain_rows = true;
     FOR_EACH (Node, member, *members) {
         reread += bytes_reread(ctx, member->nest, blocking.depth);
-        has_plain_rows &= member->nest->outer.count <= blocking.depth + 1;
+        has_plain_rows &=
+            member->nest->outer.count <= blocking.depth + 1 && !reads_weights(ctx, member);
     }
-    if (has_plain_rows && !reads_weights(ctx, members))
+    if (has_plain_rows)
         return true;
     return reread <= machine->l2_bytes - block_budget(machine, true) &&
            blocking.bytes <= machine->l2_bytes;

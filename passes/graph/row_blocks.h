@@ -11,7 +11,8 @@ typedef struct {
     int64_t bytes; // of all the values, in one block
 } Blocking;
 
-bool is_worth_keeping_close(const Machine *machine, const Node *source, const Node *reader);
+bool is_worth_keeping_close(Ctx *ctx, const Machine *machine, const Node *source,
+                            const Node *reader);
 
 // Shares only as many of the first `depth` loops as it takes for a block's values to fit the cache.
 Blocking choose_blocking(const Machine *machine, const Nodes *members, int depth);

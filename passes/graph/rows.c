@@ -66,7 +66,7 @@ static int find_shared_loops(const Grouper *grouper, Node *node) {
     FOR_EACH (Expr, read, loads) {
         if (!has_node(&grouper->members, read->node))
             continue;
-        gains |= is_worth_keeping_close(grouper->machine, read->node, node);
+        gains |= is_worth_keeping_close(ctx, grouper->machine, read->node, node);
         depth = follow_loops(ctx, nest, read, shared, depth);
     }
     nest->shared = (Exprs){shared, depth, depth};
@@ -118,6 +118,18 @@ static void close_group(Grouper *grouper) {
     grouper->members = (Nodes){0};
 }
 
+// A reduction down the columns of its source wants all of them side by side, across the lanes.
+static bool runs_along_source(Ctx *ctx, const Nest *nest, Expr *index) {
+    Exprs loads = {0};
+    if (nest->term && !nest->factors.count)
+        collect(ctx, nest->term, OP_LOAD, &loads);
+    FOR_EACH (Expr, read, loads)
+        if (mentions_any(ctx, read, &nest->inner) &&
+            typical_stride(ctx, offset_in_tensor(ctx, read), index) == 1)
+            return true;
+    return false;
+}
+
 // At first every axis that is one whole loop is shared, in the order of memory.
 static void open_group(Grouper *grouper, Node *node) {
     Nest *nest = node->nest;
@@ -127,7 +139,7 @@ static void open_group(Grouper *grouper, Node *node) {
         Expr *index = nest->target->operands[axis_at(node, position)];
         if (index == sharer) // it stays within a block, for a tile to take whole
             continue;
-        if (may_share(grouper->ctx, nest, index))
+        if (may_share(grouper->ctx, nest, index) && !runs_along_source(grouper->ctx, nest, index))
             PUSH(grouper->ctx, nest->shared, index);
         else if (!is_constant(index))
             break;

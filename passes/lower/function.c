@@ -126,6 +126,8 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
     Stmt *call = add_statement(ctx, lowering->entry, STMT_CALL, NULL, NULL);
     call->callee = find_or_add(lowering, plan->kind, function);
     call->arguments = function->scalars.items;
+    if (function->parts > 1 && !is_constant(plan->is_threaded))
+        call->value = plan->is_threaded;
     call->label = plan->label;
     call->method = describe_plan(ctx, plan);
     call->loops = plan->loops;

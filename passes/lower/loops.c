@@ -103,7 +103,8 @@ void emit_nest(const Lowering *lowering, Draft *draft, const Schedule *schedule,
                      .vectors = single,
                      .visits = integer(ctx, 1),
                      .visit = integer(ctx, 0)};
-    if (schedule->is_threaded && schedule->split_level < 0) // one of the threads does it all
+    if (!is_false(schedule->is_threaded) &&
+        schedule->split_level < 0) // one of the threads does it all
         block = open_loop(lowering, block, integer(ctx, 1), true, 0).body;
     emit_level(&cursor, 0, block);
 }

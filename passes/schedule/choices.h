@@ -39,8 +39,9 @@ Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile); // 
 void widen_panels(const Site *site, Schedule *schedule);
 
 // threads.c
-bool is_worth_threads(const Site *site, double operations, double moved_elements);
-int level_to_split(const Site *site, const Exprs *steps); // -1 for none
+Expr *when_worth_threads(const Site *site, Expr *operations, Expr *moved_elements);
+const Exprs *order_for_threads(const Site *site, const Schedule *schedule); // the best loop first
+int level_to_split(const Site *site, const Exprs *steps);                   // -1 for none
 
 // chunks.c: the nests that sum a long contraction in turn, or none if it is better left whole.
 Nests cut_into_chunks(const Site *site, const Nest *nest);

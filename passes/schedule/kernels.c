@@ -25,14 +25,20 @@ static const char *label_of(Ctx *ctx, Node *const *nodes, int count) {
     return label.chars ? label.chars : "a copy";
 }
 
-// At the bounds, or at likely sizes.
-typedef double (*RoundCounter)(const Exprs *indices);
+static Expr *count_work(Ctx *ctx, const Nest *nest) {
+    Expr *each = integer(ctx, count_operations(ctx, nest->value));
+    if (nest->term)
+        each = add(
+            ctx, each,
+            scale_by(ctx, count_rounds(ctx, &nest->inner), count_operations(ctx, nest->term) + 1));
+    return multiply(ctx, each, count_rounds(ctx, &nest->outer));
+}
 
-static double count_work(Ctx *ctx, const Nest *nest, RoundCounter count_rounds) {
+static double likely_work(Ctx *ctx, const Nest *nest) {
     double each = count_operations(ctx, nest->value);
     if (nest->term)
-        each += count_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
-    return each * count_rounds(&nest->outer);
+        each += likely_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
+    return each * likely_rounds(&nest->outer);
 }
 
 // Formulas that an index picks among are unrolled, so their work is done once for so many elements.
@@ -52,33 +58,34 @@ static bool has_optional_round(const Exprs *indices) {
     return false;
 }
 
-static double count_weights(Ctx *ctx, const Nest *nest) {
-    double count = 0;
+static Expr *count_moved(Ctx *ctx, const Nest *nest) {
+    Expr *count = count_rounds(ctx, &nest->outer);
     FOR_EACH (Expr, factor, nest->factors) {
         Exprs own = indices_of(ctx, factor);
-        count += is_weights(ctx, factor) ? (double)most_rounds(&own) : 0;
+        if (is_weights(ctx, factor))
+            count = add(ctx, count, count_rounds(ctx, &own));
     }
     return count;
 }
 
 static Site find_site(Storage *storage, Node *const *nodes, int count) {
     Ctx *ctx = storage->ctx;
-    Site site = {ctx, storage->target, storage->threads, .is_threaded = false,
+    Site site = {ctx, storage->target, storage->threads, .is_threaded = boolean(ctx, false),
                  .part = storage->part};
-    double work = 0, moved = 0;
+    Expr *work = integer(ctx, 0), *moved = work;
     for (int i = 0; i < count; i++) {
         const Nest *nest = nest_of(ctx, nodes[i]);
-        work += count_work(ctx, nest, rounds_at_bounds);
-        moved += (double)most_elements(nodes[i]) + count_weights(ctx, nest);
+        work = add(ctx, work, count_work(ctx, nest));
+        moved = add(ctx, moved, count_moved(ctx, nest));
         site.may_skip |= has_optional_round(&nest->outer) || has_optional_round(&nest->inner);
         PUSH(ctx, site.written, buffer_of(storage, resolve_home(ctx, nest->target)->node));
     }
-    site.is_threaded = is_worth_threads(&site, work, moved);
+    site.is_threaded = when_worth_threads(&site, work, moved);
     return site;
 }
 
 static void add_operations(Ctx *ctx, KernelPlan *plan, const Nest *nest) {
-    double own = count_work(ctx, nest, likely_rounds) / count_formulas(ctx, nest);
+    double own = likely_work(ctx, nest) / count_formulas(ctx, nest);
     double sum = (double)plan->operations + own;
     if (2 * own > sum) {
         plan->loops = copy_nest(ctx, nest)->outer;
@@ -157,6 +164,7 @@ KernelPlans plan_computation(Storage *storage, Node *node, bool may_reuse) {
         return plans;
     KernelPlan *plan = new_plan(ctx, kind_of(node), &node, 1);
     Site site = find_site(storage, &node, 1);
+    plan->is_threaded = site.is_threaded;
     Nest *whole = nest_of(ctx, node);
     Nests pieces = flat_pieces(storage, whole);
     if (node->has_guests) // most of it is in place already
@@ -211,10 +219,11 @@ KernelPlan *plan_group(Storage *storage, const Nodes *members) {
         PUSH(ctx, plan->round_counts, count);
         PUSH(ctx, plan->rounds, new_index(ctx, "block", count));
     }
+    plan->is_threaded = site.is_threaded;
     plan->block_rows = first->block;
     plan->split_round = level_to_split(&site, &plan->round_counts);
     site.rounds = plan->rounds;
-    site.is_threaded = false;
+    site.is_threaded = boolean(ctx, false);
 
     Expr *done = scale_by(ctx, last_of(&plan->rounds), first->block);
     Expr *left = subtract(ctx, extent_of(rows), done);
@@ -237,18 +246,21 @@ KernelPlan *plan_statements(Storage *storage, Node *node) {
     Ctx *ctx = storage->ctx;
     KernelPlan *plan = new_plan(ctx, "scalar", &node, 1);
     Exprs loads = loads_of(ctx, node);
-    double most = 0, likely = 0;
+    double likely = 0;
+    Expr *moved = integer(ctx, 0);
     FOR_EACH (Expr, read, loads) {
-        most = fmax(most, (double)most_elements(read->node));
+        Expr *elements = product(ctx, read->node->shape, read->node->rank);
+        moved = maximum(ctx, moved, scale_by(ctx, elements, MOVES_PER_SCALAR_ELEMENT));
         likely = fmax(likely, read->node->grows ? 0 : likely_elements(read->node));
     }
     plan->operations = (int64_t)fmin(likely, 1e18);
     plan->statements = flatten_block(storage, &node->statements);
 
-    Site site = {ctx, storage->target, storage->threads, .is_threaded = false};
+    Site site = {ctx, storage->target, storage->threads, .is_threaded = boolean(ctx, false)};
     bool is_one_loop = plan->statements.count == 1 && plan->statements.items[0]->is_independent;
-    plan->splits_statements = is_one_loop && !has_checks(&plan->statements) &&
-                              is_worth_threads(&site, 0, MOVES_PER_SCALAR_ELEMENT * most);
+    plan->is_threaded = when_worth_threads(&site, integer(ctx, 0), moved);
+    plan->splits_statements =
+        is_one_loop && !has_checks(&plan->statements) && !is_false(plan->is_threaded);
     plan_lanes(&site, &plan->statements, &plan->lane_plans);
     return plan;
 }

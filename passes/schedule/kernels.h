@@ -26,6 +26,7 @@ typedef struct {
     int64_t operations;
     Exprs loops; // as in Stmt
     Reuses reuses;
+    Expr *is_threaded; // when its sizes are large enough for that
 
     // It runs nests, in turn...
     Schedules nests;

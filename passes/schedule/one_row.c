@@ -8,11 +8,14 @@
 
 enum { VECTORS_OF_ONE_ROW = 8 };
 
-// Not a size that strides or windows have made, as of an image, which is hardly ever 1.
+// Not a size that strides, windows or data have made, as of an image, which is hardly ever 1.
 static bool may_well_be_one(Ctx *ctx, Expr *extent) {
-    Exprs quotients = {0};
-    collect(ctx, extent, OP_FLOORDIV, &quotients);
-    return !is_constant(extent) && extent->range.lo <= 1 && !quotients.count;
+    Exprs parts = {0};
+    collect(ctx, extent, OP_COUNT, &parts);
+    FOR_EACH (Expr, part, parts)
+        if (part->op == OP_FLOORDIV || (part->op == OP_VAR && part->var->definition))
+            return false;
+    return !is_constant(extent) && extent->range.lo <= 1 && !extent->needs_data;
 }
 
 // The loops that meet the same weights again.

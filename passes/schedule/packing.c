@@ -163,8 +163,9 @@ static Buffer *pack_weights(Ctx *ctx, const Panels *panels, Expr *read) {
 static Schedule *schedule_packer(const Site *reader, const Panels *panels, Expr *packed,
                                  Expr *source) {
     Ctx *ctx = reader->ctx;
-    Site site = {ctx, reader->target, reader->threads, .is_threaded = false};
-    site.is_threaded = is_worth_threads(&site, 0, 2 * rounds_at_bounds(&panels->levels));
+    Site site = {ctx, reader->target, reader->threads, .is_threaded = NULL};
+    site.is_threaded = when_worth_threads(&site, integer(ctx, 0),
+                                          scale_by(ctx, count_rounds(ctx, &panels->levels), 2));
     Nest *copy =
         copy_nest(ctx, &(Nest){.outer = panels->levels, .target = packed, .value = source});
     if (!panels->lane)

@@ -22,13 +22,17 @@ void complete_schedule(const Site *site, Schedule *schedule) {
     schedule->longest_inline_epilogue =
         has_vectors ? LONGEST_VECTOR_EPILOGUE : LONGEST_SCALAR_EPILOGUE;
 
+    const Exprs *candidates = order_for_threads(site, schedule);
     Exprs steps = {0};
-    FOR_EACH (Expr, index, schedule->levels) {
+    FOR_EACH (Expr, index, *candidates) {
         Segments segments = segments_of_level(ctx, tile, index);
         PUSH(ctx, steps, count_steps(ctx, &segments));
     }
     schedule->is_threaded = site->is_threaded;
-    schedule->split_level = level_to_split(site, &steps);
+    int split = level_to_split(site, &steps);
+    schedule->split_level = split < 0 ? -1
+                                      : position_in(schedule->levels.items, schedule->levels.count,
+                                                    candidates->items[split]);
 }
 
 Schedule *choose_schedule(const Site *site, const Nest *nest) {

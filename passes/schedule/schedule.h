@@ -44,7 +44,7 @@ struct Schedule {
     Schedule *for_one_row;
     Expr *is_one_row;
 
-    bool is_threaded;
+    Expr *is_threaded;
     int split_level; // the one that threads share; with none, -1, one thread runs the nest
 };
 
@@ -53,9 +53,9 @@ typedef struct {
     Ctx *ctx;
     const Target *target; // NULL for the evaluator
     int threads;
-    bool is_threaded; // the nest's outer loops may be shared among the threads
-    Buffers written;  // by the kernel
-    Exprs rounds;     // the loops of the kernel that are around the nest
+    Expr *is_threaded; // when the nest's outer loops are worth sharing among the threads
+    Buffers written;   // by the kernel
+    Exprs rounds;      // the loops of the kernel that are around the nest
     bool may_skip; // a loop runs once or never; reads that rely on it no longer mention its index
     Expr *part;    // as in Storage
 } Site;

@@ -57,7 +57,7 @@ void widen_panels(const Site *site, Schedule *schedule) {
         add(ctx, scale_by(ctx, step, width), binary(ctx, OP_MOD, tile->lane, integer(ctx, width)));
 
     int64_t count = most_rounds(&schedule->nest->inner) * width;
-    bool is_shared = site->is_threaded || site->rounds.count;
+    bool is_shared = !is_false(site->is_threaded) || site->rounds.count;
     if (is_shared)
         offset = add(ctx, offset, scale_by(ctx, site->part, count));
     Expr *size = integer(ctx, is_shared ? count * site->threads : count);
