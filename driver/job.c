@@ -76,6 +76,7 @@ void advance_job(Job *job, Stage stage) {
     }
     if (stage >= STAGE_LOOPS) {
         announce(job, "scheduling");
+        options.listener = job->listener;
         job->program = lower_graph(job->graph, &options);
     }
     if (stage == STAGE_C) {

@@ -5,6 +5,7 @@
 #include "driver/options/settings.h"
 #include "frontend/schemas/schemas.h"
 #include "ir/base/snapshots.h"
+#include "passes/pipeline.h"
 
 // A model and its options. It outlives each compilation, and none changes it.
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     bool is_read_again;    // so the model ends with the job
     ExpandOptions options; // a copy of the settings', to add to
     uint32_t disabled;     // likewise
+    KernelListener listener;
     Graph *graph;
     Program *program;
 } Job;

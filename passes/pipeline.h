@@ -5,6 +5,12 @@
 #include "ir/graph/graph.h"
 #include "ir/loops/program.h"
 
+// Hears of each kernel as the program gains it. A kernel never changes after that.
+typedef struct {
+    void (*hear)(void *state, const Program *program); // or NULL
+    void *state;
+} KernelListener;
+
 typedef struct {
     const Target *target; // NULL for the evaluator
     int threads;
@@ -12,6 +18,7 @@ typedef struct {
     bool unoptimised;              // every node gets a buffer and a plain loop nest: the reference
     uint32_t disabled;             // --disable: a bit for each pass that is off, at its position
     const int64_t *most_workspace; // in bytes, or NULL
+    KernelListener listener;
 } PassOptions;
 
 // The position of a pass, or a failure that lists them. Pruning always runs, so it is not one.

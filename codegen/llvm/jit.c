@@ -146,7 +146,8 @@ Bytes compile_unit(Ctx *ctx, const LlvmUnit *unit) {
 }
 
 void print_llvm_module(Text *text, const Program *program) {
-    LlvmUnit whole = {program, .end = program->kernels.count, .has_entry = true};
+    LlvmUnit whole = {program, .kernels = program->kernels.items, .end = program->kernels.count,
+                      .has_entry = true};
     if (!protect(text->ctx, compile, &(Compilation){.unit = &whole, .listing = text}))
         fail_again(text->ctx);
 }

@@ -12,11 +12,13 @@
 // files, each after its size.
 Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile);
 
-// The same in two steps, between which other threads compile, and the caller may do anything that
-// leaves the program's code as it is. The threads end with the innermost `protect` at the latest.
+// The same in steps, so that other threads compile while the caller lowers the program, and then
+// packs its weights. The threads end with the innermost `protect` at the latest.
 typedef struct LlvmBuild LlvmBuild;
-LlvmBuild *begin_llvm_build(Ctx *ctx, const Program *program, bool profile);
-Bytes finish_llvm_build(Ctx *ctx, LlvmBuild *build);
+LlvmBuild *begin_llvm_build(Ctx *ctx, bool profile);
+void add_llvm_kernels(LlvmBuild *build, const Program *program); // those that it has so far
+void add_llvm_entry(LlvmBuild *build, const Program *program);   // and any other kernels
+Bytes finish_llvm_build(LlvmBuild *build);
 
 // Loads what `compile_with_llvm` gave, until `ctx` is destroyed. The caller vouches that the bytes
 // are intact, and that this CPU can run their target; it need not keep them.

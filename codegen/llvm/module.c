@@ -370,13 +370,13 @@ const char *write_llvm_module(Ctx *ctx, const LlvmUnit *unit) {
     LlvmWriter w = {.ctx = ctx, .program = unit->program, .profile = unit->profile};
     w.module = w.declarations = w.allocas = w.body = empty;
     print(&w.module, "@zero = private constant i64 0\n");
-    FOR_EACH (Function, kernel, unit->program->kernels)
-        if (kernel_at >= unit->first && kernel_at < unit->end)
-            write_kernel(&w, kernel);
-        else if (unit->has_entry)
-            declare_kernel(&w, kernel);
-    if (unit->has_entry)
+    for (int n = unit->first; n < unit->end; n++)
+        write_kernel(&w, unit->kernels[n]);
+    if (unit->has_entry) {
+        for (int n = 0; n < unit->first; n++)
+            declare_kernel(&w, unit->kernels[n]);
         write_entry(&w);
+    }
     print(&w.module, "%s\n%s", text_string(&w.declarations), attributes);
     return w.module.chars;
 }

@@ -15,21 +15,30 @@
 enum { UNIT_STATEMENTS = 400, LONG_ENTRY_STATEMENTS = 100 };
 enum { MOST_COMPILING_THREADS = 16, COMPILING_STACK_BYTES = 8 << 20 };
 
-// What one thread has for itself.
+typedef struct UnitOrder {
+    LlvmUnit unit;
+    Bytes object;
+    struct UnitOrder *earlier; // of those that wait
+} UnitOrder;
+
+// A thread ends when no unit waits, and another may take its place.
 typedef struct {
     LlvmBuild *build;
-    Ctx *ctx; // which holds the objects that it has made
+    Ctx *ctx; // which holds the objects that they have made
     pthread_t thread;
-    bool has_failed;
+    bool needs_joining, has_failed;
+    bool is_busy; // under the lock
 } UnitWorker;
 
 struct LlvmBuild {
-    LIST(LlvmUnit) units;
-    Bytes *objects; // of each unit
-    atomic_int next_unit;
+    Ctx *ctx;
+    LlvmUnit next;  // which is being filled
+    int statements; // in that
+    LIST(UnitOrder *) orders;
+    pthread_mutex_t lock;
+    UnitOrder *waiting; // under the lock
     atomic_bool is_stopped;
-    UnitWorker workers[MOST_COMPILING_THREADS];
-    int started, joined;
+    UnitWorker workers[MOST_COMPILING_THREADS - 1]; // the caller is a thread too
 };
 
 static int count_statements(const Block *block) {
@@ -39,59 +48,44 @@ static int count_statements(const Block *block) {
     return count;
 }
 
-// A long entry function spends its time in the kernels that it calls, so is not worth optimising.
-static void cut_into_units(Ctx *ctx, LlvmBuild *build, LlvmUnit unit) {
-    const Program *program = unit.program;
-    bool is_entry_long = count_statements(&program->entry) > LONG_ENTRY_STATEMENTS;
-    if (is_entry_long)
-        PUSH(ctx, build->units,
-             ((LlvmUnit){program, unit.profile, .has_entry = true, .is_hasty = true}));
-    int statements = 0;
-    FOR_EACH (Function, kernel, program->kernels) {
-        if (statements >= UNIT_STATEMENTS) {
-            PUSH(ctx, build->units, unit);
-            unit.first = unit.end;
-            statements = 0;
-        }
-        statements += count_statements(&kernel->body);
-        unit.end++;
-    }
-    unit.has_entry = !is_entry_long;
-    PUSH(ctx, build->units, unit);
-}
-
 static void destroy_scratch(void *scratch) {
     destroy_context(scratch);
 }
 
-typedef struct {
-    const LlvmUnit *unit;
-    Bytes *object;
-} UnitOrder;
-
 static void compile_in_scratch(Ctx *scratch, void *argument) {
-    const UnitOrder *order = argument;
-    *order->object = compile_unit(scratch, order->unit);
+    UnitOrder *order = argument;
+    order->object = compile_unit(scratch, &order->unit);
 }
 
 // Only the object is kept, as the assembly is many times its size.
 static void fill_order(Ctx *ctx, void *argument) {
-    const UnitOrder *order = argument;
+    UnitOrder *order = argument;
     Ctx *scratch = create_context();
     if (!scratch)
         fail_out_of_memory(ctx);
     defer(ctx, destroy_scratch, scratch);
     scratch->interrupt = ctx->interrupt;
-    if (!protect(scratch, compile_in_scratch, argument))
+    if (!protect(scratch, compile_in_scratch, order))
         fail_like(ctx, scratch);
-    order->object->data = duplicate(ctx, order->object->data, order->object->size, 1);
+    order->object.data = duplicate(ctx, order->object.data, order->object.size, 1);
 }
 
-static void take_units(Ctx *ctx, void *argument) {
-    LlvmBuild *build = argument;
-    for (int n; (n = build->next_unit++) < build->units.count;)
-        if (!protect(ctx, fill_order, &(UnitOrder){&build->units.items[n], &build->objects[n]}))
-            fail_again(ctx);
+// The newest first, so that a long entry function is not left for last.
+static UnitOrder *take_order(LlvmBuild *build, bool *has_one) {
+    pthread_mutex_lock(&build->lock);
+    UnitOrder *order = build->waiting;
+    *has_one = order != NULL;
+    if (order)
+        build->waiting = order->earlier;
+    pthread_mutex_unlock(&build->lock);
+    return order;
+}
+
+static bool fill_orders(Ctx *ctx, LlvmBuild *build, bool *is_busy) {
+    for (UnitOrder *order; (order = take_order(build, is_busy));)
+        if (!protect(ctx, fill_order, order))
+            return false;
+    return true;
 }
 
 static int is_stopped(void *build) {
@@ -100,7 +94,7 @@ static int is_stopped(void *build) {
 
 static void *run_worker(void *argument) {
     UnitWorker *worker = argument;
-    worker->has_failed = !protect(worker->ctx, take_units, worker->build);
+    worker->has_failed = !fill_orders(worker->ctx, worker->build, &worker->is_busy);
     return NULL;
 }
 
@@ -113,71 +107,107 @@ static long count_cores(void) {
     return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-// The caller is one of the threads, and does the work of any that cannot be started. Signals are
-// for the host's threads.
-static void start_workers(LlvmBuild *build) {
-    long cores = build->units.count > 1 ? count_cores() : 1;
+static void join_worker(UnitWorker *worker) {
+    if (worker->needs_joining)
+        pthread_join(worker->thread, NULL);
+    worker->needs_joining = false;
+}
+
+// If it cannot be started, the others do its work. Signals are for the host's threads.
+static void start_worker(LlvmBuild *build, UnitWorker *worker) {
+    join_worker(worker);
     pthread_attr_t attributes;
-    if (cores <= 1 || pthread_attr_init(&attributes) != 0)
+    if ((!worker->ctx && !(worker->ctx = create_context())) || pthread_attr_init(&attributes) != 0)
         return;
+    worker->build = build;
+    worker->ctx->interrupt = (Interrupt){is_stopped, build};
+    worker->is_busy = true;
     pthread_attr_setstacksize(&attributes, COMPILING_STACK_BYTES);
     sigset_t all, callers;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
-    for (int n = 1; n < cores && n < build->units.count && n < MOST_COMPILING_THREADS; n++) {
-        UnitWorker *worker = &build->workers[build->started];
-        *worker = (UnitWorker){build, .ctx = create_context()};
-        if (!worker->ctx)
-            break;
-        worker->ctx->interrupt = (Interrupt){is_stopped, build};
-        if (pthread_create(&worker->thread, &attributes, run_worker, worker) != 0) {
-            destroy_context(worker->ctx);
-            break;
-        }
-        build->started++;
-    }
+    worker->needs_joining = pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     pthread_attr_destroy(&attributes);
 }
 
-static void join_workers(LlvmBuild *build) {
-    for (; build->joined < build->started; build->joined++)
-        pthread_join(build->workers[build->joined].thread, NULL);
+// A program of one unit is not worth a thread.
+static void order_next_unit(LlvmBuild *build) {
+    UnitOrder *order = NEW(build->ctx, UnitOrder);
+    order->unit = build->next;
+    PUSH(build->ctx, build->orders, order);
+    build->next.first = build->next.end;
+    build->statements = 0;
+    long helpers = build->orders.count == 1 && order->unit.has_entry ? 0 : count_cores() - 1;
+    UnitWorker *idle = NULL;
+    pthread_mutex_lock(&build->lock);
+    order->earlier = build->waiting;
+    build->waiting = order;
+    for (int n = 0; !idle && n < helpers && n < COUNT(build->workers); n++)
+        idle = build->workers[n].is_busy ? NULL : &build->workers[n];
+    pthread_mutex_unlock(&build->lock);
+    if (idle)
+        start_worker(build, idle);
 }
 
 static void end_workers(void *resource) {
     LlvmBuild *build = resource;
     build->is_stopped = true;
-    join_workers(build);
-    for (; build->started; build->started--)
-        destroy_context(build->workers[build->started - 1].ctx);
+    for (int n = 0; n < COUNT(build->workers); n++) {
+        join_worker(&build->workers[n]);
+        destroy_context(build->workers[n].ctx);
+        build->workers[n].ctx = NULL;
+    }
 }
 
-LlvmBuild *begin_llvm_build(Ctx *ctx, const Program *program, bool profile) {
+LlvmBuild *begin_llvm_build(Ctx *ctx, bool profile) {
     LlvmBuild *build = NEW(ctx, LlvmBuild);
-    cut_into_units(ctx, build, (LlvmUnit){program, .profile = profile});
-    build->objects = NEW_ARRAY(ctx, Bytes, build->units.count);
+    *build = (LlvmBuild){ctx, .next.profile = profile, .lock = PTHREAD_MUTEX_INITIALIZER};
     defer(ctx, end_workers, build);
-    start_workers(build);
     return build;
 }
 
-Bytes finish_llvm_build(Ctx *ctx, LlvmBuild *build) {
-    take_units(ctx, build);
-    join_workers(build);
-    for (int n = 0; n < build->started; n++)
+void add_llvm_kernels(LlvmBuild *build, const Program *program) {
+    build->next.program = program;
+    build->next.kernels = program->kernels.items;
+    while (build->next.end < program->kernels.count) {
+        if (build->statements >= UNIT_STATEMENTS)
+            order_next_unit(build);
+        build->statements += count_statements(&program->kernels.items[build->next.end++]->body);
+    }
+}
+
+// A long entry function spends its time in the kernels that it calls, so is not worth optimising.
+void add_llvm_entry(LlvmBuild *build, const Program *program) {
+    add_llvm_kernels(build, program);
+    bool is_long = count_statements(&program->entry) > LONG_ENTRY_STATEMENTS;
+    if (is_long && build->statements)
+        order_next_unit(build);
+    build->next.has_entry = true;
+    build->next.is_hasty = is_long;
+    order_next_unit(build);
+}
+
+Bytes finish_llvm_build(LlvmBuild *build) {
+    Ctx *ctx = build->ctx;
+    if (!fill_orders(ctx, build, &(bool){true}))
+        fail_again(ctx);
+    for (int n = 0; n < COUNT(build->workers); n++) {
+        join_worker(&build->workers[n]);
         if (build->workers[n].has_failed)
             fail_like(ctx, build->workers[n].ctx);
+    }
     Text code = {.ctx = ctx};
-    for (int n = 0; n < build->units.count; n++) {
-        const Bytes *object = &build->objects[n];
-        print_bytes(&code, (const char *)&object->size, sizeof object->size);
-        print_bytes(&code, (const char *)object->data, object->size);
+    FOR_EACH (UnitOrder, order, build->orders) {
+        print_bytes(&code, (const char *)&order->object.size, sizeof order->object.size);
+        print_bytes(&code, (const char *)order->object.data, order->object.size);
     }
     end_workers(build);
     return (Bytes){(const uint8_t *)code.chars, code.length};
 }
 
 Bytes compile_with_llvm(Ctx *ctx, const Program *program, bool profile) {
-    return finish_llvm_build(ctx, begin_llvm_build(ctx, program, profile));
+    LlvmBuild *build = begin_llvm_build(ctx, profile);
+    add_llvm_entry(build, program);
+    return finish_llvm_build(build);
 }

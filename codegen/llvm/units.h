@@ -8,9 +8,10 @@
 typedef struct {
     const Program *program;
     bool profile;
-    int first, end; // of its kernels
-    bool has_entry;
-    bool is_hasty; // it is compiled as quickly as can be, into slow code
+    Function *const *kernels; // a run of the program's, which may still be growing
+    int first, end;
+    bool has_entry; // only the last unit has
+    bool is_hasty;  // it is compiled as quickly as can be, into slow code
 } LlvmUnit;
 
 // Its object file, in memory of `ctx`. It only reads the program.

@@ -42,20 +42,26 @@ static void note_required_inputs(const Job *job, Variant *variant) {
     }
 }
 
+static void hand_over_kernels(void *build, const Program *program) {
+    add_llvm_kernels(build, program);
+}
+
 static void compile_variant(Job *job, ConstantPool *pool, const CacheSlot *slot, Variant *variant) {
     const Settings *settings = job->settings;
+    LlvmBuild *build =
+        settings->engine == ENGINE_JIT ? begin_llvm_build(job->ctx, settings->profile) : NULL;
+    job->listener = (KernelListener){build ? hand_over_kernels : NULL, build};
     advance_job(job, STAGE_LOOPS);
     variant->signature = signature_of(job->ctx, variant->ctx, job->program);
     note_required_inputs(job, variant);
-    LlvmBuild *build = settings->engine == ENGINE_JIT
-                           ? begin_llvm_build(job->ctx, job->program, settings->profile)
-                           : NULL;
+    if (build)
+        add_llvm_entry(build, job->program);
     keep_constants(job, pool, variant);
     announce(job, "generating code");
     if (settings->engine == ENGINE_CC) {
         variant->entry = build_with_cc(job->ctx, job->program, settings->profile);
     } else if (build) {
-        Bytes object = finish_llvm_build(job->ctx, build);
+        Bytes object = finish_llvm_build(build);
         variant->entry = load_llvm_object(variant->ctx, object);
         if (slot && !variant->required) // the key does not cover the values of inputs
             store_cached_code(job->ctx, slot, job->program, variant, object);

@@ -219,7 +219,8 @@ Program *lower_graph(Graph *graph, const PassOptions *options) {
                                      storage,
                                      .entry = &program->entry,
                                      .may_reuse = !options->unoptimised,
-                                     .can_reserve = graph->can_reserve};
+                                     .can_reserve = graph->can_reserve,
+                                     .listener = options->listener};
     declare_arguments(lowering, graph);
     declare_states(lowering, graph);
     program->guards = graph->guards;

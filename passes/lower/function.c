@@ -102,6 +102,8 @@ static Function *find_or_add(Lowering *lowering, const char *kind, Function *fun
     function->name = format_string(ctx, "%s_%d", kind, lowering->program->kernels.count);
     map_put_name(ctx, &lowering->functions, text_string(&key), function);
     PUSH(ctx, lowering->program->kernels, function);
+    if (lowering->listener.hear)
+        lowering->listener.hear(lowering->listener.state, lowering->program);
     return function;
 }
 

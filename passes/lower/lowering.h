@@ -2,6 +2,7 @@
 #ifndef FUSEC_PASSES_LOWER_LOWERING_H
 #define FUSEC_PASSES_LOWER_LOWERING_H
 
+#include "passes/pipeline.h"
 #include "passes/schedule/kernels.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     Map functions;    // by their text
     Map statuses;     // by their message
     Map reuses;       // a list of them for each call, by its buffers
+    KernelListener listener;
 } Lowering;
 
 // A kernel in the making. Its statements still name the program's own buffers.
