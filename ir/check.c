@@ -123,6 +123,8 @@ static bool arithmetic_agrees(const Expr *expr) {
             operand->type != (op == OP_SELECT && n == 0 ? TYPE_BOOL : type))
             return false;
     }
+    if (op == OP_FROM_HALF || op == OP_TO_HALF)
+        return type == (op == OP_TO_HALF ? TYPE_F32 : TYPE_U16);
     if (op == OP_CAST || op == OP_BITCAST)
         return op == OP_CAST || type_size(type) == type_size(expr->type);
     return accepts_type(op, type) && expr->type == (is_comparison(op) ? TYPE_BOOL : type);

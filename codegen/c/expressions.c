@@ -172,6 +172,12 @@ Code translate(CFunction *f, Expr *expr) {
                             expr->lanes);
     case OP_BITCAST:
         return reinterpret(f, expr);
+    case OP_FROM_HALF:
+    case OP_TO_HALF:
+        return call_function(f,
+                             use_conversion(&f->file->helpers, op_name(expr->op),
+                                            value_type_of(operands[0]), value_type_of(expr)),
+                             expr);
     case OP_LIBM:
         return call_function(f, use_libm(&f->file->helpers, expr->function, value_type_of(expr)),
                              expr);

@@ -34,6 +34,7 @@
 #define TERNARY .returns = "$type", .parameters = "$type a, $type b, $type c"
 
 #define DECLARE_UNALIGNED "typedef $type unaligned __attribute__((aligned(1), may_alias));\n"
+#define DECLARE_WORD "union {\n    uint32_t bits;\n    float number;\n} word;\n"
 #define FOR_LANES_IN_USE "for (int64_t i = 0; i < $lanes && i < count; i++)\n"
 
 // Each lane from `a` where `mask` is set, and otherwise from `b`.
@@ -146,6 +147,23 @@ static const Template templates[] = {
                "    $result to;\n"
                "} bits = {a};\n"
                "return bits.to;"},
+    {"from_half", ANY_16_BITS, UNARY, .op = OP_FROM_HALF,
+     .scalar = "uint32_t size = a & 0x7fffu;\n"
+               DECLARE_WORD
+               "word.bits = (size << 13) + (size >= 0x7c00 ? 0x70000000u : 0x38000000u);\n"
+               "if (size < 0x400)\n"
+               "    word.number = (float)size / 16777216.0f;\n"
+               "word.bits |= (uint32_t)(a >> 15) << 31 | (uint32_t)(size > 0x7c00) << 22;\n"
+               "return word.number;"},
+    {"to_half", ONLY_F32, UNARY, .op = OP_TO_HALF,
+     .scalar = DECLARE_WORD
+               "word.number = a;\n"
+               "uint32_t sign = word.bits >> 16 & 0x8000, size = word.bits & 0x7fffffff;\n"
+               "word.number = fabsf(a) + 0.5f; /* leaves a subnormal in the low bits */\n"
+               "uint32_t code = size < 0x38800000 ? word.bits - 0x3f000000\n"
+               "    : size < 0x47800000 ? (size - 0x37fff001 + (size >> 13 & 1)) >> 13\n"
+               "    : size > 0x7f800000 ? 0x7e00 | (size >> 13 & 0x3ff) : 0x7c00;\n"
+               "return (uint16_t)(sign | code);"},
 
     // Floats.
     {"abs", ANY_FLOAT, UNARY, .op = OP_ABS,

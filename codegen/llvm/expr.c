@@ -337,6 +337,9 @@ static Operand apply(LlvmWriter *w, const Expr *expr, const Operand *operands) {
     case OP_EVEN_BYTES:
     case OP_ODD_BYTES:
         return widen_two_bytes(w, expr->op, a);
+    case OP_FROM_HALF:
+    case OP_TO_HALF:
+        return llvm_convert_half(w, expr->op, a);
     case OP_SELECT:
         return pick(w, a, b, operands[2]);
     case OP_CAST:

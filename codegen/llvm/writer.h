@@ -54,6 +54,7 @@ Operand llvm_splat(LlvmWriter *w, Operand scalar, int lanes);
 Operand llvm_shuffle(LlvmWriter *w, Operand vector, int lanes, int first, int step);
 Operand llvm_compare(LlvmWriter *w, const char *comparison, Operand a, Operand b);
 Operand llvm_cast(LlvmWriter *w, Operand a, Type type);
+Operand llvm_convert_half(LlvmWriter *w, Op op, Operand a);
 void llvm_declare(LlvmWriter *w, const char *result, const char *function, const char *parameters);
 
 // Appends the `llvm` of a row of the target's table.

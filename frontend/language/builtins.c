@@ -98,6 +98,12 @@ static Value run_bitcast(Interpreter *in, BuiltinCall call) {
     return from_bits(type, bitcast(in->ctx, storage_type(type), bits_of(in, x)));
 }
 
+static Value run_half(Interpreter *in, BuiltinCall call) {
+    Op op = (Op)call.builtin->variant;
+    Value x = adopt_type(in, as_scalar(in, call.values[0]), op == OP_TO_HALF ? TYPE_F32 : TYPE_U16);
+    return typed(unary(in->ctx, op, x.expr));
+}
+
 static Value run_wrap(Interpreter *in, BuiltinCall call) {
     Expr *index = as_index(in, call.values[0]);
     return untyped(wrap_index(in, index, as_index(in, call.values[1])));
@@ -164,6 +170,22 @@ static Value run_range(Interpreter *in, BuiltinCall call) {
 
 static Value run_find(Interpreter *in, BuiltinCall call) {
     return integer_value(in, find_item(in, call.values[0], call.values[1]));
+}
+
+// With no value made for each item, since a forest has millions.
+static Value run_find_each(Interpreter *in, BuiltinCall call) {
+    Value names = as_list(in, call.values[0]), items = as_list(in, call.values[1]);
+    int64_t count = items.count;
+    spend_steps(in, count * names.count);
+    int32_t *positions = NEW_ARRAY(in->ctx, int32_t, count);
+    for (int i = 0; i < count; i++) {
+        const char *item = expect_string(in, items.items[i]);
+        int at = 0;
+        while (at < names.count && strcmp(expect_string(in, names.items[at]), item) != 0)
+            at++;
+        positions[i] = at < names.count ? at : -1;
+    }
+    return array_value(in, &(Array){TYPE_I32, 1, &count, positions});
 }
 
 static Value run_ravel(Interpreter *in, BuiltinCall call) {
@@ -296,6 +318,8 @@ static const Builtin builtins[] = {
     {"libm", 2, 3, run_libm, true, 0},
     {"complex", 2, 2, run_complex, true, 0},
     {"bitcast", 2, 2, run_bitcast, true, 0},
+    {"from_half", 1, 1, run_half, true, OP_FROM_HALF},
+    {"to_half", 1, 1, run_half, true, OP_TO_HALF},
     {"wrap", 2, 2, run_wrap, true, 0},
     {"where", 3, 3, run_where, false, 0},
     {"map", 2, INT_MAX, run_map, false, 0},
@@ -310,6 +334,7 @@ static const Builtin builtins[] = {
     {"zeros", 1, 1, run_range, false, 0},
     {"ones", 1, 1, run_range, false, 1},
     {"find", 2, 2, run_find, false, 0},
+    {"find_each", 2, 2, run_find_each, false, 0},
     {"ravel", 2, 2, run_ravel, false, 0},
     {"unravel", 2, 2, run_unravel, false, 0},
     {"broadcast", 0, INT_MAX, run_broadcast, false, 0},

@@ -194,11 +194,32 @@ static void cast_lanes(Type from, Type to, const Scalar *a, Scalar *result, int 
         saturate_lanes(to, a, result, lanes);
 }
 
+typedef union {
+    float f;
+    uint32_t bits;
+} Word;
+
+static float from_half(uint32_t code) {
+    uint32_t size = code & 0x7fff;
+    // The exponents' biases differ by 112, and their highest values by 224.
+    Word word = {.bits = (size << 13) + ((size >= 0x7c00 ? 224U : 112U) << 23)};
+    if (size < 0x400)
+        word.f = (float)size * 0x1p-24F;
+    word.bits |= (code & 0x8000) << 16 | (uint32_t)(size > 0x7c00) << 22;
+    return word.f;
+}
+
+static int64_t to_half(float x) {
+    uint32_t bits = (Word){x}.bits, sign = bits >> 16 & 0x8000;
+    float size = fabsf(x);
+    if (!(size < 65520))
+        return sign | (isnan(x) ? 0x7e00 | (bits >> 13 & 0x3ff) : 0x7c00);
+    int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
+    return sign |
+           (((uint32_t)(exponent + 14) << 10) + (uint32_t)rintf(ldexpf(size, 10 - exponent)));
+}
+
 static void bitcast_lanes(Type from, Type to, const Scalar *a, Scalar *result, int lanes) {
-    typedef union {
-        float f;
-        uint32_t bits;
-    } Word;
     if (from == TYPE_F32 && to != TYPE_F32)
         EACH_LANE(i, (Word){.f = (float)a[l].f}.bits);
     else if (to == TYPE_F32 && from != TYPE_F32)
@@ -260,6 +281,10 @@ void apply_to_lanes(const Operation *expr, const Scalar *const *operands, Scalar
         EACH_LANE(i, c[l].i + sum_of_products(expr->dot, a[l].i, b[l].i));
     else if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
         EACH_LANE(i, two_bytes_widened(op == OP_ODD_BYTES ? a[l].i >> 8 : a[l].i, type));
+    else if (op == OP_FROM_HALF)
+        EACH_LANE(f, from_half((uint32_t)a[l].i));
+    else if (op == OP_TO_HALF)
+        EACH_LANE(i, to_half((float)a[l].f));
     else if (op == OP_FMA && type == TYPE_F32)
         EACH_LANE(f, fmaf((float)a[l].f, (float)b[l].f, (float)c[l].f));
     else if (op == OP_FMA)

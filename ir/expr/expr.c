@@ -240,13 +240,18 @@ bool is_false(const Expr *expr) {
     return is_integer(expr, 0);
 }
 
+bool calls_library(const Expr *expr) {
+    return expr->op == OP_LIBM || (expr->op == OP_REM && is_float_type(expr->type));
+}
+
 const char *op_name(Op op) {
     static const char *const names[] = {
-        "const", "var",        "load",      "add",   "sub",  "mul",   "div",    "rem",   "floordiv",
-        "mod",   "min",        "max",       "neg",   "abs",  "and",   "or",     "xor",   "not",
-        "shl",   "shr",        "eq",        "ne",    "lt",   "le",    "select", "cast",  "bitcast",
-        "dot",   "even_bytes", "odd_bytes", "fma",   "sqrt", "floor", "ceil",   "trunc", "round",
-        "libm",  "splat",      "iota",      "lanes", "read", "gather"};
+        "const",    "var",   "load",    "add",   "sub",        "mul",       "div",       "rem",
+        "floordiv", "mod",   "min",     "max",   "neg",        "abs",       "and",       "or",
+        "xor",      "not",   "shl",     "shr",   "eq",         "ne",        "lt",        "le",
+        "select",   "cast",  "bitcast", "dot",   "even_bytes", "odd_bytes", "from_half", "to_half",
+        "fma",      "sqrt",  "floor",   "ceil",  "trunc",      "round",     "libm",      "splat",
+        "iota",     "lanes", "read",    "gather"};
     static_assert(COUNT(names) == OP_COUNT, "a name for each operation");
     return names[op];
 }

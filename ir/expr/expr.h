@@ -56,6 +56,11 @@ typedef enum {
     OP_EVEN_BYTES, // bytes 0 and 2, each widened to half of the word; an i32's keep their sign
     OP_ODD_BYTES,  // bytes 1 and 3
 
+    // Between f32 and the bits of an f16, as a u16. A NaN becomes quiet, and keeps its leading
+    // bits.
+    OP_FROM_HALF,
+    OP_TO_HALF, // rounds to the nearest, halves to even
+
     // Floats only.
     OP_FMA, // a * b + c, rounded once
     OP_SQRT,
@@ -210,6 +215,7 @@ bool is_constant(const Expr *expr);
 bool is_integer(const Expr *expr, int64_t value); // that constant, as a bool or any integer type
 bool is_true(const Expr *expr);
 bool is_false(const Expr *expr);
+bool calls_library(const Expr *expr); // its own operation does, on each lane in turn
 Range type_range(Type type);
 bool mentions(Ctx *ctx, Expr *expr, const Expr *var);
 bool mentions_any(Ctx *ctx, Expr *expr, const Exprs *vars);

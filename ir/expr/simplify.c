@@ -49,7 +49,8 @@ Expr *unary(Ctx *ctx, Op op, Expr *a) {
         return binary(ctx, a->op == OP_EQ ? OP_NE : OP_EQ, a->operands[0], a->operands[1]);
     if (op == OP_NOT && (a->op == OP_LT || a->op == OP_LE) && !is_float_type(a->operands[0]->type))
         return binary(ctx, a->op == OP_LT ? OP_LE : OP_LT, a->operands[1], a->operands[0]);
-    return fold(ctx, &(Expr){.op = op, .type = a->type, .count = 1}, &a);
+    Type type = op == OP_FROM_HALF ? TYPE_F32 : op == OP_TO_HALF ? TYPE_U16 : a->type;
+    return fold(ctx, &(Expr){.op = op, .type = type, .count = 1}, &a);
 }
 
 // Adding +0 is not among these, since it turns -0 into +0.

@@ -119,6 +119,9 @@ static const Instruction instructions[] = {
     {OP_TRUNC, ONLY_F32, 16, 0, .c = "vrndq_f32((float32x4_t)a)"},
     {OP_TRUNC, ONLY_F64, 16, 0, .c = "vrndq_f64((float64x2_t)a)"},
 
+    {OP_FROM_HALF, ANY_16_BITS, 16, 0, .c = "vcvt_f32_f16((float16x4_t)a)"},
+    {OP_TO_HALF, ONLY_F32, 16, 0, .c = "vcvt_f16_f32((float32x4_t)a)"},
+
     {OP_CAST, ONLY_F32, 8, 0, .results = ONLY_I32, .c = "vcvt_s32_f32((float32x2_t)a)"},
     {OP_CAST, ONLY_F32, 16, 0, .results = ONLY_I32, .c = "vcvtq_s32_f32((float32x4_t)a)"},
     {OP_CAST, ONLY_U8, 16, 0, .results = INTEGER_32_BITS,

@@ -13,6 +13,7 @@ enum {
     AVX512_VNNI = 1 << 8,
     AVX512_VBMI2 = 1 << 9,
     AVX_VNNI = 1 << 10,
+    F16C = 1 << 11,
 };
 
 // The answers of `cpuid`.
@@ -32,13 +33,20 @@ static const char check_avx_vnni[] =
     CHECK("avxvnni") "\n"
     "#endif";
 
+static const char check_f16c[] =
+    "#if !defined(__clang__) && __GNUC__ >= 11 /* no processor has AVX2 without it */\n"
+    CHECK("f16c") "\n"
+    "#endif";
+
 // Among those with a macro, each generation's newest stands for the rest of it.
 static const Feature features[] = {
     {AVX, "avx", 0, LEAF_1_ECX, 28, CHECK("avx"), "__AVX__"},
     {AVX2, "avx2", AVX, LEAF_7_EBX, 5, CHECK("avx2"), "__AVX2__"},
     {FMA, "fma", AVX, LEAF_1_ECX, 12, CHECK("fma"), "__FMA__"},
+    {F16C, "f16c", AVX, LEAF_1_ECX, 29, check_f16c, NULL},
     {BMI2, "bmi2", 0, LEAF_7_EBX, 8, CHECK("bmi2"), "__BMI2__"},
-    {AVX512F, "avx512f", AVX2 | FMA, LEAF_7_EBX, AVX512F_BIT, CHECK("avx512f"), "__AVX512F__"},
+    {AVX512F, "avx512f", AVX2 | FMA | F16C, LEAF_7_EBX, AVX512F_BIT,
+     CHECK("avx512f"), "__AVX512F__"},
     {AVX512BW, "avx512bw", AVX512F, LEAF_7_EBX, 30, CHECK("avx512bw"), NULL},
     {AVX512DQ, "avx512dq", AVX512F, LEAF_7_EBX, 17, CHECK("avx512dq"), NULL},
     {AVX512VL, "avx512vl", AVX512F, LEAF_7_EBX, 31, CHECK("avx512vl"), "__AVX512VL__"},
@@ -55,10 +63,10 @@ static const Target targets[] = {
     {"avx512", &x86_architecture, AVX512BW | AVX512DQ | AVX512VL,
      .vector_bytes = 64, .registers = 32, .machine = &large_core,
      .has_fma = true, .has_prefetch = true, .has_mask_registers = true},
-    {"avxvnni", &x86_architecture, AVX_VNNI | FMA,
+    {"avxvnni", &x86_architecture, AVX_VNNI | FMA | F16C,
      .vector_bytes = 32, .registers = 16, .machine = &usual_core,
      .has_fma = true, .has_prefetch = true},
-    {"avx2", &x86_architecture, AVX2 | FMA,
+    {"avx2", &x86_architecture, AVX2 | FMA | F16C,
      .vector_bytes = 32, .registers = 16, .machine = &usual_core,
      .has_fma = true, .has_prefetch = true},
     {0},
@@ -260,6 +268,19 @@ static const Instruction instructions[] = {
      .gcc = SATURATED("__builtin_ia32_cvttps2dq256(a)")},
     {OP_CAST, ONLY_F32, 64, AVX512F, .results = ONLY_I32, .c = SATURATED("_mm512_cvttps_epi32(a)"),
      .gcc = SATURATED("__builtin_ia32_cvttps2dq512_mask(a, ($result){0}, -1, 4)")},
+
+    {OP_FROM_HALF, ANY_16_BITS, 16, F16C, .c = EIGHT_BYTES "_mm_cvtph_ps(low)",
+     .gcc = GCC_VECTOR("short", "16") EIGHT_BYTES "__builtin_ia32_vcvtph2ps((vector)low)"},
+    {OP_FROM_HALF, ANY_16_BITS, 32, F16C, .c = "_mm256_cvtph_ps((__m128i)a)",
+     .gcc = "__builtin_ia32_vcvtph2ps256(($signed)a)"},
+    {OP_FROM_HALF, ANY_16_BITS, 64, AVX512F, .c = "_mm512_cvtph_ps((__m256i)a)",
+     .gcc = "__builtin_ia32_vcvtph2ps512_mask(($signed)a, ($result){0}, -1, 4)"},
+    {OP_TO_HALF, ONLY_F32, 16, F16C, .c = "_mm_cvtps_ph(a, 0)[0]",
+     .gcc = GCC_VECTOR("long long", "16") "((vector)__builtin_ia32_vcvtps2ph(a, 0))[0]"},
+    {OP_TO_HALF, ONLY_F32, 32, F16C, .c = "_mm256_cvtps_ph(a, 0)",
+     .gcc = "__builtin_ia32_vcvtps2ph256(a, 0)"},
+    {OP_TO_HALF, ONLY_F32, 64, AVX512F, .c = "_mm512_cvtps_ph(a, 0)",
+     .gcc = "__builtin_ia32_vcvtps2ph512_mask(a, 0, ($signed_result){0}, -1)"},
 
     // Between bytes and 32-bit lanes, which Clang does well unaided.
     {OP_CAST, ONLY_U8, 32, AVX2, .results = INTEGER_32_BITS,

@@ -50,6 +50,9 @@ void emit_statements(const Lowering *lowering, const KernelPlan *plan, Block *bl
 // indexed_rows.c
 void prefetch_indexed_rows(Ctx *ctx, const Machine *machine, const Block *block);
 
+// interleave.c
+void interleave_stores(Ctx *ctx, const Block *stores, Block *block);
+
 // function.c
 void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft);
 void number_checks(Lowering *lowering, Block *block, bool *has_checks);

@@ -1,4 +1,9 @@
 // Assigns to a local each value that straight-line code uses twice, and breaks up long expressions.
+// A call of the C library that a select may not need goes into a branch:
+//
+//   var v1 = usual
+//   if any lane of is_rare:
+//       v1 = select(is_rare, sin(x), v1)
 #include "passes/lower/lowering.h"
 
 enum { DEEPEST_LINE = 8 };
@@ -49,18 +54,53 @@ static Expr *name_operands(Namer *namer, Expr *expr) {
     return rebuild(namer->ctx, expr, operands);
 }
 
+static Expr *assign_local(Namer *namer, Expr *value) {
+    if (!value->count)
+        return value;
+    Expr *local = new_local(namer->ctx, "v", value);
+    add_statement(namer->ctx, namer->block, STMT_ASSIGN, local, value);
+    return local;
+}
+
+static bool has_optional_call(const Expr *expr) {
+    return expr->op == OP_SELECT &&
+           calls_library(expr->operands[1]) != calls_library(expr->operands[2]);
+}
+
+static Expr *any_lane(Namer *namer, Expr *truths) {
+    Ctx *ctx = namer->ctx;
+    for (int half = truths->lanes / 2; half > 0; half /= 2) {
+        truths = assign_local(namer, truths);
+        truths = binary(ctx, OP_OR, take_lanes(ctx, truths, 0, half),
+                        take_lanes(ctx, truths, half, half));
+    }
+    return truths;
+}
+
+static Expr *branch_around_call(Namer *namer, Expr *select) {
+    Ctx *ctx = namer->ctx;
+    int side = calls_library(select->operands[1]) ? 1 : 2;
+    Expr *condition = name_value(namer, select->operands[0]);
+    Expr *is_needed = assign_local(namer, side == 1 ? condition : unary(ctx, OP_NOT, condition));
+    Expr *call = name_operands(namer, select->operands[side]);
+    Expr *result = new_variable(ctx, "v", select->type, select->lanes);
+    add_statement(ctx, namer->block, STMT_ASSIGN, result,
+                  name_value(namer, select->operands[3 - side]));
+    Stmt *branch = add_statement(ctx, namer->block, STMT_IF, NULL, any_lane(namer, is_needed));
+    add_statement(ctx, &branch->body, STMT_ASSIGN, result, choose(ctx, is_needed, call, result));
+    return result;
+}
+
 static Expr *name_value(Namer *namer, Expr *expr) {
     if (!expr->count)
         return expr;
     Entry *entry = map_get(&namer->entries, expr);
     if (entry->result && (!entry->can_change || entry->age == namer->age))
         return entry->result;
-    Expr *value = name_operands(namer, expr);
-    if (value->count && !is_plain_index(expr) && (entry->uses > 1 || value->depth > DEEPEST_LINE)) {
-        Expr *local = new_local(namer->ctx, "v", value);
-        add_statement(namer->ctx, namer->block, STMT_ASSIGN, local, value);
-        value = local;
-    }
+    Expr *value =
+        has_optional_call(expr) ? branch_around_call(namer, expr) : name_operands(namer, expr);
+    if (!is_plain_index(expr) && (entry->uses > 1 || value->depth > DEEPEST_LINE))
+        value = assign_local(namer, value);
     entry->result = value;
     entry->age = namer->age;
     return value;

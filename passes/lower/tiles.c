@@ -241,6 +241,12 @@ static void emit_stores(const Cursor *cursor, const Totals *totals, Block *block
                        totals ? total_at(totals, row, vector) : NULL, block);
 }
 
+static void emit_interleaved_stores(const Cursor *cursor, Block *block) {
+    Block stores = {0};
+    emit_stores(cursor, NULL, &stores);
+    interleave_stores(cursor->ctx, &stores, block);
+}
+
 static Expr *parked_total(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row, int vector) {
     Expr *number = offset_by(ctx, scale_by(ctx, row, tile->vectors), vector);
     return read_lanes(ctx, parked, scale_by(ctx, number, tile->lanes), 1, integer(ctx, tile->lanes),
@@ -301,6 +307,10 @@ void emit_tile(Cursor *cursor, Block *block) {
     const Schedule *schedule = cursor->schedule;
     if (schedule->streamed && !schedule->tile.slide)
         plan_prefetch(cursor, block);
+    if (schedule->tile.interleaves && cursor->vectors.size > 1) {
+        emit_interleaved_stores(cursor, block);
+        return;
+    }
     if (!schedule->nest->reduction) {
         emit_stores(cursor, NULL, block);
         return;

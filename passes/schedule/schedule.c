@@ -67,6 +67,8 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, "%d vectors of %d lanes", tile->vectors, tile->lanes);
     if (tile->folds)
         print(text, " along the reduction");
+    if (tile->interleaves)
+        print(text, ", interleaved");
     if (tile->slide)
         print(text, ", sliding");
     if (schedule->nest->unrolled.count)

@@ -15,6 +15,7 @@ typedef struct {
     Expr *row;  // an outer index, or NULL
     int lanes, vectors, rows;
     bool folds; // `lane` is an inner index, so the lanes are folded into one result at the end
+    bool interleaves; // the vectors of a long elementwise chain take turns at each operation
     // If not 0, a step down the rows moves the data as far as this many steps of the last inner
     // index, as in a depthwise convolution. That index is unrolled, so that rows share their reads.
     int slide;

@@ -17,6 +17,8 @@ enum { WIDE_COLUMNS = 64 };
 // Where the totals share nothing, more of them only hide the latency.
 enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
 
+enum { SHORTEST_CHAIN = 32, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTORS = 4 };
+
 // Estimates this close are a tie, which the earlier and smaller tile wins.
 static const double CLEARLY_LESS = 0.995;
 
@@ -164,6 +166,20 @@ static void narrow_for_wide_weights(TileSearch *search) {
     }
 }
 
+// A processor cannot look past a long chain of dependent operations to the next vector's.
+static void interleave_long_chain(Ctx *ctx, const Nest *nest, Tile *tile) {
+    Exprs operations = operations_in(ctx, nest->value);
+    if (nest->value->depth < SHORTEST_CHAIN || operations.count > MOST_INTERLEAVED_OPERATIONS ||
+        tile->lanes == 1 || nest->unrolled.count ||
+        likely_extent(tile->lane) < (int64_t)INTERLEAVED_VECTORS * tile->lanes)
+        return;
+    FOR_EACH (Expr, operation, operations)
+        if (calls_library(operation))
+            return;
+    tile->vectors = INTERLEAVED_VECTORS;
+    tile->interleaves = true;
+}
+
 Tile choose_tile(const Site *site, const Nest *nest) {
     nest = as_if_one_panel(site->ctx, nest);
     TileSearch search = {site,
@@ -191,5 +207,7 @@ Tile choose_tile(const Site *site, const Nest *nest) {
         search.best.row = NULL;
         search.best.slide = 0;
     }
+    if (!nest->term)
+        interleave_long_chain(site->ctx, nest, &search.best);
     return search.best;
 }

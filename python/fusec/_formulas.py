@@ -23,7 +23,7 @@ FORMULAS = {
     **{name: f"{{0}} {sign} {{1}}" for name, sign in _OPERATORS.items()},
     **{name: f"{name}({{all}})" for name in _SAME_NAMES.split()},
     "negative": "-{0}", "positive": "{0}", "invert": "~{0}", "absolute": "abs({0})",
-    "square": "{0} * {0}", "power": "pow({all})", "fmod": "rem({all})", "rint": "round({0})",
+    "square": "{0} * {0}", "power": "pow({all})", "fmod": "fmod({all})", "rint": "round({0})",
     "minimum": "min({all})", "maximum": "max({all})", "where": "where({all})",
     "sign": "where({0} == 0, abs({0}), sign({0}))",
     "sin": "onnx.Sin({0})", "cos": "onnx.Cos({0})", "tan": "onnx.Tan({0})",

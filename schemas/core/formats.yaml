@@ -11,7 +11,6 @@ ops:
     internal: true
     sig: (type format) -> ints
     body: |
-      if format == f16: return [10, 15, 0x7bff, 0x7c00, 0x7e00]
       if format == bf16: return [7, 127, 0x7f7f, 0x7f80, 0x7fc0]
       if format == f8e5m2: return [2, 15, 0x7b, 0x7c, 0x7e]
       if format == f8e4m3fn: return [3, 7, 0x7e, 0x7f, 0x7f]
@@ -31,6 +30,7 @@ ops:
       code = i32(X)
       if format.is_signed: return (code << (32 - format.bits)) >> (32 - format.bits)
       if format.is_integer: return code & format.highest
+      if format == f16: return from_half(u16(X))
       if format == bf16: return bitcast(code << 16, f32)
       if format == f8e8m0: return nan if code == 255 else bitcast(max(code << 23, 1 << 22), f32)
 
@@ -73,6 +73,7 @@ ops:
     elementwise: true
     body: |
       if format.is_integer: return u8(i32(X) & ((1 << format.bits) - 1))
+      if format == f16: return to_half(round_to_odd(X))
       bits = bitcast(round_to_odd(X), i32)
       size = bits & 0x7fffffff
       if format == f8e8m0:

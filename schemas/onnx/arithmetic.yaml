@@ -54,7 +54,7 @@ ops:
     doc: The remainder of A / B, with the sign of B, or with `fmod` that of A.
     sig: (T A, T B; bool fmod=false) -> T
     types: {T: [number]}
-    body: return rem(A, B) if fmod else modulo(A, B)
+    body: return fmod(A, B) if fmod else modulo(A, B)
     examples:
       - Mod(i32[7, -7], i32[-3, 3]) -> i32[-2, 2]
       - Mod(f32[7.5, -7.5], f32(2), fmod=1) -> f32[1.5, -1.5]

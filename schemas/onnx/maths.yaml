@@ -69,7 +69,7 @@ ops:
     doc: The sine.
     sig: (T X) -> T
     types: {T: [float]}
-    body: return libm("sin", X)
+    body: return sin(X)
     examples:
       - Sin(f32[0.5, -0.25]) -> f32[0.47942554, -0.24740396]
 
@@ -78,7 +78,7 @@ ops:
     doc: The cosine.
     sig: (T X) -> T
     types: {T: [float]}
-    body: return libm("cos", X)
+    body: return cos(X)
     examples:
       - Cos(f32[0.5, -0.25]) -> f32[0.87758256, 0.96891242]
 
@@ -87,7 +87,7 @@ ops:
     doc: The tangent.
     sig: (T X) -> T
     types: {T: [float]}
-    body: return libm("tan", X)
+    body: return tan(X)
     examples:
       - Tan(f32[0.5, -0.25]) -> f32[0.54630249, -0.25534192]
 
@@ -114,7 +114,7 @@ ops:
     doc: The inverse tangent.
     sig: (T X) -> T
     types: {T: [float]}
-    body: return libm("atan", X)
+    body: return atan(X)
     examples:
       - Atan(f32[0.5, -0.25]) -> f32[0.46364761, -0.24497866]
 

@@ -29,13 +29,16 @@ enum { RANDOM_CASES = 150 };
 
 // Operations
 
-static bool accepts(const Lab *lab, Op op, Type type) {
+static bool accepts(const Lab *lab, Op op, Type type, int lanes) {
     if (op == OP_FMA && !lab->program->target->has_fma)
         return false;
     if (op == OP_DOT)
         return type == TYPE_I32;
     if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
         return type == TYPE_I32 || type == TYPE_U32;
+    if (op == OP_FROM_HALF || op == OP_TO_HALF)
+        return type == (op == OP_TO_HALF ? TYPE_F32 : TYPE_U16) &&
+               lanes <= most_lanes(lab, TYPE_F32);
     if (op >= OP_FMA)
         return is_float_type(type);
     if (op == OP_FLOORDIV || op == OP_MOD || op == OP_SHL || op == OP_SHR)
@@ -90,7 +93,7 @@ static void fill_operations(Lab *lab) {
     EACH_TYPE(type) {
         for (int lanes = 1; lanes <= most_lanes(lab, type); lanes *= 2) {
             for (Op op = OP_ADD; op <= OP_LIBM; op++) {
-                if (op == OP_CAST || op == OP_BITCAST || !accepts(lab, op, type) ||
+                if (op == OP_CAST || op == OP_BITCAST || !accepts(lab, op, type, lanes) ||
                     !wants_lanes(lab, type, lanes))
                     continue;
                 Sweep sweep = begin_sweep(lab, lanes);
@@ -124,7 +127,7 @@ static Expr *random_expr(const Sweep *sweep, Type type, int depth) {
     if (kind <= 3)
         return cast(ctx, type, random_expr(sweep, random_type(lab, sweep->lanes), depth - 1));
     Op op = OP_ADD + pick(lab, OP_LIBM - OP_ADD + 1);
-    if (op == OP_CAST || op == OP_BITCAST || !accepts(lab, op, type))
+    if (op == OP_CAST || op == OP_BITCAST || !accepts(lab, op, type, sweep->lanes))
         return random_expr(sweep, type, depth);
     Expr *a = random_expr(sweep, type, depth - 1), *b = random_expr(sweep, type, depth - 1);
     Expr *c = random_expr(sweep, type, depth - 1);
