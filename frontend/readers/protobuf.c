@@ -1,12 +1,13 @@
 // protobuf-c on a context's memory.
 #include "frontend/readers/protobuf.h"
 
+#include "ir/base/collections.h"
 #include "ir/base/snapshots.h"
 #include "ir/base/text.h"
 
 #include <string.h>
 
-enum { SMALLEST_WEIGHTS = 1024, SMALLEST_LEFT_IN_PLACE = 4096 };
+enum { SMALLEST_WEIGHTS = 1024, SMALLEST_LEFT_IN_PLACE = 4096, MOST_FREED_BLOCKS = 64 };
 
 // protobuf-c copies each field. Those of a large message go to one block of huge pages, since
 // otherwise page faults take most of the time that it takes to read a model.
@@ -14,6 +15,8 @@ typedef struct {
     Ctx *ctx;
     char *next;
     size_t room;
+    Map blocks;          // the large allocations, by their address
+    LIST(Bytes *) freed; // of those
 } FieldMemory;
 
 static void reserve_huge_pages(FieldMemory *memory, size_t size) {
@@ -24,10 +27,7 @@ static void reserve_huge_pages(FieldMemory *memory, size_t size) {
 }
 
 // Weights get the alignment that kernels want, so that they need no second copy.
-static void *allocate_field(void *state, size_t size) {
-    FieldMemory *memory = state;
-    if (size < SMALLEST_WEIGHTS)
-        return allocate(memory->ctx, size, 1);
+static void *allocate_block(FieldMemory *memory, size_t size) {
     size = (size + DATA_ALIGNMENT - 1) / DATA_ALIGNMENT * DATA_ALIGNMENT;
     if (size > memory->room)
         return allocate_decoded(memory->ctx, size);
@@ -36,16 +36,35 @@ static void *allocate_field(void *state, size_t size) {
     return memory->next - size;
 }
 
-static void keep_field(void *state, void *field) {
-    (void)state;
-    (void)field;
+// While it reads a message, protobuf-c keeps 32 bytes for each item of a list, in blocks of a few
+// fixed sizes. A forest has a dozen lists of millions, so those blocks are used again.
+static void *allocate_field(void *state, size_t size) {
+    FieldMemory *memory = state;
+    if (size < SMALLEST_WEIGHTS)
+        return allocate(memory->ctx, size, 1);
+    FOR_EACH (Bytes, block, memory->freed) {
+        if (block->size == size) {
+            memory->freed.items[block_at] = memory->freed.items[--memory->freed.count];
+            return (void *)block->data;
+        }
+    }
+    Bytes block = {allocate_block(memory, size), size};
+    map_put(memory->ctx, &memory->blocks, block.data, COPY_ARRAY(memory->ctx, Bytes, &block, 1));
+    return (void *)block.data;
+}
+
+static void free_field(void *state, void *field) {
+    FieldMemory *memory = state;
+    Bytes *block = map_get(&memory->blocks, field);
+    if (block && memory->freed.count < MOST_FREED_BLOCKS)
+        PUSH(memory->ctx, memory->freed, block);
 }
 
 void *unpack_message(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes) {
     FieldMemory memory = {.ctx = ctx};
     if (bytes.size > HUGE_PAGE)
         reserve_huge_pages(&memory, bytes.size + HUGE_PAGE);
-    ProtobufCAllocator allocator = {allocate_field, keep_field, &memory};
+    ProtobufCAllocator allocator = {allocate_field, free_field, &memory};
     return protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data);
 }
 

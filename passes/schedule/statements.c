@@ -1,5 +1,6 @@
 // Chooses the loops of a `kernel` node that run on lanes: the innermost independent ones, if all
-// lanes take the same path and read memory in runs.
+// lanes take the same path and read memory in runs. The evaluator gains from lanes however they
+// read.
 #include "passes/analysis/widen.h"
 #include "passes/schedule/kernels.h"
 
@@ -48,7 +49,7 @@ static int count_lanes(const Site *site, const Stmt *loop, Exprs *varying) {
         roots.items[root_at] = widen(ctx, &probe, root);
     collect_in(ctx, &roots, OP_COUNT, &parts);
     FOR_EACH (Expr, part, parts)
-        if (part->op == OP_GATHER || (part->op == OP_READ && part->value.i != 1))
+        if (site->target && (part->op == OP_GATHER || (part->op == OP_READ && part->value.i != 1)))
             return 1;
     return narrow_to(lanes_for(ctx, site->target, &roots), index);
 }

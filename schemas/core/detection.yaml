@@ -18,28 +18,31 @@ ops:
       rows, most = batch * classes, min(max(limit, 0), count)
       Rows, Overlap = reshape(Scores, [rows, count]), reshape(Overlap, [])
       if Floor != none: Floor = reshape(Floor, [])
-      def precedes(r, i, j): return outranks(Rows[r, i], Rows[r, j], true)
-      def admits(r, i): return Floor == none or Rows[r, i] > Floor[]
-      Order, Lengths = merge_sort(rows, count, precedes, admits)
       def area(box): return (box[2] - box[0]) * (box[3] - box[1])
       def overlaps(a, b):
         shared = product(max(min(a[2:], b[2:]) - max(a[:2], b[:2]), 0))
         return shared > 0 and shared / (area(a) + area(b) - shared) > Overlap[]
-      Taken, Counts = buffer(i64, [batch, classes, most], -1), buffer(i64, [batch, classes])
-      kernel n in batch, c in classes:
-        var taken = 0
-        var next = 0
-        while taken < most and next < Lengths[n*classes + c]:
-          i = Order[n*classes + c, next]
-          box = [Boxes[n, i, d] for d in 4]
-          var rival = 0
-          while rival < taken and not overlaps(box, [Boxes[n, Taken[n, c, rival], d] for d in 4]): rival += 1
-          if rival == taken:
-            Taken[n, c, taken] = i
-            taken += 1
-          next += 1
-        Counts[n, c] = taken
-      return Taken, Counts
+      Keys[r in rows, i in count] = where(Floor == none or Rows[r, i] > Floor[], sort_key(Rows[r, i], false), 0)
+      Taken, Counts = buffer(i64, [rows, most], -1), buffer(i64, [rows], 0)
+      # The boxes taken stand in groups, each tested at once on lanes. The empty ones overlap nothing.
+      width = 16
+      groups = most // width + 1
+      Rivals, Hits = buffer(T, [rows, groups, 4, width], 0), buffer(i32, [rows, width])
+      def has_room(r): return Counts[r] < most
+      def consider(r, i):
+        box, taken = [Boxes.at([r // max(classes, 1), i, d]) for d in 4], max(min(Counts[r], most - 1), 0)
+        var is_free = true
+        var group = 0
+        while is_free and group * width < taken:
+          kernel k in width: Hits[r, k] = i32(overlaps(box, [Rivals.at([r, group, d, k]) for d in 4]))
+          is_free = sum([Hits[r, k] for k in width]) == 0
+          group += 1
+        if is_free:
+          for d of range(4): Rivals[r, min(taken // width, groups - 1), d, taken % width] = box[d]
+          Taken[r, taken] = i
+          Counts[r] = taken + 1
+      visit_largest(Keys, has_room, consider)
+      return reshape(Taken, [batch, classes, most]), reshape(Counts, [batch, classes])
     examples:
       - non_max_suppression(f32[[[0, 0, 2, 2], [0, 0, 2, 3], [5, 5, 6, 6]]], f32[[[0.5, 0.9, 0.1]]], f32(0.6), limit=3)
         -> i64[[[1, 2, -1]]], i64[[2]]
@@ -75,15 +78,15 @@ ops:
             low, y, x = i64(clamped), clamped[0] - floor(clamped[0]), clamped[1] - floor(clamped[1])
             weights = [(1 - y) * (1 - x), (1 - y) * x, y * (1 - x), y * x]
             image = Images[r]
-            kernel c in channels:
+            def value(c):
               corners = weights * [Wide(X.at([image, c, low + [k // 2, k % 2]])) for k in 4]
-              value = sum(corners) * share if mode == "avg" else max(corners)
-              merge([r, bin, c], value if inside else 0)
-          if mode == "max" and min(grid) == 0:
-            kernel c in channels: merge([r, bin, c], 0)
+              return where(inside, sum(corners) * share if mode == "avg" else max(corners), 0)
+            merge([r, bin], value)
+          def zero(c): return 0
+          if mode == "max" and min(grid) == 0: merge([r, bin], zero)
       how, blank = ["add", 0.0] if mode == "avg" else ["max", -inf]
       most = product(samples) if min(samples) > 0 else i64.highest
-      Pooled = accumulate(expand(Wide(blank), [regions, bins, channels]), how, most, sample)
+      Pooled = accumulate(expand(Wide(blank), [regions, bins, channels]), how, most, sample, depth=3)
       Y[r in regions, c in channels, bin in bins] = T(Pooled[r, bin, c])
       return Y
     examples:

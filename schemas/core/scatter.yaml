@@ -38,22 +38,35 @@ ops:
     doc: >
       X after `updates(merge)`, a function whose kernels call `merge(indices, value)` to `combine` a
       value into an element, at most `count` times for each. The error does not grow with that count.
-    sig: (T X, str how, int count, any updates) -> T
+      With `depth`, that many indices pick a slice, and `value` is a function of the other indices.
+    sig: (T X, str how, int count, any updates; int? depth) -> T
     body: |
+      Leading, Slice = X.shape[:X.rank if depth == none else depth], X.shape[X.rank if depth == none else depth:]
       is_long, is_sum = may_drift(T, how, count), how in ["add", "sub"]
+      is_narrow = known(product(Slice) < 4) and product(Slice) < 4
       Wide = T if how in ["none", "min", "max"] else T.arithmetic
-      if is_long and not is_sum: Wide = c128 if T.is_complex else f64
+      if is_long and (is_narrow or not is_sum): Wide = c128 if T.is_complex else f64
       Y = buffer(Wide, X.shape, Wide(X))
-      if is_long and is_sum:
-        # Kahan's summation: what rounding adds to an element is taken off its next update.
-        Excess = buffer(Wide, X.shape, Wide(0))
-        def merge(indices, value):
-          old, term = Y[indices], (Wide(value) if how == "add" else -Wide(value)) - Excess[indices]
-          excess = old + term - old - term
-          Y[indices] = old + term
-          Excess[indices] = where(excess * 0 == 0, excess, Wide(0))  # not after an infinity
-      else:
-        def merge(indices, value): Y[indices] = combine(Y[indices], Wide(value), how)
+      def element(value, s): return Wide(value if depth == none else value(s))
+      def merge_plainly(place, value):
+        kernel s in Slice: Y[place, s] = combine(Y[place, s], element(value, s), how)
+      merge = merge_plainly
+      if is_long and is_sum and Wide == T.arithmetic:
+        # Kahan's summation: what rounding adds to an element is taken off its next update. Most slices
+        # get too few updates to drift, so it starts after those, and their Excess is never touched.
+        Excess, Seen, few = buffer(Wide, X.shape), buffer(u8, Leading, 0), 32
+        def merge(place, value):
+          if Seen[place] < few:
+            merge_plainly(place, value)
+            Seen[place] += 1
+            if Seen[place] == few:
+              kernel s in Slice: Excess[place, s] = 0
+          else:
+            kernel s in Slice:
+              old, term = Y[place, s], (element(value, s) if how == "add" else -element(value, s)) - Excess[place, s]
+              excess = old + term - old - term
+              Y[place, s] = old + term
+              Excess[place, s] = where(excess * 0 == 0, excess, Wide(0))  # not after an infinity
       updates(merge)
       return T(Y)
     examples:
@@ -110,8 +123,9 @@ ops:
         kernel:
           for u in Slices:
             place = [wrap(Indices[u, d], X.shape[d]) for d in depth]
-            kernel s in X.shape[depth:]: merge([place, s], Updates[u, s])
-      return accumulate(X, how, product(Slices), updates)
+            def value(s): return Updates[u, s]
+            merge(place, value)
+      return accumulate(X, how, product(Slices), updates, depth)
     examples:
       - scatter_nd(f32[[1, 2], [3, 4]], i64[[-1], [1]], f32[[10, 20], [1, 1]], "add") -> f32[[1, 2], [14, 25]]
       - scatter_nd(f32[1, 2], i64[[2]], f32[5]) -> error "out of range"
@@ -129,8 +143,9 @@ ops:
       check X.size > 0 or Indices.size == 0, "an index is out of range for an empty tensor"
       a = resolve_axis(axis, X.rank)
       def updates(merge):
-        kernel p in Indices.shape[:a], s in Indices.shape[a+1:]:
-          for j in Indices.shape[a]: merge([p, wrap(Indices[p, j, s], X.shape[a]), s], Updates[p, j, s])
+        kernel p in Indices.shape[:a]:
+          for j in Indices.shape[a]:
+            kernel s in Indices.shape[a+1:]: merge([p, wrap(Indices[p, j, s], X.shape[a]), s], Updates[p, j, s])
       return accumulate(X, how, Indices.shape[a], updates)
     examples:
       - scatter_elements(i32[[1, 2, 3]], i64[[2, 2]], i32[[4, 5]], 1, "mul") -> i32[[1, 2, 60]]

@@ -17,24 +17,19 @@ ops:
     internal: true
     doc: >
       Sorts the numbers below `count`, once for each row, by `precedes(row, i, j)`, keeping ties in
-      order. Only those that pass `admits(row, i)` take part. Gives the orders and their lengths.
-    sig: (; int rows, int count, any precedes, any? admits) -> (i64, i64)
+      order.
+    sig: (; int rows, int count, any precedes) -> i64
     body: |
       Runs = buffer(i64, [rows, 2, count])  # each pass merges from one side into the other
-      Order = buffer(i64, [rows, count], 0)
-      Lengths = buffer(i64, [rows])
+      Order = buffer(i64, [rows, count])
       kernel r in rows:
-        var length = 0
-        for i in count:
-          if admits == none or admits(r, i):
-            Runs[r, 0, length] = i
-            length += 1
+        for i in count: Runs[r, 0, i] = i
         var side = 0
         var width = 1
-        while width < length:
-          for pair in (length + 2*width - 1) // (2*width):
+        while width < count:
+          for pair in (count + 2*width - 1) // (2*width):
             start = pair * 2*width
-            middle, end = min(start + width, length), min(start + 2*width, length)
+            middle, end = min(start + width, count), min(start + 2*width, count)
             var a = start
             var b = middle
             for k in end - start:
@@ -46,13 +41,12 @@ ops:
               b += from_right
           side = 1 - side
           width *= 2
-        for i in length: Order[r, i] = Runs[r, side, i]
-        Lengths[r] = length
-      return Order, Lengths
+        for i in count: Order[r, i] = Runs[r, side, i]
+      return Order
     examples:
       - |
         def precedes(row, i, j): return i % 2 > j % 2
-        merge_sort(rows=1, count=5, precedes=precedes) -> i64[[1, 3, 0, 2, 4]], i64[5]
+        merge_sort(rows=1, count=5, precedes=precedes) -> i64[[1, 3, 0, 2, 4]]
 
   - op: sort_key
     internal: true
@@ -100,6 +94,54 @@ ops:
     examples:
       - radix_sort(u16[[0x201, 0x102, 7, 0x102]]) -> i64[[2, 1, 3, 0]]
 
+  - op: visit_largest
+    internal: true
+    doc: >
+      Calls `visit(row, i)` for the unsigned keys of each row that are not 0, from the largest down and with ties
+      in order, while `goes_on(row)`. It sorts no more of them than it visits, and gives their number.
+    sig: (K Keys; any goes_on, any visit) -> i64
+    body: |
+      rows, n = Keys.shape
+      size = 32
+      whole = n // size
+      Peaks[r in rows, b in whole] = max(j in size: Keys[r, b * size + j])
+      # A tournament among the blocks' largest keys: the winner of 2 m and 2 m + 1 stands at m.
+      Winners, Visits = buffer(K, [rows, 4 * whole + 2], 0), buffer(i64, [rows])
+      kernel r in rows:
+        def at(m): return [r, min(m & i64.highest, 4 * whole + 1)]  # in range, with no check
+        var leaves = 1
+        while leaves <= whole: leaves *= 2
+        for b in whole: Winners[at(leaves + b)] = Peaks[r, b]
+        Winners[at(leaves + whole)] = max(j in n % size: Keys.at([r, whole * size + j]))
+        var level = leaves // 2
+        var last = whole // 2
+        while level > 0:
+          for b in last + 1: Winners[at(level + b)] = max(Winners[at(2 * (level + b))], Winners[at(2 * (level + b) + 1)])
+          level = level >> 1
+          last = last >> 1
+        var visits = 0
+        while Winners[r, 1] > 0 and goes_on(r):
+          best = Winners[r, 1]
+          var m = 1
+          while m < leaves: m = 2 * m + (Winners[at(2 * m)] != best)
+          # Every key of this block that equals the best is next, and the largest below them stays in play.
+          start = min(max(m - leaves, 0), whole) * size
+          var rest = K(0)
+          for j in min(n - start, size):
+            key = Keys.at([r, start + j])
+            rest = max(rest, where(key < best, key, 0))
+            if key == best:
+              if goes_on(r):
+                visit(r, start + j)
+                visits += 1
+          Winners[at(m)] = rest
+          while m > 1:
+            rest = max(rest, Winners[at(m ^ 1)])
+            m = m >> 1
+            Winners[at(m)] = rest
+        Visits[r] = visits
+      return Visits
+
   - op: argsort
     doc: The positions that sort X along an axis. Ties keep their order, and NaN is the largest number.
     sig: (T X; int axis=-1, bool descending=false) -> i64
@@ -110,7 +152,7 @@ ops:
       Moved[o in Others, i in n] = X[o[:a], i, o[a:]]
       Rows = reshape(Moved, [product(Others), n])
       def precedes(r, i, j): return outranks(Rows[r, i], Rows[r, j], descending)
-      is_long = known(n) and n >= 256 and T != bool
+      is_long = T != bool and n >= 256
       Order = radix_sort(sort_key(Rows, descending)) if is_long else merge_sort(product(Others), n, precedes)
       Order = reshape(Order, [Others, n])
       Y[p in X.shape[:a], i in n, s in X.shape[a+1:]] = Order[p, s, i]
@@ -129,7 +171,8 @@ ops:
       a = resolve_axis(axis, X.rank)
       n = X.shape[a]
       check 0 <= k and k <= n, "k is ", k, " but the axis has ", n, " elements"
-      if known([k, n]) and n >= 256 and (k >= n // 32 or (k == 1 and largest)):
+      may_sort = known(k) and (known(n) or k >= 64)  # a run-time choice compiles both ways
+      if may_sort and n >= 256 and (k >= n // 32 or (k == 1 and largest)):
         Best = arg_max(X, a, keep=true) if k == 1 else narrow(argsort(X, a, largest), a, 0, k)
         Picked[i in Best.shape] = X.at([i[:a], Best[i], i[a+1:]])
         return Picked, Best

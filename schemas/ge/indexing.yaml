@@ -103,8 +103,9 @@ ops:
         kernel:
           for j in (indices.size if x.shape[0] > 0 else 0):
             row = i64(indices[j]) % max(x.shape[0], 1)
-            kernel s in x.shape[1:]: merge([row, s], v[j, s])
-      return accumulate(x, how, indices.size, updates)
+            def value(s): return v[j, s]
+            merge([row], value)
+      return accumulate(x, how, indices.size, updates, depth=1)
 
   - op: InplaceUpdate
     doc: >-

@@ -57,9 +57,9 @@ ops:
         kernel:
           for i in Ids.shape:
             id = i64(Ids[i])
-            if id >= 0:
-              kernel s in row: merge([id, s], x[i, s])
-      return accumulate(expand(T(start), [count, row]), how, Ids.size, updates)
+            def value(s): return x[i, s]
+            if id >= 0: merge([id], value)
+      return accumulate(expand(T(start), [count, row]), how, Ids.size, updates, depth=1)
 
   - op: UnsortedSegmentSum
     doc: >-

@@ -176,6 +176,13 @@ def accumulators():
         ),
         "segments": merge("y = ge.UnsortedSegmentSum(u, i, i64(2))", np.add, [0, 0], tenths(N)),
         "rows": merge("y = ge.InplaceSub(f32[1, 2], i32(i), u)", np.subtract, [1, 2], tenths(N)),
+        "wide_rows": case(
+            "y = ge.UnsortedSegmentSum(u, i, i64(2))",
+            lambda i, u: [u[i == segment].sum(0) for segment in (0, 1)],
+            2,
+            i=places[:5000],
+            u=tenths(5000, 11),
+        ),
         "trees": case(
             f"y = onnx.TreeEnsemble(x, tree_roots=expand(i32(0), [{trees}]), nodes_featureids=[0],"
             " nodes_modes=u8[0], nodes_splits=f32[1], nodes_truenodeids=[0], nodes_trueleafs=[1],"
@@ -190,6 +197,12 @@ def accumulators():
             np.mean,
             4,
             x=np.full((1, 1, 203, 203), 0.1, "f4"),
+        ),
+        "region_of_channels": case(
+            "y = onnx.RoiAlign(x, f32[[1, 1, 51, 51]], i64[0])",
+            lambda x: x.mean((2, 3)),
+            4,
+            x=np.full((1, 5, 53, 53), 0.1, "f4"),
         ),
     }
 
