@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 typedef struct {
     Specialiser *specialiser;
     const Call *call;
@@ -69,6 +73,19 @@ static void build_at_home(Ctx *home, void *argument) {
         fail_like(home, request->compilation);
 }
 
+// The C library would keep most of a large compilation's memory from the system for good.
+static void end_compilation(Ctx *compilation) {
+    enum { LARGE_ARENA_BYTES = 32 << 20 };
+    bool is_large = compilation && arena_size(compilation) > LARGE_ARENA_BYTES;
+    destroy_context(compilation);
+#ifdef __GLIBC__
+    if (is_large)
+        malloc_trim(0);
+#else
+    (void)is_large;
+#endif
+}
+
 // On failure the cause is in `scratch`.
 static void try_building(Ctx *scratch, CompileRequest *request) {
     request->home = create_context();
@@ -85,7 +102,7 @@ static void try_building(Ctx *scratch, CompileRequest *request) {
     if (request->variant && request->variant->compilation)
         request->compilation->interrupt = (Interrupt){0};
     else
-        destroy_context(request->compilation);
+        end_compilation(request->compilation);
     if (!request->variant)
         destroy_context(request->home);
 }
