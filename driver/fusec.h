@@ -27,14 +27,19 @@ typedef enum {
     FUSEC_INTERRUPTED /* see fusec_set_interrupt */
 } fusec_status;
 
-/* An element narrower than a byte takes a whole one, in its low bits. A bool is 0 or 1. */
+/* An element narrower than a byte takes a whole one, in its low bits. A bool is 0 or 1.
+ *
+ * A tensor of N strings is one block: N + 1 offsets of type int64_t, the first 0, and then the
+ * bytes of all the strings, with no terminators. String i is those from offset i up to offset i
+ * + 1. */
 /* clang-format off */
 typedef enum {
     FUSEC_UNKNOWN, FUSEC_BOOL,
     FUSEC_I8, FUSEC_I16, FUSEC_I32, FUSEC_I64, FUSEC_U8, FUSEC_U16, FUSEC_U32, FUSEC_U64,
     FUSEC_F32, FUSEC_F64, FUSEC_F16, FUSEC_BF16,
     FUSEC_F8E4M3FN, FUSEC_F8E4M3FNUZ, FUSEC_F8E5M2, FUSEC_F8E5M2FNUZ, FUSEC_F8E8M0, FUSEC_F4E2M1,
-    FUSEC_I4, FUSEC_U4, FUSEC_I2, FUSEC_U2, FUSEC_C64, FUSEC_C128, FUSEC_F6E2M3, FUSEC_F6E3M2
+    FUSEC_I4, FUSEC_U4, FUSEC_I2, FUSEC_U2, FUSEC_C64, FUSEC_C128, FUSEC_F6E2M3, FUSEC_F6E3M2,
+    FUSEC_STRING
 } fusec_type;
 /* clang-format on */
 

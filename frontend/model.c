@@ -1,6 +1,7 @@
 // The sizes of arrays and of models.
 #include "frontend/model.h"
 
+#include "frontend/strings/block.h"
 #include "ir/base/limits.h"
 
 #include <inttypes.h>
@@ -13,6 +14,8 @@ int64_t array_count(const Array *array) {
 }
 
 size_t array_bytes(const Array *array) {
+    if (array->type == TYPE_STRING)
+        return block_bytes(array->data, array_count(array));
     return (size_t)(array_count(array) * type_size(array->type));
 }
 

@@ -7,7 +7,7 @@
 #include "ir/expr/types.h"
 
 // Dense and row-major, with type_size(type) bytes an element. It is aligned for its type, unless
-// it is a large constant that lies in the model's file.
+// it is a large constant that lies in the model's file. Strings are as strings/block.h has them.
 typedef struct {
     Type type;
     int rank;

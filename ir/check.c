@@ -397,9 +397,9 @@ void check_graph(const Graph *graph, const char *stage) {
     check_region(&c, &graph->nodes);
     FOR_EACH (Port, output, graph->outputs) {
         c.node = output->node;
-        require(&c,
-                find_scope(&c, output->node) && output->node->type == storage_type(output->type),
-                NULL, "an output is not listed, or has another type");
+        Type stored = output->type == TYPE_STRING ? TYPE_U8 : storage_type(output->type);
+        require(&c, find_scope(&c, output->node) && output->node->type == stored, NULL,
+                "an output is not listed, or has another type");
     }
 }
 

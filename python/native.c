@@ -102,9 +102,11 @@ static PyObject *bind_input(PyObject *object, PyObject *arguments) {
     PyObject *array;
     if (!PyArg_ParseTuple(arguments, "sO", &tensor.name, &array))
         return NULL;
-    PyObject *result = view_tensor(self, array, &view, &tensor)
-                           ? none_or_error(self, fusec_bind(self->model, &tensor))
-                           : PyErr_Format(PyExc_TypeError, "expected a dense array");
+    PyObject *result = NULL;
+    if (view_tensor(self, array, &view, &tensor))
+        result = none_or_error(self, fusec_bind(self->model, &tensor));
+    else if (!PyErr_Occurred())
+        PyErr_Format(PyExc_TypeError, "expected a dense array");
     PyBuffer_Release(&view);
     return result;
 }

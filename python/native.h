@@ -52,8 +52,13 @@ PyObject *length_method(PyObject *object, PyObject *arguments);
 PyObject *run_method(PyObject *object, PyObject *arguments);
 PyObject *compile_method(PyObject *object, PyObject *arguments);
 
-// False, with no exception, unless the library can read `array` as it is. The caller releases
-// `view` either way.
+// False unless the library can read `array` as it is, with an exception only if memory ran out. The
+// caller releases `view` either way.
 bool view_tensor(Native *self, PyObject *array, Py_buffer *view, fusec_tensor *tensor);
+
+// native_strings.c. The first replaces a view of objects by one of a new block, to which `tensor`
+// then points, and is false as `view_tensor` is. The second sets each object of a writable view.
+bool view_as_block(Py_buffer *view, fusec_tensor *tensor);
+bool fill_from_block(const Py_buffer *view, const void *block);
 
 #endif

@@ -18,7 +18,8 @@ bool view_tensor(Native *self, PyObject *array, Py_buffer *view, fusec_tensor *t
     tensor->shape = (const int64_t *)view->shape;
     tensor->data = view->buf;
     tensor->bytes = (size_t)view->len;
-    return (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+    bool is_aligned = (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+    return is_aligned && (tensor->type != FUSEC_STRING || view_as_block(view, tensor));
 }
 
 // One run. The views keep the arrays' memory in place while the GIL is released.
@@ -89,8 +90,8 @@ static bool allocate_outputs(Call *call) {
     for (int i = 0; i < call->output_count; i++) {
         const fusec_port *port = fusec_output(call->handle, i);
         Py_buffer *view = &call->rooms[i];
-        if (!depends_on_data(port) &&
-            !allocate(call->self, shape_tuple(port, NULL), port->type, view))
+        bool has_room = !depends_on_data(port) && port->type != FUSEC_STRING;
+        if (has_room && !allocate(call->self, shape_tuple(port, NULL), port->type, view))
             return false;
         call->outputs[i] = (fusec_buffer){view->buf, (size_t)view->len};
     }
@@ -103,11 +104,12 @@ static bool add_result(Call *call, PyObject *results, int index) {
     if (!view || !view->obj || view->buf != port->data) {
         if (!allocate(call->self, shape_tuple(port, NULL), port->type, &exact))
             return false;
-        if (exact.len)
+        if (exact.len && port->type != FUSEC_STRING)
             memcpy(exact.buf, port->data, (size_t)exact.len);
         view = &exact;
     }
-    PyObject *name = decode_text(port->name);
+    bool is_filled = port->type != FUSEC_STRING || fill_from_block(view, port->data);
+    PyObject *name = is_filled ? decode_text(port->name) : NULL;
     bool is_done = name && PyDict_SetItem(results, name, view->obj) == 0;
     Py_XDECREF(name);
     PyBuffer_Release(&exact);

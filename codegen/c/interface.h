@@ -24,6 +24,7 @@ static inline bool takes_weights(const Output *output) {
     return output->weights.storage == WEIGHTS_FILE;
 }
 
+bool has_strings(const Output *output); // among its tensors
 void print_main(Text *text, const Output *output);
 
 // state.c: what a model with a state adds. Each does nothing for one with none.

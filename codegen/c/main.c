@@ -5,6 +5,8 @@
 
 // The letter by which .npy files name a kind of element. Those that NumPy lacks travel as bits.
 static char numpy_kind(Type type) {
+    if (type == TYPE_STRING)
+        return 'U';
     if (type == TYPE_BOOL || is_complex_type(type))
         return type == TYPE_BOOL ? 'b' : 'c';
     if (type == TYPE_F16 || is_float_type(storage_type(type)))
@@ -35,7 +37,8 @@ static void print_main_tables(Text *text, const Output *output) {
               c_string(ctx, format_string(ctx, "%s.weights", output->file_name)));
     else
         print(text, "0, NULL,\n");
-    print(text, "    %s_supported, %s_error};\n", output->prefix, output->prefix);
+    print(text, "    %s_supported, %s_error, %s};\n", output->prefix, output->prefix,
+          has_strings(output) ? "read_strings, write_strings" : "NULL, NULL");
 }
 
 static void print_main_shapes(Text *text, const Output *output) {
@@ -94,6 +97,8 @@ static void print_main_call(Text *text, const Output *output) {
 
 void print_main(Text *text, const Output *output) {
     print(text, "\n%s", support_file("codegen/c/support/main.c"));
+    if (has_strings(output))
+        print(text, "\n%s", support_file("codegen/c/support/main_strings.inc"));
     print_main_tables(text, output);
     print_main_shapes(text, output);
     print_main_call(text, output);

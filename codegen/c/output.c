@@ -12,6 +12,13 @@ static bool is_output(const Output *output, int tensor) {
     return tensor >= output->program->inputs.count;
 }
 
+bool has_strings(const Output *output) {
+    FOR_EACH (Argument, tensor, output->tensors)
+        if (tensor->type == TYPE_STRING)
+            return true;
+    return false;
+}
+
 // NULL if this size is not a member of NAME_dims.
 static const char *member_for(const Output *output, const Expr *size) {
     for (int i = 0; i < output->sizes.count; i++)
@@ -117,7 +124,9 @@ static void print_tensor_comment(Text *text, const Output *output, int i) {
         varies |= member != NULL;
     }
     print(text, "]");
-    if (varies && is_output(output, i))
+    if (tensor->type == TYPE_STRING && is_output(output, i))
+        print(text, ", at most %" PRId64 " bytes with the offsets", tensor->buffer->count);
+    else if (varies && is_output(output, i))
         print(text, ", at most %" PRId64 " elements", tensor->buffer->count);
     print(text, "\n");
 }
@@ -125,6 +134,11 @@ static void print_tensor_comment(Text *text, const Output *output, int i) {
 static void print_run_comment(Text *text, const Output *output) {
     print(text, "\n/* Runs the model, and returns 0 or a status for %s_error.\n", output->prefix);
     print(text, " * Tensors are dense and row-major, and no output may overlap another tensor.\n");
+    if (has_strings(output))
+        print(
+            text,
+            " * N strings are N + 1 little-endian offsets of 64 bits, the first 0, and then their\n"
+            " * bytes. String i is those from offset i up to offset i + 1.\n");
     print(text, " *   workspace: %s_WORKSPACE_BYTES, aligned to 64, with any contents\n",
           output->macros);
     if (output->program->states.count)

@@ -100,7 +100,9 @@ static void print_result(Ctx *ctx, FILE *report, const Result *result) {
     fprintf(report, "%s: %s", result->name, describe_array(ctx, result->array));
     for (int64_t i = 0; i < count && count <= SHOWN_VALUES; i++)
         fprintf(report, "%s%s", i ? ", " : " = ", describe_number(ctx, result->array, i));
-    if (count > SHOWN_VALUES)
+    if (count > SHOWN_VALUES && result->array->type == TYPE_STRING)
+        fprintf(report, " = %s, ...", describe_number(ctx, result->array, 0));
+    else if (count > SHOWN_VALUES)
         print_extremes(ctx, report, result->array);
     fprintf(report, "\n");
 }

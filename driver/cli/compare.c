@@ -1,8 +1,11 @@
 // Elements of any type as numbers, and the comparison of a result with what is expected.
 #include "driver/cli/cli.h"
 
+#include "frontend/strings/fixed_width.h"
+
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 typedef enum { ALL_FINITE, NAN_AS_IEEE, NAN_ALL_ONES, NAN_NEGATIVE_ZERO } Specials;
 
@@ -63,7 +66,19 @@ double number_at(const Array *array, int64_t index) {
     return formats[array->type].bias ? decode_float(array->type, (int)element.i) : element.f;
 }
 
+static const char *describe_string(Ctx *ctx, Bytes string) {
+    enum { MOST_SHOWN = 200 };
+    size_t shown =
+        strnlen((const char *)string.data, string.size < MOST_SHOWN ? string.size : MOST_SHOWN);
+    while (shown && !is_utf8(ctx, (Bytes){string.data, shown}))
+        shown--;
+    const char *quoted = quote_string(ctx, copy_string(ctx, (const char *)string.data, shown));
+    return shown < string.size ? format_string(ctx, "%s...", quoted) : quoted;
+}
+
 const char *describe_number(Ctx *ctx, const Array *array, int64_t index) {
+    if (array->type == TYPE_STRING)
+        return describe_string(ctx, string_at(array, index));
     if (array->type == TYPE_U64)
         return format_string(ctx, "%" PRIu64, (uint64_t)integer_at(array, index));
     if (is_exact_type(array->type))
@@ -73,6 +88,10 @@ const char *describe_number(Ctx *ctx, const Array *array, int64_t index) {
 
 static bool is_close(const Array *actual, const Array *expected, int64_t index,
                      Tolerance tolerance) {
+    if (expected->type == TYPE_STRING) {
+        Bytes a = string_at(actual, index), b = string_at(expected, index);
+        return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+    }
     if (is_exact_type(expected->type))
         return integer_at(actual, index) == integer_at(expected, index);
     double got = number_at(actual, index), wanted = number_at(expected, index);

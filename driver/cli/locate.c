@@ -54,6 +54,7 @@ static int first_departure(DepartureSearch *search, Ports values) {
 static void list_values(DepartureSearch *search) {
     Ctx *ctx = search->ctx;
     Job *job = begin_job(ctx, &search->model->shared->source);
+    job->options.can_reserve = true;
     for (int i = 0; i < search->inputs->count; i++) {
         const fusec_tensor *tensor = &search->inputs->items[i];
         InputSetting *input = find_input_setting(&job->options, tensor->name);

@@ -1,6 +1,8 @@
 // The tensors of a run: random inputs, and the results.
 #include "driver/cli/cli.h"
 
+#include "frontend/strings/block.h"
+
 #include <string.h>
 
 enum { MOST_MARKED_BYTES = 1 << 24 };
@@ -29,6 +31,16 @@ static Scalar random_element(Type type, uint64_t *state) {
     return (Scalar){.i = bits >> (is_float_type(type) && type != TYPE_F4E2M1 ? 26 : 31)};
 }
 
+// Each is "0" or "1", so it can be cast as well.
+static Array *with_random_strings(Ctx *ctx, Array *array, uint64_t *state) {
+    static const uint8_t digits[] = "01";
+    Bytes *strings = NEW_ARRAY(ctx, Bytes, array_count(array));
+    for (int64_t i = 0, count = array_count(array); i < count; i++)
+        strings[i] = (Bytes){digits + (next_random(state) >> 31), 1};
+    set_strings(ctx, array, strings);
+    return array;
+}
+
 // A dimension with bounds takes the upper one.
 static int64_t random_size(Ctx *ctx, const fusec_model *model, const fusec_port *port, int axis) {
     if (port->shape[axis] >= 0)
@@ -48,6 +60,8 @@ static Array *random_array(Ctx *ctx, const fusec_model *model, const fusec_port 
     for (int axis = 0; axis < port->rank; axis++)
         shape[axis] = random_size(ctx, model, port, axis);
     Array *array = new_array(ctx, port->type ? (Type)port->type : TYPE_F32, port->rank, shape);
+    if (array->type == TYPE_STRING)
+        return with_random_strings(ctx, array, state);
     void *data = allocate_data(ctx, array_bytes(array));
     for (int64_t i = 0, count = count_numbers(array); i < count; i++)
         write_element(storage_type(array->type), data, i, random_element(array->type, state));
@@ -75,7 +89,7 @@ fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *input
     fusec_buffer *buffers = NEW_ARRAY(ctx, fusec_buffer, fusec_output_count(model));
     for (int i = 0; i < fusec_output_count(model); i++) {
         const fusec_port *port = fusec_output(model, i);
-        size_t bytes = port->bytes;
+        size_t bytes = port->type == FUSEC_STRING ? 0 : port->bytes;
         for (int axis = 0; axis < port->rank; axis++)
             bytes = port->shape[axis] < 0 ? 0 : bytes; // the library will hold it
         buffers[i] = (fusec_buffer){allocate_data(ctx, bytes), bytes};

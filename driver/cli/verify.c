@@ -156,7 +156,7 @@ static double largest_magnitude(const Array *array) {
 void require_like_reference(Ctx *ctx, CommandLine *arguments, const Array *actual,
                             const Array *expected) {
     Tolerance tolerance = read_tolerance(ctx, arguments);
-    if (!flag_value(arguments, "atol", NULL))
+    if (!flag_value(arguments, "atol", NULL) && expected->type != TYPE_STRING)
         tolerance.absolute += SHARE_OF_LARGEST * largest_magnitude(expected);
     require_close(ctx, actual, expected, tolerance);
 }

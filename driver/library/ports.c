@@ -1,10 +1,12 @@
 // Declares a model's inputs and outputs, and explains why a call does not fit them.
 #include "driver/library/ports.h"
 
+#include "frontend/strings/block.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-_Static_assert((int)FUSEC_F16 == (int)TYPE_F16 && (int)FUSEC_F6E3M2 == TYPE_COUNT - 1,
+_Static_assert((int)FUSEC_F16 == (int)TYPE_F16 && (int)FUSEC_STRING == TYPE_COUNT - 1,
                "the public types are the IR's");
 
 static const fusec_labels *declare_labels(Ctx *ctx, const Attribute *keys) {
@@ -109,17 +111,21 @@ Array *check_tensor(Ctx *ctx, const fusec_tensor *tensor) {
     if (tensor->rank > 0 && !tensor->shape)
         fail(ctx, "its shape is a null pointer");
     Array *array = new_array(ctx, check_type(ctx, tensor->type), tensor->rank, tensor->shape);
-    if (!array_bytes(array)) {
+    bool has_strings = array->type == TYPE_STRING;
+    if (!has_strings && !array_bytes(array)) {
         array->data = NEW(ctx, Scalar);
         return array;
     }
     if (!tensor->data)
         fail(ctx, "its data is a null pointer");
-    if (tensor->bytes < array_bytes(array))
+    if (!has_strings && tensor->bytes < array_bytes(array))
         fail(ctx, "it has %zu bytes, but %s takes %zu", tensor->bytes, describe_array(ctx, array),
              array_bytes(array));
     if ((uintptr_t)tensor->data % (uintptr_t)type_size(storage_type(array->type)))
         fail(ctx, "its data is not aligned for %s", type_name(array->type));
+    Bytes room = {tensor->data, tensor->bytes};
+    if (has_strings && fault_of_block(room, array_count(array)))
+        fail(ctx, "%s", fault_of_block(room, array_count(array)));
     array->data = tensor->data;
     return array;
 }

@@ -23,6 +23,7 @@ RunState *new_run_state(Ctx *ctx, Variant *variant) {
             names[axis] = output->axes.items[axis].name;
             state->has_sizes_from_data |= output->axes.items[axis].needs_data;
         }
+        state->has_sizes_from_data |= output->block.needs_data;
         state->outputs[i] = (fusec_port){.name = output->name,
                                          .type = (fusec_type)output->type,
                                          .rank = output->axes.count,
@@ -38,10 +39,10 @@ RunState *new_run_state(Ctx *ctx, Variant *variant) {
 // A size that is not known yet counts at its bound. False if there is no useful one.
 static bool count_bytes(const RunState *state, const SignaturePort *output, bool has_run,
                         size_t *bytes) {
-    bool is_exact = true;
-    *bytes = (size_t)type_size(output->type);
-    for (int i = 0; i < output->axes.count; i++) {
-        const SignatureAxis *axis = &output->axes.items[i];
+    bool is_exact = true, is_block = output->type == TYPE_STRING;
+    *bytes = is_block ? 1 : (size_t)type_size(output->type);
+    for (int i = 0; i < (is_block ? 1 : output->axes.count); i++) {
+        const SignatureAxis *axis = is_block ? &output->block : &output->axes.items[i];
         int position = has_run ? axis->size : axis->most;
         is_exact &= has_run || !axis->needs_data;
         if (position == ABSENT)

@@ -32,7 +32,7 @@ void replace_input_setting(Ctx *ctx, Settings *settings, InputSetting input) {
 
 Array *copy_array(Ctx *ctx, const Array *array) {
     Array *copy = new_array(ctx, array->type, array->rank, array->shape);
-    size_t bytes = array_bytes(copy);
+    size_t bytes = array_bytes(array);
     void *data = allocate_data(ctx, bytes);
     copy->data = bytes ? memcpy(data, array->data, bytes) : data;
     return copy;

@@ -14,21 +14,25 @@ static const char *kept(const Describer *describer, const char *text) {
 }
 
 // The sizes that need data are left for later.
-static SignaturePort describe_port(Describer *describer, const Argument *argument) {
+static SignatureAxis describe_axis(Describer *describer, Expr *size) {
     Calculator *calculator = &describer->calculator;
     const Program *program = describer->program;
+    Expr *most = bound_before_run(calculator->ctx, size);
+    return (SignatureAxis){.size = size->needs_data ? ABSENT : add_formula(calculator, size),
+                           .most = most ? add_formula(calculator, most) : ABSENT,
+                           .dim = position_in(program->dims.items, program->given_dims, size),
+                           .needs_data = size->needs_data,
+                           .name = size->op == OP_VAR ? kept(describer, size->var->name) : NULL};
+}
+
+static SignaturePort describe_port(Describer *describer, const Argument *argument) {
     SignaturePort port = {kept(describer, argument->name), argument->type,
                           .slot = argument->buffer->is_reserved ? argument->buffer->slot : ABSENT};
     port.sequence = argument->sequence ? kept(describer, argument->sequence) : NULL;
-    for (int i = 0; i < argument->rank; i++) {
-        Expr *size = argument->shape[i], *most = bound_before_run(calculator->ctx, size);
-        SignatureAxis axis = {.size = size->needs_data ? ABSENT : add_formula(calculator, size),
-                              .most = most ? add_formula(calculator, most) : ABSENT,
-                              .dim = position_in(program->dims.items, program->given_dims, size),
-                              .needs_data = size->needs_data,
-                              .name = size->op == OP_VAR ? kept(describer, size->var->name) : NULL};
-        PUSH(describer->home, port.axes, axis);
-    }
+    for (int i = 0; i < argument->rank; i++)
+        PUSH(describer->home, port.axes, describe_axis(describer, argument->shape[i]));
+    if (argument->type == TYPE_STRING)
+        port.block = describe_axis(describer, argument->buffer->size);
     return port;
 }
 
@@ -95,10 +99,13 @@ Signature *signature_of(Ctx *ctx, Ctx *home, const Program *program) {
                              .live_bytes = program->live_bytes};
     describe_before_run(&describer, signature);
     describe_dims(&describer, signature, program->given_dims, program->dims.count);
-    FOR_EACH (Argument, output, program->outputs)
+    FOR_EACH (Argument, output, program->outputs) {
+        SignaturePort *port = &signature->outputs.items[output_at];
         for (int axis = 0; axis < output->rank; axis++)
-            signature->outputs.items[output_at].axes.items[axis].size =
-                add_formula(&describer.calculator, output->shape[axis]);
+            port->axes.items[axis].size = add_formula(&describer.calculator, output->shape[axis]);
+        if (output->type == TYPE_STRING)
+            port->block.size = add_formula(&describer.calculator, output->buffer->size);
+    }
     for (int i = 0; i < describer.calculator.calculations.count; i++)
         PUSH(home, signature->calculations, describer.calculator.calculations.items[i]);
     FOR_EACH (const char, message, program->messages) {

@@ -22,6 +22,7 @@ typedef struct {
     const char *name;
     Type type;
     LIST(SignatureAxis) axes;
+    SignatureAxis block;  // of an output of strings: its bytes, offsets and all
     int slot;             // that holds an output whose size depends on data, or ABSENT
     const char *sequence; // as in Port
 } SignaturePort;

@@ -57,6 +57,7 @@ static void pass_port(Passage *passage, SignaturePort *port) {
     PASS(port->type);
     PASS(port->slot);
     pass_string(passage, &port->sequence);
+    pass_axis(passage, &port->block);
     PASS_EACH (i, port->axes)
         pass_axis(passage, &port->axes.items[i]);
 }

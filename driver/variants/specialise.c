@@ -44,7 +44,8 @@ static void add_call_input(Job *job, const CallInput *input, CompileRequest *req
         PUSH(ctx, job->options.inputs, setting);
     }
     const Array *given = input->array;
-    bool may_decide = !job->settings->never_binds && array_count(given) <= MAX_BOUND_ELEMENTS;
+    bool may_decide = !job->settings->never_binds && given->type != TYPE_STRING &&
+                      array_count(given) <= MAX_BOUND_ELEMENTS;
     setting->array = may_decide ? *copy_array(ctx, given)
                                 : *new_array(ctx, given->type, given->rank, given->shape);
     setting->open_axes = find_open_axes(job, input, request->is_general);
@@ -135,7 +136,7 @@ void fail_with_values(Ctx *ctx, const Specialiser *specialiser, const Call *call
         return;
     Job *job = begin_job(ctx, specialiser->source);
     job->options.keeps_state = keeps_state;
-    job->options.can_reserve |= keeps_state; // so that its length needs no bound
+    job->options.can_reserve = true; // or a size from the data would pass for the fault
     FOR_EACH (CallInput, input, call->inputs)
         add_call_input(job, input, &(CompileRequest){.is_general = false});
     advance_job(job, STAGE_CORE);

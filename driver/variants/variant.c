@@ -4,6 +4,7 @@
 #include "codegen/llvm/jit.h"
 #include "driver/variants/cache.h"
 #include "frontend/expand/state_pairs.h"
+#include "frontend/strings/block.h"
 
 #include <limits.h>
 #include <string.h>
@@ -157,9 +158,12 @@ static bool match_shape(const Signature *signature, const SignaturePort *port,
 
 static bool match_data(const Variant *variant, int input, const fusec_tensor *tensor,
                        size_t bytes) {
+    uintptr_t alignment = (uintptr_t)type_size(storage_type((Type)tensor->type));
+    if (tensor->type == FUSEC_STRING)
+        return !((uintptr_t)tensor->data & (alignment - 1)) &&
+               !fault_of_block((Bytes){tensor->data, tensor->bytes}, (int64_t)(bytes / alignment));
     if (!bytes)
         return true;
-    uintptr_t alignment = (uintptr_t)type_size(storage_type((Type)tensor->type));
     if (tensor->bytes < bytes || !tensor->data || ((uintptr_t)tensor->data & (alignment - 1)))
         return false;
     const void *required = variant->required ? variant->required[input] : NULL;
@@ -182,7 +186,8 @@ bool match_inputs(const Variant *variant, const fusec_tensor *inputs, int count,
             !match_shape(signature, &signature->inputs.items[input], &inputs[i], dims, &bytes) ||
             !match_data(variant, input, &inputs[i], bytes))
             return false;
-        tensors[input] = (void *)(bytes ? inputs[i].data : &inputs[i]); // which is never read
+        bool is_read = bytes || inputs[i].type == FUSEC_STRING;
+        tensors[input] = (void *)(is_read ? inputs[i].data : &inputs[i]);
     }
     for (int i = 0; i < signature->given_dims; i++) // one whose inputs are all bound
         dims[i] = dims[i] < 0 ? signature->dims.items[i].range.lo : dims[i];

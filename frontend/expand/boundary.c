@@ -1,6 +1,8 @@
 // The inputs and outputs of a model: joins what its file declares with what the user gives.
 #include "frontend/expand/input_sizes.h"
 
+#include "frontend/strings/strings.h"
+
 #include <string.h>
 
 const char *sequence_item_name(Ctx *ctx, const char *name, int number) {
@@ -62,6 +64,8 @@ static Value add_input_tensor(Interpreter *in, const InputTensor *input) {
         array.type = input->type;
         return array_value(in, &array);
     }
+    if (input->type == TYPE_STRING)
+        return add_string_input(in, input->name, (Exprs){input->shape, input->rank, input->rank});
     return tensor_value(input->type,
                         add_input(in->graph, input->name, input->type, input->rank, input->shape));
 }
@@ -139,6 +143,9 @@ void add_model_output(Interpreter *in, const char *name, Value value) {
             add_model_output(in, sequence_item_name(in->ctx, name, i), value.items[i]);
     } else if (value.kind != VALUE_NONE) {
         value = as_tensor(in, value, TYPE_NONE);
-        add_output(in->graph, name, value.type, value.node);
+        if (value.type == TYPE_STRING)
+            add_string_output(in, name, value);
+        else
+            add_output(in->graph, name, value.type, value.node);
     }
 }

@@ -193,6 +193,8 @@ void add_state_output(Interpreter *in, const StatePair *pair, Value value) {
     enter_place(ctx, describe_pair(ctx, pair));
     if (!before)
         fail(ctx, "the input is bound to a constant");
+    if (before->type == TYPE_STRING)
+        fail(ctx, "strings cannot be kept as a state; pass them with each call");
     value = as_tensor(in, value, TYPE_NONE);
     if (value.type != before->type || rank_of(value) != before->rank)
         fail(ctx, "the input is %s, but the output is %s",

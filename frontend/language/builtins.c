@@ -89,6 +89,8 @@ static Value run_bitcast(Interpreter *in, BuiltinCall call) {
     Type type = expect_type(in, call.values[1]);
     if (x.imaginary || is_complex_type(type))
         reject(in, "complex numbers cannot be bitcast");
+    if (x.type == TYPE_STRING || type == TYPE_STRING)
+        reject(in, "strings cannot be bitcast");
     if (x.is_untyped && x.type == TYPE_I64)
         x = cast_scalar(in, x, words[type_size(type)]);
     if (type_size(x.type) != type_size(type))

@@ -1,6 +1,8 @@
 // Calls ops, functions and types.
 #include "frontend/language/interpreter.h"
 
+#include "frontend/strings/strings.h"
+
 #include <string.h>
 
 void add_argument(Interpreter *in, Arguments *arguments, const char *name, Value value) {
@@ -201,6 +203,8 @@ Value find_global(Interpreter *in, const char *name) {
     if (known)
         return *known;
     Value found = find_type(name) ? type_value(find_type(name)) : find_builtin(in, name);
+    if (found.kind == VALUE_NONE)
+        found = find_string_builtin(in, name);
     Schema *schema = found.kind == VALUE_NONE ? find_schema(in->schemas, "core", name, 0) : NULL;
     if (schema)
         found = op_value(in, schema);

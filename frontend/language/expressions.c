@@ -202,7 +202,7 @@ static Value evaluate_subscript(Interpreter *in, const Syntax *syntax) {
         return subscript_of(in, subject, subscripts_of(in, &syntax->items));
     Values flat = {0};
     Exprs shape = read_rows(in, &syntax->items, &flat);
-    for (int i = 0; i < flat.count; i++)
+    for (int i = 0; i < flat.count && subject.type != TYPE_STRING; i++)
         flat.items[i] = cast_scalar(in, as_scalar(in, flat.items[i]), subject.type);
     return reshape_tensor(in, as_tensor(in, gathered(VALUE_LIST, flat), subject.type), shape);
 }

@@ -115,6 +115,8 @@ struct Interpreter {
     ScalarPlace place;
     LIST(OpenCheck) open_checks;
 
+    LIST(struct StringPool *) string_pools; // by number; see frontend/strings/strings.h
+
     Map appended; // what each tensor from `append_tensor` was made of
     Map finished; // the buffers that have been read outside a kernel
     // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes

@@ -1,6 +1,8 @@
 // Operators, members and subscripts, on every kind of value.
 #include "frontend/language/interpreter.h"
 
+#include "frontend/strings/strings.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <string.h>
@@ -72,6 +74,11 @@ Value apply_binary(Interpreter *in, Operator operation, Value a, Value b) {
         return typed(are_equal(in, a, b));
     if (is_whole && operation == OPERATOR_UNEQUAL)
         return typed(unary(in->ctx, OP_NOT, are_equal(in, a, b)));
+    bool is_equality = operation == OPERATOR_EQUAL || operation == OPERATOR_UNEQUAL;
+    if (is_equality && (holds_strings(a) || holds_strings(b))) {
+        Value equal = call_core(in, "equal_strings", (Value[]){a, b}, 2);
+        return operation == OPERATOR_EQUAL ? equal : apply_unary(in, OPERATOR_NOT, equal);
+    }
     return map_values(in, (Value[]){a, b}, 2, binary_rule, &operation);
 }
 
@@ -93,7 +100,10 @@ Value apply_where(Interpreter *in, Value condition, Value then, Value otherwise)
 }
 
 static Value cast_rule(Interpreter *in, const Value *scalars, void *state) {
-    return cast_scalar(in, as_scalar(in, scalars[0]), *(Type *)state);
+    Type type = *(Type *)state;
+    bool is_text = scalars[0].kind == VALUE_STRING && type == TYPE_STRING;
+    Value value = is_text ? listed_strings(in, scalars[0]) : scalars[0];
+    return cast_scalar(in, as_scalar(in, value), type);
 }
 
 Value apply_cast(Interpreter *in, Value value, Type type) {
@@ -134,8 +144,8 @@ static const struct {
 };
 
 static Value extreme_of(Interpreter *in, Type type, bool is_highest) {
-    if (is_complex_type(type))
-        reject(in, "complex numbers have no order");
+    if (is_complex_type(type) || type == TYPE_STRING)
+        reject(in, "%s has no lowest or highest value", type_name(type));
     if (type == TYPE_U64)
         return typed(constant(in->ctx, type, (Scalar){.i = is_highest ? -1 : 0}));
     if (!formats[type].bits)
@@ -160,7 +170,8 @@ static Value member_of_type(Interpreter *in, Type type, const char *name) {
     if (strcmp(name, "lowest") == 0 || strcmp(name, "highest") == 0)
         return extreme_of(in, type, name[0] == 'h');
     if (strcmp(name, "arithmetic") == 0)
-        return type_value(is_complex_type(type) ? type : arithmetic_type(type));
+        return type_value(is_complex_type(type) || type == TYPE_STRING ? type
+                                                                       : arithmetic_type(type));
     reject(in, "a type has no member '%s'", name);
 }
 

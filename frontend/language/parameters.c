@@ -68,6 +68,8 @@ Value *match_arguments(Interpreter *in, const Schema *schema, const Arguments *a
 static Type firm_type(Value value) {
     if (value.kind == VALUE_TENSOR || (value.kind == VALUE_SCALAR && !value.is_untyped))
         return value.type;
+    if (value.kind == VALUE_STRING)
+        return TYPE_STRING;
     for (int i = 0; value.kind == VALUE_LIST && i < value.count; i++)
         if (firm_type(value.items[i]))
             return firm_type(value.items[i]);
@@ -141,6 +143,8 @@ static Type bind_variable(Interpreter *in, const Schema *schema, int variable, c
 
 static Value convert_tensor(Interpreter *in, SchemaParameter slot, Value value, Type type) {
     bool is_elementwise = slot.schema->is_elementwise;
+    if (value.kind == VALUE_STRING && type == TYPE_STRING)
+        return as_tensor(in, value, type);
     if (value.kind == VALUE_LIST && is_elementwise) {
         Values items = {0};
         for (int i = 0; i < value.count; i++)

@@ -44,7 +44,7 @@ static Expr *number_in_form(Interpreter *in, Value scalar, F16Form form) {
 }
 
 Expr *number_of(Interpreter *in, Value scalar) {
-    if (scalar.imaginary)
+    if (scalar.imaginary || scalar.type == TYPE_STRING)
         reject(in, "expected a real number, but found a %s", type_name(scalar.type));
     return number_in_form(in, scalar, in->f16_form);
 }
@@ -77,10 +77,19 @@ static Value make_complex(Type type, Expr *real, Expr *imaginary) {
     return (Value){.kind = VALUE_SCALAR, .type = type, .expr = real, .imaginary = imaginary};
 }
 
+// It is the 0 of its type, with which ops pad and fill.
+static Value empty_string(Interpreter *in, Value zero) {
+    if (!zero.is_untyped || !is_integer(zero.expr, 0))
+        reject_value(in, "a string", zero);
+    return from_bits(TYPE_STRING, number(in->ctx, TYPE_U64, 0));
+}
+
 Value cast_scalar(Interpreter *in, Value scalar, Type type) {
     Ctx *ctx = in->ctx;
     if (scalar.is_encoded && scalar.type == type)
         return scalar;
+    if (type == TYPE_STRING)
+        return empty_string(in, scalar);
     Expr *real = scalar.imaginary ? scalar.expr : number_of(in, scalar);
     Type part = arithmetic_type(type);
     if (is_complex_type(type))
@@ -101,7 +110,7 @@ Value adopt_type(Interpreter *in, Value scalar, Type type) {
     if (!scalar.is_untyped || (scalar.type == TYPE_F64 && !takes_floats))
         reject(in, "expected %s, but found %s; cast it", type_name(type),
                scalar.is_untyped ? "a float" : type_name(scalar.type));
-    if (!is_storage_type(type))
+    if (!is_storage_type(type) || type == TYPE_STRING)
         return cast_scalar(in, scalar, type);
     Value adopted = typed(cast(in->ctx, arithmetic_type(type), scalar.expr));
     adopted.type = type;

@@ -224,7 +224,8 @@ Value reshape_tensor(Interpreter *in, Value tensor, Exprs shape) {
     if (is_false(fits)) // in a branch, which will fail if it runs
         return resize_tensor(in, adopt_type(in, integer_value(in, 0), tensor.type), shape);
     int64_t sizes[MAX_RANK];
-    bool is_plain = tensor.node->kind == NODE_CONST && !tensor.node->owns_data;
+    bool is_plain = tensor.node->kind == NODE_CONST && !tensor.node->owns_data &&
+                    tensor.type != TYPE_STRING; // whose data is handles, and no array
     bool is_same = shape.count == rank_of(tensor);
     for (int axis = 0; axis < shape.count; axis++) {
         is_plain &= is_constant(shape.items[axis]);

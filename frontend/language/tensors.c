@@ -1,6 +1,8 @@
 // Reading the elements of tensors, and defining tensors by a rule for each element.
 #include "frontend/language/interpreter.h"
 
+#include "frontend/strings/strings.h"
+
 #include <inttypes.h>
 
 int rank_of(Value tensor) {
@@ -228,6 +230,10 @@ static Value listed_element(Interpreter *in, const Exprs *indices, void *state) 
 Value as_tensor(Interpreter *in, Value value, Type type) {
     if (value.kind == VALUE_TENSOR)
         return value;
+    bool is_empty = value.kind == VALUE_LIST && !value.count;
+    Value strings = is_empty && type != TYPE_STRING ? none_value() : listed_strings(in, value);
+    if (strings.kind != VALUE_NONE)
+        return strings;
     if (value.kind != VALUE_SCALAR && value.kind != VALUE_LIST)
         reject_value(in, "a tensor", value);
     Value list = as_list(in, value);
@@ -245,6 +251,8 @@ Value as_tensor(Interpreter *in, Value value, Type type) {
         }
     }
     int rank = value.kind == VALUE_LIST;
+    if (is_known && type == TYPE_STRING) // these are handles, and no block
+        return tensor_value(type, add_const(in->graph, TYPE_U64, rank, &count, data));
     if (is_known)
         return array_value(in, &(Array){type, rank, &count, data});
     Expr *size = integer(in->ctx, count);

@@ -1,6 +1,7 @@
 // Values and scopes: making them, taking them apart, and describing them in messages.
 #include "frontend/language/interpreter.h"
 
+#include "frontend/strings/strings.h"
 #include "ir/base/embedded.h"
 #include "ir/print/print.h"
 
@@ -72,6 +73,8 @@ Value function_value(Interpreter *in, Callable callable) {
 }
 
 Value array_value(Interpreter *in, const Array *array) {
+    if (array->type == TYPE_STRING)
+        return constant_strings(in, array);
     int64_t *shape = NEW_ARRAY(in->ctx, int64_t, array->rank + 1);
     for (int axis = 0; axis < array->rank; axis++)
         shape[axis] = array->shape[axis];

@@ -1,6 +1,7 @@
 // What the readers share. The host is little-endian, as all the formats are.
 #include "frontend/readers/fields.h"
 
+#include "frontend/strings/block.h"
 #include "ir/base/limits.h"
 #include "ir/base/snapshots.h"
 #include "ir/base/text.h"
@@ -71,6 +72,15 @@ void set_array_data(Ctx *ctx, Array *array, Bytes bytes) {
     for (size_t i = 0; i < size; i++)
         data[i] = array->type == TYPE_BOOL ? bytes.data[i] != 0 : bytes.data[i];
     array->data = data;
+}
+
+void set_array_strings(Ctx *ctx, Array *array, const ProtobufCBinaryData *strings, size_t count) {
+    if (count != (size_t)array_count(array))
+        fail(ctx, "it has %zu strings, but %" PRId64 " elements", count, array_count(array));
+    Bytes *bytes = NEW_ARRAY(ctx, Bytes, count);
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = field_bytes(strings[i]);
+    set_strings(ctx, array, bytes);
 }
 
 Bytes read_file_once(Ctx *ctx, Map *files, const char *owner, const char *name) {

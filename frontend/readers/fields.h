@@ -22,6 +22,9 @@ Bytes narrow(Ctx *ctx, const void *values, size_t count, size_t stride, size_t s
 // Gives `array` these little-endian elements, copied only if need be. Fails unless they fill it.
 void set_array_data(Ctx *ctx, Array *array, Bytes bytes);
 
+// Likewise for strings, of which there must be one for each element.
+void set_array_strings(Ctx *ctx, Array *array, const ProtobufCBinaryData *strings, size_t count);
+
 // As `read_file_beside`, but `files` keeps each one for the next call.
 Bytes read_file_once(Ctx *ctx, Map *files, const char *owner, const char *name);
 

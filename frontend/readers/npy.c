@@ -1,5 +1,6 @@
 // numpy's .npy files: a magic string, a version, a Python dictionary, and the elements.
 #include "frontend/readers/tensor_files.h"
+#include "frontend/strings/fixed_width.h"
 #include "ir/base/limits.h"
 #include "ir/base/text.h"
 
@@ -56,6 +57,11 @@ static Type parse_type(Ctx *ctx, const char *description, Type declared) {
         fail(ctx, "structured arrays are not supported");
     description += strspn(description, "<>|=");
     const char *dtype = copy_string(ctx, description, strcspn(description, "'\""));
+    if (*dtype == 'O')
+        fail(ctx,
+             "an array of objects is a pickle, which is not read; save strings with astype(str)");
+    if (*dtype == 'S' || *dtype == 'U')
+        return TYPE_STRING;
     for (int type = TYPE_BOOL; type < TYPE_COUNT; type++)
         if (dtypes[type] && strcmp(dtype, dtypes[type]) == 0)
             return (Type)type;
@@ -102,15 +108,38 @@ static const void *rearrange(Ctx *ctx, const Array *array, const uint8_t *from, 
     return data;
 }
 
+static void read_strings(Ctx *ctx, Array *array, Bytes bytes, const char *description,
+                         bool is_fortran) {
+    int64_t count = array_count(array);
+    const char *kind = description + strspn(description, "<>|=");
+    size_t width = count ? bytes.size / (size_t)count : 0, unit = *kind == 'U' ? 4 : 1;
+    if (count > MAX_STRING_BLOCK_BYTES / 8 || width * (size_t)count != bytes.size || width % unit ||
+        (count && (!width || width / unit != strtoull(kind + 1, NULL, 10))))
+        fail(ctx, "its %zu bytes of data do not suit %" PRId64 " strings of its type", bytes.size,
+             count);
+    Bytes *cells = NEW_ARRAY(ctx, Bytes, count);
+    for (int64_t i = 0; i < count; i++)
+        cells[i] = (Bytes){
+            bytes.data + width * (is_fortran ? fortran_position(array, i) : (size_t)i), width};
+    set_padded_strings(ctx, array, cells,
+                       *kind == 'S'          ? CELL_BYTES
+                       : *description == '>' ? CELL_BIG_UNICODE
+                                             : CELL_UNICODE);
+}
+
 Array *read_npy(Ctx *ctx, Bytes bytes, Type declared) {
     const char *header = take_header(ctx, &bytes);
     const char *description = find_value(ctx, header, "descr");
     Type type = parse_type(ctx, description, declared);
     Array *array = parse_shape(ctx, find_value(ctx, header, "shape"), type);
+    bool is_fortran = *find_value(ctx, header, "fortran_order") == 'T';
+    if (type == TYPE_STRING) {
+        read_strings(ctx, array, bytes, description, is_fortran);
+        return array;
+    }
     if (bytes.size != array_bytes(array))
         fail(ctx, "it has %zu bytes of data, but %" PRId64 " elements of %s take %zu", bytes.size,
              array_count(array), type_name(type), array_bytes(array));
-    bool is_fortran = *find_value(ctx, header, "fortran_order") == 'T';
     bool is_big_endian = *description == '>';
     bool is_aligned = (uintptr_t)bytes.data % (uintptr_t)type_size(type) == 0;
     bool is_usable = is_aligned && !is_fortran && !is_big_endian && type != TYPE_BOOL;
@@ -121,8 +150,14 @@ Array *read_npy(Ctx *ctx, Bytes bytes, Type declared) {
 
 void write_npy(Ctx *ctx, FILE *stream, const Array *array) {
     Text header = {.ctx = ctx};
-    print(&header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-          type_size(array->type) == 1 ? '|' : '<', dtype_of(ctx, array->type));
+    PaddedStrings strings =
+        array->type == TYPE_STRING ? pad_strings(ctx, array) : (PaddedStrings){0};
+    if (strings.width)
+        print(&header, "{'descr': '%s%zu", strings.kind == CELL_BYTES ? "|S" : "<U", strings.width);
+    else
+        print(&header, "{'descr': '%c%s", type_size(array->type) == 1 ? '|' : '<',
+              dtype_of(ctx, array->type));
+    print(&header, "', 'fortran_order': False, 'shape': (");
     for (int axis = 0; axis < array->rank; axis++)
         print(&header, "%s%" PRId64, axis ? ", " : "", array->shape[axis]);
     print(&header, "%s), }", array->rank == 1 ? "," : "");
@@ -131,6 +166,8 @@ void write_npy(Ctx *ctx, FILE *stream, const Array *array) {
     print(&header, "\n");
     fprintf(stream, MAGIC "%c%c%c%c%s", 1, 0, (int)(header.length & 255), (int)(header.length >> 8),
             header.chars);
-    if (array_bytes(array))
+    if (strings.width)
+        write_padded_strings(ctx, stream, &strings);
+    else if (array_bytes(array))
         fwrite(array->data, 1, array_bytes(array), stream);
 }

@@ -136,6 +136,21 @@ static ModelGraph *read_subgraph(OnnxReader *reader, ProtobufCBinaryData bytes) 
     return graph;
 }
 
+// A null byte would end an attribute's string, so any that have one go as a tensor.
+static Attribute *whole_strings(Ctx *ctx, const char *name, AttributeKind kind,
+                                const ProtobufCBinaryData *strings, size_t count) {
+    Attribute *attribute = string_attribute(ctx, name, kind, strings, count);
+    for (size_t i = 0; i < count && !attribute->tensor; i++) {
+        if (strlen(attribute->strings[i]) == strings[i].len)
+            continue;
+        Array *array =
+            new_array(ctx, TYPE_STRING, kind == ATTRIBUTE_STRINGS, &(int64_t){(int64_t)count});
+        set_array_strings(ctx, array, strings, count);
+        *attribute = (Attribute){name, ATTRIBUTE_TENSOR, .count = 1, .tensor = array};
+    }
+    return attribute;
+}
+
 static Attribute *read_attribute(OnnxReader *reader, const Onnx__Attribute *from) {
     Ctx *ctx = reader->ctx;
     const char *name = from->name;
@@ -152,9 +167,9 @@ static Attribute *read_attribute(OnnxReader *reader, const Onnx__Attribute *from
     case ONNX_FLOATS:
         return float_attribute(ctx, name, ATTRIBUTE_FLOATS, from->floats, from->n_floats);
     case ONNX_STRING:
-        return string_attribute(ctx, name, ATTRIBUTE_STRING, &from->s, 1);
+        return whole_strings(ctx, name, ATTRIBUTE_STRING, &from->s, 1);
     case ONNX_STRINGS:
-        return string_attribute(ctx, name, ATTRIBUTE_STRINGS, from->strings, from->n_strings);
+        return whole_strings(ctx, name, ATTRIBUTE_STRINGS, from->strings, from->n_strings);
     case ONNX_TYPE: // as the name of its element type
         return text_attribute(ctx, name, ATTRIBUTE_STRING,
                               type_name(read_type(ctx, from->type, false)->type));

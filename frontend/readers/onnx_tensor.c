@@ -3,6 +3,7 @@
 
 #include "frontend/readers/fields.h"
 #include "frontend/readers/protobuf.h"
+#include "frontend/strings/block.h"
 #include "ir/base/limits.h"
 #include "ir/base/snapshots.h"
 #include "ir/base/text.h"
@@ -11,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ONNX_STRING = 8 };
-
 static const Type onnx_types[] = {
     [1] = TYPE_F32,         [2] = TYPE_U8,      [3] = TYPE_I8,          [4] = TYPE_U16,
     [5] = TYPE_I16,         [6] = TYPE_I32,     [7] = TYPE_I64,         [9] = TYPE_BOOL,
@@ -20,7 +19,7 @@ static const Type onnx_types[] = {
     [14] = TYPE_C64,        [15] = TYPE_C128,   [16] = TYPE_BF16,       [17] = TYPE_F8E4M3FN,
     [18] = TYPE_F8E4M3FNUZ, [19] = TYPE_F8E5M2, [20] = TYPE_F8E5M2FNUZ, [21] = TYPE_U4,
     [22] = TYPE_I4,         [23] = TYPE_F4E2M1, [24] = TYPE_F8E8M0,     [25] = TYPE_U2,
-    [26] = TYPE_I2,         [27] = TYPE_F6E2M3, [28] = TYPE_F6E3M2,
+    [26] = TYPE_I2,         [27] = TYPE_F6E2M3, [28] = TYPE_F6E3M2,     [8] = TYPE_STRING,
 };
 
 Type find_onnx_type(int code) {
@@ -28,8 +27,6 @@ Type find_onnx_type(int code) {
 }
 
 Type require_onnx_type(Ctx *ctx, int code) {
-    if (code == ONNX_STRING)
-        fail(ctx, "string tensors are not supported");
     if (!find_onnx_type(code))
         fail(ctx, "ONNX element type %d is not supported", code);
     return find_onnx_type(code);
@@ -119,6 +116,10 @@ Array *decode_tensor(TensorSource *source, const Onnx__Tensor *tensor) {
     Ctx *ctx = source->ctx;
     Type type = require_onnx_type(ctx, tensor->element_type);
     Array *array = new_array(ctx, type, (int64_t)tensor->n_dims, tensor->dims);
+    if (type == TYPE_STRING) {
+        set_array_strings(ctx, array, tensor->strings, tensor->n_strings);
+        return array;
+    }
     size_t bits = packed_bits(type);
     Bytes raw = tensor->is_external ? (Bytes){0} : raw_bytes(source, tensor);
     if (bits == 6 && !tensor->is_external && !raw.size)
@@ -159,6 +160,8 @@ Array *decode_sparse_tensor(TensorSource *source, const Onnx__SparseTensor *spar
         fail(ctx, "a sparse tensor needs values and indices");
     Array *values = decode_tensor(source, sparse->values);
     Array *indices = decode_tensor(source, sparse->indices);
+    if (values->type == TYPE_STRING)
+        fail(ctx, "a sparse tensor of strings is not supported");
     Array *dense = new_array(ctx, values->type, (int64_t)sparse->n_dims, sparse->dims);
     int64_t count = array_count(values), size = type_size(values->type);
     if (indices->type != TYPE_I64 ||
@@ -191,15 +194,28 @@ static ProtobufCBinaryData pack_elements(Ctx *ctx, const Array *array) {
     return (ProtobufCBinaryData){size, packed};
 }
 
+static void list_strings(Ctx *ctx, const Array *array, Onnx__Tensor *tensor) {
+    tensor->n_strings = (size_t)array_count(array);
+    tensor->strings = NEW_ARRAY(ctx, ProtobufCBinaryData, tensor->n_strings);
+    for (size_t i = 0; i < tensor->n_strings; i++) {
+        Bytes string = string_at(array, (int64_t)i);
+        tensor->strings[i] = (ProtobufCBinaryData){string.size, (uint8_t *)string.data};
+    }
+}
+
 Onnx__Tensor *encode_tensor(Ctx *ctx, const char *name, const Array *array) {
     Onnx__Tensor *tensor = NEW(ctx, Onnx__Tensor);
     onnx__tensor__init(tensor);
     tensor->name = (char *)name;
     tensor->n_dims = (size_t)array->rank;
     tensor->dims = array->shape;
-    tensor->has_element_type = tensor->has_raw = true;
+    tensor->has_element_type = true;
+    tensor->has_raw = array->type != TYPE_STRING;
     while (onnx_types[tensor->element_type] != array->type)
         tensor->element_type++;
-    tensor->raw = pack_elements(ctx, array);
+    if (tensor->has_raw)
+        tensor->raw = pack_elements(ctx, array);
+    else
+        list_strings(ctx, array, tensor);
     return tensor;
 }

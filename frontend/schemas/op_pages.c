@@ -1,6 +1,7 @@
 // An op's page, and its examples as small models.
 #include "frontend/expand/expansion.h"
 
+#include "frontend/strings/strings.h"
 #include "passes/graph/fold.h"
 
 #include <string.h>
@@ -92,7 +93,9 @@ static Array *constant_array(Interpreter *in, Value value) {
     for (int axis = 0; axis < rank_of(value); axis++)
         shape[axis] = constant_integer(in, untyped(value.node->shape[axis]));
     Array *array = new_array(in->ctx, value.type, rank_of(value), shape);
-    array->data = array_count(array) ? constant_data(in->graph, value.node) : array;
+    if (value.type == TYPE_STRING)
+        value = block_of_strings(in, value);
+    array->data = most_elements(value.node) ? constant_data(in->graph, value.node) : array;
     if (!array->data)
         reject(in, "the tensors of an example must be constants");
     return array;

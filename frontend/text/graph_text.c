@@ -2,6 +2,8 @@
 #include "frontend/expand/expansion.h"
 
 #include "frontend/readers/fields.h"
+#include "frontend/strings/block.h"
+#include "frontend/strings/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -157,6 +159,14 @@ Model *read_graph_text_again(Ctx *ctx, const Model *first) {
     return model;
 }
 
+// The bytes that `array` takes at the start of `room`, or SIZE_MAX if it is not all there.
+static size_t stored_size(const Array *array, Bytes room) {
+    int64_t count = array_count(array);
+    if (array->type == TYPE_STRING)
+        return fault_of_block(room, count) ? SIZE_MAX : block_bytes(room.data, count);
+    return array_bytes(array) <= room.size ? array_bytes(array) : SIZE_MAX;
+}
+
 // stored(type, shape, offset)
 static Value run_stored(Interpreter *in, const Callable *self, const Arguments *arguments) {
     expect_positional(in, self->name, arguments, 3, 3);
@@ -170,11 +180,16 @@ static Value run_stored(Interpreter *in, const Callable *self, const Arguments *
         shape[axis] = constant_integer(in, sizes.items[axis]);
     Array *array = new_array(in->ctx, expect_type(in, values[0]), sizes.count, shape);
     uint64_t offset = (uint64_t)constant_integer(in, values[2]);
-    if (offset % DATA_ALIGNMENT || offset > bytes->size ||
-        array_bytes(array) > bytes->size - offset)
+    size_t size = offset % DATA_ALIGNMENT || offset > bytes->size
+                      ? SIZE_MAX
+                      : stored_size(array, (Bytes){bytes->data + offset, bytes->size - offset});
+    if (size == SIZE_MAX)
         reject(in, "this constant does not lie in %s, at a multiple of %d bytes",
                in->model->script->constants_path, DATA_ALIGNMENT);
-    set_array_data(in->ctx, array, (Bytes){bytes->data + offset, array_bytes(array)});
+    if (array->type == TYPE_STRING)
+        array->data = bytes->data + offset;
+    else
+        set_array_data(in->ctx, array, (Bytes){bytes->data + offset, size});
     return array_value(in, array);
 }
 
@@ -228,4 +243,5 @@ void bind_script_functions(Interpreter *in, Scope *scope) {
     bind_name(in, scope, "stored",
               function_value(in, (Callable){"stored", run_stored, NULL, NULL}));
     bind_name(in, scope, "write", function_value(in, (Callable){"write", run_write, NULL, NULL}));
+    bind_block_function(in, scope);
 }

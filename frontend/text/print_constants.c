@@ -1,6 +1,8 @@
 // Names, numbers and constant tensors as `.fuse` text, for both dumps.
 #include "frontend/expand/expansion.h"
 
+#include "frontend/strings/block.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -31,6 +33,12 @@ void print_number(Text *text, Type type, Scalar value) {
 
 static void print_element(Text *text, const Array *array, int64_t index) {
     Type type = storage_type(array->type);
+    if (array->type == TYPE_STRING) {
+        Bytes string = string_at(array, index);
+        const char *chars = copy_string(text->ctx, (const char *)string.data, string.size);
+        print(text, "%s", quote_string(text->ctx, chars));
+        return;
+    }
     if (!is_complex_type(array->type)) {
         print_number(text, type, read_element(type, array->data, index));
         return;
@@ -63,7 +71,8 @@ static void print_sizes(Text *text, const Array *array) {
 }
 
 static void print_literal(Text *text, const Array *array) {
-    bool is_bits = !is_machine_type(array->type) && !is_complex_type(array->type);
+    bool is_bits = !is_machine_type(array->type) && !is_complex_type(array->type) &&
+                   array->type != TYPE_STRING;
     const char *type = type_name(is_bits ? storage_type(array->type) : array->type);
     int64_t next = 0;
     print(text, "%s", is_bits ? "bitcast(" : "");
@@ -90,9 +99,17 @@ static void write_aligned(ConstantPrinter *printer, const void *data, size_t siz
     printer->offset += (int64_t)(size + padding);
 }
 
+// Which no literal can hold.
+static bool has_null_byte(const Array *array) {
+    for (int64_t i = 0; array->type == TYPE_STRING && i < array_count(array); i++)
+        if (memchr(string_at(array, i).data, 0, string_at(array, i).size))
+            return true;
+    return false;
+}
+
 void print_constant(ConstantPrinter *printer, const Array *array) {
     Text *text = printer->text;
-    if (array_count(array) <= MOST_INLINE_ELEMENTS) {
+    if (array_count(array) <= MOST_INLINE_ELEMENTS && !has_null_byte(array)) {
         print_literal(text, array);
         return;
     }

@@ -375,6 +375,10 @@ static void print_input(CorePrinter *printer, const Port *port) {
         return;
     }
     const char *own = new_name(printer, &printer->names, node, 't');
+    if (port->type == TYPE_STRING) {
+        print(printer->text, "%s = input_block(%s)\n", own, quote_string(printer->ctx, port->name));
+        return;
+    }
     if (!is_complex_type(port->type)) {
         print(printer->text, "%s = bitcast(%s, %s)\n", own, name, type_name(node->type));
         return;
@@ -394,6 +398,9 @@ static void print_outputs(CorePrinter *printer, const Ports *outputs) {
         if (is_complex_type(port->type))
             print(printer->text, "%s[i in %s.shape[:-1]] = complex(%s[i, 0], %s[i, 1])\n", name,
                   source, source, source);
+        else if (port->type == TYPE_STRING)
+            print(printer->text, "%s = unpack_strings(%s, [%s])\n", name, source,
+                  formulas(printer, port->shape, port->rank));
         else if (!is_machine_type(port->type))
             print(printer->text, "%s = bitcast(%s, %s)\n", name, source, type_name(port->type));
         else

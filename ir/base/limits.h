@@ -44,6 +44,7 @@ enum { ITEMS_PER_VALUE = 64 }; // for each input and output, so that it can make
 enum { MAX_FOLDING_STEPS = WORK(1 << 27), FOLDING_STEPS_PER_ELEMENT = 256 };
 
 #define MAX_TENSOR_BYTES (INT64_C(1) << 40)
+#define MAX_STRING_BLOCK_BYTES INT32_MAX              // of an input or a constant, with its offsets
 #define MAX_PIPED_BYTES (UINT64_C(1) << 31)           // as large as a protobuf message can be
 #define MAX_LINKED_WEIGHT_BYTES 2000000000            // code reaches linked data only within 2 GiB
 #define MAX_FOLDED_BYTES WORK(WORK(INT64_C(1) << 32)) // of one constant computed at compile time

@@ -40,6 +40,7 @@ static const struct {
     [TYPE_C128] = {"c128", 16, COMPLEX, TYPE_F64, TYPE_F64},
     [TYPE_F6E2M3] = {"f6e2m3", 1, FLOAT, TYPE_U8, TYPE_F32},
     [TYPE_F6E3M2] = {"f6e3m2", 1, FLOAT, TYPE_U8, TYPE_F32},
+    [TYPE_STRING] = {"string", 8, OTHER, TYPE_U64, TYPE_U64},
 };
 
 const char *type_name(Type type) {

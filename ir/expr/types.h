@@ -39,6 +39,8 @@ typedef enum {
     // More storage types. They come last, since these numbers are those of fusec.h.
     TYPE_F6E2M3,
     TYPE_F6E3M2,
+    // A u64 handle in the frontend, and a block of bytes at a port; see frontend/strings/.
+    TYPE_STRING,
     TYPE_COUNT
 } Type;
 

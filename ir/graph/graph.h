@@ -93,7 +93,7 @@ struct Node {
 // An input or output of the model.
 typedef struct {
     const char *name;
-    Type type; // of any kind; `node` has its storage type
+    Type type; // of any kind; `node` has its storage type, or for strings is their block of u8
     int rank;
     Expr **shape;
     Node *node;

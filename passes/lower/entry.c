@@ -82,6 +82,7 @@ static void declare_arguments(Lowering *lowering, const Graph *graph) {
         PUSH(ctx, program->outputs, new_argument(lowering, port, BUFFER_OUTPUT, port_at));
         for (int axis = 0; axis < port->rank; axis++)
             PUSH(ctx, extents, port->shape[axis]);
+        PUSH(ctx, extents, program->outputs.items[port_at]->buffer->size); // as for strings
     }
     FOR_EACH (Expr, dim, graph->dims) {
         PUSH(ctx, program->dims, dim);

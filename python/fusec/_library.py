@@ -58,8 +58,10 @@ _SCALARS: dict[str, Any] = {
     "f6e3m2": ml_dtypes.float6_e3m2fn,
 }
 TYPE_NAMES = {np.dtype(scalar): name for name, scalar in _SCALARS.items()}
-_DTYPES = (None, *TYPE_NAMES)
-_TYPES = {dtype: number for number, dtype in enumerate(TYPE_NAMES, 1)}
+STRING = np.dtype(object)  # the last fusec_type, which a traced function cannot have
+_STRING_KINDS = "OSUT"
+_DTYPES = (None, *TYPE_NAMES, STRING)
+_TYPES = {dtype: number for number, dtype in enumerate((*TYPE_NAMES, STRING), 1)}
 _ERRORS = (None, ArgumentError, ModelError, DataError, InterruptedError)
 
 
@@ -95,3 +97,29 @@ def dense(value: object, name: str, dtype: np.dtype[Any] | None = None) -> Array
         raise ArgumentError(f"input '{name}' is {found}, but the model takes {expected}")
     is_aligned = array.ctypes.data % array.itemsize == 0
     return array.astype(native, order="C", copy=not is_aligned)
+
+
+def _as_string(item: object, name: str) -> str | bytes:
+    if isinstance(item, bytes):
+        return item
+    try:  # as in ONNX Runtime, a missing value in a column of strings is "nan" or "None"
+        return str(item).encode("utf-8", "surrogateescape")
+    except UnicodeError as error:
+        raise ArgumentError(f"input '{name}' has a string that is not text: {error}") from error
+
+
+def model_input(value: object, name: str, dtype: np.dtype[Any] | None = None) -> Array:
+    """As `dense`, but for a model, which may take strings."""
+    takes_strings = dtype is not None and dtype == STRING
+    has_strings = isinstance(value, np.ndarray) and value.dtype.kind in _STRING_KINDS
+    if not takes_strings and not (dtype is None and has_strings):
+        return dense(value, name, dtype)
+    array = np.asarray(value) if is_array(value) else np.asarray(value, STRING)
+    if array.dtype.kind not in _STRING_KINDS:
+        raise ArgumentError(
+            f"input '{name}' is an array of {array.dtype}, but the model takes string"
+        )
+    items = array.ravel().tolist()
+    if any(isinstance(item, list | tuple | dict | np.ndarray) for item in items):
+        raise ArgumentError(f"input '{name}' cannot be read as an array of strings")
+    return np.array([_as_string(item, name) for item in items], STRING).reshape(array.shape)

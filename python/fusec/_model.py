@@ -13,7 +13,7 @@ import numpy as np
 
 from fusec._interrupts import AT_ONCE, interruptibly
 from fusec._keywords import Keywords
-from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, dense, new_handle
+from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, model_input, new_handle
 from fusec._native import Native
 from fusec._options import FilePath, settled
 from fusec._origin import Origin, origin_of
@@ -43,7 +43,7 @@ class Port:
 
     def __str__(self) -> str:
         kind = "optional " * self.is_optional + "seq " * self.is_sequence
-        kind += "tensor" if self.dtype is None else TYPE_NAMES[self.dtype]
+        kind += "tensor" if self.dtype is None else TYPE_NAMES.get(self.dtype, "string")
         sizes = ", ".join("?" if size is None else str(size) for size in self.shape or ())
         return f"{kind} {self.name}" if self.shape is None else f"{kind}[{sizes}] {self.name}"
 
@@ -125,10 +125,10 @@ class _Runner:
             if value is None and port.is_optional:
                 continue
             if not port.is_sequence:
-                yield name, dense(value, name, port.dtype)
+                yield name, model_input(value, name, port.dtype)
             elif isinstance(value, list | tuple):
                 for index, item in enumerate(value):
-                    yield f"{name}_{index}", dense(item, f"{name}_{index}", port.dtype)
+                    yield f"{name}_{index}", model_input(item, f"{name}_{index}", port.dtype)
             else:
                 raise ArgumentError(f"input '{name}' is a sequence, so it takes a list of arrays")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fusec import _native
-from fusec._library import ArgumentError, Array, dense
+from fusec._library import ArgumentError, Array, model_input
 
 FilePath = str | os.PathLike[str]
 Options = dict[str, Any]
@@ -33,7 +33,7 @@ def _copied(keyword: str, value: Any) -> Any:
     if not isinstance(value, Mapping):
         raise ArgumentError(f"the option '{keyword}' takes a dict, not {value!r}")
     if form == "arrays":
-        return {name: dense(array, name).copy() for name, array in value.items()}
+        return {name: model_input(array, name).copy() for name, array in value.items()}
     return dict(value)
 
 

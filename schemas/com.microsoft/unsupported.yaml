@@ -44,10 +44,6 @@ ops:
     unsupported: *gpu
   - op: DequantizeWithOrder
     unsupported: *gpu
-  - op: Tokenizer
-    unsupported: it splits strings by regular expressions; split the text before the model
-  - op: MurmurHash3
-    unsupported: it is meant for hashing strings; hash the features before the model
   - op: EPContext
     unsupported: it holds code that was compiled for another runtime; use the model that it was made from
   - op: MatMulFpQ4

@@ -243,8 +243,11 @@ ops:
       The distinct slices of X along an axis, ascending or else as they first occur. Also gives where
       each first occurs, which of them each slice of X is, and how often each occurs.
     sig: (T X; int axis=0, bool ascending=true) -> (T, i64, i64, i64)
-    types: {T: [number, bool]}
+    types: {T: [number, bool, string]}
     body: |
+      if T == string:
+        Ranks, Firsts, Inverse, Totals = unique(rank_strings(X), axis, ascending)
+        return gather(X, Firsts, axis), Firsts, Inverse, Totals
       a = resolve_axis(axis, X.rank)
       n, Before, After = X.shape[a], X.shape[:a], X.shape[a+1:]
       width = product([Before, After])
@@ -284,9 +287,10 @@ ops:
   - op: lookup
     doc: For each element of X, the position of the first equal key, or -1. A NaN key matches NaN.
     sig: (T Keys, T X) -> i64
-    types: {T: [number]}
+    types: {T: [number, string]}
     body: |
       check Keys.rank == 1, "the keys must have one axis"
+      if T == string: return lookup_strings(Keys, X)
       n = Keys.size
       Order = argsort(Keys)
       Sorted[i in n] = Keys[Order[i]]
@@ -302,3 +306,14 @@ ops:
       return Y
     examples:
       - lookup(f32[5, nan, 2], f32[2, 3, 5, nan]) -> i64[2, -1, 0, 1]
+      - lookup(string["a", "", "bc", "a"], string["bc", "b", "a", ""]) -> i64[2, -1, 0, 1]
+
+  - op: lookup_last
+    doc: As `lookup`, but the position of the last equal key.
+    sig: (T Keys, T X) -> i64
+    types: {T: [number, string]}
+    body: |
+      Found = lookup(slice(Keys, 0, step=-1), X)
+      return where(Found < 0, -1, Keys.size - 1 - Found)
+    examples:
+      - lookup_last(i64[5, 2, 5], i64[5, 3]) -> i64[2, -1]

@@ -35,18 +35,19 @@ ops:
   - op: ReverseV2
     doc: Reverses x along each of these axes, which must be distinct.
     sig: (T x, Index axis) -> T
-    types: *indexed
+    types: {T: &all [f16, f32, f64, integer, complex, bool, string], Index: [i32, i64]}
     like: &reverse_like onnx.Slice, with steps of -1
     body: &reverse |
       for a of resolve_axes(ge.vector(axis), x.rank): x = slice(x, a, step=-1)
       return x
     examples:
       - ReverseV2(i32[[1, 2], [3, 4]], i32[0, -1]) -> i32[[4, 3], [2, 1]]
+      - ReverseV2(string["a", "bc"], i32[0]) -> string["bc", "a"]
 
   - op: ReverseV2D
     doc: "`ReverseV2`, with `axis` as an attribute."
     sig: (T x; ints axis) -> T
-    types: &plain {T: *basic}
+    types: {T: *all}
     like: *reverse_like
     body: *reverse
     examples:
@@ -65,7 +66,7 @@ ops:
   - op: SliceD
     doc: The block of this size that starts at `offsets`. A size of -1 reaches to the end. Nothing is clamped.
     sig: (T x; ints offsets, ints size) -> T
-    types: *plain
+    types: {T: *basic}
     like: onnx.Slice
     body: *slice
     examples:
@@ -113,7 +114,7 @@ ops:
   - op: ReadSelect
     doc: Steps through H and W of an [N, C1, H, W, C0] tensor by entries 2 and 3 of `stride_list`; the others are ignored.
     sig: (T x; ints stride_list=[1, 1, 1, 1, 1]) -> T
-    types: *plain
+    types: {T: *all}
     like: onnx.Slice
     body: |
       check x.rank == 5, "x must have rank 5"
@@ -125,7 +126,7 @@ ops:
   - op: WriteSelect
     doc: x. On Ascend hardware it marks a write to a part of a larger buffer.
     sig: (T x) -> T
-    types: *plain
+    types: {T: *all}
     inplace: &inplace [[x, the result]]
     like: onnx.Identity
     body: return x
@@ -135,7 +136,7 @@ ops:
   - op: StridedRead
     doc: x. The attributes describe an enclosing buffer on Ascend hardware, and are only checked.
     sig: &marker (T x; int axis=1, int stride=1) -> T
-    types: *plain
+    types: {T: *all}
     inplace: *inplace
     like: onnx.Identity
     body: &strided |
@@ -148,7 +149,7 @@ ops:
   - op: StridedWrite
     doc: Like `StridedRead`.
     sig: *marker
-    types: *plain
+    types: {T: *all}
     inplace: *inplace
     like: onnx.Identity
     body: *strided

@@ -5,7 +5,7 @@ ops:
   - op: Equal
     doc: Whether x == y.
     sig: (T x, T y) -> bool
-    types: {T: [number, bool]}
+    types: {T: [number, bool, string]}
     like: onnx.Equal
     body: return x == y
     examples:
@@ -14,7 +14,7 @@ ops:
   - op: NotEqual
     doc: Whether x != y.
     sig: (T x, T y) -> bool
-    types: {T: [number, bool]}
+    types: {T: [number, bool, string]}
     body: return x != y
     examples:
       - NotEqual(f32[1, 2, 3], f32(2)) -> bool[true, false, true]

@@ -7,10 +7,9 @@ ops:
     doc: The value of its one attribute.
     sig: >-
       (; tensor? value, tensor? sparse_value, float? value_float, floats? value_floats,
-      int? value_int, ints? value_ints, str? value_string, strs? value_strings) -> tensor
+      int? value_int, ints? value_ints, string? value_string, string? value_strings) -> tensor
     body: |
-      check value_string == none and value_strings == none, "string tensors are not supported"
-      Given = [V for V of [value, sparse_value] if V != none]
+      Given = [V for V of [value, sparse_value, value_string, value_strings] if V != none]
       if value_float != none: Given = [Given, expand(f32(value_float), [])]
       if value_floats != none: Given = [Given, f32[value_floats]]
       if value_int != none: Given = [Given, expand(i64(value_int), [])]

@@ -7,7 +7,7 @@ ops:
     since: 7
     doc: A == B.
     sig: (T A, T B) -> bool
-    types: {T: [number, bool]}
+    types: {T: [number, bool, string]}
     body: return A == B
     examples:
       - Equal(f32[1, 2, 3, nan], f32(2)) -> bool[false, true, false, false]

@@ -78,32 +78,58 @@ ops:
 
   - op: OneHotEncoder
     doc: Appends an axis with a 1 at each element's category. An unknown one gives zeros, or without `zeros` an error.
-    sig: (T X; i64? cats_int64s, strs? cats_strings, int zeros=1) -> f32
-    types: *numbers
+    sig: (T X; i64? cats_int64s, string? cats_strings, int zeros=1) -> f32
+    types: &keys {T: [number, string]}
     body: |
-      check cats_int64s != none, "string categories are not supported: there are no string tensors"
-      Found = lookup(cats_int64s, i64(X))
+      Categories = cats_strings if T == string else cats_int64s
+      check Categories != none, "there are no categories of the input's type"
+      Found = lookup_last(Categories, Categories.type(X))
       if not zeros: check Found >= 0, "an element is in no category"
-      return one_hot(Found, cats_int64s.size, f32(1), f32(0))
+      return one_hot(Found, Categories.size, f32(1), f32(0))
     examples:
       - OneHotEncoder(i64[7, 3], cats_int64s=[5, 7]) -> f32[[0, 1], [0, 0]]
+      - OneHotEncoder(string["b"], cats_strings=["a", "b"]) -> f32[[0, 1]]
+
+  - op: translate
+    internal: true
+    doc: The value at each position that a lookup has found, or else the default.
+    sig: (i64 Found, T Values, T Default) -> T
+    body: return gather(concat(Values, reshape(Default, [1])), Found)
+
+  - op: CategoryMapper
+    doc: Replaces each string by its integer, or each integer by its string, and any other by the default.
+    sig: (T X; i64? cats_int64s, string? cats_strings, int default_int64=-1, string default_string="_Unused") -> tensor
+    types: {T: [i64, string]}
+    body: |
+      check cats_int64s != none and cats_strings != none and cats_int64s.shape == cats_strings.shape, "there must be an integer for each string"
+      if T == string: return onnx.translate(lookup_last(cats_strings, X), cats_int64s, default_int64)
+      return onnx.translate(lookup_last(cats_int64s, X), cats_strings, default_string)
+    examples:
+      - CategoryMapper(string["b", "c"], cats_int64s=[5, 7], cats_strings=["a", "b"]) -> i64[7, -1]
+      - CategoryMapper(i64[5, 6], cats_int64s=[5, 7], cats_strings=["a", "b"]) -> string["a", "_Unused"]
 
   - op: LabelEncoder
-    doc: Replaces each key by its value, and any other element by the default.
+    doc: >-
+      Replaces each key by its value, and any other element by the default. With `classes_strings`, as in
+      version 1, it goes from a string to its position there, or back.
     sig: (T X; i64? keys_int64s, f32? keys_floats, tensor? keys_tensor, i64? values_int64s, f32? values_floats,
           tensor? values_tensor, int default_int64=-1, float default_float=-0.0, tensor? default_tensor,
-          strs? keys_strings, strs? values_strings, strs? classes_strings, str? default_string) -> tensor
-    types: *numbers
+          string? keys_strings, string? values_strings, string? classes_strings, string default_string="_Unused") -> tensor
+    types: *keys
     body: |
-      Given = [V for V of [keys_int64s, keys_floats, keys_tensor, values_int64s, values_floats,
-          values_tensor] if V != none]
-      check len(Given) == 2, "the keys and the values must be numbers: there are no string tensors"
-      Keys, Values = Given
+      if classes_strings != none:
+        Positions[i in classes_strings.size] = i
+        return onnx.CategoryMapper(X, Positions, classes_strings, default_int64, default_string)
+      Keys = [V for V of [keys_int64s, keys_floats, keys_strings, keys_tensor] if V != none]
+      Values = [V for V of [values_int64s, values_floats, values_strings, values_tensor] if V != none]
+      check len(Keys) == 1 and len(Values) == 1, "there must be one list of keys, and one of values"
+      Keys, Values = Keys[0], Values[0]
       check Keys.shape == Values.shape, "there must be a value for each key"
-      Default = Values.type(default_float if Values.type.is_float else default_int64) if default_tensor == none else default_tensor
-      return gather(concat(Values, expand(Default, [1])), lookup(Keys, X))
+      Default = default_string if Values.type == string else default_float if Values.type.is_float else default_int64
+      return onnx.translate(lookup(Keys, X), Values, Values.type(Default) if default_tensor == none else default_tensor)
     examples:
       - LabelEncoder(i64[7, 3, 5], keys_int64s=[5, 7], values_floats=[0.5, 1.5], default_float=9.0) -> f32[1.5, 9, 0.5]
+      - LabelEncoder(string["b", "c"], keys_strings=["a", "b"], values_strings=["x", "y"]) -> string["y", "_Unused"]
 
   - op: ZipMap
     doc: There are no maps, so this gives its input, which has a column for each label.

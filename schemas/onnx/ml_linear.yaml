@@ -27,13 +27,13 @@ ops:
 
   - op: class_labels
     internal: true
-    doc: The label of each class, of which there must be integer ones.
-    sig: (i64 Classes, i64? Labels) -> i64
+    doc: The label of each class, which is an integer or else a string.
+    sig: (i64 Classes, i64? Integers, string? Strings) -> tensor
     body: |
-      check Labels != none, "string labels are not supported, as there are no string tensors; train on integer labels"
-      return gather(Labels, Classes)
+      check Integers != none or Strings != none, "there are no class labels"
+      return gather(Strings if Integers == none else Integers, Classes)
     examples:
-      - class_labels(i64[1]) -> error "string labels"
+      - class_labels(i64[1], none, string["no", "yes"]) -> string["yes"]
 
   - op: LinearRegressor
     doc: A weighted sum of the features, plus an intercept, for each target.
@@ -47,14 +47,14 @@ ops:
 
   - op: LinearClassifier
     doc: The label with the highest linear score, and the scores. A single score s stands for the two, -s and s.
-    sig: (T X; f32 coefficients, f32? intercepts, i64? classlabels_ints, strs? classlabels_strings,
-          int multi_class=0, str post_transform="NONE") -> (i64, f32)
+    sig: (T X; f32 coefficients, f32? intercepts, i64? classlabels_ints, string? classlabels_strings,
+          int multi_class=0, str post_transform="NONE") -> (tensor, f32)
     types: *numbers
     body: |
       Scores = onnx.LinearRegressor(X, coefficients, intercepts,
           coefficients.size // X.shape[-1] if intercepts == none else intercepts.size)
       if Scores.shape[1] == 1: Scores = concat(-Scores, Scores, axis=1)
-      return onnx.class_labels(arg_max(Scores, 1), classlabels_ints), onnx.post_transform(Scores, post_transform)
+      return onnx.class_labels(arg_max(Scores, 1), classlabels_ints, classlabels_strings), onnx.post_transform(Scores, post_transform)
     examples:
       - LinearClassifier(f32[[1, 2]], coefficients=[1.0, 0.0, 0.0, 1.0], classlabels_ints=[5, 7]) -> i64[7], f32[[1, 2]]
 
@@ -126,13 +126,13 @@ ops:
       The label that wins most contests between pairs of classes, and the score of each contest; with `prob_a`
       and `prob_b`, the probability of each class instead. With no support vectors it is a linear classifier.
     sig: (T X; f32 coefficients, f32 rho, f32? support_vectors, ints? vectors_per_class, str kernel_type="LINEAR",
-          floats? kernel_params, f32? prob_a, f32? prob_b, i64? classlabels_ints, strs? classlabels_strings,
-          str post_transform="NONE") -> (i64, f32)
+          floats? kernel_params, f32? prob_a, f32? prob_b, i64? classlabels_ints, string? classlabels_strings,
+          str post_transform="NONE") -> (tensor, f32)
     types: *numbers
     body: |
       if vectors_per_class == none or sum([0, vectors_per_class]) == 0:
         Scores = onnx.LinearRegressor(X, coefficients, rho[0], coefficients.size // X.shape[-1])
-        return onnx.class_labels(arg_max(Scores, 1), classlabels_ints), onnx.post_transform(Scores, post_transform)
+        return onnx.class_labels(arg_max(Scores, 1), classlabels_ints, classlabels_strings), onnx.post_transform(Scores, post_transform)
       classes, count = len(vectors_per_class), sum(vectors_per_class)
       Kernels = onnx.svm_kernel(X, support_vectors, count, kernel_type, kernel_params)
       N, Groups = Kernels.shape[0], split(Kernels, vectors_per_class, 1)
@@ -149,7 +149,7 @@ ops:
         R[n in N, i in classes, j in classes] = contest(Wins, n, i, j) if i < j else 1 - contest(Wins, n, i, j)
         Scores = onnx.couple_pairs(R)
       elif classes == 2: Scores = concat(-Scores, Scores, axis=1)
-      return onnx.class_labels(arg_max(Votes, 1), classlabels_ints), onnx.post_transform(Scores, post_transform)
+      return onnx.class_labels(arg_max(Votes, 1), classlabels_ints, classlabels_strings), onnx.post_transform(Scores, post_transform)
     examples:
       - SVMClassifier(f32[[2]], coefficients=[1.0, -1.0], rho=[0.5], support_vectors=[1.0, 3.0],
           vectors_per_class=[1, 1],

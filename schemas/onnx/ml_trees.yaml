@@ -100,12 +100,12 @@ ops:
     sig: (T X; i32 nodes_treeids, i32 nodes_nodeids, i32 nodes_featureids, strs nodes_modes, f32? nodes_values,
           tensor? nodes_values_as_tensor, i32 nodes_truenodeids, i32 nodes_falsenodeids,
           i32? nodes_missing_value_tracks_true, i32 class_treeids, i32 class_nodeids, i32 class_ids,
-          f32? class_weights, tensor? class_weights_as_tensor, i64? classlabels_int64s, strs? classlabels_strings,
+          f32? class_weights, tensor? class_weights_as_tensor, i64? classlabels_int64s, string? classlabels_strings,
           f32? base_values, tensor? base_values_as_tensor, str post_transform="NONE", f32? nodes_hitrates,
-          tensor? nodes_hitrates_as_tensor) -> (i64, f32)
+          tensor? nodes_hitrates_as_tensor) -> (tensor, f32)
     types: *numbers
     body: |
-      classes = len(classlabels_strings) if classlabels_int64s == none else classlabels_int64s.size
+      classes = classlabels_strings.size if classlabels_int64s == none else classlabels_int64s.size
       Weights = class_weights if class_weights_as_tensor == none else class_weights_as_tensor
       Base = base_values if base_values_as_tensor == none else base_values_as_tensor
       single = classes == 2 and reduce_min(class_ids)[] == reduce_max(class_ids)[]
@@ -114,7 +114,7 @@ ops:
           nodes_values_as_tensor, nodes_truenodeids, nodes_falsenodeids, nodes_missing_value_tracks_true, class_treeids,
           class_nodeids, class_ids * 0 if single else class_ids, none, Weights, 1 if single else classes, none, Base)
       if single: Scores = concat(f32(post_transform == "NONE" and reduce_min(Weights)[] >= 0) - Scores, Scores, axis=1)
-      return onnx.class_labels(arg_max(Scores, 1), classlabels_int64s), onnx.post_transform(Scores, post_transform)
+      return onnx.class_labels(arg_max(Scores, 1), classlabels_int64s, classlabels_strings), onnx.post_transform(Scores, post_transform)
     examples:
       - TreeEnsembleClassifier(f32[[1], [3]], nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2],
           nodes_featureids=[0, 0, 0], nodes_modes=["BRANCH_LEQ", "LEAF", "LEAF"], nodes_values=[2.0, 0.0, 0.0],

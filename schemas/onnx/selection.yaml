@@ -41,7 +41,7 @@ ops:
       The distinct slices along an axis, or with no axis the distinct elements; where each first occurs;
       which of them each input slice is; and how often each occurs.
     sig: (T X; int? axis, int sorted=1) -> (T, i64, i64, i64)
-    types: {T: [number, bool]}
+    types: {T: [number, bool, string]}
     body: |
       if axis == none: X, axis = reshape(X, [X.size]), 0
       return unique(X, axis, sorted != 0)
@@ -66,14 +66,15 @@ ops:
 
   - op: TfIdfVectorizer
     doc: >
-      Counts the n-grams of a pool in each row of integers, with up to `max_skip_count` items skipped
+      Counts the n-grams of a pool in each row of integers or strings, with up to `max_skip_count` items skipped
       between their parts. Mode "IDF" gives the weight of each n-gram that occurs, and "TFIDF" its count
       times its weight.
     sig: (T X; str mode, int min_gram_length, int max_gram_length, int max_skip_count, ints ngram_counts,
-          ints ngram_indexes, i64? pool_int64s, strs? pool_strings, f32? weights) -> f32
-    types: {T: [i32, i64]}
+          ints ngram_indexes, i64? pool_int64s, string? pool_strings, f32? weights) -> f32
+    types: {T: [i32, i64, string]}
     body: |
-      check pool_int64s != none, "a pool of strings is not supported: there are no string tensors"
+      check (pool_strings if T == string else pool_int64s) != none, "there is no pool of the input's type"
+      if T == string: pool_int64s, X = lookup(pool_strings, pool_strings), lookup(pool_strings, X)
       check mode in ["TF", "IDF", "TFIDF"], "unknown mode '", mode, "'"
       check X.rank == 1 or X.rank == 2, "the input needs one or two axes"
       Rows, length, width = X.shape[:-1], X.shape[-1], max(ngram_indexes) + 1

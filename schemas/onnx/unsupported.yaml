@@ -2,16 +2,8 @@
 version: 1
 dialect: onnx
 ops:
-  - op: StringConcat
-    unsupported: &strings there are no string tensors
-  - op: StringNormalizer
-    unsupported: *strings
-  - op: StringSplit
-    unsupported: *strings
   - op: RegexFullMatch
-    unsupported: *strings
-  - op: CategoryMapper
-    unsupported: *strings
+    unsupported: it needs regular expressions; match the text before the model
   - op: CastMap
     unsupported: there are no maps
   - op: DictVectorizer

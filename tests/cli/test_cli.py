@@ -172,7 +172,7 @@ BAD_MODELS = {
     "types": (adding(value("a", [2]), value("b", [2], TensorProto.INT64)), ["only", "i64"]),
     "dimension": (adding(value("a", ["batch"]), value("b", [1])), ["--dim batch="]),
     "unnamed": (adding(value("a", [None]), value("b", [1])), ["a_0"]),
-    "strings": (adding(value("a", [1], TensorProto.STRING), value("b", [1])), ["'a'", "string"]),
+    "strings": (adding(value("a", [1], TensorProto.STRING), value("b", [1])), ["Add", "string"]),
     "attribute": (one_node("Neg", [value("x", [1])], sign=1).SerializeToString(), ["sign"]),
     "opset": (one_node("Neg", [value("x", [1])], opset=999).SerializeToString(), ["999"]),
     "ml opset": (binarizer(opset=6), ["Binarizer at opset 6", "knows is 5"]),

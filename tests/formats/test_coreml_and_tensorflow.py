@@ -238,7 +238,7 @@ def test_assertions_as_tensorflow_writes_them(shell):
         ([node("x", "Neg", "x")], "the same name"),
         ([node("a", "Neg", "a"), node("y", "Neg", "a")], "depends on itself"),
         ([node("v", "VariableV2"), node("y", "Neg", "v")], "freeze it"),
-        ([node("s", "Placeholder", dtype=b"\x30\x07")], "string tensors"),
+        ([node("s", "Placeholder", dtype=b"\x30\x14")], "element type 20"),
         ([node("y", "FFT", "x")], "ge.FFT"),
         ([node("f", "StatefulPartitionedCall"), node("y", "Neg", "x", "^f")], "ge.Stateful"),
         ([node("y", "GatherV2", "x", "x", "x", batch_dims=b"\x18\x01")], "batch_dims"),

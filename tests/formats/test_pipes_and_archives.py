@@ -195,7 +195,7 @@ BAD_ARCHIVES = {
     "changed": (BOTH.replace(A.tobytes(), B.tobytes()), "", "d.npz: .*damaged"),
     "no arrays": (written(np.savez), "", "d.npz: .*no arrays"),
     "no npz": (written(write_zip), "", "d.npz: .*model.onnx"),
-    "objects": (written(np.savez, a=np.array([{}])), "", "d.npz: array 'a': .*'O'"),
+    "objects": (written(np.savez, a=np.array([{}])), "", "d.npz: array 'a': .*objects"),
     "other name": (written(np.savez, A, B, labels=B), "", "labels"),
     "too many": (written(np.savez, A, B, B), "", "array 'arr_2': .*no input left"),
     "which": (BOTH, "a=", "none of its 2 arrays is called 'a'"),

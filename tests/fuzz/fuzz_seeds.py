@@ -105,6 +105,10 @@ def tensor_seeds(*_):
             array = np.ones(3, helper.tensor_dtype_to_np_dtype(element))
             yield f"{name}_raw", b"t" + numpy_helper.from_array(array).SerializeToString()
             yield name, b"t" + helper.make_tensor("x", element, [3], array).SerializeToString()
+    yield "STRING", b"t" + numpy_helper.from_array(np.array(["é", ""], object)).SerializeToString()
+    for dtype in "S3", "<U3", ">U3":
+        np.save(file := io.BytesIO(), np.array(["ab", ""], dtype))
+        yield f"npy_{dtype.replace('<', '').replace('>', 'big_')}", file.getvalue()
     arrays = [np.float32([1, 2]), np.float32([[3]])]
     yield "sequence", b"s" + numpy_helper.from_list(arrays).SerializeToString()
     yield "optional", b"o" + numpy_helper.from_optional(arrays).SerializeToString()

@@ -1,14 +1,12 @@
 # The cases that fail, as patterns for SUITE/NAME. Every case that a pattern matches must fail with
 # a message, on every engine, and every other case must pass.
-- reason: There are no string tensors.
+- reason: Regular expressions and letter case need libraries, and generated code links only libm.
   cases:
-    - node/test_ai_onnx_ml_label_encoder_string_*
-    - node/test_ai_onnx_ml_label_encoder_tensor_*
-    - node/test_equal_string*
     - node/test_regex_full_match_*
-    - node/test_string_*
-    - node/test_strnormalizer_*
-    - simple/test_strnorm_*
+    - node/test_strnormalizer_export_monday_*sintive_[lu]*
+    - node/test_strnormalizer_export_monday_empty_output
+    - simple/test_strnorm_model_monday_*sintive_[lu]*
+    - simple/test_strnorm_model_monday_empty_output
 
 - reason: Decoding an image needs a codec library, and generated code links only libm.
   cases:

@@ -33,11 +33,8 @@
   gaps:
     - Dropout-[16] attribute is_test must default to 0
 
-- reason: There are no string tensors.
-  gaps:
-    - LabelEncoder-* attribute default_string must default to *
-
-- reason: ONNX allows every type here, but bools have no sum and complex numbers no order.
+- reason: ONNX allows every type here, but bools and strings have no sum and complex numbers no order.
   gaps:
     - Col2Im-18 * lacks bool
+    - Col2Im-18 * lacks string
     - Unique-* lacks complex*

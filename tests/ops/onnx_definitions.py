@@ -20,7 +20,7 @@ Option = defs.OpSchema.FormalParameterOption
 
 def types_by_onnx_name():
     names = {"float": "f32", "double": "f64", "float16": "f16", "bfloat16": "bf16", "bool": "bool"}
-    names |= {"complex64": "c64", "complex128": "c128"}
+    names |= {"complex64": "c64", "complex128": "c128", "string": "string"}
     for bits in (2, 4, 8, 16, 32, 64):
         names |= {f"int{bits}": f"i{bits}", f"uint{bits}": f"u{bits}"}
     for parts in ["8e4m3fn", "8e4m3fnuz", "8e5m2", "8e5m2fnuz", "8e8m0", "6e2m3", "6e3m2", "4e2m1"]:
@@ -40,17 +40,17 @@ GROUPS = {
     "integer": INTEGERS,
     "number": FLOATS | INTEGERS,
     "complex": {"c64", "c128"},
-    "narrow": ANY - FLOATS - INTEGERS - {"bool", "c64", "c128"},
+    "narrow": ANY - FLOATS - INTEGERS - {"bool", "c64", "c128", "string"},
     "any": ANY,
 }
-# The kinds of parameter that take each kind of attribute. Numbers also make a tensor.
+# The kinds of parameter that take each kind of attribute. Numbers and strings also make a tensor.
 ATTRIBUTE_KINDS = {
     "INT": {"int", "bool", "ints", "float", "tensor"},
     "INTS": {"ints", "tensor"},
     "FLOAT": {"float", "tensor"},
     "FLOATS": {"floats", "tensor"},
-    "STRING": {"str"},
-    "STRINGS": {"strs"},
+    "STRING": {"str", "tensor"},
+    "STRINGS": {"strs", "tensor"},
     "TENSOR": {"tensor"},
     "SPARSE_TENSOR": {"tensor"},
     "GRAPH": {"graph"},
@@ -95,8 +95,8 @@ def element_types(entry, kind):
 def type_gaps(entry, formal, slot):
     for name in sorted(formal.types):
         container, element = re.fullmatch(r"(?:optional\()?(.*?)\(?(\w+)\)*", name).groups()
-        if "map" in container or element == "string":
-            continue  # fusec has neither
+        if "map" in container:
+            continue  # fusec has none
         if "seq" in container:
             if slot.kind not in ("seq", "any"):
                 yield "lacks sequences"

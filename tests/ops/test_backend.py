@@ -58,7 +58,7 @@ def has_strings(case):
     return any(port.type.tensor_type.elem_type == TensorProto.STRING for port in ports)
 
 
-def test_onnxruntime_passes_no_known_failure_but_by_strings():
+def test_onnxruntime_passes_no_known_failure_but_of_text():
     failures = [case for case in listed_cases("node") if not has_strings(case)]
     assert [case.name for case in failures if passes_in_onnxruntime(case)] == []
 

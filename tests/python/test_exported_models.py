@@ -124,9 +124,3 @@ def test_as_onnx_runtime(name):
     for shape in shapes:
         x = draw(*shape)
         np.testing.assert_allclose(model(x), peer.run(None, {"x": x})[0], 1e-4, 1e-5, strict=True)
-
-
-@pytest.mark.parametrize("nodes", ["y = Identity(s)", 'y = Constant<value = string[1] {"a"}>()'])
-def test_strings_that_are_read_are_refused(nodes):
-    with pytest.raises(fusec.ModelError, match="string tensors are not supported"):
-        fusec.load(model_of(21, nodes, 1, s=["b"]))

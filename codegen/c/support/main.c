@@ -34,6 +34,9 @@ struct program {
     const char *weights_file; /* NULL if the weights are compiled in */
     int (*supported)(void);
     const char *(*error)(int status);
+    /* NULL unless a tensor holds strings, and so has the kind 'U'. */
+    void *(*read_strings)(const char *path, int tensor, const int64_t *dims);
+    void (*write_strings)(const char *path, int tensor, const int64_t *dims, const void *block);
 };
 
 /* These describe the model, and follow `main`. */
@@ -71,20 +74,27 @@ static int is_npy(const char *path) {
     return ending && strcmp(ending, ".npy") == 0;
 }
 
-/* Returns the bytes of a tensor, and prints the fields that describe it in a .npy file. */
-static size_t describe(int number, const int64_t *dims, char *fields) {
+/* Returns the elements of a tensor, and prints the fields that follow its type in a .npy file. */
+static size_t describe_shape(int number, const int64_t *dims, char *fields) {
     const struct tensor *tensor = &program_tensors[number];
     int64_t shape[MOST_AXES] = {0};
-    size_t bytes = (size_t)tensor->element_size;
+    size_t count = 1;
     program_shape(number, dims, shape);
-    fields += sprintf(fields, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
-                      bytes == 1 ? '|' : '<', tensor->kind, tensor->element_size);
+    fields += sprintf(fields, "', 'fortran_order': False, 'shape': (");
     for (int axis = 0; axis < tensor->rank; axis++) {
-        bytes *= (size_t)shape[axis];
+        count *= (size_t)shape[axis];
         fields += sprintf(fields, "%s%lld", axis ? ", " : "", (long long)shape[axis]);
     }
     sprintf(fields, "%s)", tensor->rank == 1 ? "," : "");
-    return bytes;
+    return count;
+}
+
+/* Returns the bytes of a tensor of numbers, and prints all its fields. */
+static size_t describe(int number, const int64_t *dims, char *fields) {
+    const struct tensor *tensor = &program_tensors[number];
+    fields += sprintf(fields, "{'descr': '%c%c%d", tensor->element_size == 1 ? '|' : '<',
+                      tensor->kind, tensor->element_size);
+    return describe_shape(number, dims, fields) * (size_t)tensor->element_size;
 }
 
 static int is_big_endian(void) {
@@ -114,18 +124,23 @@ static int starts_alike(const char *text, const char *start) {
     }
 }
 
-/* Returns whether the elements are big-endian. */
-static int read_npy_header(FILE *file, const char *path, const char *fields) {
+static char *read_npy_fields(FILE *file, const char *path) {
     unsigned char start[NPY_START];
     if (fread(start, 1, NPY_START, file) != NPY_START || memcmp(start, "\223NUMPY\1", 7) != 0)
         QUIT(FAILED, "%s: not a .npy file of version 1", path);
     size_t length = start[8] + (size_t)start[9] * 256;
     char *found = allocate(length + 1);
-    int is_whole = fread(found, 1, length, file) == length;
+    if (fread(found, 1, length, file) != length)
+        QUIT(FAILED, "%s: the file is cut short in its header", path);
+    return found;
+}
+
+/* Returns whether the elements are big-endian. */
+static int match_npy_fields(const char *path, char *found, const char *fields) {
     char *order = strchr(found, '>');
     if (order)
         *order = '<';
-    if (!is_whole || !starts_alike(found, fields))
+    if (!starts_alike(found, fields))
         QUIT(FAILED, "%s: holds %.*s}, but the model takes %s}", path, (int)strcspn(found, "}\n"),
              found, fields);
     return order != NULL;
@@ -137,7 +152,8 @@ static void *read_data(const char *path, const struct tensor *tensor, size_t byt
     FILE *file = fopen(path, "rb");
     if (!file)
         QUIT(FAILED, "%s: %s", path, strerror(errno));
-    int needs_swap = fields && read_npy_header(file, path, fields) != is_big_endian();
+    int needs_swap =
+        fields && match_npy_fields(path, read_npy_fields(file, path), fields) != is_big_endian();
     void *data = allocate(bytes);
     int is_short = fread(data, 1, bytes, file) != bytes, is_long = !is_short && getc(file) != EOF;
     if (ferror(file))
@@ -225,7 +241,9 @@ static void run_on_files(char **paths, int64_t *dims, const void *weights) {
     for (int i = 0; i < program_facts.inputs; i++) {
         size_t bytes = describe(i, dims, fields);
         tensors[i] =
-            read_data(paths[i], &program_tensors[i], bytes, is_npy(paths[i]) ? fields : NULL);
+            program_tensors[i].kind == 'U'
+                ? program_facts.read_strings(paths[i], i, dims)
+                : read_data(paths[i], &program_tensors[i], bytes, is_npy(paths[i]) ? fields : NULL);
     }
     for (int i = program_facts.inputs; i < program_facts.tensors; i++)
         tensors[i] = allocate(program_tensors[i].most_bytes);
@@ -233,6 +251,10 @@ static void run_on_files(char **paths, int64_t *dims, const void *weights) {
     if (status != 0)
         QUIT(FAILED, "%s", program_facts.error(status));
     for (int i = program_facts.inputs; i < program_facts.tensors; i++) {
+        if (program_tensors[i].kind == 'U') {
+            program_facts.write_strings(paths[i], i, dims, tensors[i]);
+            continue;
+        }
         size_t bytes = describe(i, dims, fields);
         if (is_npy(paths[i]) && is_big_endian())
             swap_bytes(&program_tensors[i], tensors[i], bytes);

@@ -2,6 +2,8 @@
 // out of them.
 #include "frontend/language/interpreter.h"
 
+#include "frontend/strings/strings.h"
+
 #include <string.h>
 
 // The two ways of a run-time condition. In scalar code both are computed and there is no `node`.
@@ -151,6 +153,23 @@ static Value merge_as_packed(Interpreter *in, Branches *branches, Value a, Value
     return merge_items(in, branches, pair[0], pair[1]);
 }
 
+static bool has_own_strings(Interpreter *in, const Branches *branches, Value a, Value b) {
+    return branches->node && holds_strings(a) && holds_strings(b) &&
+           !(are_at_hand(in, pools_of(in, a)) && are_at_hand(in, pools_of(in, b)));
+}
+
+static Value merge_strings(Interpreter *in, Branches *branches, Value a, Value b) {
+    Value parts[] = {a, b};
+    for (int branch = 0; branch < 2; branch++) {
+        resume_region(in->graph, branches->node, branch);
+        parts[branch] = take_strings_apart(in, parts[branch]);
+        end_region(in->graph, branches->node);
+    }
+    note_symbols(in, branches);
+    Value merged = merge_items(in, branches, parts[0], parts[1]);
+    return merged.kind == VALUE_CONFLICT ? merged : put_strings_together(in, merged);
+}
+
 static bool is_number(Value value) {
     return value.kind == VALUE_SCALAR || (value.kind == VALUE_TENSOR && !rank_of(value));
 }
@@ -160,6 +179,8 @@ static Value merge(Interpreter *in, Branches *branches, Value a, Value b) {
     bool is_pair = a.kind == b.kind;
     if (is_pair && a.kind == VALUE_TENSOR && has_one_type && a.node == b.node)
         return a;
+    if (has_own_strings(in, branches, a, b))
+        return merge_strings(in, branches, a, b);
     if (is_pair && a.kind == VALUE_TENSOR && has_one_type && branches->node &&
         rank_of(a) == rank_of(b))
         return merge_grown(in, branches, a, b);

@@ -24,6 +24,7 @@ typedef struct {
     Value now; // in the current step
     CarriedAxis *axes;
     const char *bound_name;
+    bool gains_strings; // from a step, which the handles that it began with cannot reach
     bool never_changes; // so it needs no buffer
 } Carried;
 

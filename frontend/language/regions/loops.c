@@ -2,6 +2,8 @@
 // those that it stacks.
 #include "frontend/language/regions/carried.h"
 
+#include "frontend/strings/strings.h"
+
 enum { FEW_STEPS = 4096 }; // for which a loop that may end early takes room beforehand
 
 typedef LIST(Carried *) CarriedList;
@@ -53,7 +55,24 @@ static Value current_value(Interpreter *in, const TensorLoop *loop, Value initia
     for (int i = 0; i < initial.count; i++)
         PUSH(in->ctx, items, current_value(in, loop, initial.items[i], next));
     initial.items = items.items;
-    return initial;
+    return are_strings_apart(initial) ? put_strings_together(in, initial) : initial;
+}
+
+// Takes apart each tensor in `*initial` that gains strings. False if there is none.
+static bool open_strings(Interpreter *in, const TensorLoop *loop, Value *initial, int *next) {
+    if (initial->kind == VALUE_NONE)
+        return false;
+    if (!has_items(*initial)) {
+        bool gains = loop->carried.items[(*next)++]->gains_strings;
+        *initial = gains ? take_strings_apart(in, *initial) : *initial;
+        return gains;
+    }
+    Value *items = COPY_ARRAY(in->ctx, Value, initial->items, initial->count);
+    initial->items = items;
+    bool has_opened = false;
+    for (int i = 0; i < initial->count; i++)
+        has_opened |= open_strings(in, loop, &items[i], next);
+    return has_opened;
 }
 
 // Packs each sequence in `*initial` whose length a step changes. False if there is none.
@@ -86,9 +105,13 @@ static void carry(Interpreter *in, TensorLoop *loop, Value initial, Value value,
         *next += initial.count;
         return;
     }
+    if (are_strings_apart(initial))
+        value = take_strings_apart(in, value);
     if (!has_items(initial) && initial.kind != VALUE_NONE) {
         Carried *carried = loop->carried.items[(*next)++];
-        loop->must_try_again |= !hand_over(in, carried, value, loop->trips, &loop->handover);
+        carried->gains_strings = brings_other_pools(in, initial, value);
+        loop->must_try_again |=
+            carried->gains_strings || !hand_over(in, carried, value, loop->trips, &loop->handover);
         return;
     }
     if (value.kind != initial.kind || value.count != initial.count)
@@ -393,7 +416,10 @@ static void pack_all_changed(Interpreter *in, TensorLoop *loop) {
     bool has_packed = false;
     for (int i = 0; i < loop->initial.count; i++)
         has_packed |= pack_changed(in, loop, &loop->initial.items[i], loop->last[i]);
-    if (has_packed)
+    bool has_opened = false;
+    for (int i = 0, next = 0; i < loop->initial.count && !has_packed; i++)
+        has_opened |= open_strings(in, loop, &loop->initial.items[i], &next);
+    if (has_packed || has_opened)
         note_all_carried(in, loop);
 }
 
