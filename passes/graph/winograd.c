@@ -11,7 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double LEAST_GAIN = 1.15; // that is worth the larger weights
+// What is worth the larger weights, and the longer code that open sizes take.
+static const double LEAST_GAIN = 1.15, LEAST_GAIN_AT_OPEN_SIZES = 1.5;
 
 static Expr *add_scaled(Ctx *ctx, Expr *a, double scale, Expr *b) {
     return multiply_add(ctx, b, number(ctx, b->type, scale), a);
@@ -138,10 +139,13 @@ static bool choose_methods(const Target *target, Window *window) {
     double images = 1, lanes = target->vector_bytes / 4.0;
     FOR_EACH (Expr, index, window->batch)
         images *= fmax(1, (double)likely_value(extent_of(index)));
+    bool is_fixed =
+        is_constant(extent_of(window->places[0])) && is_constant(extent_of(window->places[1]));
     double pixels = likely_rounds(&(Exprs){window->places, 2, 2});
     double vectors = ceil((double)size_of(window->filter) / lanes) +
                      ceil((double)size_of(window->channel) / lanes);
-    double least = product_cycles(target, window, images * pixels, TAPS * TAPS) / LEAST_GAIN;
+    double least = product_cycles(target, window, images * pixels, TAPS * TAPS) /
+                   (is_fixed ? LEAST_GAIN : LEAST_GAIN_AT_OPEN_SIZES);
     for (int n = 0; n < COUNT(methods) * COUNT(methods); n++) {
         const Method *down = &methods[n / COUNT(methods)], *across = &methods[n % COUNT(methods)];
         double tiles = images * likely_tiles(window->places[0], down) *
@@ -247,21 +251,23 @@ Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x) {
     return substitute(ctx, window->data, from, to, COUNT(from));
 }
 
+// A tile that overhangs the edge repeats it; that reaches only outputs which do not exist.
+Expr *pixel_in_tile(Ctx *ctx, const Window *window, int axis, Expr *tile, int cell) {
+    Expr *place = offset_by(ctx, scale_by(ctx, tile, window->methods[axis]->outputs), cell);
+    return cell < TAPS
+               ? place
+               : minimum(ctx, place, offset_by(ctx, extent_of(window->places[axis]), TAPS - 2));
+}
+
 static Node *transform_data(Graph *graph, const Window *window, const Axes *axes) {
     Ctx *ctx = graph->ctx;
     int height = window->methods[0]->cells, width = window->methods[1]->cells;
-    Expr *to[2], *options[MOST_CELLS * MOST_CELLS] = {NULL};
+    Expr *options[MOST_CELLS * MOST_CELLS] = {NULL};
     Grid grid = {{{NULL}}};
-    for (int n = 0; n < height * width; n++) {
-        // A tile that overhangs the edge repeats it; that reaches only outputs which do not exist.
-        for (int i = 0; i < 2; i++)
-            to[i] =
-                minimum(ctx,
-                        offset_by(ctx, scale_by(ctx, axes->tile[i], window->methods[i]->outputs),
-                                  i ? n % width : n / width),
-                        offset_by(ctx, extent_of(window->places[i]), TAPS - 2));
-        grid.cells[n / width][n % width] = data_at(ctx, window, to[0], to[1]);
-    }
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            grid.cells[y][x] = data_at(ctx, window, pixel_in_tile(ctx, window, 0, axes->tile[0], y),
+                                       pixel_in_tile(ctx, window, 1, axes->tile[1], x));
     transform(ctx, window, &grid, true);
     for (int n = 0; n < height * width; n++)
         options[n] = grid.cells[n / width][n % width];

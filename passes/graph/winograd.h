@@ -28,6 +28,8 @@ static inline int64_t size_of(const Expr *index) {
 // The number of tiles along the first or the second of the places.
 Expr *count_tiles(Ctx *ctx, const Window *window, int axis);
 
+Expr *pixel_in_tile(Ctx *ctx, const Window *window, int axis, Expr *tile, int cell);
+
 // The data at a pixel, in the window's batch and channel.
 Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x);
 

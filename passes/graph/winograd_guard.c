@@ -60,28 +60,42 @@ static Node *add_pixel_peaks(Graph *graph, const Window *window, Node *scales) {
     return add_reduction(graph, at.count, at.items, REDUCE_MAX, 1, &window->channel, magnitude);
 }
 
-static Node *add_window_peaks(Graph *graph, const Window *window, Node *pixel_peaks) {
-    Ctx *ctx = graph->ctx;
-    Expr *peak =
-        load_in_batch(ctx, window, pixel_peaks, add(ctx, window->places[0], window->taps[0]),
-                      add(ctx, window->places[1], window->taps[1]));
-    Coordinates at = in_batch(window, window->places[0], window->places[1]);
-    return add_reduction(graph, at.count, at.items, REDUCE_MAX, 2, window->taps, peak);
-}
-
 // The place of an output in a tile. A tile that overhangs the edge repeats the last one.
 static Expr *place_in_tile(Ctx *ctx, const Window *window, int axis, Expr *tile, Expr *within) {
     Expr *place = add(ctx, scale_by(ctx, tile, window->methods[axis]->outputs), within);
     return minimum(ctx, place, offset_by(ctx, extent_of(window->places[axis]), -1));
 }
 
-static Expr *is_unsafe(Ctx *ctx, const Window *window, Node *window_peaks, Expr *const *tile) {
+static Expr *is_output(Ctx *ctx, const Window *window, int axis, Expr *tile, int within) {
+    Expr *place = offset_by(ctx, scale_by(ctx, tile, window->methods[axis]->outputs), within);
+    return within ? less(ctx, place, extent_of(window->places[axis])) : boolean(ctx, true);
+}
+
+// The largest peak in the window of a tile's output. Neighbours share the columns of theirs.
+static Expr *window_peak(Ctx *ctx, const Window *window, Node *pixel_peaks, Expr *const *tile,
+                         int y, int x) {
+    Expr *peak = NULL;
+    for (int across = 0; across < TAPS; across++) {
+        Expr *column = NULL;
+        for (int down = 0; down < TAPS; down++) {
+            Expr *pixel = load_in_batch(ctx, window, pixel_peaks,
+                                        pixel_in_tile(ctx, window, 0, tile[0], y + down),
+                                        pixel_in_tile(ctx, window, 1, tile[1], x + across));
+            column = column ? maximum(ctx, column, pixel) : pixel;
+        }
+        peak = peak ? maximum(ctx, peak, column) : column;
+    }
+    return peak;
+}
+
+static Expr *is_unsafe(Ctx *ctx, const Window *window, Node *pixel_peaks, Expr *const *tile) {
     Expr *largest = NULL, *smallest = NULL;
     for (int y = 0; y < window->methods[0]->outputs; y++) {
         for (int x = 0; x < window->methods[1]->outputs; x++) {
-            Expr *peak = load_in_batch(ctx, window, window_peaks,
-                                       place_in_tile(ctx, window, 0, tile[0], integer(ctx, y)),
-                                       place_in_tile(ctx, window, 1, tile[1], integer(ctx, x)));
+            Expr *peak = window_peak(ctx, window, pixel_peaks, tile, y, x);
+            Expr *exists = binary(ctx, OP_AND, is_output(ctx, window, 0, tile[0], y),
+                                  is_output(ctx, window, 1, tile[1], x));
+            peak = largest ? choose(ctx, exists, peak, largest) : peak;
             largest = largest ? maximum(ctx, largest, peak) : peak;
             smallest = smallest ? minimum(ctx, smallest, peak) : peak;
         }
@@ -102,7 +116,7 @@ static Expr *clamp_to_list(Ctx *ctx, const UnsafeTiles *list, Expr *number) {
     return clamp_index(ctx, number, list->capacity);
 }
 
-static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *window_peaks) {
+static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *pixel_peaks) {
     Ctx *ctx = graph->ctx;
     Expr *tile[2], *shape[MAX_RANK + 2];
     for (int axis = 0; axis < 2; axis++)
@@ -123,7 +137,7 @@ static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *w
         block = add_loop(ctx, block, at.items[i], false);
     Expr *number = load(ctx, list.numbers, at.items);
     Stmt *test =
-        add_statement(ctx, block, STMT_IF, NULL, is_unsafe(ctx, window, window_peaks, tile));
+        add_statement(ctx, block, STMT_IF, NULL, is_unsafe(ctx, window, pixel_peaks, tile));
     for (int i = 0; i < at.count; i++) {
         Expr *entry[] = {clamp_to_list(ctx, &list, count), integer(ctx, i)};
         add_statement(ctx, &test->body, STMT_STORE, load(ctx, list.coordinates, entry),
@@ -171,8 +185,7 @@ static Node *sum_directly(Graph *graph, const Window *window, const UnsafeTiles 
 Guard guard_tiles(Graph *graph, const Window *window, const WinogradWeights *weights) {
     Ctx *ctx = graph->ctx;
     Node *pixel_peaks = add_pixel_peaks(graph, window, add_channel_scales(graph, window, weights));
-    UnsafeTiles list =
-        list_unsafe_tiles(graph, window, add_window_peaks(graph, window, pixel_peaks));
+    UnsafeTiles list = list_unsafe_tiles(graph, window, pixel_peaks);
     Node *direct = sum_directly(graph, window, &list);
 
     Expr *tile[2], *within[2];

@@ -16,6 +16,7 @@ enum { WIDE_COLUMNS = 64 };
 
 // Where the totals share nothing, more of them only hide the latency.
 enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
+enum { MOST_UNSHARED_OPEN_ROWS = 4 }; // since each narrower tile at the end takes code too
 
 enum { SHORTEST_CHAIN = 32, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTORS = 4 };
 
@@ -100,10 +101,11 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
         return true;
     if (!search->nest->term || !fits_loops(tile))
         return false;
+    bool has_open_rows = tile->row && !is_constant(extent_of(tile->row));
     if (!search->nest->factors.count)
         return totals <= MOST_UNSHARED_TOTALS &&
+               (!has_open_rows || tile->rows <= MOST_UNSHARED_OPEN_ROWS) &&
                totals * work->operations <= MOST_UNSHARED_OPERATIONS;
-    bool has_open_rows = tile->row && !is_constant(extent_of(tile->row));
     if ((work->has_far_rows || has_open_rows) && tile->rows > MOST_FAR_ROWS)
         return false;
     return count_registers(work, tile) <= search->site->target->registers;
