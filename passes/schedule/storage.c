@@ -33,12 +33,21 @@ static Expr *extent_in_scratch(Ctx *ctx, const Node *node, int axis) {
     return integer(ctx, index == last_of(&nest->shared) ? nest->block : 1);
 }
 
+// A call with fewer rows than a block needs no room for the rest, if they lie last in memory.
+static Expr *rows_in_use(Ctx *ctx, Expr *extent, Expr *rows) {
+    return is_constant(rows) || rows->needs_data ? extent : minimum(ctx, extent, rows);
+}
+
 // Whole lines of the cache, so that threads share none.
 static Expr *scratch_per_thread(Ctx *ctx, const Node *node) {
     Expr *size = integer(ctx, 1);
-    for (int axis = 0; axis < node->rank; axis++)
-        size =
-            multiply(ctx, size, maximum(ctx, extent_in_scratch(ctx, node, axis), integer(ctx, 0)));
+    for (int position = 0; position < node->rank; position++) {
+        int axis = axis_at(node, position);
+        Expr *extent = extent_in_scratch(ctx, node, axis);
+        if (is_integer(size, 1) && !is_integer(extent, 1))
+            extent = rows_in_use(ctx, extent, node->shape[axis]);
+        size = multiply(ctx, size, maximum(ctx, extent, integer(ctx, 0)));
+    }
     int64_t line = DATA_ALIGNMENT / type_size(node->type);
     return scale_by(ctx, divide_by(ctx, offset_by(ctx, size, line - 1), line), line);
 }
