@@ -17,6 +17,7 @@ INTRODUCTIONS = {
     "onnx": "The default domain and `ai.onnx.ml`, whose opsets are numbered apart.",
     "caffe2": "Caffe2's ops, from a NetDef or from ONNX nodes in the domain `caffe2`.",
     "torch": "The ops of the ONNX domain `ai.onnx.pytorch`, which occur in Caffe2 NetDefs too.",
+    "tflite": "TensorFlow Lite's builtin ops, from a [`.tflite` file](../tflite.md).",
     "mil": "Core ML's ops, from an ML Program or from ONNX nodes in the domain `mil`.",
     "ge": "GraphEngine's ops, from a TensorFlow GraphDef or from ONNX nodes in the domain `ge`.",
     "core": "The ops that all other dialects are written in. A body calls them with no prefix.",

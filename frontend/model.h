@@ -71,6 +71,7 @@ typedef struct {
     Type type; // TYPE_NONE if the file does not say
     int rank;  // -1 if it does not say
     ModelDim *shape;
+    const int64_t *fallback_shape; // if set, has the open sizes that nobody gives
     bool is_sequence, is_optional; // of tensors of that type and shape
     Type default_type;             // for a shape that the user gives with no type
     const Attribute *labels;       // if its rows stand for maps: their keys, or none if not known

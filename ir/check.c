@@ -101,7 +101,7 @@ static int operand_count(const Expr *expr) {
 static bool accepts_type(Op op, Type type) {
     if (op >= OP_FMA && op <= OP_LIBM)
         return is_float_type(type);
-    if (op == OP_DOT)
+    if (op == OP_DOT || op == OP_HIGH_PRODUCT)
         return type == TYPE_I32;
     if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
         return type == TYPE_I32 || type == TYPE_U32;

@@ -117,6 +117,7 @@ Code translate(CFunction *f, Expr *expr) {
                                                        [OP_TRUNC] = "trunc",
                                                        [OP_ROUND] = "round",
                                                        [OP_IOTA] = "iota",
+                                                       [OP_HIGH_PRODUCT] = "high_product",
                                                        [OP_EVEN_BYTES] = "even_bytes",
                                                        [OP_ODD_BYTES] = "odd_bytes"};
     Expr **operands = expr->operands;

@@ -95,6 +95,9 @@ static const Template templates[] = {
      .scalar = "return b < $bits ? ($type)(a >> b) : 0;",
      .vector = "return (a >> (b & ($bits - 1))) & ($type)(b < $bits);"},
 
+    {"high_product", ONLY_I32, BINARY, .op = OP_HIGH_PRODUCT,
+     .scalar = "return (int32_t)(((int64_t)a * b + 0x40000000) >> 31);"},
+
     // The parts of a word. A sign bit times 0x1fe fills the byte above it.
     {"dot", ONLY_I32, TERNARY, .op = OP_DOT,
      .scalar = "uint32_t sum = (uint32_t)c;\n"

@@ -267,15 +267,43 @@ static Operand shift(LlvmWriter *w, const Expr *expr, Operand a, Operand count) 
     return pick(w, fits, operate(w, instruction, a, count), like(w, a, 0));
 }
 
+static Operand rounded_product(LlvmWriter *w, Operand a, Operand b) {
+    return operate(w, "add", operate(w, "mul", a, b), like(w, a, 1 << 30));
+}
+
+static Operand bitcast_lanes_as(LlvmWriter *w, Operand a, Type type) {
+    Operand result = {type, a.lanes * type_size(a.type) / type_size(type), NULL};
+    result.name = llvm_emit(w, "bitcast %s to %s", llvm_typed(w, a), type_of(w, result));
+    return result;
+}
+
+// The even and the odd lanes of a vector are multiplied apart, where they lie.
+static Operand high_product(LlvmWriter *w, Operand a, Operand b) {
+    if (a.lanes == 1) {
+        Operand wide = rounded_product(w, llvm_cast(w, a, TYPE_I64), llvm_cast(w, b, TYPE_I64));
+        return llvm_cast(w, operate(w, "ashr", wide, like(w, wide, 31)), TYPE_I32);
+    }
+    Operand pairs[] = {bitcast_lanes_as(w, a, TYPE_I64), bitcast_lanes_as(w, b, TYPE_I64)};
+    Operand half = like(w, pairs[0], 32), even[2], odd[2];
+    for (int i = 0; i < 2; i++) {
+        even[i] = operate(w, "ashr", operate(w, "shl", pairs[i], half), half);
+        odd[i] = operate(w, "ashr", pairs[i], half);
+    }
+    Operand low = operate(w, "lshr", rounded_product(w, even[0], even[1]), like(w, half, 31));
+    Operand high = operate(w, "shl", rounded_product(w, odd[0], odd[1]), like(w, half, 1));
+    low = operate(w, "and", low, like(w, half, UINT32_MAX));
+    high = operate(w, "and", high, like(w, half, ~(int64_t)UINT32_MAX));
+    low = bitcast_lanes_as(w, low, TYPE_I32);
+    return operate(w, "or", low, bitcast_lanes_as(w, high, TYPE_I32));
+}
+
 // Shifts within 16-bit lanes.
 static Operand widen_two_bytes(LlvmWriter *w, Op which, Operand a) {
-    Operand halves = {TYPE_I16, 2 * a.lanes, NULL};
-    halves.name = llvm_emit(w, "bitcast %s to %s", llvm_typed(w, a), type_of(w, halves));
+    Operand halves = bitcast_lanes_as(w, a, TYPE_I16);
     if (which == OP_EVEN_BYTES)
         halves = operate(w, "shl", halves, like(w, halves, 8));
     halves = operate(w, is_signed_type(a.type) ? "ashr" : "lshr", halves, like(w, halves, 8));
-    a.name = llvm_emit(w, "bitcast %s to %s", llvm_typed(w, halves), type_of(w, a));
-    return a;
+    return bitcast_lanes_as(w, halves, a.type);
 }
 
 // Operations.
@@ -334,6 +362,8 @@ static Operand apply(LlvmWriter *w, const Expr *expr, const Operand *operands) {
     case OP_SHL:
     case OP_SHR:
         return shift(w, expr, a, b);
+    case OP_HIGH_PRODUCT:
+        return high_product(w, a, b);
     case OP_EVEN_BYTES:
     case OP_ODD_BYTES:
         return widen_two_bytes(w, expr->op, a);

@@ -113,6 +113,9 @@ static Expr *suggested_size(Sizer *sizer, const InputTensor *input, int axis) {
     const char *name = dim_name(in, input, axis);
     if (find_dim(sizer, name))
         return find_dim(sizer, name);
+    const int64_t *fallback = input->declared->fallback_shape;
+    if (fallback)
+        return define_dim(sizer, name, (Range){fallback[axis], fallback[axis]}, fallback[axis]);
     UsualSize usual = usual_size(input, axis);
     int64_t least = in->options->least_suggested, highest_least = usual.ample / 16;
     least = least < highest_least ? least : highest_least;

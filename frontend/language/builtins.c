@@ -115,6 +115,13 @@ static Value run_remainder(Interpreter *in, BuiltinCall call) {
     return scalar_binary(in, OPERATOR_REMAINDER, call.values[0], call.values[1]);
 }
 
+static Value run_high_product(Interpreter *in, BuiltinCall call) {
+    Expr *a = adopt_type(in, as_scalar(in, call.values[0]), TYPE_I32).expr;
+    Expr *b = adopt_type(in, as_scalar(in, call.values[1]), TYPE_I32).expr;
+    b = maximum(in->ctx, b, number(in->ctx, TYPE_I32, -INT32_MAX));
+    return typed(binary(in->ctx, OP_HIGH_PRODUCT, a, b));
+}
+
 static Value run_where(Interpreter *in, BuiltinCall call) {
     return apply_where(in, call.values[0], call.values[1], call.values[2]);
 }
@@ -317,6 +324,7 @@ static const Builtin builtins[] = {
     {"round", 1, 1, run_rounding, true, OP_ROUND},
     {"fma", 3, 3, run_fma, true, 0},
     {"rem", 2, 2, run_remainder, true, 0},
+    {"high_product", 2, 2, run_high_product, true, 0},
     {"libm", 2, 3, run_libm, true, 0},
     {"complex", 2, 2, run_complex, true, 0},
     {"bitcast", 2, 2, run_bitcast, true, 0},

@@ -42,13 +42,14 @@ static void refuse_text_for_onnx(Ctx *ctx, const char *path, Bytes bytes) {
 void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
     static const char *const kinds[] = {[FORMAT_CAFFE2] = "a Caffe2 NetDef",
                                         [FORMAT_TENSORFLOW] = "a frozen TensorFlow GraphDef",
-                                        [FORMAT_COREML] = "a Core ML model"};
+                                        [FORMAT_COREML] = "a Core ML model",
+                                        [FORMAT_TFLITE] = "a TensorFlow Lite model"};
     static const char *const converters[] = {
         [FORMAT_CAFFE2] = "\n  protoc --encode=caffe2.NetDef caffe2.proto < IN.pbtxt > OUT.pb",
         [FORMAT_TENSORFLOW] = "\n  protoc --encode=tensorflow.GraphDef "
                               "tensorflow/core/framework/graph.proto < IN.pbtxt > OUT.pb"};
     refuse_if_explained(ctx, path, explain_wrong_model(bytes));
-    if (is_text(bytes) && format != FORMAT_COREML)
+    if (is_text(bytes) && format != FORMAT_COREML && format != FORMAT_TFLITE)
         fail(ctx, "%s: this is text, and protobuf's text form is not read; convert it with%s%s",
              path, converters[format ? format : FORMAT_CAFFE2],
              format ? "" : converters[FORMAT_TENSORFLOW]);
@@ -58,7 +59,7 @@ void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
     if (!format)
         fail(ctx,
              "%s: cannot tell which format this is, or it is damaged; "
-             "add --from caffe2|tensorflow|onnx|coreml",
+             "add --from caffe2|tensorflow|onnx|coreml|tflite",
              path);
     fail(ctx, "%s: not %s, or one that is cut short or damaged", path, kinds[format]);
 }
@@ -77,6 +78,8 @@ Bytes open_model_file(Ctx *ctx, const char *path) {
 static Format format_of(const char *path, Bytes bytes, const ReadOptions *options) {
     if (options->format)
         return options->format;
+    if (has_extension(path, ".tflite") || is_tflite(bytes))
+        return FORMAT_TFLITE;
     if (has_extension(path, ".mlmodel"))
         return FORMAT_COREML;
     if (options->init && !has_extension(path, ".onnx"))
@@ -96,6 +99,8 @@ static Model *read_binary(Ctx *ctx, const char *path, Bytes bytes, Format format
         return read_onnx(ctx, path, bytes, options);
     if (format == FORMAT_COREML)
         return read_coreml(ctx, path, bytes);
+    if (format == FORMAT_TFLITE)
+        return read_tflite(ctx, path, bytes);
     Model *model = format == FORMAT_CAFFE2 ? NULL : read_tensorflow(ctx, path, bytes);
     return model || format == FORMAT_TENSORFLOW ? model : read_caffe2(ctx, path, bytes, options);
 }

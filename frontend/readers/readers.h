@@ -5,10 +5,18 @@
 #include "frontend/model.h"
 #include "ir/base/files.h"
 
-typedef enum { FORMAT_AUTO, FORMAT_ONNX, FORMAT_CAFFE2, FORMAT_TENSORFLOW, FORMAT_COREML } Format;
+typedef enum {
+    FORMAT_AUTO,
+    FORMAT_ONNX,
+    FORMAT_CAFFE2,
+    FORMAT_TENSORFLOW,
+    FORMAT_COREML,
+    FORMAT_TFLITE
+} Format;
 
-#define FORMAT_NAMES "auto|onnx|caffe2|tensorflow|coreml"
-#define FORMAT_TITLES "ONNX, Caffe2, TensorFlow, Core ML and its own graph text (.fuse)"
+#define FORMAT_NAMES "auto|onnx|caffe2|tensorflow|coreml|tflite"
+#define FORMAT_TITLES                                                                              \
+    "ONNX, Caffe2, TensorFlow, TensorFlow Lite, Core ML and its own graph text (.fuse)"
 
 typedef struct {
     Format format;
@@ -39,5 +47,8 @@ const char *manifest_of_package(Ctx *ctx, const char *path);
 Model *read_caffe2(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *options);
 Model *read_tensorflow(Ctx *ctx, const char *path, Bytes bytes);
 Model *read_coreml(Ctx *ctx, const char *path, Bytes bytes);
+Model *read_tflite(Ctx *ctx, const char *path, Bytes bytes);
+
+bool is_tflite(Bytes bytes); // it has the identifier of that format
 
 #endif

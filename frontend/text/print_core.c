@@ -85,12 +85,20 @@ static bool may_read_nothing(CorePrinter *printer, const Expr *load) {
 }
 
 static const char *call_formula(CorePrinter *printer, const Expr *expr) {
-    static const char *const functions[OP_COUNT] = {
-        [OP_REM] = "rem",        [OP_MIN] = "min",      [OP_MAX] = "max",
-        [OP_ABS] = "abs",        [OP_SELECT] = "where", [OP_FMA] = "fma",
-        [OP_SQRT] = "sqrt",      [OP_FLOOR] = "floor",  [OP_CEIL] = "ceil",
-        [OP_TRUNC] = "trunc",    [OP_ROUND] = "round",  [OP_FROM_HALF] = "from_half",
-        [OP_TO_HALF] = "to_half"};
+    static const char *const functions[OP_COUNT] = {[OP_REM] = "rem",
+                                                    [OP_MIN] = "min",
+                                                    [OP_MAX] = "max",
+                                                    [OP_ABS] = "abs",
+                                                    [OP_SELECT] = "where",
+                                                    [OP_FMA] = "fma",
+                                                    [OP_SQRT] = "sqrt",
+                                                    [OP_FLOOR] = "floor",
+                                                    [OP_CEIL] = "ceil",
+                                                    [OP_TRUNC] = "trunc",
+                                                    [OP_ROUND] = "round",
+                                                    [OP_HIGH_PRODUCT] = "high_product",
+                                                    [OP_FROM_HALF] = "from_half",
+                                                    [OP_TO_HALF] = "to_half"};
     Ctx *ctx = printer->ctx;
     const char *operands = formulas(printer, expr->operands, expr->count);
     if (expr->op == OP_LOAD)

@@ -18,6 +18,7 @@ enum {
     MAX_GRAPH_MEBIBYTES = 3072,     // of the compiler's memory while it builds that graph
     MAX_STATE_ROWS = 1 << 20,       // of a state that grows, unless --dim bounds it
     MAX_MANIFEST_BYTES = 16384,     // of a Core ML package
+    MAX_FLATBUFFER_GROWTH = 64,     // what is decoded from a .tflite file, over its size
     MAX_SUBGRAPH_DEPTH = 32,        // of subgraphs within subgraphs
     MAX_FUNCTION_DEPTH = 100,       // of a model's functions and subgraphs within each other
     MAX_EXPRESSION_DEPTH = 2000     // keeps every recursive walk within the stack

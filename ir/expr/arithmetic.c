@@ -133,6 +133,7 @@ static void apply_to_integers(Op op, Type type, const Scalar *a, const Scalar *b
         LANES_CASE(OP_NOT, i, a[l].i ^ (type == TYPE_BOOL ? 1 : -1));
         LANES_CASE(OP_SHL, i, bits(b[l]) < 64 ? (int64_t)(bits(a[l]) << b[l].i) : 0);
         LANES_CASE(OP_SHR, i, shifted_right(type, a[l], b[l]));
+        LANES_CASE(OP_HIGH_PRODUCT, i, (a[l].i * b[l].i + (1 << 30)) >> 31);
         LANES_CASE(OP_EQ, i, a[l].i == b[l].i);
         LANES_CASE(OP_NE, i, a[l].i != b[l].i);
         LANES_CASE(OP_LT, i, is_less(type, a[l], b[l]));

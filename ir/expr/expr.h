@@ -40,6 +40,10 @@ typedef enum {
     OP_SHL, // a count that is negative, or the width or more, shifts every bit out
     OP_SHR, // arithmetic for signed types
 
+    // (a * b + 2^30) >> 31, of two i32s, with no bit lost on the way. Whoever builds one vouches
+    // that b is not INT32_MIN, so it cannot overflow, and is Arm's vqrdmulh.
+    OP_HIGH_PRODUCT,
+
     // These give a bool; with a NaN only OP_NE is true.
     OP_EQ,
     OP_NE,

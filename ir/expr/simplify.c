@@ -129,6 +129,8 @@ static Expr *simplify_integer(Ctx *ctx, Op op, Expr *a, Expr *b) {
     case OP_SHL:
     case OP_SHR:
         return is_integer(b, 0) ? a : NULL;
+    case OP_HIGH_PRODUCT:
+        return NULL;
     case OP_EQ:
     case OP_NE:
     case OP_LT:

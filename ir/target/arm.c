@@ -93,6 +93,10 @@ static const Instruction instructions[] = {
      .cost = {2, .factor_registers = 2, .spare_registers = 4},
      .c = c_for_any_dot, .llvm = llvm_for_any_dot},
 
+    {OP_HIGH_PRODUCT, ONLY_I32, 16, 0, .c = "vqrdmulhq_s32((int32x4_t)a, (int32x4_t)b)",
+     .llvm = "%result = call <4 x i32> @llvm.aarch64.neon.sqrdmulh.v4i32"
+             "(<4 x i32> %a, <4 x i32> %b)"},
+
     {OP_FMA, ONLY_F32, 8, 0, .c = "vfma_f32((float32x2_t)c, (float32x2_t)a, (float32x2_t)b)"},
     {OP_FMA, ONLY_F32, 16, 0, .c = "vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b)"},
     {OP_FMA, ONLY_F64, 16, 0, .c = "vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b)"},

@@ -108,6 +108,20 @@ static const Target targets[] = {
              "%after = add <" #halves " x i16> %before, %pairs\n"                                  \
              "%result = bitcast <" #halves " x i16> %after to <" #words " x i32>"}
 
+// vpmuldq multiplies the even lanes. `mask` is what follows the operands of GCC's builtin.
+#define HIGH_PRODUCT_BY(bytes, multiply, type, mask)                                               \
+    GCC_VECTOR("long long", #bytes)                                                                \
+    "typedef unsigned long long pairs __attribute__((vector_size(" #bytes ")));\n"                 \
+    "pairs even = (pairs)" multiply "((" type ")a, (" type ")b" mask ");\n"                        \
+    "pairs odd = (pairs)" multiply                                                                 \
+    "((" type ")((pairs)a >> 32), (" type ")((pairs)b >> 32)" mask ");\n"                          \
+    "(vector)(((even + 0x40000000) >> 31 & 0xffffffff) | "                                         \
+    "((odd + 0x40000000) << 1 & 0xffffffff00000000))"
+#define HIGH_PRODUCT(bytes, needs, prefix, integers, builtin, mask)                                \
+    {OP_HIGH_PRODUCT, ONLY_I32, bytes, needs, .cost = {3, .spare_registers = 2},                   \
+     .c = HIGH_PRODUCT_BY(bytes, prefix "_mul_epi32", integers, ""),                               \
+     .gcc = HIGH_PRODUCT_BY(bytes, "__builtin_ia32_pmuldq" builtin, "$type", mask)}
+
 #define ROUNDINGS(op, mode)                                                                        \
     {op, ONLY_F32, 16, AVX, .c = "_mm_round_ps(a, " mode ")",                                      \
      .gcc = "__builtin_ia32_roundps(a, " mode ")"},                                                \
@@ -206,6 +220,10 @@ static const Instruction instructions[] = {
     PMADDUBSW(32, 16, 8, AVX2, "_mm256", "__m256i", "256", "", "llvm.x86.avx2.pmadd.ub.sw"),
     PMADDUBSW(64, 32, 16, AVX512BW, "_mm512", "__m512i", "512_mask", ", ($halves)c, -1",
               "llvm.x86.avx512.pmaddubs.w.512"),
+
+    HIGH_PRODUCT(16, AVX2, "_mm", "__m128i", "128", ""),
+    HIGH_PRODUCT(32, AVX2, "_mm256", "__m256i", "256", ""),
+    HIGH_PRODUCT(64, AVX512F, "_mm512", "__m512i", "512_mask", ", (vector){0}, -1"),
 
     {OP_FMA, ONLY_F32, 16, FMA, .c = "_mm_fmadd_ps(a, b, c)",
      .gcc = "__builtin_ia32_vfmaddps(a, b, c)"},

@@ -88,6 +88,11 @@ def tensorflow_seeds(*_):
         yield path.stem, path.read_bytes()
 
 
+def tflite_seeds(*_):
+    for path in (ROOT / "tests/formats/tflite/files").glob("*.tflite"):
+        yield path.stem, path.read_bytes()
+
+
 def npz_seeds(*_):
     for save in (np.savez, np.savez_compressed):
         file = io.BytesIO()
@@ -168,6 +173,7 @@ SEEDS = {
     "caffe2": caffe2_seeds,
     "coreml": coreml_seeds,
     "tensorflow": tensorflow_seeds,
+    "tflite": tflite_seeds,
     "tensor": tensor_seeds,
     "npz": npz_seeds,
     "schema": schema_seeds,

@@ -32,7 +32,7 @@ enum { RANDOM_CASES = 150 };
 static bool accepts(const Lab *lab, Op op, Type type, int lanes) {
     if (op == OP_FMA && !lab->program->target->has_fma)
         return false;
-    if (op == OP_DOT)
+    if (op == OP_DOT || op == OP_HIGH_PRODUCT)
         return type == TYPE_I32;
     if (op == OP_EVEN_BYTES || op == OP_ODD_BYTES)
         return type == TYPE_I32 || type == TYPE_U32;
@@ -54,6 +54,8 @@ static Expr *apply(const Lab *lab, Op op, Expr *a, Expr *b, Expr *c) {
         return choose(ctx, less(ctx, a, b), b, c);
     if (op == OP_DOT)
         return expand_dot(ctx, lab->program->target, &dot_u8_i8, a, b, c);
+    if (op == OP_HIGH_PRODUCT)
+        b = maximum(ctx, b, splat(ctx, number(ctx, TYPE_I32, -INT32_MAX), b->lanes));
     if (op == OP_FMA)
         return multiply_add(ctx, a, b, c);
     if (op == OP_LIBM)
