@@ -2,6 +2,7 @@
 
 #include "ir/base/limits.h"
 
+#include <assert.h>
 #include <string.h>
 
 static Recipe *new_recipe(Ctx *ctx, Recipe recipe) {
@@ -184,15 +185,16 @@ static void run_joining(const FieldJoining *joining, const uint8_t *source, uint
     }
 }
 
-static void copy_upper_halves(const uint32_t *source, int64_t count, uint16_t *result) {
+static void copy_upper_halves(const void *source, int64_t count, uint16_t *result) {
     for (int64_t i = 0; i < count; i++)
-        result[i] = (uint16_t)(source[i] >> 16);
+        result[i] = (uint16_t)(LOOSE_ELEMENT(uint32_t, source, i) >> 16);
 }
 
 void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination) {
     if (!recipe->count)
         return;
     if (!recipe->source) {
+        assert(recipe->data);
         memcpy(destination, recipe->data, recipe_bytes(recipe));
         return;
     }
