@@ -186,6 +186,15 @@ def test_nodes_in_any_order_with_control_edges(shell):
     assert run(shell, "graph.pb", inputs, "--outputs", "n")[0].tolist() == [-10, -20, -30]
 
 
+def test_strings(shell):
+    # A string[3] that lists only "a" and "é".
+    tensor = field(8, b"\x08\x07", field(2, field(2, b"\x08\x03")), field(8, "a"), field(8, "é"))
+    nodes = [node("s", "Placeholder", dtype=b"\x30\x07"), node("c", "Const", value=tensor)]
+    (shell.folder / "graph.pb").write_bytes(b"".join([*nodes, node("y", "Equal", "s", "c")]))
+    (y,) = run(shell, "graph.pb", {"s": np.array(["a", "a", "é"])})
+    assert y.tolist() == [True, False, True]
+
+
 def save_graph(shell, *nodes):
     (shell.folder / "graph.pb").write_bytes(b"".join([PLACEHOLDER, *nodes]))
     return "graph.pb"

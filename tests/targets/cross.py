@@ -67,7 +67,7 @@ class Case:
 
     def outputs(self):
         """The element type of each, and the most elements if that depends on the data."""
-        pattern = r"^ \*   \w+: output.*, (\w+)\[.*\](?:, at most (\d+) elements)?$"
+        pattern = r"^ \*   \w+: output.*, (\w+)\[.*\](?:, at most (\d+) (?:elements|bytes.*))?$"
         return re.findall(pattern, self.header(), re.M)
 
     def inputs(self):

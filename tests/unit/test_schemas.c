@@ -83,6 +83,8 @@ static bool is_same(const Array *a, const Array *b) {
     for (int axis = 0; axis < a->rank; axis++)
         if (a->shape[axis] != b->shape[axis])
             return false;
+    if (a->type == TYPE_STRING)
+        return array_bytes(a) == array_bytes(b) && memcmp(a->data, b->data, array_bytes(a)) == 0;
     Type type = storage_type(a->type);
     for (int64_t i = 0; i < (int64_t)array_bytes(a) / type_size(type); i++) {
         Scalar x = read_element(type, a->data, i), y = read_element(type, b->data, i);
@@ -105,7 +107,7 @@ static void make_round_trip(Ctx *ctx, void *argument) {
     print_core_text(&text, graph, &(ConstantFile){&pending, trip->constants});
     commit_files(ctx, &pending);
     Model *dump = read_graph_text(ctx, path, text.chars, text.length);
-    Graph *again = expand_model(ctx, trip->schemas, dump, NEW(ctx, ExpandOptions));
+    Graph *again = expand_model(ctx, trip->schemas, dump, options_for(ctx, dump, (Arrays){0}));
     Arrays first = run_graph(graph, example->inputs), second = run_graph(again, example->inputs);
     FOR_EACH (Array, output, first)
         if (first.count != second.count || !is_same(output, second.items[output_at]))

@@ -19,6 +19,10 @@ ExpandOptions *options_for(Ctx *ctx, const Model *model, Arrays inputs) {
                                 .array = *array};
         PUSH(ctx, options->inputs, COPY_ARRAY(ctx, InputSetting, &setting, 1));
     }
+    static DimSetting for_strings[] = {{"output_0_bytes", {0, 128}}, {"output_0_pieces", {0, 8}}};
+    for (int i = 0; i < COUNT(for_strings); i++)
+        PUSH(ctx, options->dims, &for_strings[i]);
+    options->allows_unused_dims = true;
     return options;
 }
 
@@ -49,6 +53,8 @@ Arrays run_graph(Graph *graph, Arrays inputs) {
         size_t bytes = (size_t)type_size(output->type);
         for (int axis = 0; axis < output->rank; axis++)
             bytes *= (size_t)output->shape[axis]->range.hi;
+        if (output->type == TYPE_STRING)
+            bytes = (size_t)output->buffer->count;
         tensors[input_count + output_at] = allocate_data(ctx, bytes);
     }
     void *workspace = allocate_data(ctx, (size_t)program->workspace_bytes);
