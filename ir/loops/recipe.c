@@ -34,7 +34,7 @@ Recipe *gather_from(Ctx *ctx, Recipe *source, const Gathering *gathering) {
 Recipe *transform_windows(Ctx *ctx, Recipe *source, const WindowTransform *transform) {
     int64_t count =
         transform->filters * transform->cells[0] * transform->cells[1] * transform->channels;
-    return new_recipe(ctx, (Recipe){TYPE_F32, count, .source = source,
+    return new_recipe(ctx, (Recipe){source->type, count, .source = source,
                                     .transform = COPY_ARRAY(ctx, WindowTransform, transform, 1)});
 }
 
@@ -190,6 +190,42 @@ static void copy_upper_halves(const void *source, int64_t count, uint16_t *resul
         result[i] = (uint16_t)(LOOSE_ELEMENT(uint32_t, source, i) >> 16);
 }
 
+// Each pair is taken as the number low + 65536 high, so that one sum serves both its halves.
+static void transform_pairs(const WindowTransform *transform, const uint32_t *taps, uint32_t *cells,
+                            uint32_t matrices[2][MOST_CELLS][TAPS]) {
+    uint32_t across[MOST_CELLS][TAPS] = {{0}};
+    for (int row = 0; row < TAPS; row++) {
+        for (int tap = 0; tap < TAPS; tap++) {
+            uint32_t pair = taps[row * transform->per_tap[0] + tap * transform->per_tap[1]];
+            for (int x = 0; x < MOST_CELLS; x++)
+                across[x][row] += matrices[1][x][tap] * ((pair ^ 0x8000) - 0x8000);
+        }
+    }
+    for (int y = 0; y < transform->cells[0]; y++) {
+        const uint32_t *weights = matrices[0][y];
+        for (int x = 0; x < transform->cells[1]; x++, cells += transform->channels)
+            *cells = (weights[0] * across[x][0] + weights[1] * across[x][1] +
+                      weights[2] * across[x][2] + 0x8000) ^
+                     0x8000;
+    }
+}
+
+static void run_pair_transform(const WindowTransform *transform, const uint32_t *source,
+                               uint32_t *result) {
+    uint32_t matrices[2][MOST_CELLS][TAPS];
+    for (int axis = 0; axis < 2; axis++)
+        for (int cell = 0; cell < MOST_CELLS; cell++)
+            for (int tap = 0; tap < TAPS; tap++)
+                matrices[axis][cell][tap] = (uint32_t)(int32_t)transform->matrices[axis][cell][tap];
+    for (int64_t filter = 0; filter < transform->filters; filter++) {
+        const uint32_t *taps = source + transform->first + filter * transform->per_filter;
+        for (int64_t channel = 0; channel < transform->channels; channel++)
+            transform_pairs(transform, taps + channel * transform->per_channel, result + channel,
+                            matrices);
+        result += transform->cells[0] * transform->cells[1] * transform->channels;
+    }
+}
+
 void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination) {
     if (!recipe->count)
         return;
@@ -211,6 +247,8 @@ void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination) {
         run_joining(recipe->joining, source, destination);
     } else if (recipe->is_upper_halves) {
         copy_upper_halves(source, recipe->count, destination);
+    } else if (recipe->type == TYPE_I32) {
+        run_pair_transform(recipe->transform, source, destination);
     } else {
         run_transform(recipe->transform, source, destination);
     }

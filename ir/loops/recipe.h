@@ -23,7 +23,8 @@ typedef struct {
 enum { TAPS = 3, MOST_CELLS = 6 };
 
 // result[filter, y, x, channel] = sum(i, j: matrices[0][y][i] * matrices[1][x][j] * tap[i, j]),
-// where the taps are the f32 of the source at these strides.
+// where the taps are the source at these strides: f32, or pairs of i16 in an i32, for which the
+// matrices hold whole numbers.
 typedef struct {
     int64_t filters, channels, cells[2];
     int64_t first, per_filter, per_channel, per_tap[2];

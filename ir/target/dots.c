@@ -139,6 +139,15 @@ Expr *add_halves(Ctx *ctx, Expr *word) {
                        word_like(ctx, word, 0));
 }
 
+int count_words_in_term(const Expr *term) {
+    if (term->op != OP_DOT || term->operands[0]->op != OP_DOT)
+        return 1;
+    int words = 0;
+    for (const Expr *link = term->operands[0]; link->op == OP_DOT; link = link->operands[2])
+        words++;
+    return words;
+}
+
 Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c) {
     switch (plan_dot(target, form, a->lanes).way) {
     case BY_INSTRUCTION:

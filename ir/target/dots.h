@@ -13,6 +13,9 @@ Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, E
 // The i32 sum of the two i16 that `dot_in_halves` leaves.
 Expr *add_halves(Ctx *ctx, Expr *word);
 
+// The words of each factor that one term takes: several, if it adds the halves of a chain.
+int count_words_in_term(const Expr *term);
+
 // These are about whole vectors.
 bool has_fast_dot(const Target *target, const DotForm *form); // not one product at a time
 bool has_dot_instruction(const Target *target, const DotForm *form);

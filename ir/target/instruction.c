@@ -32,9 +32,18 @@ InstructionCost cost_of_instruction(const Target *target, const Instruction *ins
         .spare_registers = given.spare_registers ? given.spare_registers : 1};
 }
 
+// A dot product that adds up the halves of a chain of others holds the factors of them all.
+static InstructionCost cost_with_chain(const Target *target, const Expr *dot) {
+    InstructionCost cost = cost_of_dot(target, dot->dot);
+    int words = count_words_in_term(dot);
+    cost.factor_registers *= words;
+    cost.spare_registers += words > 1 ? 2 * words : 0;
+    return cost;
+}
+
 InstructionCost cost_of_operation(const Target *target, const Expr *expr) {
     if (expr->op == OP_DOT)
-        return cost_of_dot(target, expr->dot);
+        return cost_with_chain(target, expr);
     InstructionQuery query = query_for(expr, 1);
     query.lanes = lanes_of_whole_vector(target, wider_type(query.type, query.result));
     return cost_of_instruction(target, find_instruction(target, query));

@@ -57,6 +57,8 @@ Factors find_factors(Reduction reduction, const Expr *term) {
         return (Factors){.count = 0};
     if (is_block_sum(reduction, term))
         term = find_chain(reduction, term);
+    else if (term->op == OP_DOT && term->operands[0]->op == OP_DOT) // it adds the halves of a run
+        term = term->operands[0];
     Expr *a = term->operands[0], *b = term->operands[1];
     bool both_load = a->uses & b->uses & USES_MEMORY;
     return (Factors){{a, b}, a != b && both_load ? 2 : 0};

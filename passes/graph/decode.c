@@ -54,7 +54,7 @@ static Expr *widen_in_place(Ctx *ctx, Expr *expr, void *state) {
 
 // Whether `node` is a few operations on one tensor of bytes, as a dequantisation is.
 static bool widens_bytes(Ctx *ctx, const Node *node) {
-    if (node->kind != NODE_COMPUTE || node->reduction || node->is_pinned ||
+    if (node->kind != NODE_COMPUTE || node->reduction || node->is_pinned || node->why_stored ||
         type_size(node->type) == 1 || count_operations(ctx, node->body) > CHEAP_OPERATIONS)
         return false;
     Exprs loads = loads_of(ctx, node);

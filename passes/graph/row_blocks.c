@@ -1,4 +1,5 @@
 #include "passes/graph/row_blocks.h"
+#include "ir/target/dots.h"
 #include "passes/analysis/nest.h"
 
 enum { FEWEST_TILED_ROWS = 24 }; // for a product to repay reading its other factor again
@@ -94,7 +95,7 @@ static int64_t bytes_reread(Ctx *ctx, const Nest *nest, int depth) {
                 PUSH(ctx, own, index);
         FOR_EACH (Expr, index, nest->inner)
             PUSH(ctx, own, index);
-        bytes += bytes_in(likely_rounds(&own), factor->type);
+        bytes += bytes_in(likely_rounds(&own) * count_words_in_term(nest->term), factor->type);
     }
     return bytes;
 }

@@ -7,6 +7,7 @@
 #include "ir/expr/affine.h"
 #include "ir/graph/builder.h"
 #include "passes/graph/passes.h"
+#include "passes/graph/winograd_pairs.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,7 +16,10 @@
 static const double LEAST_GAIN = 1.15, LEAST_GAIN_AT_OPEN_SIZES = 1.5;
 
 static Expr *add_scaled(Ctx *ctx, Expr *a, double scale, Expr *b) {
-    return multiply_add(ctx, b, number(ctx, b->type, scale), a);
+    if (is_float_type(b->type))
+        return multiply_add(ctx, b, number(ctx, b->type, scale), a);
+    Expr *scaled = multiply(ctx, b, number(ctx, b->type, fabs(scale)));
+    return binary(ctx, scale < 0 ? OP_SUB : OP_ADD, a, scaled);
 }
 
 static void enter_2(Ctx *ctx, Expr **d) {
@@ -78,8 +82,8 @@ static Expr *find_place(Ctx *ctx, const Node *node, const Window *window, Expr *
 }
 
 static bool match_window(Ctx *ctx, const Node *node, Window *window) {
-    if (node->kind != NODE_COMPUTE || node->type != TYPE_F32 || node->inner.count != 3 ||
-        !is_contraction(node) || !node->varies || !most_elements(node))
+    if (node->kind != NODE_COMPUTE || (node->type != TYPE_F32 && !is_sum_of_pairs(node)) ||
+        node->inner.count != 3 || !is_contraction(node) || !node->varies || !most_elements(node))
         return false;
     Expr *const *factors = node->body->operands;
     if (factors[0]->op != OP_LOAD || factors[1]->op != OP_LOAD)
@@ -153,7 +157,7 @@ static bool choose_methods(const Target *target, Window *window) {
         int cells = down->cells * across->cells;
         double cycles = product_cycles(target, window, tiles, cells) +
                         tiles * cells * vectors * target->machine->transform_cycles;
-        if (cycles < least) {
+        if (cycles < least && (!window->pairs || are_exact(window->pairs, down, across))) {
             least = cycles;
             window->methods[0] = down;
             window->methods[1] = across;
@@ -205,9 +209,11 @@ static Node *transform_weights(Graph *graph, const Window *window, WindowTransfo
         taps->cells[axis] = window->methods[axis]->cells;
         memcpy(taps->matrices[axis], window->methods[axis]->weights, sizeof taps->matrices[axis]);
     }
+    if (window->pairs)
+        scale_to_whole_numbers(window, taps);
     int64_t shape[] = {taps->filters, taps->cells[0] * taps->cells[1], taps->channels};
     Node *given = window->weights->node;
-    Node *node = add_const(graph, TYPE_F32, COUNT(shape), shape, NULL);
+    Node *node = add_const(graph, given->type, COUNT(shape), shape, NULL);
     node->recipe = transform_windows(graph->ctx, recipe_of(graph->ctx, given), taps);
     node->name = given->name;
     return node;
@@ -264,15 +270,19 @@ static Node *transform_data(Graph *graph, const Window *window, const Axes *axes
     int height = window->methods[0]->cells, width = window->methods[1]->cells;
     Expr *options[MOST_CELLS * MOST_CELLS] = {NULL};
     Grid grid = {{{NULL}}};
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            grid.cells[y][x] = data_at(ctx, window, pixel_in_tile(ctx, window, 0, axes->tile[0], y),
-                                       pixel_in_tile(ctx, window, 1, axes->tile[1], x));
+    for (int y = 0; y < height; y++) {
+        for (int x = 0; x < width; x++) {
+            Expr *value = data_at(ctx, window, pixel_in_tile(ctx, window, 0, axes->tile[0], y),
+                                  pixel_in_tile(ctx, window, 1, axes->tile[1], x));
+            grid.cells[y][x] = window->pairs ? pair_as_number(ctx, window, value) : value;
+        }
+    }
     transform(ctx, window, &grid, true);
     for (int n = 0; n < height * width; n++)
         options[n] = grid.cells[n / width][n % width];
+    Expr *cell = pick(ctx, *axes->cell, options, height * width);
     return add_compute(graph, axes->count, axes->items,
-                       pick(ctx, *axes->cell, options, height * width));
+                       window->pairs ? number_as_pair(ctx, cell) : cell);
 }
 
 static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, const Axes *axes) {
@@ -294,11 +304,9 @@ static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, 
     return pick(ctx, within[0], rows, down->outputs);
 }
 
-static void rewrite_window(Graph *graph, Node *node, const Window *window,
-                           const WinogradWeights *given) {
+// The output of `node`, from the three steps.
+static Expr *sum_by_tiles(Graph *graph, const Node *node, const Window *window, Node *weights) {
     Ctx *ctx = graph->ctx;
-    Node *weights = given->transformed;
-    Guard guard = guard_tiles(graph, window, given);
     Axes axes = {.count = window->batch.count + 4};
     FOR_EACH (Expr, index, window->batch)
         axes.items[index_at] = index;
@@ -311,33 +319,56 @@ static void rewrite_window(Graph *graph, Node *node, const Window *window,
     *axes.channel = window->channel;
     Node *data = transform_data(graph, window, &axes);
 
-    Expr *term =
-        multiply(ctx, load(ctx, data, axes.items),
-                 load(ctx, weights, (Expr *[]){window->filter, *axes.cell, window->channel}));
+    Expr *cell = load(ctx, data, axes.items);
+    Expr *weight = load(ctx, weights, (Expr *[]){window->filter, *axes.cell, window->channel});
+    Expr *term = rebuild(ctx, node->body, (Expr *[]){cell, weight, number(ctx, node->type, 0)});
     *axes.channel = window->filter;
     Node *products =
         add_reduction(graph, axes.count, axes.items, REDUCE_SUM, 1, &window->channel, term);
     merge_origins(ctx, data, node);
     merge_origins(ctx, products, node);
+    if (!window->pairs)
+        return transform_products(ctx, window, products, &axes);
+    Expr *unscaled = unscale_cell(graph, window, *axes.cell, load(ctx, products, axes.items));
+    products = add_compute(graph, axes.count, axes.items, unscaled);
+    return unscale_output(ctx, window, transform_products(ctx, window, products, &axes));
+}
 
-    node->body =
-        choose(ctx, guard.is_safe, transform_products(ctx, window, products, &axes), guard.direct);
-    node->reduction = REDUCE_NONE;
-    node->inner.count = 0;
+// Each of these two gives NULL where the direct sum is the better one.
+
+static Expr *sum_floats(Graph *graph, const Target *target, const Node *node, Window *window,
+                        WindowTransform *taps) {
+    if (!choose_methods(target, window))
+        return NULL;
+    WinogradWeights weights = {.largest = find_largest_weights(graph->ctx, window, taps)};
+    if (!weights.largest)
+        return NULL;
+    weights.transformed = transform_weights(graph, window, taps);
+    Guard guard = guard_tiles(graph, window, &weights);
+    return choose(graph->ctx, guard.is_safe, sum_by_tiles(graph, node, window, weights.transformed),
+                  guard.direct);
+}
+
+static Expr *sum_pairs(Graph *graph, const Target *target, const Node *node, Window *window,
+                       WindowTransform *taps) {
+    window->pairs = bound_pairs(graph->ctx, window, taps);
+    if (!window->pairs || !choose_methods(target, window))
+        return NULL;
+    return sum_by_tiles(graph, node, window, transform_weights(graph, window, taps));
 }
 
 static void try_winograd(Graph *graph, Node *node, void *target) {
     Window window;
-    if (!match_window(graph->ctx, node, &window) || !choose_methods(target, &window))
-        return;
     WindowTransform taps;
-    if (!locate_taps(graph->ctx, &window, &taps))
+    if (!match_window(graph->ctx, node, &window) || !locate_taps(graph->ctx, &window, &taps))
         return;
-    WinogradWeights weights = {.largest = find_largest_weights(graph->ctx, &window, &taps)};
-    if (!weights.largest)
+    Expr *output =
+        (node->type == TYPE_F32 ? sum_floats : sum_pairs)(graph, target, node, &window, &taps);
+    if (!output)
         return;
-    weights.transformed = transform_weights(graph, &window, &taps);
-    rewrite_window(graph, node, &window, &weights);
+    node->body = output;
+    node->reduction = REDUCE_NONE;
+    node->inner.count = 0;
 }
 
 // Without vectors the transforms cost too much, and a small device cannot spare the larger weights.

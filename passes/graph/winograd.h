@@ -19,6 +19,7 @@ typedef struct {
     Exprs batch;
     Expr *filter, *channel, *places[2], *taps[2];
     const Method *methods[2];
+    const struct PairBounds *pairs; // if the factors are pairs of i16, and not f32
 } Window;
 
 static inline int64_t size_of(const Expr *index) {

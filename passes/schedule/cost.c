@@ -145,9 +145,12 @@ static double over_tile(const Shares *shares, const Work *work, const Tile *tile
 // A panel that does not stay in L1 arrives at the pace of L2, and may not stay there either.
 static double slowed_by_panel(const Machine *machine, const Work *work, const Tile *tile,
                               double cycles) {
-    if (tile->folds || !work->loads.per_vector)
+    bool has_panel_for_each_row =
+        !work->loads.per_vector && work->loads.per_total && work->loads.per_row;
+    if (tile->folds || (!work->loads.per_vector && !has_panel_for_each_row))
         return cycles;
     double step_bytes = (double)sizeof(float) * tile->vectors * tile->lanes;
+    step_bytes *= has_panel_for_each_row ? tile->rows : 1;
     double panel_bytes = step_bytes * work->steps;
     if (panel_bytes > (double)machine->l1_bytes)
         cycles = fmax(cycles, step_bytes / machine->l2_bytes_per_cycle);

@@ -35,7 +35,8 @@ typedef struct {
 
 static Expr *as_if_packed(Ctx *ctx, Expr *expr, void *state) {
     const TileSearch *search = state;
-    if (expr->op != OP_READ || when_packable(search->site, search->nest, expr) == PACK_NEVER)
+    if (expr->op != OP_READ || !mentions(ctx, expr, search->lane) ||
+        when_packable(search->site, search->nest, expr) == PACK_NEVER)
         return expr;
     return read_lanes(ctx, expr->buffer, search->lane, 1, integer(ctx, 1), 1);
 }

@@ -47,6 +47,25 @@ def test_c_needs_no_flag(shell, model, compiler, target, compilers, flags, instr
     assert dot_products_in(shell, compilers[compiler], "m.c") == {instruction}
 
 
+@from_x86
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(
+    "target, instructions",
+    [
+        ("avx2", {"vpmaddubsw", "vpmaddwd"}),
+        ("avx512", {"vpmaddubsw", "vpmaddwd"}),
+        ("avx512vnni", {"vpdpbusd"}),
+    ],
+)
+def test_small_weights_are_summed_in_halves(shell, compiler, target, instructions):
+    weights = {"w": np.random.default_rng(0).integers(-32, 33, (64, 32), np.int8)}
+    model = shell.save(
+        one_node("MatMulInteger", [value("x", [40, 64], TensorProto.UINT8)], weights)
+    )
+    shell.run("compile", model, "--target", target, "-o", "m")
+    assert dot_products_in(shell, X86[compiler], "m.c") == instructions
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
     "march, instruction", [("armv8.2-a+dotprod", "sdot"), ("armv8.6-a", "usdot")]
