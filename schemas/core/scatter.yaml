@@ -43,9 +43,10 @@ ops:
     body: |
       Leading, Slice = X.shape[:X.rank if depth == none else depth], X.shape[X.rank if depth == none else depth:]
       is_long, is_sum = may_drift(T, how, count), how in ["add", "sub"]
-      is_narrow = known(product(Slice) < 4) and product(Slice) < 4
+      # Single elements that are each updated often repay the passes that widen and narrow them.
+      is_busy = (product(Slice) < 4) & (count // 4 >= X.size)
       Wide = T if how in ["none", "min", "max"] else T.arithmetic
-      if is_long and (is_narrow or not is_sum): Wide = c128 if T.is_complex else f64
+      if is_long and (known(is_busy) and is_busy or not is_sum): Wide = c128 if T.is_complex else f64
       Y = buffer(Wide, X.shape, Wide(X))
       def element(value, s): return Wide(value if depth == none else value(s))
       def merge_plainly(place, value):

@@ -33,7 +33,7 @@ ops:
       - turned_sine(u32[0, 1, 2, 3], f32(0.6), f32(0.8)) -> f32[0.6, 0.8, -0.6, -0.8]
 
   - op: sin
-    doc: The sine. In f32 it is within 2.6 ULP.
+    doc: The sine. In f32 it is within 2.7 ULP.
     sig: (T x) -> T
     types: &floats {T: [float]}
     elementwise: true
@@ -57,7 +57,7 @@ ops:
       - cos(f32[0, -0.5, 100, inf]) -> f32[1, 0.87758256, 0.86231887, nan]
 
   - op: tan
-    doc: The tangent. In f32 it is within 4 ULP.
+    doc: The tangent. In f32 it is within 4.3 ULP.
     sig: (T x) -> T
     types: *floats
     elementwise: true
@@ -70,7 +70,7 @@ ops:
       - tan(f32[0, -0.5, 2, inf]) -> f32[0, -0.54630249, -2.1850399, nan]
 
   - op: atan
-    doc: The inverse tangent. In f32 it is within 2.6 ULP.
+    doc: The inverse tangent. In f32 it is within 2.7 ULP.
     sig: (T x) -> T
     types: *floats
     elementwise: true

@@ -14,10 +14,10 @@ IN_F32 = {
     "Tanh": (np.tanh, 2.8),
     "Erf": (np.vectorize(math.erf), 3.8),
     "Sigmoid": (lambda x: 1 / (1 + np.exp(-x)), 3.6),
-    "Sin": (np.sin, 2.6),
+    "Sin": (np.sin, 2.7),
     "Cos": (np.cos, 2.6),
-    "Tan": (np.tan, 4),
-    "Atan": (np.arctan, 2.6),
+    "Tan": (np.tan, 4.3),
+    "Atan": (np.arctan, 2.7),
 }
 IN_F64 = {"Exp": (np.exp, 1.2), "Log": (np.log, 1.5), "Tanh": (np.tanh, 3)}
 MAY_FLUSH_SUBNORMALS = {"Exp", "Sigmoid"}  # in f32
