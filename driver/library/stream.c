@@ -52,10 +52,7 @@ fusec_model *fusec_stream(fusec_model *model) {
 void destroy_stream(Stream *stream) {
     if (!stream)
         return;
-    for (int i = 0; i < stream->count; i++) {
-        free(stream->tensors[i].held.data);
-        free(stream->tensors[i].spare.data);
-    }
+    free(stream->memory);
     destroy_context(stream->ctx);
 }
 
@@ -63,7 +60,7 @@ int64_t fusec_length(const fusec_model *stream) {
     int64_t longest = 0;
     for (int i = 0; stream && stream->stream && i < stream->stream->count; i++) {
         const HeldTensor *tensor = &stream->stream->tensors[i];
-        int axis = tensor->layout.length_axis;
+        int axis = tensor->now.layout.length_axis;
         if (stream->stream->has_run && axis != ABSENT && tensor->shape[axis] > longest)
             longest = tensor->shape[axis];
     }
@@ -88,11 +85,11 @@ fusec_status fusec_truncate(fusec_model *stream, int64_t length) {
         return refuse(stream, FUSEC_BAD_CALL, "cannot keep %lld rows of a state that has %lld",
                       (long long)length, (long long)held);
     for (int i = 0; length < held && i < stream->stream->count; i++)
-        if (tensors[i].layout.length_axis == ABSENT)
+        if (tensors[i].now.layout.length_axis == ABSENT)
             return refuse(stream, FUSEC_BAD_CALL,
                           "a part of the state has a fixed size, so it cannot go back; reset it");
     for (int i = 0; length < held && i < stream->stream->count; i++) {
-        int64_t *rows = &tensors[i].shape[tensors[i].layout.length_axis];
+        int64_t *rows = &tensors[i].shape[tensors[i].now.layout.length_axis];
         *rows = *rows < length ? *rows : length;
     }
     return FUSEC_OK;
@@ -119,7 +116,8 @@ static void choose_capacities(const Stream *stream, RunState *run) {
         const SignatureState *state = &signature->states.items[i];
         if (state->layout.length_axis == ABSENT)
             continue;
-        int64_t capacity = stream->tensors[i].capacity, *chosen = &run->dims[state->capacity_dim];
+        int64_t capacity = stream->tensors[i].now.capacity,
+                *chosen = &run->dims[state->capacity_dim];
         int64_t most = signature->dims.items[state->capacity_dim].range.hi;
         int64_t needed = run->values[state->new_length].i, held = run->dims[length_dim(state)];
         if (needed < held || needed > most) // then the run's first check says that it is full
@@ -158,14 +156,15 @@ fusec_status place_state(fusec_model *model) {
         fusec_status status = take_shape(model, tensor, &state->port);
         if (status != FUSEC_OK)
             return status;
-        int64_t capacity = state->layout.length_axis == ABSENT ? 0 : run->dims[state->capacity_dim];
-        bool is_ready = model->stream->has_run ? rearrange_tensor(tensor, &state->layout, capacity)
-                                               : start_tensor(tensor, &state->layout, capacity);
-        if (!is_ready || (!state->is_in_place && !give_spare_room(tensor)))
-            return refuse(model, FUSEC_FAILED, "out of memory for the state '%s'",
-                          state->port.name);
-        *pointers++ = tensor->held.data;
-        *pointers++ = state->is_in_place ? tensor->held.data : tensor->spare.data;
+        tensor->wanted = (Arrangement){state->layout, .is_in_place = state->is_in_place};
+        if (state->layout.length_axis != ABSENT)
+            tensor->wanted.capacity = run->dims[state->capacity_dim];
+    }
+    if (!arrange_state(model->stream))
+        return refuse(model, FUSEC_FAILED, "out of memory for the state");
+    for (int i = 0; i < model->stream->count; i++) {
+        *pointers++ = model->stream->tensors[i].held;
+        *pointers++ = model->stream->tensors[i].spare;
     }
     return FUSEC_OK;
 }
@@ -173,10 +172,12 @@ fusec_status place_state(fusec_model *model) {
 void advance_stream(Stream *stream, const Variant *variant, const Scalar *values) {
     for (int i = 0; i < stream->count; i++) {
         const SignatureState *state = &variant->signature->states.items[i];
-        if (!state->is_in_place)
-            take_spare(&stream->tensors[i]);
+        HeldTensor *tensor = &stream->tensors[i];
+        char *filled = tensor->spare;
+        tensor->spare = tensor->held;
+        tensor->held = filled;
         if (state->layout.length_axis != ABSENT)
-            stream->tensors[i].shape[state->layout.length_axis] = values[state->new_length].i;
+            tensor->shape[state->layout.length_axis] = values[state->new_length].i;
     }
     stream->has_run = true;
     stream->answers = variant->answers & UINT64_C(1) << STATE_QUESTION;

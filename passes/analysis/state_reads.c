@@ -26,6 +26,21 @@ Expr *find_sharer_of_state(Ctx *ctx, const Nest *nest) {
     return NULL;
 }
 
+Expr *find_panels_across(Ctx *ctx, const Nest *flat, Expr *lane) {
+    Exprs reads = {0};
+    if (lane && flat->factors.count)
+        collect(ctx, flat->term, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads) {
+        Exprs remainders = {0};
+        if (read->buffer->has_panels)
+            collect(ctx, read, OP_MOD, &remainders);
+        FOR_EACH (Expr, remainder, remainders)
+            if (remainder->operands[0] == lane)
+                return read;
+    }
+    return NULL;
+}
+
 static Expr *join_panels(Ctx *ctx, Expr *expr, void *state) {
     (void)state;
     if ((expr->op != OP_FLOORDIV && expr->op != OP_MOD) || expr->operands[0]->op != OP_VAR ||

@@ -9,6 +9,9 @@
 // This gives that loop's index, or NULL.
 Expr *find_sharer_of_state(Ctx *ctx, const Nest *nest);
 
+// The read in the term of a flat nest whose panels run across `lane`, or NULL.
+Expr *find_panels_across(Ctx *ctx, const Nest *flat, Expr *lane);
+
 // No vector crosses the edge of a panel, so to choose a tile, each may count as endless.
 const Nest *as_if_one_panel(Ctx *ctx, const Nest *flat);
 

@@ -181,6 +181,8 @@ static void emit_innermost(const Cursor *cursor, const Totals *totals, Block *bl
     } else {
         if (schedule->streamed)
             prefetch_panel(cursor, block);
+        if (schedule->state_read)
+            prefetch_state(cursor, block);
         emit_step(cursor, totals, block);
     }
 }

@@ -30,4 +30,7 @@ void emit_wide_panel(const Cursor *outer, Block *block);
 void plan_prefetch(Cursor *cursor, Block *block);
 void prefetch_panel(const Cursor *cursor, Block *block);
 
+// state_prefetch.c: in each step.
+void prefetch_state(const Cursor *cursor, Block *block);
+
 #endif

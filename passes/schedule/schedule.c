@@ -1,4 +1,5 @@
 // Makes the choices of a schedule in turn, and says what was chosen.
+#include "passes/analysis/state_reads.h"
 #include "passes/schedule/choices.h"
 
 // A longer epilogue would crowd the totals out of their registers.
@@ -42,6 +43,8 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     schedule->tile = site->target ? choose_tile(site, arranged) : choose_interpreted_tile(arranged);
     schedule->levels = order_levels(site, arranged, &schedule->tile);
     pack_factors(site, arranged, schedule);
+    if (site->target && site->target->vector_bytes && !schedule->tile.folds)
+        schedule->state_read = find_panels_across(site->ctx, arranged, schedule->tile.lane);
     complete_schedule(site, schedule);
     add_path_for_one_row(site, schedule);
     widen_panels(site, schedule);

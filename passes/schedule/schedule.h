@@ -35,6 +35,7 @@ struct Schedule {
     bool packs_weights;
     int panel_vectors; // how wide the weights' panels are; a tile may read several
     Expr *streamed;    // a read of packed weights, whose next panel is worth fetching ahead
+    Expr *state_read;  // likewise of the state
 
     // Inside the first `panel_levels` levels, the narrow weights are decoded to the wide scratch,
     // which the nest then reads. Otherwise both are NULL.
