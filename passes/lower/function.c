@@ -107,6 +107,27 @@ static Function *find_or_add(Lowering *lowering, const char *kind, Function *fun
     return function;
 }
 
+void add_call(Lowering *lowering, const KernelPlan *plan, Function *function,
+              const Buffers *passed) {
+    Ctx *ctx = lowering->ctx;
+    Stmt *call = add_statement(ctx, lowering->entry, STMT_CALL, NULL, NULL);
+    call->callee = function;
+    call->arguments = function->scalars.items;
+    if (function->parts > 1 && !is_constant(plan->is_threaded))
+        call->value = plan->is_threaded;
+    call->label = plan->label;
+    call->method = describe_plan(ctx, plan);
+    call->loops = plan->loops;
+    call->operations = plan->operations;
+    call->buffers = NEW_ARRAY(ctx, Buffer *, passed->count);
+    FOR_EACH (Buffer, buffer, *passed) {
+        call->bytes += likely_count(buffer) * type_size(buffer->type);
+        call->buffers[buffer_at] = list_buffer(lowering, buffer);
+    }
+    map_put(ctx, &lowering->reuses, call->buffers, (void *)&plan->reuses);
+    lowering->program->call_count++;
+}
+
 void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) {
     Ctx *ctx = lowering->ctx;
     if (!draft->body.count)
@@ -125,20 +146,7 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
     number_checks(lowering, &function->body, &function->can_fail);
     find_scalars(lowering, function);
 
-    Stmt *call = add_statement(ctx, lowering->entry, STMT_CALL, NULL, NULL);
-    call->callee = find_or_add(lowering, plan->kind, function);
-    call->arguments = function->scalars.items;
-    if (function->parts > 1 && !is_constant(plan->is_threaded))
-        call->value = plan->is_threaded;
-    call->label = plan->label;
-    call->method = describe_plan(ctx, plan);
-    call->loops = plan->loops;
-    call->operations = plan->operations;
-    call->buffers = parameters.arguments.items;
-    FOR_EACH (Buffer, buffer, parameters.arguments) {
-        call->bytes += likely_count(buffer) * type_size(buffer->type);
-        call->buffers[buffer_at] = list_buffer(lowering, buffer);
-    }
-    map_put(ctx, &lowering->reuses, call->buffers, (void *)&plan->reuses);
-    lowering->program->call_count++;
+    function = find_or_add(lowering, plan->kind, function);
+    remember_call(lowering, draft->repeat, function, &parameters.arguments);
+    add_call(lowering, plan, function, &parameters.arguments);
 }

@@ -35,7 +35,9 @@ static void emit_rounds(const Lowering *lowering, const KernelPlan *plan, Block 
 
 void lower_kernel(Lowering *lowering, const KernelPlan *plan) {
     lower_packers(lowering, plan);
-    Draft draft = {{0}, {0}};
+    Draft draft = {.repeat = find_repeat(lowering, plan)};
+    if (call_again(lowering, plan, draft.repeat))
+        return;
     Block body = {0};
     FOR_EACH (Schedule, schedule, plan->nests)
         emit_nest(lowering, &draft, schedule, &body);

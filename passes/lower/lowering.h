@@ -15,15 +15,19 @@ typedef struct {
     Map listed;       // the buffers that the program lists
     Map packed;       // weights, by the key of their recipe
     Map functions;    // by their text
+    Map repeats;      // by their key
     Map statuses;     // by their message
     Map reuses;       // a list of them for each call, by its buffers
     KernelListener listener;
 } Lowering;
 
+typedef struct Repeat Repeat;
+
 // A kernel in the making. Its statements still name the program's own buffers.
 typedef struct {
     Block body;
     Buffers stack;
+    Repeat *repeat; // or NULL
 } Draft;
 
 // entry.c: adds a buffer to the program, and returns it, or an equal constant that is there
@@ -53,7 +57,14 @@ void prefetch_indexed_rows(Ctx *ctx, const Machine *machine, const Block *block)
 // interleave.c
 void interleave_stores(Ctx *ctx, const Block *stores, Block *block);
 
+// repeats.c. A plan that is not worth remembering has the Repeat NULL.
+Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan);
+bool call_again(Lowering *lowering, const KernelPlan *plan, const Repeat *repeat); // if it can
+void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed);
+
 // function.c
+void add_call(Lowering *lowering, const KernelPlan *plan, Function *function,
+              const Buffers *passed);
 void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft);
 void number_checks(Lowering *lowering, Block *block, bool *has_checks);
 

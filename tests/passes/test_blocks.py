@@ -1,5 +1,6 @@
 """Products with weights in blocks give numpy's answers, and large constants are stored once."""
 
+import itertools
 import re
 
 import numpy as np
@@ -137,6 +138,20 @@ def test_a_nan_spoils_its_own_row(verify, engine, tmp_path):
     y = rounded_to_bytes(x, 32) @ weights.values.T
     folder = write_case(tmp_path / "m", [weights.product(4)], weights.constants, {"x": x}, y)
     verify(engine, [folder], "--atol", "2e-5")
+
+
+def test_like_layers_keep_their_own_weights(verify, tmp_path):
+    rng = np.random.default_rng(0)
+    x = y = rng.normal(size=(3, 64)).astype(np.float32)
+    nodes, constants = [], {}
+    names = ["x", "a", "b", "c", "y"]
+    for source, result in itertools.pairwise(names):
+        weights = PackedWeights(rng, 4, 32, 64, columns=64)
+        own = {f"{name}_{result}": value for name, value in weights.constants.items()}
+        node = weights.product(0)
+        node.input[:], node.output[:] = [source, *own], [result]
+        nodes, constants, y = [*nodes, node], constants | own, y @ weights.values.T
+    verify(EVALUATOR, [write_case(tmp_path / "m", nodes, constants, {"x": x}, y)], "--atol", "1e-4")
 
 
 def weight_bytes(shell, folder, *flags):

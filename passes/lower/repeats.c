@@ -1,0 +1,106 @@
+// A block sum is long to write, and the layers of a model repeat a few of them many times. So one
+// that differs from an earlier one in its buffers alone is not written: it calls the same function.
+#include "ir/base/digest.h"
+#include "passes/lower/lowering.h"
+
+// What a plan computes and how, with its buffers and indices numbered as they appear.
+typedef struct {
+    Ctx *ctx;
+    LIST(int64_t) numbers;
+    Map places; // where each expression and buffer first appears in `numbers`
+    Buffers buffers;
+} Shape;
+
+struct Repeat {
+    const char *key;
+    Buffers buffers;  // in the order of its shape
+    Function *callee; // once it is written
+    Buffers passed;
+};
+
+static void add_number(Shape *shape, int64_t number) {
+    PUSH(shape->ctx, shape->numbers, number);
+}
+
+// Adds where `thing` first appeared, and says whether that is here.
+static bool is_new(Shape *shape, const void *thing) {
+    int *place = map_get(&shape->places, thing);
+    if (!place)
+        map_put(shape->ctx, &shape->places, thing,
+                place = COPY_ARRAY(shape->ctx, int, &shape->numbers.count, 1));
+    add_number(shape, *place);
+    return *place == shape->numbers.count - 1;
+}
+
+static void add_expr(Shape *shape, const Expr *expr) {
+    if (!expr) {
+        add_number(shape, -1);
+        return;
+    }
+    if (!is_new(shape, expr))
+        return;
+    int64_t own[] = {expr->op, expr->type, expr->value.i, expr->range.lo, expr->range.hi};
+    for (int i = 0; i < COUNT(own); i++)
+        add_number(shape, own[i]);
+    if (expr->op == OP_READ) {
+        if (is_new(shape, expr->buffer))
+            PUSH(shape->ctx, shape->buffers, expr->buffer);
+    } else if (expr->op == OP_VAR && expr->var->kind != VAR_SYMBOL) {
+        add_expr(shape, expr->var->extent);
+    } else {
+        add_number(shape, (int64_t)(intptr_t)expr->subject);
+    }
+    for (int i = 0; i < expr->count; i++)
+        add_expr(shape, expr->operands[i]);
+}
+
+static void add_exprs(Shape *shape, const Exprs *exprs) {
+    add_number(shape, exprs->count);
+    FOR_EACH (Expr, expr, *exprs)
+        add_expr(shape, expr);
+}
+
+Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan) {
+    Ctx *ctx = lowering->ctx;
+    const Schedule *schedule = plan->nests.count == 1 ? plan->nests.items[0] : NULL;
+    if (!schedule || plan->rounds.count ||
+        !is_block_sum(schedule->nest->reduction, schedule->nest->term))
+        return NULL;
+    Shape shape = {.ctx = ctx};
+    Exprs roots = nest_roots(ctx, schedule->nest);
+    add_exprs(&shape, &roots);
+    add_exprs(&shape, &schedule->levels);
+    add_exprs(&shape, &schedule->nest->inner);
+    add_expr(&shape, schedule->is_threaded);
+    add_number(&shape, schedule->split_level);
+    Digest digest = {0};
+    digest_bytes(&digest, shape.numbers.items, (size_t)shape.numbers.count * sizeof(int64_t));
+    digest_string(&digest, describe_plan(ctx, plan));
+
+    Repeat *repeat = NEW(ctx, Repeat);
+    *repeat = (Repeat){.key = digest_text(ctx, digest), .buffers = shape.buffers};
+    return repeat;
+}
+
+bool call_again(Lowering *lowering, const KernelPlan *plan, const Repeat *repeat) {
+    const Repeat *first = repeat ? map_get_name(&lowering->repeats, repeat->key) : NULL;
+    if (!first)
+        return false;
+    Buffers passed = {0};
+    FOR_EACH (Buffer, earlier, first->passed)
+        FOR_EACH (Buffer, buffer, first->buffers)
+            if (buffer == earlier)
+                PUSH(lowering->ctx, passed, repeat->buffers.items[buffer_at]);
+    if (passed.count != first->passed.count)
+        return false;
+    add_call(lowering, plan, first->callee, &passed);
+    return true;
+}
+
+void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed) {
+    if (!repeat)
+        return;
+    repeat->callee = callee;
+    repeat->passed = *passed;
+    map_put_name(lowering->ctx, &lowering->repeats, repeat->key, repeat);
+}
