@@ -200,7 +200,7 @@ typedef union {
     uint32_t bits;
 } Word;
 
-static float from_half(uint32_t code) {
+float from_half(uint32_t code) {
     uint32_t size = code & 0x7fff;
     // The exponents' biases differ by 112, and their highest values by 224.
     Word word = {.bits = (size << 13) + ((size >= 0x7c00 ? 224U : 112U) << 23)};
@@ -210,7 +210,7 @@ static float from_half(uint32_t code) {
     return word.f;
 }
 
-static int64_t to_half(float x) {
+int64_t to_half(float x) {
     uint32_t bits = (Word){x}.bits, sign = bits >> 16 & 0x8000;
     float size = fabsf(x);
     if (!(size < 65520))

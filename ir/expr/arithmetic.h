@@ -26,4 +26,8 @@ void apply_to_lanes(const Operation *expr, const Scalar *const *operands, Scalar
 // `value` wrapped or rounded to a machine type.
 Scalar fit_to_type(Type type, Scalar value);
 
+// Between an f32 and the bits of an f16.
+float from_half(uint32_t code);
+int64_t to_half(float x);
+
 #endif

@@ -1,6 +1,7 @@
 #include "ir/loops/recipe.h"
 
 #include "ir/base/limits.h"
+#include "ir/expr/arithmetic.h"
 
 #include <assert.h>
 #include <string.h>
@@ -43,9 +44,9 @@ Recipe *join_fields(Ctx *ctx, Recipe *source, const FieldJoining *joining) {
                                     .joining = COPY_ARRAY(ctx, FieldJoining, joining, 1)});
 }
 
-Recipe *take_upper_halves(Ctx *ctx, Recipe *source) {
+Recipe *shorten_floats(Ctx *ctx, Recipe *source, Type format) {
     return new_recipe(ctx,
-                      (Recipe){TYPE_U16, source->count, .source = source, .is_upper_halves = true});
+                      (Recipe){TYPE_U16, source->count, .source = source, .shortened = format});
 }
 
 size_t recipe_bytes(const Recipe *recipe) {
@@ -80,7 +81,9 @@ Digest recipe_key(Recipe *recipe) {
         digest_bytes(&key, recipe->transform, sizeof *recipe->transform);
     else if (recipe->joining)
         digest_joining(&key, recipe->joining);
-    else if (!recipe->is_upper_halves)
+    else if (recipe->shortened)
+        digest_integer(&key, recipe->shortened);
+    else
         digest_bytes(&key, recipe->data, recipe_bytes(recipe));
     recipe->has_key = true;
     return recipe->key = key;
@@ -185,9 +188,13 @@ static void run_joining(const FieldJoining *joining, const uint8_t *source, uint
     }
 }
 
-static void copy_upper_halves(const void *source, int64_t count, uint16_t *result) {
-    for (int64_t i = 0; i < count; i++)
-        result[i] = (uint16_t)(LOOSE_ELEMENT(uint32_t, source, i) >> 16);
+static void run_shortening(const Recipe *recipe, const void *source, uint16_t *result) {
+    if (recipe->shortened == TYPE_F16)
+        for (int64_t i = 0; i < recipe->count; i++)
+            result[i] = (uint16_t)to_half(LOOSE_ELEMENT(float, source, i));
+    else
+        for (int64_t i = 0; i < recipe->count; i++)
+            result[i] = (uint16_t)(LOOSE_ELEMENT(uint32_t, source, i) >> 16);
 }
 
 // Each pair is taken as the number low + 65536 high, so that one sum serves both its halves.
@@ -245,8 +252,8 @@ void run_recipe(Ctx *ctx, const Recipe *recipe, void *destination) {
         gather_level(&gatherer, 0, source, recipe->gathering->first);
     } else if (recipe->joining) {
         run_joining(recipe->joining, source, destination);
-    } else if (recipe->is_upper_halves) {
-        copy_upper_halves(source, recipe->count, destination);
+    } else if (recipe->shortened) {
+        run_shortening(recipe, source, destination);
     } else if (recipe->type == TYPE_I32) {
         run_pair_transform(recipe->transform, source, destination);
     } else {

@@ -48,7 +48,7 @@ typedef struct Recipe {
     const Gathering *gathering;
     const WindowTransform *transform;
     const FieldJoining *joining;
-    bool is_upper_halves; // of each f32 of the source, as a u16
+    Type shortened; // f16 or bf16: each f32 of the source as the bits of that, which holds it
 
     struct Recipe *source; // of all but `data`
     bool owns_data;        // it is from allocate_data, so may go when nothing needs it any more
@@ -61,7 +61,7 @@ Recipe *recipe_of(Ctx *ctx, Node *constant);
 Recipe *gather_from(Ctx *ctx, Recipe *source, const Gathering *gathering);
 Recipe *transform_windows(Ctx *ctx, Recipe *source, const WindowTransform *transform);
 Recipe *join_fields(Ctx *ctx, Recipe *source, const FieldJoining *joining);
-Recipe *take_upper_halves(Ctx *ctx, Recipe *source);
+Recipe *shorten_floats(Ctx *ctx, Recipe *source, Type format);
 
 size_t recipe_bytes(const Recipe *recipe);
 

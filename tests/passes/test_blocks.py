@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import ml_dtypes
 import numpy as np
 import onnx
 import onnxruntime
@@ -182,9 +183,9 @@ def test_a_tied_embedding_reads_the_packed_blocks(shell, verify, tmp_path, bits,
     assert weight_bytes(shell, folder) < 1.05 * sum(c.nbytes for c in constants.values())
 
 
-def write_tied_floats(folder, last_bit):
+def write_tied_floats(folder, element, last_bit):
     rng = np.random.default_rng(0)
-    bits = rng.normal(size=(256, 1 << 14)).astype(np.float32).view(np.uint32) & 0xFFFF0000
+    bits = rng.normal(size=(256, 1 << 14)).astype(element).astype(np.float32).view(np.uint32)
     bits[-1, -1] |= last_bit
     table, ids = bits.view(np.float32), np.array([5, -1, 4097, *range(6)])
     nodes = [
@@ -196,16 +197,18 @@ def write_tied_floats(folder, last_bit):
     return write_case(folder, nodes, {"w": table}, {"ids": ids}, y, open_rows=True), table.nbytes
 
 
-def test_floats_that_fit_bf16_are_halved_and_stored_once(shell, verify, tmp_path):
-    folder, size = write_tied_floats(tmp_path / "m", last_bit=0)
+@pytest.mark.parametrize("element", [ml_dtypes.bfloat16, np.float16])
+def test_floats_that_fit_16_bits_are_halved_and_stored_once(shell, verify, tmp_path, element):
+    folder, size = write_tied_floats(tmp_path / "m", element, last_bit=0)
     for engine in (EVALUATOR, Engine("cc", threads=2)):
         verify(engine, [folder], "--atol", "1e-4", "--dim", "rows=1..64")
     assert weight_bytes(shell, folder, "--dim", "rows=1..64") < 0.51 * size
     assert weight_bytes(shell, folder, "--dim", "rows=64") >= size
 
 
-def test_one_float_that_does_not_fit_keeps_them_whole(shell, tmp_path):
-    folder, size = write_tied_floats(tmp_path / "m", last_bit=1)
+@pytest.mark.parametrize("element", [ml_dtypes.bfloat16, np.float16])
+def test_one_float_that_does_not_fit_keeps_them_whole(shell, tmp_path, element):
+    folder, size = write_tied_floats(tmp_path / "m", element, last_bit=1)
     assert size <= weight_bytes(shell, folder, "--dim", "rows=1..64") < 1.01 * size
 
 

@@ -1,6 +1,7 @@
-// Stores an f32 constant as its upper halves, if the lower ones are all zero, as they are in a
-// model that was trained in bf16. No result changes. Widening costs a little, so this is only for
-// models too large for the cache, and for constants that a run may use just a few times.
+// Stores an f32 constant in 16 bits, if bf16 or f16 holds its every value, as where a model was
+// trained in one of those. No result changes. Widening costs a little, so this is only for models
+// too large for the cache, and for constants that a run may use just a few times.
+#include "ir/expr/arithmetic.h"
 #include "ir/graph/builder.h"
 #include "ir/loops/recipe.h"
 #include "passes/graph/passes.h"
@@ -21,6 +22,22 @@ static bool has_zero_lower_halves(const Node *constant) {
     return true;
 }
 
+static bool fits_f16(const Node *constant) {
+    for (int64_t i = 0, count = most_elements(constant); i < count; i++) {
+        float value = LOOSE_ELEMENT(float, constant->data, i);
+        if (from_half((uint32_t)to_half(value)) != value) // as for any NaN
+            return false;
+    }
+    return true;
+}
+
+// TYPE_NONE if it needs all its bits. Scalar code takes many operations to widen an f16.
+static Type find_short_format(const Target *target, const Node *constant) {
+    if (has_zero_lower_halves(constant))
+        return TYPE_BF16;
+    return target->vector_bytes && fits_f16(constant) ? TYPE_F16 : TYPE_NONE;
+}
+
 // Whether `reader` is bound by memory at its smallest sizes.
 static bool may_use_seldom(Ctx *ctx, const Node *reader, Expr *read) {
     if (reader->kind != NODE_COMPUTE)
@@ -38,21 +55,25 @@ static Expr *read_shortened(Ctx *ctx, Expr *expr, void *shortened) {
     Node *halves = expr->op == OP_LOAD ? map_get(shortened, expr->node) : NULL;
     if (!halves)
         return expr;
-    Expr *bits = cast(ctx, TYPE_U32, load(ctx, halves, expr->operands));
+    Expr *bits = load(ctx, halves, expr->operands);
+    if (halves->recipe->shortened == TYPE_F16)
+        return unary(ctx, OP_FROM_HALF, bits);
+    bits = cast(ctx, TYPE_U32, bits);
     return bitcast(ctx, TYPE_F32, binary(ctx, OP_SHL, bits, number(ctx, TYPE_U32, HALF_BITS)));
 }
 
-static Node *add_upper_halves(Graph *graph, Node *constant) {
+static Node *add_shortened(Graph *graph, Node *constant, Type format) {
     int64_t *shape = NEW_ARRAY(graph->ctx, int64_t, constant->rank);
     for (int axis = 0; axis < constant->rank; axis++)
         shape[axis] = constant->shape[axis]->value.i;
     Node *halves = add_const(graph, TYPE_U16, constant->rank, shape, NULL);
-    halves->recipe = take_upper_halves(graph->ctx, recipe_of(graph->ctx, constant));
+    halves->recipe = shorten_floats(graph->ctx, recipe_of(graph->ctx, constant), format);
     halves->name = constant->name;
     return halves;
 }
 
 typedef struct {
+    const Target *target;
     Map kept; // constants that some reader wants whole
     Map shortened;
 } Shortener;
@@ -61,10 +82,12 @@ static void shorten_or_read(Graph *graph, Node *node, void *state) {
     Shortener *shortener = state;
     if (node->kind == NODE_COMPUTE)
         rewrite_node(graph->ctx, node, read_shortened, &shortener->shortened);
-    if (node->kind == NODE_CONST && node->type == TYPE_F32 && node->data &&
-        most_elements(node) >= FEWEST_ELEMENTS && !map_get(&shortener->kept, node) &&
-        has_zero_lower_halves(node))
-        map_put(graph->ctx, &shortener->shortened, node, add_upper_halves(graph, node));
+    if (node->kind != NODE_CONST || node->type != TYPE_F32 || !node->data ||
+        most_elements(node) < FEWEST_ELEMENTS || map_get(&shortener->kept, node))
+        return;
+    Type format = find_short_format(shortener->target, node);
+    if (format)
+        map_put(graph->ctx, &shortener->shortened, node, add_shortened(graph, node, format));
 }
 
 void shorten_constants(Graph *graph, const PassOptions *options) {
@@ -75,7 +98,7 @@ void shorten_constants(Graph *graph, const PassOptions *options) {
         bytes += node->kind == NODE_CONST ? (double)most_elements(node) * type_size(node->type) : 0;
     if (bytes < LARGE_MODEL_IN_CACHES * (double)options->target->machine->l2_bytes)
         return;
-    Shortener shortener = {{0}, {0}};
+    Shortener shortener = {.target = options->target};
     FOR_EACH (Node, node, all) {
         Exprs loads = loads_of(ctx, node);
         FOR_EACH (Expr, read, loads)
