@@ -126,8 +126,9 @@ static bool is_worth_repeating(Ctx *ctx, const Target *target, const Node *node,
     for (int axis = 0; axis < node->rank && rows <= FEW_ROWS; axis++)
         if (!mentions(ctx, decoding, node->axes[axis]))
             rows *= likely_value(node->shape[axis]);
+    bool is_window_of_halves = node->inner.count > 1 && decoding->op == OP_FROM_HALF;
     return !target->vector_bytes || rows <= FEW_ROWS ||
-           count_operations(ctx, decoding) <= CHEAP_OPERATIONS;
+           (count_operations(ctx, decoding) <= CHEAP_OPERATIONS && !is_window_of_halves);
 }
 
 static void place_decoding(Graph *graph, Node *node, void *target) {
