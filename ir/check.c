@@ -143,6 +143,9 @@ static bool operands_agree(const Expr *expr) {
     switch (expr->op) {
     case OP_SPLAT:
         return first->type == expr->type && first->lanes == 1;
+    case OP_SHUFFLE:
+        return first->type == expr->operands[1]->type && first->lanes == expr->operands[1]->lanes &&
+               first->lanes > 1;
     case OP_LANES:
         return first->type == expr->type && expr->value.i >= 0 &&
                expr->value.i + expr->lanes <= first->lanes;

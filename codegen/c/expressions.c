@@ -186,6 +186,8 @@ Code translate(CFunction *f, Expr *expr) {
         return call_function(f, use_dot(&f->file->helpers, expr->dot, value_type_of(expr)), expr);
     case OP_SPLAT:
         return broadcast(f, expr->type, expr->lanes, translate_operand(f, operands[0]));
+    case OP_SHUFFLE:
+        return call_function(f, use_shuffle(&f->file->helpers, expr), expr);
     case OP_LANES:
         return some_lanes(f, expr);
     case OP_READ:

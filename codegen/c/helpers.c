@@ -21,6 +21,7 @@ typedef struct {
     ValueType operand, result;
     const LibmFunction *libm; // that it calls, or NULL
     const DotForm *dot;       // that it computes, or NULL
+    const Expr *shuffle;      // likewise
     int lane;                 // that is being printed, of a list of them
 } Instance;
 
@@ -125,6 +126,17 @@ static const char *text_for_name(Helpers *helpers, const Instance *instance, con
         return use_type(helpers, value);
     if (strcmp(name, "lane") == 0)
         return format_string(ctx, "%d", instance->lane);
+    if (strcmp(name, "sources") == 0)
+        return list_lanes(helpers, *instance, "$from");
+    if (strcmp(name, "from") == 0)
+        return format_string(ctx, "%d", shuffled_lane(instance->shuffle, instance->lane));
+    if (strcmp(name, "elements") == 0)
+        return list_lanes(helpers, *instance, "$shuffled");
+    if (strcmp(name, "shuffled") == 0) {
+        int source = shuffled_lane(instance->shuffle, instance->lane),
+            given = instance->operand.lanes;
+        return format_string(ctx, "%c[%d]", source < given ? 'a' : 'b', source % given);
+    }
     if (strcmp(name, "lanes") == 0)
         return format_string(ctx, "%d", instance->operand.lanes);
     if (strcmp(name, "lane_numbers") == 0)
@@ -243,9 +255,10 @@ static void print_instance(Helpers *helpers, const Instance *instance, const cha
 // Its name is like "min_i64", "libm_sin_f32x8" or "saturate_f32x8_i32x8".
 static const char *use_instance(Helpers *helpers, Instance instance) {
     Ctx *ctx = helpers->ctx;
-    const char *stem = instance.libm  ? format_string(ctx, "libm_%s", instance.libm->name)
-                       : instance.dot ? instance.dot->name
-                                      : instance.template_name;
+    const char *stem = instance.libm      ? format_string(ctx, "libm_%s", instance.libm->name)
+                       : instance.dot     ? instance.dot->name
+                       : instance.shuffle ? shuffle_name(instance.shuffle)
+                                          : instance.template_name;
     const char *name = format_string(ctx, "%s_%s", stem, short_name(ctx, instance.operand));
     if (instance.result.type != instance.operand.type ||
         instance.result.lanes != instance.operand.lanes)
@@ -279,4 +292,11 @@ const char *use_libm(Helpers *helpers, const LibmFunction *function, ValueType v
 const char *use_dot(Helpers *helpers, const DotForm *dot, ValueType value) {
     const char *name = dot->is_in_halves ? "dot_in_halves" : "dot";
     return use_instance(helpers, (Instance){name, value, value, .dot = dot});
+}
+
+const char *use_shuffle(Helpers *helpers, const Expr *shuffle) {
+    ValueType operand = {shuffle->type, shuffle->operands[0]->lanes};
+    return use_instance(
+        helpers,
+        (Instance){"shuffle", operand, {shuffle->type, shuffle->lanes}, .shuffle = shuffle});
 }

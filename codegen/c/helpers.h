@@ -30,6 +30,7 @@ const char *use_type(Helpers *helpers, ValueType value);
 const char *use_helper(Helpers *helpers, const char *name, ValueType value);
 const char *use_conversion(Helpers *helpers, const char *name, ValueType from, ValueType to);
 const char *use_libm(Helpers *helpers, const LibmFunction *function, ValueType value);
+const char *use_shuffle(Helpers *helpers, const Expr *shuffle);
 const char *use_dot(Helpers *helpers, const DotForm *dot, ValueType value);
 
 #endif

@@ -192,6 +192,12 @@ static const Template templates[] = {
     {"splat", ANY_NUMBER, "$type", "$element a", .each_lane = "a"},
     {"iota", ANY_NUMBER, "$type", "void", .each_lane = "$lane"},
     {"lanes", ANY_NUMBER, "$result", "$type a, int first", .each_lane = "a[first + $lane]"},
+    {"shuffle", ANY_NUMBER, "$result", "$type a, $type b",
+     .vector = "#if defined(__clang__) || __GNUC__ >= 12\n"
+               "return __builtin_shufflevector(a, b, $sources);\n"
+               "#else\n"
+               "return ($result){$elements};\n"
+               "#endif"},
     {"in_order", ANY_NUMBER, UNARY,
      .vector = "#if defined(INTRINSICS)\n"
                "__asm__ volatile(\"\" : \"+$constraint\"(a));\n"

@@ -126,6 +126,15 @@ Operand llvm_shuffle(LlvmWriter *w, Operand vector, int lanes, int first, int st
                                llvm_typed(w, mask))};
 }
 
+static Operand mix_lanes(LlvmWriter *w, const Expr *expr, Operand a, Operand b) {
+    Text mask = {.ctx = w->ctx};
+    for (int l = 0; l < expr->lanes; l++)
+        print(&mask, "%si32 %d", l ? ", " : "", shuffled_lane(expr, l));
+    return (Operand){a.type, expr->lanes,
+                     llvm_emit(w, "shufflevector %s, %s, <%d x i32> <%s>", llvm_typed(w, a),
+                               llvm_typed(w, b), expr->lanes, mask.chars)};
+}
+
 Operand llvm_splat(LlvmWriter *w, Operand scalar, int lanes) {
     if (lanes == 1)
         return scalar;
@@ -381,6 +390,8 @@ static Operand apply(LlvmWriter *w, const Expr *expr, const Operand *operands) {
         return call_on_each_lane(w, expr->function->name, operands, expr->count);
     case OP_SPLAT:
         return llvm_splat(w, a, expr->lanes);
+    case OP_SHUFFLE:
+        return mix_lanes(w, expr, a, b);
     case OP_LANES:
         return a.lanes == 1 ? a : llvm_shuffle(w, a, expr->lanes, (int)expr->value.i, 1);
     default:

@@ -109,6 +109,8 @@ static StepKind choose_step(const Expr *expr) {
         return expr->op == OP_ADD ? STEP_INDEX_ADD : STEP_INDEX_MUL;
     if (expr->op == OP_SPLAT || expr->op == OP_LANES)
         return expr->op == OP_SPLAT ? STEP_SPLAT : STEP_MOVE;
+    if (expr->op == OP_SHUFFLE)
+        return STEP_SHUFFLE;
     return is_access(expr) ? STEP_READ : STEP_OPERATION;
 }
 

@@ -94,6 +94,14 @@ static void copy_values(const Step *step) {
     transfer(step->target, dense, true);
 }
 
+static void shuffle_values(const Step *step) {
+    int given = step->expr->operands[0]->lanes;
+    for (int l = 0; l < step->lanes; l++) {
+        int source = shuffled_lane(step->expr, l);
+        step->result[l] = step->operands[source / given][source % given];
+    }
+}
+
 static int run_call(const Control *call, int64_t *steps_left) {
     const Function *function = call->stmt->callee;
     Routine *routine = call->callee;
@@ -162,6 +170,9 @@ int run_steps(const Steps *steps, int64_t *steps_left) {
             break;
         case STEP_MOVE:
             memmove(step->result, a, (size_t)step->lanes * sizeof(Scalar));
+            break;
+        case STEP_SHUFFLE:
+            shuffle_values(step);
             break;
         case STEP_READ:
             read_values(step->source, step->result);

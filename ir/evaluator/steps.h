@@ -28,6 +28,7 @@ typedef enum {
     STEP_INDEX_MUL,
     STEP_SPLAT,
     STEP_MOVE, // `lanes` of operands[0] to `result`
+    STEP_SHUFFLE,
     STEP_READ,
     STEP_STORE,
     STEP_COPY, // a store of a read, which needs no conversion

@@ -252,7 +252,7 @@ const char *op_name(Op op) {
         "eq",    "ne",         "lt",        "le",        "select",  "cast",  "bitcast",
         "dot",   "even_bytes", "odd_bytes", "from_half", "to_half", "fma",   "sqrt",
         "floor", "ceil",       "trunc",     "round",     "libm",    "splat", "iota",
-        "lanes", "read",       "gather"};
+        "lanes", "shuffle",    "read",      "gather"};
     static_assert(COUNT(names) == OP_COUNT, "a name for each operation");
     return names[op];
 }

@@ -75,9 +75,10 @@ typedef enum {
     OP_LIBM,  // `function` of the C library, of the operands' type, on each lane
 
     // The rest appear only in the loop IR.
-    OP_SPLAT, // a scalar in every lane
-    OP_IOTA,  // 0, 1, 2, ...
-    OP_LANES, // lanes `value.i` and up of a wider vector; a scalar if the result has one lane
+    OP_SPLAT,   // a scalar in every lane
+    OP_IOTA,    // 0, 1, 2, ...
+    OP_LANES,   // lanes `value.i` and up of a wider vector; a scalar if the result has one lane
+    OP_SHUFFLE, // lanes of two vectors, in the order of `value.i`, a Shuffle
     // Of `buffer`, with the scalar operands (offset, count), in elements. Lanes from `count` on are
     // zero and touch no memory, where 0 <= count <= lanes; that holds for a single lane too.
     OP_READ,   // lane l is the element at offset + l * `value.i`; if that is 0, a third operand
@@ -85,6 +86,15 @@ typedef enum {
     OP_GATHER, // offset is an i64 vector: lane l is the element at offset[l]
     OP_COUNT
 } Op;
+
+// With a = a0 a1 ... a7, and b likewise:
+typedef enum {
+    SHUFFLE_JOIN,       // a0 ... a7 b0 ... b7
+    SHUFFLE_WEAVE_LOW,  // a0 b0 a1 b1 a2 b2 a3 b3
+    SHUFFLE_WEAVE_HIGH, // a4 b4 a5 b5 a6 b6 a7 b7
+    SHUFFLE_ZIP_LOW,    // a0 b0 a1 b1 a4 b4 a5 b5: it weaves each four lanes, which is quicker
+    SHUFFLE_ZIP_HIGH    // a2 b2 a3 b3 a6 b6 a7 b7
+} Shuffle;
 
 typedef struct {
     const char *name; // of the double version, such as "sin"
@@ -195,6 +205,9 @@ Expr *load(Ctx *ctx, Node *node, Expr *const *indices);
 Expr *splat(Ctx *ctx, Expr *scalar, int lanes);
 Expr *iota(Ctx *ctx, Type type, int lanes);
 Expr *take_lanes(Ctx *ctx, Expr *vector, int first, int lanes);
+Expr *shuffle(Ctx *ctx, Shuffle order, Expr *a, Expr *b);
+int shuffled_lane(const Expr *shuffle, int lane); // its source, among the lanes of a and then b
+const char *shuffle_name(const Expr *shuffle);
 Expr *read_lanes(Ctx *ctx, Buffer *buffer, Expr *offset, int64_t stride, Expr *count, int lanes);
 Expr *read_spaced(Ctx *ctx, Buffer *buffer, Expr *offset, Expr *stride, Expr *count, int lanes);
 Expr *stride_of_lanes(Ctx *ctx, const Expr *read);

@@ -217,6 +217,8 @@ Range find_range(const Expr *form, Expr *const *operands) {
     case OP_SPLAT:
     case OP_LANES:
         return operands[0]->range;
+    case OP_SHUFFLE:
+        return join(operands[0]->range, operands[1]->range);
     case OP_SELECT:
         return within_type(form->type, join(operands[1]->range, operands[2]->range));
     case OP_CAST:

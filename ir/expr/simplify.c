@@ -320,6 +320,8 @@ Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands) {
         return call_libm(ctx, expr->function, operands);
     case OP_SPLAT:
         return splat(ctx, operands[0], expr->lanes);
+    case OP_SHUFFLE:
+        return shuffle(ctx, (Shuffle)expr->value.i, operands[0], operands[1]);
     case OP_LANES:
         return take_lanes(ctx, operands[0], (int)expr->value.i, expr->lanes);
     case OP_READ:

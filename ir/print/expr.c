@@ -114,6 +114,8 @@ static void print_call(Printer *printer, const Expr *expr) {
         print(text, "%s(", type);
     else if (expr->op == OP_BITCAST || expr->op == OP_IOTA || expr->op == OP_LANES)
         print(text, "%s<%s>(", op_name(expr->op), type);
+    else if (expr->op == OP_SHUFFLE)
+        print(text, "%s(", shuffle_name(expr));
     else if (expr->op == OP_DOT)
         print(text, "%s(", expr->dot->name);
     else

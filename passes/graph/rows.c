@@ -55,6 +55,13 @@ static int follow_loops(Ctx *ctx, const Nest *reader, const Expr *read, Expr **s
     return depth;
 }
 
+// As where a small table of columns is followed by all the rows that use it.
+static bool would_store_across_memory(Ctx *ctx, const Nest *nest) {
+    Expr *offset = offset_in_tensor(ctx, nest->target), *last = last_of(&nest->shared);
+    return last && !nest->factors.count && typical_stride(ctx, offset, last) == 1 &&
+           nest->outer.count > nest->shared.count;
+}
+
 // Sets the loops that `node` would share with the group, and returns how many there are.
 static int find_shared_loops(const Grouper *grouper, Node *node) {
     Ctx *ctx = grouper->ctx;
@@ -70,7 +77,7 @@ static int find_shared_loops(const Grouper *grouper, Node *node) {
         depth = follow_loops(ctx, nest, read, shared, depth);
     }
     nest->shared = (Exprs){shared, depth, depth};
-    return gains ? depth : 0;
+    return gains && !would_store_across_memory(ctx, nest) ? depth : 0;
 }
 
 static void mark_scratch(const Grouper *grouper) {

@@ -16,8 +16,14 @@ static bool is_view(Ctx *ctx, const Node *node) {
         return false;
     if (node->body->op == OP_LOAD)
         return !has_loaded_index(node->body);
-    return !(node->body->uses & USES_MEMORY) &&
-           count_operations(ctx, node->body) <= MOST_FREE_OPERATIONS;
+    if (node->body->uses & USES_MEMORY)
+        return false;
+    Exprs parts = {0};
+    collect(ctx, node->body, OP_COUNT, &parts);
+    int operations = 0;
+    FOR_EACH (Expr, part, parts)
+        operations += part->count && part->uses & USES_INDEX;
+    return operations <= MOST_FREE_OPERATIONS;
 }
 
 static Expr *see_through_view(Ctx *ctx, Expr *expr, void *reader) {

@@ -62,6 +62,9 @@ Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan);
 bool call_again(Lowering *lowering, const KernelPlan *plan, const Repeat *repeat); // if it can
 void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed);
 
+// shuffles.c: appends the stores of a tile, none of which reads what another writes.
+void shuffle_stores(Ctx *ctx, Block stores, Block *block);
+
 // function.c
 void add_call(Lowering *lowering, const KernelPlan *plan, Function *function,
               const Buffers *passed);

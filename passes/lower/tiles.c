@@ -313,6 +313,12 @@ void emit_tile(Cursor *cursor, Block *block) {
         emit_interleaved_stores(cursor, block);
         return;
     }
+    if (schedule->tile.shuffles) {
+        Block stores = {0};
+        emit_stores(cursor, NULL, &stores);
+        shuffle_stores(cursor->ctx, stores, block);
+        return;
+    }
     if (!schedule->nest->reduction) {
         emit_stores(cursor, NULL, block);
         return;

@@ -21,6 +21,10 @@ Tile choose_tile(const Site *site, const Nest *nest);
 // block_tile.c: sets all but the lanes of `tile`, if `nest` is a block sum.
 bool choose_block_tile(const Site *site, const Nest *nest, Tile *tile);
 
+// transposes.c
+bool choose_shuffling_tile(const Site *site, const Nest *nest, Tile *tile); // false if none helps
+Expr *find_row_to_zip(const Site *site, const Nest *nest, Expr *lane);      // or NULL
+
 // interpreted.c
 Tile choose_interpreted_tile(const Nest *nest);
 

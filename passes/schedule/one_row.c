@@ -33,7 +33,7 @@ void add_path_for_one_row(const Site *site, Schedule *schedule) {
         2 * tile->vectors > VECTORS_OF_ONE_ROW)
         return;
     Exprs rows = find_row_loops(ctx, schedule->nest, tile->lane);
-    if (!has_expr(&rows, tile->row))
+    if (!has_expr(&rows, tile->row) || rows.count > 2) // more than a batch and a length
         return;
     Nest *nest = copy_nest(ctx, schedule->nest);
     Expr *is_one_row = boolean(ctx, true);

@@ -181,6 +181,9 @@ static Schedule *schedule_packer(const Site *reader, const Panels *panels, Expr 
     schedule->levels = panels->levels;
     schedule->tile = (Tile){
         .lane = panels->lane, .lanes = lanes, .vectors = (int)panels->width / lanes, .rows = 1};
+    schedule->tile.row = lanes >= ZIPPED_ROWS ? find_row_to_zip(&site, copy, panels->lane) : NULL;
+    schedule->tile.shuffles = schedule->tile.row;
+    schedule->tile.rows = schedule->tile.row ? ZIPPED_ROWS : 1;
     complete_schedule(&site, schedule);
     return schedule;
 }

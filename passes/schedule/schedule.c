@@ -72,6 +72,8 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, " along the reduction");
     if (tile->interleaves)
         print(text, ", interleaved");
+    if (tile->shuffles)
+        print(text, ", shuffled");
     if (tile->slide)
         print(text, ", sliding");
     if (schedule->nest->unrolled.count)

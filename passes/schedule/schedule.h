@@ -19,7 +19,10 @@ typedef struct {
     // If not 0, a step down the rows moves the data as far as this many steps of the last inner
     // index, as in a depthwise convolution. That index is unrolled, so that rows share their reads.
     int slide;
+    bool shuffles; // its rows are neighbours in memory where its lanes are not; see shuffles.c
 } Tile;
+
+enum { ZIPPED_ROWS = 4, ZIPPED_BYTES = 4 }; // that such a tile has at most, and in an element
 
 typedef struct Schedule Schedule;
 typedef LIST(Schedule *) Schedules;

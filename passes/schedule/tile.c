@@ -198,6 +198,12 @@ Tile choose_tile(const Site *site, const Nest *nest) {
         for_blocks.lanes = count_lanes(&search, false);
         return for_blocks;
     }
+    Tile shuffling;
+    if (choose_shuffling_tile(site, nest, &shuffling)) {
+        search.lane = shuffling.lane;
+        if (count_lanes(&search, false) == shuffling.lanes)
+            return shuffling;
+    }
     narrow_for_wide_weights(&search);
     Expr *sharer = find_sharer_of_state(site->ctx, nest);
     if (sharer)

@@ -62,7 +62,11 @@ ops:
           once = max(before[a], after[a]) < n
           return n - 1 - abs((abs(j) if known(once) and once else j % (2 * n - 2)) - (n - 1))
         return min(j % (2 * n), 2 * n - 1 - j % (2 * n))
-      Y[i in shape] = X.at([first[a] + source(a, i[a]) for a in X.rank])
+      # Told apart, the inside is a plain copy, and so is what each border has of it.
+      def is_inside(a, i): return (i >= before[a]) & (i < before[a] + X.shape[a])
+      def place(a, i): return where(is_inside(a, i), i - before[a], first[a] + source(a, i))
+      def element(i): return X.at([place(a, i[a]) for a in X.rank])
+      Y[i in shape] = X.at(i - before, outside=element(i))
       return Y
     examples:
       - pad(f32[1, 2, 3], [2], [-1], f32(9)) -> f32[9, 9, 1, 2]
