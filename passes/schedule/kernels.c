@@ -58,12 +58,25 @@ static bool has_optional_round(const Exprs *indices) {
     return false;
 }
 
+// The factor of a block sum is one of its planes. The others, and the scales, are as large.
+static int count_streams(Ctx *ctx, const Nest *nest) {
+    if (!is_block_sum(nest->reduction, nest->term))
+        return 1;
+    Exprs loads = {0};
+    collect(ctx, nest->term, OP_LOAD, &loads);
+    int count = 0;
+    FOR_EACH (Expr, read, loads)
+        count += read->node->kind == NODE_CONST;
+    return count;
+}
+
 static Expr *count_moved(Ctx *ctx, const Nest *nest) {
     Expr *count = count_rounds(ctx, &nest->outer);
     FOR_EACH (Expr, factor, nest->factors) {
         Exprs own = indices_of(ctx, factor);
         if (is_weights(ctx, factor))
-            count = add(ctx, count, count_rounds(ctx, &own));
+            count =
+                add(ctx, count, scale_by(ctx, count_rounds(ctx, &own), count_streams(ctx, nest)));
     }
     return count;
 }

@@ -79,7 +79,8 @@ ops:
       blocks = (K + block_size - 1) // block_size
       # As integers, sizes keep their order and NaN is the largest. The least keeps 127 / size finite.
       def size_bits(x): return bitcast(x, i32) & 0x7fffffff
-      Bits[r in rows, b in blocks] = max(i in block_size: size_bits(X.at([r, b * block_size + i], outside=0)))
+      longest = min(block_size, K)
+      Bits[r in rows, b in blocks] = max(i in longest: size_bits(X.at([r, b * block_size + i], outside=0)))
       Largest[r in rows, b in blocks] = bitcast(max(Bits[r, b], size_bits(f32(1e-35))), f32)
       Inverse, Step = 127 / Largest, Largest / 127
       # Adding 1.5 * 2^23 rounds to a whole number, and leaves that in the low bits.
@@ -88,6 +89,7 @@ ops:
       return Y
     examples:
       - round_to_bytes(f32[254, -3.2, 0, 0, 0.5], 2) -> f32[254, -4, 0, 0, 0.5]
+      - round_to_bytes(f32[254, -3.2], 1 << 40) -> f32[254, -4]
 
   - op: MatMulNBits
     doc: >
