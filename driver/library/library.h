@@ -69,9 +69,10 @@ void drop_run_state(fusec_model *model);
 fusec_status update_outputs(fusec_model *model, bool has_run); // that the caller sees
 size_t workspace_in_use(const fusec_model *model);             // by the last run
 
-// Makes `model->state` that of a variant which takes these inputs, with its sizes worked out.
 fusec_status refuse_call_data(fusec_model *model, const fusec_tensor *inputs, int count,
                               const char *message); // of the run-time check that failed
+
+// Makes `model->state` that of a variant which takes these inputs, with its sizes worked out.
 // `inputs` is NULL to compile the model as it is declared.
 fusec_status prepare_call(fusec_model *model, const fusec_tensor *inputs, int count,
                           uint64_t answers);

@@ -20,13 +20,13 @@ static const char *path_of(const fusec_model *model) {
     return model->shared->source.model->path;
 }
 
-static fusec_status prepare_request(fusec_model *model, const RunRequest *request,
-                                    uint64_t answers) {
-    static const fusec_tensor no_inputs[1];
+static fusec_status prepare_request(fusec_model *model, RunRequest *request) {
     if (!model || request->input_count < 0 || (request->input_count && !request->inputs))
         return refuse(model, FUSEC_BAD_CALL, "the inputs are a null pointer or a negative count");
-    return prepare_call(model, request->inputs ? request->inputs : no_inputs, request->input_count,
-                        answers);
+    request->inputs = copy_shapes(&model->memory, request->inputs, request->input_count);
+    if (!request->inputs)
+        return refuse(model, FUSEC_FAILED, OUT_OF_MEMORY);
+    return prepare_call(model, request->inputs, request->input_count, 0);
 }
 
 size_t workspace_in_use(const fusec_model *model) {
@@ -162,7 +162,8 @@ static fusec_status run_until_right(fusec_model *model, const RunRequest *reques
         if (question == NO_QUESTION || is_answered(variant->answers, question))
             return refuse_call_data(model, request->inputs, request->input_count,
                                     variant->signature->messages.items[outcome - 1]);
-        status = prepare_request(model, request, correct_answer(variant->answers, question));
+        status = prepare_call(model, request->inputs, request->input_count,
+                              correct_answer(variant->answers, question));
         if (status != FUSEC_OK)
             return status;
     }
@@ -185,13 +186,13 @@ static fusec_status finish_call(fusec_model *model, fusec_status status) {
 }
 
 fusec_status fusec_prepare(fusec_model *model, const fusec_tensor *inputs, int input_count) {
-    return prepare_request(model, &(RunRequest){inputs, input_count, .rooms = NULL}, 0);
+    return prepare_request(model, &(RunRequest){inputs, input_count, .rooms = NULL});
 }
 
 fusec_status fusec_call(fusec_model *model, const fusec_tensor *inputs, int input_count,
                         const fusec_buffer *rooms, int room_count) {
     RunRequest request = {inputs, input_count, rooms, rooms ? room_count : 0, .is_trial = false};
-    fusec_status status = prepare_request(model, &request, 0);
+    fusec_status status = prepare_request(model, &request);
     return status == FUSEC_OK ? finish_call(model, run_prepared(model, &request)) : status;
 }
 
@@ -199,7 +200,7 @@ fusec_status fusec_compile(fusec_model *model, const fusec_tensor *inputs, int i
     if (!inputs && !input_count)
         return model ? prepare_call(model, NULL, 0, 0) : require_model(model);
     RunRequest request = {inputs, input_count, .is_trial = true};
-    fusec_status status = prepare_request(model, &request, 0);
+    fusec_status status = prepare_request(model, &request);
     if (status != FUSEC_OK)
         return status;
     if (!has_unbounded_output(model->state))
@@ -245,7 +246,7 @@ fusec_status fusec_run(fusec_model *model, const fusec_tensor *inputs, int input
                        const fusec_buffer *outputs, int output_count) {
     RunRequest request = {inputs, input_count, outputs, outputs ? output_count : 0,
                           .is_trial = false};
-    fusec_status status = prepare_request(model, &request, 0);
+    fusec_status status = prepare_request(model, &request);
     if (status == FUSEC_OK)
         status = check_rooms(model, &request, false);
     if (status == FUSEC_OK)

@@ -1,6 +1,7 @@
 #include "driver/library/run_memory.h"
 
 #include "ir/base/context.h"
+#include "ir/base/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,8 @@ bool have_blocks(RunMemory *memory, int count) {
     if (memory->block_count)
         memcpy(blocks, memory->blocks, (size_t)memory->block_count * sizeof *blocks);
     free(memory->blocks);
-    *memory = (RunMemory){memory->workspace, blocks, count};
+    memory->blocks = blocks;
+    memory->block_count = count;
     return true;
 }
 
@@ -34,6 +36,23 @@ bool give_room(MemoryBlock *block, size_t bytes, bool keeps_contents) {
     }
     block->needed = keeps_contents && block->needed > bytes ? block->needed : bytes;
     return true;
+}
+
+const fusec_tensor *copy_shapes(RunMemory *memory, const fusec_tensor *inputs, int count) {
+    if (!give_room(&memory->inputs, (size_t)count * (sizeof *inputs + sizeof(int64_t[MAX_RANK])),
+                   false))
+        return NULL;
+    int64_t *sizes = memory->inputs.data;
+    fusec_tensor *copies = (fusec_tensor *)(sizes + (size_t)count * MAX_RANK);
+    for (int i = 0; i < count; i++) {
+        copies[i] = inputs[i];
+        if (!inputs[i].shape || inputs[i].rank > MAX_RANK) // no variant takes it
+            continue;
+        copies[i].shape = sizes;
+        for (int axis = 0; axis < inputs[i].rank; axis++)
+            *sizes++ = inputs[i].shape[axis];
+    }
+    return copies;
 }
 
 void spare_inputs(RunMemory *memory, const fusec_tensor *inputs, int count) {
@@ -58,4 +77,5 @@ void free_run_memory(RunMemory *memory) {
         free(memory->blocks[i].data);
     free(memory->blocks);
     free(memory->workspace.data);
+    free(memory->inputs.data);
 }

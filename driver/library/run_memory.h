@@ -17,11 +17,16 @@ typedef struct {
     MemoryBlock workspace;
     MemoryBlock *blocks; // for the reserved slots, and then for the outputs that the library owns
     int block_count;
+    MemoryBlock inputs; // see copy_shapes
 } RunMemory;
 
 // Each is false if memory runs out, and then changes nothing.
 bool have_blocks(RunMemory *memory, int count);
 bool give_room(MemoryBlock *block, size_t bytes, bool keeps_contents);
+
+// The same inputs, with shapes of their own. The caller's may be those of the last run's outputs,
+// which this call changes or frees. NULL if memory runs out.
+const fusec_tensor *copy_shapes(RunMemory *memory, const fusec_tensor *inputs, int count);
 
 // A block that holds one of the inputs, as an output of the last run may, is set aside until the
 // run ends.

@@ -272,6 +272,35 @@ Test(library, takes_its_own_output_as_the_next_input) {
     cr_assert_arr_eq(input.data, ((float[]){2, 3, 4, 3, 2, 3, 2, 1}), 8 * sizeof(float));
 }
 
+static fusec_tensor output_as_input(void) {
+    const fusec_port *y = fusec_output(model, 0);
+    return (fusec_tensor){NULL, y->type, y->rank, y->shape, y->data, y->bytes};
+}
+
+// The second call broadcasts, so needs other code.
+Test(library, takes_the_shape_of_its_own_output_to_other_code) {
+    load_graph("(f32[n] x, f32[m] w) -> (y):\n  y = concat(onnx.Add(x, w), x)");
+    float x[] = {1}, w[] = {10};
+    fusec_tensor inputs[] = {VECTOR("x", FUSEC_F32, x, 1), VECTOR("w", FUSEC_F32, w, 1)};
+    OK(fusec_call(model, inputs, 2, NULL, 0));
+    inputs[0] = output_as_input();
+    OK(fusec_call(model, inputs, 2, NULL, 0));
+    cr_assert_eq(compilations(), 2);
+    cr_assert_eq(fusec_output(model, 0)->shape[0], 4);
+    cr_assert_arr_eq(fusec_output(model, 0)->data, ((float[]){21, 11, 11, 1}), 4 * sizeof(float));
+}
+
+// The second call passes the usual bound, so its run starts again.
+Test(library, takes_the_shape_of_its_own_output_to_a_second_try) {
+    load_graph("(i64[n] x) -> (y, z):\n  y = concat(x, x)\n"
+               "  z = u8(onnx.Range(i64(0), onnx.ReduceSum(x, keepdims=0), i64(1)) % 251)");
+    OK(fusec_call(model, &VECTOR("x", FUSEC_I64, ((int64_t[]){5000000, 4000000}), 2), 1, NULL, 0));
+    fusec_tensor input = output_as_input();
+    OK(fusec_call(model, &input, 1, NULL, 0));
+    cr_assert_eq(fusec_output(model, 0)->shape[0], 8);
+    cr_assert_eq(fusec_output(model, 1)->shape[0], 18000000);
+}
+
 enum { SIDE = 64 };
 
 // y = LeakyRelu(x W), where W reverses a row.
