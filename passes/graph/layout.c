@@ -35,6 +35,17 @@ static Expr *main_source(Ctx *ctx, const Node *node, const Exprs *axes) {
     return best;
 }
 
+// An axis that is looked up in a table keeps its place, as if it were read in order.
+static Expr *without_lookups(Ctx *ctx, const Expr *read) {
+    Expr **indices = COPY_ARRAY(ctx, Expr *, read->operands, read->count);
+    for (int axis = 0; axis < read->count; axis++) {
+        Exprs used = indices_of(ctx, indices[axis]);
+        if (indices[axis]->uses & USES_MEMORY && used.count == 1)
+            indices[axis] = used.items[0];
+    }
+    return load(ctx, read->node, indices);
+}
+
 static Exprs choose_order(Ctx *ctx, Node *node) {
     Factors factors = find_factors(node->reduction, node->body);
     FOR_EACH (Expr, factor, factors)
@@ -43,7 +54,7 @@ static Exprs choose_order(Ctx *ctx, Node *node) {
     Exprs axes = open_axes(ctx, node);
     Expr *source = main_source(ctx, node, &axes);
     if (source)
-        sort_by_stride(ctx, &axes, offset_in_tensor(ctx, source));
+        sort_by_stride(ctx, &axes, offset_in_tensor(ctx, without_lookups(ctx, source)));
     return axes;
 }
 

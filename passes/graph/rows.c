@@ -58,8 +58,11 @@ static int follow_loops(Ctx *ctx, const Nest *reader, const Expr *read, Expr **s
 // As where a small table of columns is followed by all the rows that use it.
 static bool would_store_across_memory(Ctx *ctx, const Nest *nest) {
     Expr *offset = offset_in_tensor(ctx, nest->target), *last = last_of(&nest->shared);
-    return last && !nest->factors.count && typical_stride(ctx, offset, last) == 1 &&
-           nest->outer.count > nest->shared.count;
+    FOR_EACH (Expr, index, nest->outer)
+        if (last && !nest->term && !has_expr(&nest->shared, index) &&
+            typical_stride(ctx, offset, index) > typical_stride(ctx, offset, last))
+            return true;
+    return false;
 }
 
 // Sets the loops that `node` would share with the group, and returns how many there are.

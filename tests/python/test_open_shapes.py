@@ -179,7 +179,6 @@ def test_one_compilation_serves_every_call(name, tmp_path):
 
 KNOWN_EXCESS = {
     ("long_or_wide", 0): "a build for a = 1 folds a softmax away: 2.2 times on avx2",
-    ("long_or_wide", 2): "rows are grouped for a small a, and no group works in place: 3 times",
 }
 
 

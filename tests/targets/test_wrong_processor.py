@@ -131,7 +131,7 @@ def test_a_compiler_that_hides_its_byte_order_gets_a_status(shell):
 
 
 def test_fusec_does_not_build_for_a_big_endian_host(shell):
-    command = f"{S390X.compiler} -I{ROOT} -fsyntax-only {ROOT}/ir/context.h"
+    command = f"{S390X.compiler} -I{ROOT} -fsyntax-only {ROOT}/ir/base/context.h"
     assert "needs a little-endian host" in execute(shell, command, status=1).stderr
 
 
