@@ -56,6 +56,7 @@ def with_work_for_each_pass():
         node("DequantizeLinear", ["table", "scale"], "factors"),
         node("MatMul", ["data", "factors"], "z"),
         node("MatMul", ["half", "halves"], "h"),
+        node("QuantizeLinear", ["x", "scale"], "q"),
     ]
     random = np.random.default_rng(0)
     feeds = {
@@ -71,7 +72,7 @@ def with_work_for_each_pass():
         "halves": feeds["half"].T.copy(),
     }
     inputs = [value(k, v.shape, helper.np_dtype_to_tensor_dtype(v.dtype)) for k, v in feeds.items()]
-    model = model_of(nodes, inputs, ["y", "z", "h"], constants)
+    model = model_of(nodes, inputs, ["y", "z", "h", "q"], constants)
     model.ir_version = 10
     return model, feeds
 
