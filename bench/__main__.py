@@ -17,7 +17,7 @@ from pathlib import Path
 
 import onnx
 
-from bench import ops
+from bench import litert, ops
 from bench.cache import DOWNLOADED_MODELS, cached_folder, tolerance_of
 from bench.contenders import Contender, EmxCgen, GeneratedC, Jit, OnnxRuntime, OpenVino
 from bench.converted_models import MOBILENETS
@@ -52,6 +52,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--formats", action="store_true", help="time MobileNetV2 from each file format instead")
     add("--lengths", action="store_true", help="time MiniLM with a run-time length instead")
     add("--ops", action="store_true", help="given first, time single ops instead; see --ops --help")
+    add(
+        "--tflite",
+        action="store_true",
+        help="given first, time .tflite files beside LiteRT instead",
+    )
     add("--python", action="store_true", help="time only the calls from Python")
     add("--scaling", action="store_true", help="time the compiler on ever larger graphs instead")
     add("--zoo", action="store_true", help="given first, time real models' waits; see --zoo --help")
@@ -220,6 +225,8 @@ def main() -> int:
         return ops.main(sys.argv[2:])
     if sys.argv[1:2] == ["--zoo"]:
         return waits.main(sys.argv[2:])
+    if sys.argv[1:2] == ["--tflite"]:
+        return litert.main(sys.argv[2:])
     options = parse_arguments()
     if options.formats:
         compare_formats(options)

@@ -89,7 +89,7 @@ def torch_transformer(path: Path, precision: str, width: int = 256, length: int 
     return convert_module(module, normal(2, length, width), path, precision)
 
 
-def keras_mobilenet(path: Path) -> Example:
+def random_keras_mobilenet() -> Any:
     import keras
 
     keras.utils.set_random_seed(0)
@@ -100,7 +100,11 @@ def keras_mobilenet(path: Path) -> Example:
             layer.gamma.assign(keras.random.uniform(layer.gamma.shape, 0.5, 1))
             layer.beta.assign(keras.random.uniform(layer.beta.shape, 0.5, 1.5))
     model(normal(2, 224, 224, 3, seed=1), training=True)
-    inputs = {"x": normal(1, 224, 224, 3)}
+    return model
+
+
+def keras_mobilenet(path: Path) -> Example:
+    model, inputs = random_keras_mobilenet(), {"x": normal(1, 224, 224, 3)}
     (y,) = freeze_function(lambda x: model(x, training=False), inputs, path)
     return inputs, {"Identity": y}
 

@@ -188,6 +188,11 @@ class Model(_Runner):
         if origin.options.get("state"):
             self.stream()  # so that a wrong pair is named now
 
+    @property
+    def properties(self) -> dict[str, str]:
+        """An ONNX file's metadata, or the scales and zero points of a .tflite file's ports."""
+        return dict(_until_none(self._handle.property))
+
     def stream(self) -> Stream:
         """Return a caller of this model that neither takes nor returns its state, but keeps it."""
         return Stream(self._handle.stream())

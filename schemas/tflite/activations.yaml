@@ -19,19 +19,19 @@ ops:
     doc: >-
       A real function at 513 evenly spaced places on a grid of i16. Each is moved by half the error that
       interpolation would make midway to the next.
-    sig: (; any function, floats? x_grid, floats? y_grid) -> i16
+    sig: (; any function, floats? x_grid, floats? y_grid, type Real=f32) -> i16
     body: |
       def ends(pair):
         scale, zero = tflite.grid(pair)
-        return scale * f32(-32768 - zero), scale * f32(32767 - zero)
+        return Real(pair[0]) * Real(-32768 - zero), Real(pair[0]) * Real(32767 - zero)
       first, last = ends(x_grid)
       low, high = ends(y_grid)
       step, gain = (last - first) / 512, 65536 / (high - low)
       def nearest(y): return tflite.round_away(y)
       def sample(i):
-        here = nearest(function(first + f32(i) * step) * gain)
-        between = nearest((function(first + f32(i + 1) * step) * gain + here) / 2)
-        return here - nearest((between - nearest(function(first + f32(i) * step + step / 2) * gain)) / 2)
+        here = nearest(function(first + Real(i) * step) * gain)
+        between = nearest((function(first + Real(i + 1) * step) * gain + here) / 2)
+        return here - nearest((between - nearest(function(first + Real(i) * step + step / 2) * gain)) / 2)
       Samples[i in 513] = i16(sample(i) if i < 512 else nearest(function(last) * gain))
       return Samples
     examples:
@@ -120,7 +120,7 @@ ops:
     body: |
       if T == f32: return tflite.activate(x, activation)
       scale, zero = tflite.grid(x_grid)
-      ratio = scale / tflite.grid(y_grid)
+      ratio = tflite.ratio(x_grid, y_grid)
       return tflite.settle(i32(x) - zero if ratio == 1 else tflite.rescale(i32(x) - zero, ratio), T, y_grid, activation)
     examples:
       - clipped(i8[-5, 5], "RELU", [1, 0], [0.5, -128]) -> i8[-128, -118]
@@ -167,8 +167,9 @@ ops:
     body: |
       if T == f32: return leaky_relu(x, f32(alpha))
       scale, zero = tflite.grid(x_grid)
-      y_scale, steps = tflite.grid(y_grid), i32(x) - zero
-      return tflite.settle(where(steps < 0, tflite.rescale(steps, scale * f32(alpha) / y_scale), tflite.rescale(steps, scale / y_scale)), T, y_grid)
+      steps = i32(x) - zero
+      below = tflite.rescale(steps, tflite.ratio(x_grid, y_grid, f32(alpha)))
+      return tflite.settle(where(steps < 0, below, tflite.rescale(steps, tflite.ratio(x_grid, y_grid))), T, y_grid)
     examples:
       - LEAKY_RELU(i8[-8, 8], alpha=0.25, x_grid=[1, 0], y_grid=[1, 0]) -> i8[-2, 8]
 
@@ -182,9 +183,9 @@ ops:
       if T == f32: return leaky_relu(a, b)
       a_scale, a_zero = tflite.grid(a_grid)
       b_scale, b_zero = tflite.grid(b_grid)
-      y_scale, steps = tflite.grid(y_grid), i32(a) - a_zero
-      below = tflite.rescale(steps * (i32(b) - b_zero), a_scale * b_scale / y_scale)
-      return tflite.settle(where(steps < 0, below, tflite.rescale(steps, a_scale / y_scale)), T, y_grid)
+      steps = i32(a) - a_zero
+      below = tflite.rescale(steps * (i32(b) - b_zero), tflite.ratio(a_grid, y_grid, b_scale))
+      return tflite.settle(where(steps < 0, below, tflite.rescale(steps, tflite.ratio(a_grid, y_grid))), T, y_grid)
     examples:
       - PRELU(f32[-8, 8], f32[0.25]) -> f32[-2, 8]
 
@@ -305,7 +306,7 @@ ops:
     body: |
       if not tflite.is_quantised(T, x_grid): return abs(x)
       scale, zero = tflite.grid(x_grid)
-      return tflite.settle(tflite.rescale(abs(i32(x) - zero), scale / tflite.grid(y_grid)), T, y_grid)
+      return tflite.settle(tflite.rescale(abs(i32(x) - zero), tflite.ratio(x_grid, y_grid)), T, y_grid)
     examples:
       - ABS(i8[-4], x_grid=[1, 1], y_grid=[0.5, -128]) -> i8[-118]
 

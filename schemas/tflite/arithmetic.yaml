@@ -63,11 +63,10 @@ ops:
     like: onnx.Mul
     body: |
       if not tflite.is_quantised(T, y_grid): return tflite.activate(a * b, activation)
-      check y_type == none or y_type == T, "the result must have the type of the inputs"
       a_scale, a_zero = tflite.grid(a_grid)
       b_scale, b_zero = tflite.grid(b_grid)
-      steps = tflite.rescale((i32(a) - a_zero) * (i32(b) - b_zero), a_scale * b_scale / tflite.grid(y_grid))
-      return tflite.settle(steps, T, y_grid, activation)
+      steps = tflite.rescale((i32(a) - a_zero) * (i32(b) - b_zero), tflite.ratio(a_grid, y_grid, b_scale))
+      return tflite.settle(steps, T if y_type == none else y_type, y_grid, activation)
     examples:
       - MUL(i8[5, -3], i8[4], a_grid=[1, 1], b_grid=[0.5, 0], y_grid=[2, 0]) -> i8[4, -4]
 
@@ -80,7 +79,7 @@ ops:
       if not tflite.is_quantised(T, y_grid): return tflite.activate(checked_divide(a, b), activation)
       a_scale, a_zero = tflite.grid(a_grid)
       b_scale, b_zero = tflite.grid(b_grid)
-      scale = f64(a_scale / (b_scale * tflite.grid(y_grid)))
+      scale = f64(a_scale) / (f64(b_scale) * f64(tflite.grid(y_grid)))
       check b != T(b_zero), "division by zero"
       def quotient(p, q):
         top, bottom = where(i32(q) < b_zero, a_zero - i32(p), i32(p) - a_zero), abs(i32(q) - b_zero)

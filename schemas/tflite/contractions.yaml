@@ -34,7 +34,7 @@ ops:
       check w_scales.size == 1 or w_axis == axis, "the weights' scales must run along axis ", axis
       x_scale, x_zero = tflite.grid(x_grid)
       Scales = tflite.along(w_scales, [count], 0)
-      Scales = (f64(x_scale * Scales) if T == u8 and finish == none else f64(x_scale) * f64(Scales)) / f64(tflite.grid(y_grid))
+      Scales = f64(x_scale) * f64(Scales) / f64(tflite.grid(y_grid))
       # Up to 255 products of an i16 and a byte cannot overflow an i32, which is the quicker.
       Wide = i64 if is_long and (w.size > 255 * count or U == i16) else i32
       W = Wide(w) if w_zeros == [0] else Wide(w) - tflite.along(Wide[w_zeros], w.shape, axis)
@@ -135,6 +135,6 @@ ops:
       Wide = i64 if T == i16 else i32
       Sums = matmul(Wide(A) - Wide(a_zero), Wide(B) - Wide(b_zero))
       if y_type == i32: return i32(Sums)
-      return tflite.requantise(Sums, f64(a_scale * b_scale) / f64(tflite.grid(y_grid)), T, y_grid)
+      return tflite.requantise(Sums, tflite.ratio(a_grid, y_grid, b_scale), T, y_grid)
     examples:
       - BATCH_MATMUL(f32[[[1], [2]]], f32[[3], [4]], adj_x=true) -> f32[[[11]]]

@@ -59,10 +59,17 @@ ops:
       for a of [1, 2]:
         old, new = x.shape[a], size[a - 1]
         spacing = f32(old - 1) / f32(new - 1) if align_corners and new > 1 else f32(old) / f32(new)
-        Places[o in new] = (f32(o) + (0.5 if half_pixel_centers else 0.0)) * spacing
-        Nearest = min(i32(tflite.round_away(Places) if align_corners else Places), i32(old - 1))
-        is_repeat = known([old, new]) and old > 0 and new % old == 0 and reduce_max(abs(Nearest - arange(i32(0), i32(new), i32(1)) / i32(new // old))) == 0
-        x = repeat_each(x, a, new // old) if is_repeat else gather(x, Nearest, a)
+        def nearest(o):
+          place = (f32(o) + (0.5 if half_pixel_centers else 0.0)) * spacing
+          return min(i64(tflite.round_away(place) if align_corners else place), old - 1)
+        if known([old, new]):
+          # As a list, the places take no floats at run time.
+          places = [nearest(o) for o in new]
+          is_repeat = old > 0 and new % old == 0 and places == range(new) // (new // old)
+          x = repeat_each(x, a, new // old) if is_repeat else gather(x, i32[i32(places)], a)
+        else:
+          Places[o in new] = nearest(o)
+          x = gather(x, Places, a)
       return x
     examples:
       - RESIZE_NEAREST_NEIGHBOR(i8[[[[1], [2]]]], i32[1, 3]) -> i8[[[[1], [1], [2]]]]

@@ -13,6 +13,14 @@ ops:
       - f32[grid([0.5, 3])] -> f32[0.5]
       - grid(none) -> error "no scale"
 
+  - op: ratio
+    internal: true
+    doc: The scale of one grid, times a factor, over that of another.
+    sig: (floats? x_grid, floats? y_grid, float factor=1.0) -> f64
+    body: return f64(tflite.grid(x_grid)) * factor / f64(tflite.grid(y_grid))
+    examples:
+      - f64[ratio([0.5, 3], [2, 0], 3)] -> f64[0.75]
+
   - op: is_quantised
     internal: true
     doc: Whether a tensor of this type and grid stands for real numbers.

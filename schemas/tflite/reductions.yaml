@@ -26,7 +26,7 @@ ops:
     sig: (T x, ints axes; bool keep_dims, bool is_mean, floats? x_grid, floats? y_grid) -> T
     body: |
       x_scale, x_zero = tflite.grid(x_grid)
-      scale, count = f64(x_scale) / f64(tflite.grid(y_grid)), product(x.shape[tflite.axes(axes, x.rank)])
+      scale, count = tflite.ratio(x_grid, y_grid), product(x.shape[tflite.axes(axes, x.rank)])
       multiplier, exponent = tflite.multiplier(scale), tflite.exponent(scale)
       if is_mean:
         extra = min(31 - tflite.leading_zeros(i32(max(count, 1))), 31 + exponent)
@@ -150,11 +150,11 @@ ops:
       def power(real): return libm("exp", real)
       def inverse(real): return 1 / (1 + real)
       Gaps = tflite.rescale(i32(x) - i32(reduce_max(x, [-1], true)), scale / (10 / 65535))
-      Powers = tflite.between_samples(tflite.clamp_to(Gaps + 32767, i16), tflite.samples(power, [10 / 65535, 32767], [2 / 65535, 0]))
+      Powers = tflite.between_samples(tflite.clamp_to(Gaps + 32767, i16), tflite.samples(power, [10 / 65535, 32767], [2 / 65535, 0], f64))
       Totals = reduce_sum(Powers, [-1], true)
       Room = tflite.leading_zeros(Totals)
       Shares = tflite.clamp_to(((((Totals << (Room - 1)) >> 13) + 1) >> 1) - 98304, i16)
-      Inverses = tflite.between_samples(Shares, tflite.samples(inverse, [1 / 65535, -32768], [2 / 65535, 0]))
+      Inverses = tflite.between_samples(Shares, tflite.samples(inverse, [1 / 65535, -32768], [2 / 65535, 0], f64))
       return i16(min(max((((Powers * Inverses) >> (30 - Room)) + 1) >> 1, 0), 32767))
     examples:
       - softmax_of_i16(i16[5, 5, 5, 5], 0.001) >> 4 -> i16[512, 512, 512, 512]

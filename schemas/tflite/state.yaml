@@ -61,7 +61,7 @@ ops:
     body: |
       check x.rank == 2 and w_time.rank == 2 and rank > 0 and w_time.shape[0] % rank == 0, "the filters do not form units of rank ", rank
       batch, filters, length = x.shape[0], w_time.shape[0], w_time.shape[1]
-      def scale(j): return tflite.grid(x_grid[2 * j:2 * j + 2])
+      def scale(j): return f64(tflite.grid(x_grid[2 * j:2 * j + 2]))
       if T == f32: New = project(x, w_feature)
       else: New = M(tflite.clamp_to(tflite.rescale(project(i32(x) - i32(x_grid[1]), i32(w_feature)), scale(0) * scale(1) / scale(4)), M))
       Past = concat(slice(reshape(memory, [batch, filters, length]), 2, 1), unsqueeze(New, [2]), axis=2)
@@ -69,7 +69,7 @@ ops:
       Units[n in batch, u in filters // rank] = sum(r in rank, t in length: Wide(Past[n, u * rank + r, t]) * Wide(w_time[u * rank + r, t]))
       if bias != none: Units = Units + bias
       if T == f32: return tflite.activate_any(Units, activation), reshape(Past, memory.shape)
-      return tflite.settle(tflite.rescale(Units, scale(4) * scale(2) / tflite.grid(y_grid)), T, y_grid), reshape(Past, memory.shape)
+      return tflite.settle(tflite.rescale(Units, scale(4) * scale(2) / f64(tflite.grid(y_grid))), T, y_grid), reshape(Past, memory.shape)
     examples:
       - SVDF(f32[[1, 2]], f32[[1, 1]], f32[[10, 1]], f32[100], f32[[7, 5]], rank=1) -> f32[[153]], f32[[5, 3]]
 

@@ -196,5 +196,7 @@ void add_variables_as_states(LiteReader *reader) {
         PUSH(ctx, graph->inputs, variable->input);
         PUSH(ctx, graph->outputs, output->name);
         PUSH(ctx, graph->declared_outputs, output);
+        StatePair pair = {variable->name, output->name};
+        PUSH(ctx, reader->model->states, COPY_ARRAY(ctx, StatePair, &pair, 1));
     }
 }

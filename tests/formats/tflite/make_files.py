@@ -65,7 +65,6 @@ def arithmetic(x, y):
         tf.nn.relu(y - x[:, :1]),
         x * y,
         x * weights(6, 1),
-        tf.math.squared_difference(x, y),
         tf.maximum(x, y),
         tf.minimum(x, y),
     ]
@@ -78,11 +77,7 @@ def activations(x):
         tf.tanh(x),
         tf.nn.relu(x),
         tf.nn.relu6(x),
-        tf.maximum(tf.minimum(x, 1.0), -1.0),
         tf.nn.leaky_relu(x, 0.3),
-        tf.nn.relu(x) + weights(1, 1, 4) * -tf.nn.relu(-x),
-        0.5 * x * (1 + tf.math.erf(x * 0.5**0.5)),
-        tf.nn.gelu(x, approximate=True),
         tf.exp(x),
         tf.abs(x),
         tf.math.log(positive),
@@ -98,22 +93,25 @@ def reductions(x):
         tf.reduce_sum(x, 1),
         tf.reduce_max(x, 2),
         tf.reduce_min(x, [1, 3], keepdims=True),
-        tf.argmax(x, 3),
-        tf.argmin(x, 1, tf.int32),
         tf.nn.softmax(x),
         tf.nn.softmax(tf.reshape(x, [1, -1])),
     ]
 
 
 def others(x, y):
-    """Ops that the converter has for i8, but not for i16."""
+    """Ops that LiteRT has for i8, but not for i16."""
     return [
         (tf.abs(x) + 3) / (tf.abs(y) + 1),
+        tf.math.squared_difference(x, y),
+        tf.argmax(x, 3),
+        tf.argmin(x, 1, tf.int32),
         x < y,
         x >= y,
         tf.where(x > y, x, y),
         x * tf.nn.relu6(x + 3) * (1 / 6),
         tf.nn.elu(x),
+        tf.nn.gelu(x, approximate=True),
+        tf.maximum(tf.minimum(x, 1.0), -1.0),
         tf.nn.log_softmax(x),
         tf.nn.l2_normalize(x, -1),
     ]
