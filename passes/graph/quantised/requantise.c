@@ -6,6 +6,7 @@
 // which has the same value, and needs neither a saturating cast nor the byte.
 #include "passes/graph/passes.h"
 #include "passes/graph/quantised/factors.h"
+#include "passes/graph/quantised/fixed_point.h"
 #include "passes/graph/quantised/scales.h"
 
 #include <stdlib.h>
@@ -110,6 +111,19 @@ static Expr *write_rounding(Requantiser *requantiser, const Rounding *rounding, 
     return add(ctx, add(ctx, x, rounder), subtract(ctx, cast(ctx, TYPE_F32, offset), rounder));
 }
 
+// NULL if it is a float that is rounded, and not a sum of scaled integers.
+static Expr *write_in_integers(Requantiser *requantiser, const Rounding *rounding, Type type) {
+    Ctx *ctx = requantiser->graph->ctx;
+    Expr *steps = round_in_integers(requantiser->graph, restate(requantiser, rounding->x));
+    if (!steps)
+        return NULL;
+    Range range = type_range(rounding->type);
+    steps = add(ctx, steps, rounding->zero);
+    steps = maximum(ctx, steps, number(ctx, TYPE_I32, (double)range.lo));
+    steps = minimum(ctx, steps, number(ctx, TYPE_I32, (double)range.hi));
+    return cast(ctx, type, add(ctx, steps, number(ctx, TYPE_I32, (double)rounding->shift)));
+}
+
 // From the root down, so that the longest chain of casts is found.
 static Expr *restate(Requantiser *requantiser, Expr *expr) {
     Ctx *ctx = requantiser->graph->ctx;
@@ -119,9 +133,11 @@ static Expr *restate(Requantiser *requantiser, Expr *expr) {
     if (restated)
         return restated;
     Rounding rounding;
-    if (match_rounding(ctx, expr, &rounding)) {
-        restated = write_rounding(requantiser, &rounding, expr->type);
-    } else {
+    if (match_rounding(ctx, expr, &rounding))
+        restated = requantiser->options->target->vector_bytes
+                       ? write_rounding(requantiser, &rounding, expr->type)
+                       : write_in_integers(requantiser, &rounding, expr->type);
+    if (!restated) {
         Expr *operands[3];
         bool has_changed = false;
         for (int i = 0; i < expr->count; i++) {
@@ -143,8 +159,8 @@ static void requantise_node(Graph *graph, Node *node, void *options) {
         node->epilogue = restate(&requantiser, node->epilogue);
 }
 
-// Scalar code may have no floating-point unit, and saturates with two comparisons anyway.
+// Scalar code saturates with two comparisons anyway, but may have no floating-point unit.
 void shorten_requantisations(Graph *graph, const PassOptions *options) {
-    if (options->target->vector_bytes)
+    if (options->target->vector_bytes || (!options->target->has_fma && !options->exact))
         rewrite_each_node(graph, requantise_node, (void *)options);
 }

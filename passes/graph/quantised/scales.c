@@ -10,7 +10,7 @@ enum { LARGEST_TABLE = 1 << 16, MOST_VISITS = 64 };
 // Within these, no product or short sum overflows or loses its precision.
 static const double LEAST_SCALE = 1e-15, MOST_SCALE = 1e15, MOST_MAGNITUDE = 1e36;
 
-static bool is_table(const Expr *expr) {
+bool is_float_table(const Expr *expr) {
     return expr->op == OP_LOAD && expr->type == TYPE_F32 && expr->node->kind == NODE_CONST &&
            expr->node->data && most_elements(expr->node) <= LARGEST_TABLE;
 }
@@ -20,7 +20,7 @@ typedef struct {
     int visits;
 } Bounder;
 
-static double largest_in_table(const Node *table) {
+double largest_in_table(const Node *table) {
     double largest = 0;
     for (int64_t i = 0; i < most_elements(table); i++) {
         double value = ((const float *)table->data)[i];
@@ -39,7 +39,7 @@ static double magnitude_of_total(Bounder *bounder, const Node *node) {
 
 static double magnitude_of_load(Bounder *bounder, const Expr *read) {
     const Node *source = read->node, *reader = bounder->node;
-    if (is_table(read))
+    if (is_float_table(read))
         return largest_in_table(source);
     if (source->kind != NODE_COMPUTE || source->home)
         return INFINITY;
@@ -141,7 +141,7 @@ static Expr *scale(Folder *folder, Expr *x, double factor) {
         return NULL;
     if (is_constant(x))
         return number(ctx, TYPE_F32, x->value.f * factor);
-    if (is_table(x))
+    if (is_float_table(x))
         return scale_table(folder->graph, x, factor);
     if (is_quantity(folder, x))
         return multiply(ctx, x, number(ctx, TYPE_F32, factor));
@@ -150,7 +150,7 @@ static Expr *scale(Folder *folder, Expr *x, double factor) {
     Expr *a = x->operands[0], *b = x->operands[1];
     if ((x->op == OP_MUL || x->op == OP_DIV) && is_constant(b))
         return scale(folder, a, x->op == OP_MUL ? factor * b->value.f : factor / b->value.f);
-    if (x->op == OP_MUL && is_table(b) && is_quantity(folder, a))
+    if (x->op == OP_MUL && is_float_table(b) && is_quantity(folder, a))
         return multiply(ctx, a, scale_table(folder->graph, b, factor));
     if (x->op != OP_ADD && x->op != OP_SUB && x->op != OP_MIN && x->op != OP_MAX)
         return NULL;

@@ -13,4 +13,7 @@ Expr *fold_scale(Graph *graph, const Node *node, Expr *x);
 
 bool may_be_nan(const Node *node, const Expr *x);
 
+bool is_float_table(const Expr *expr);      // a load of a small constant of f32
+double largest_in_table(const Node *table); // in magnitude; infinite if one is NaN
+
 #endif
