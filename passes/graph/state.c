@@ -121,6 +121,21 @@ static Expr *scale_on_reading(Ctx *ctx, Expr *expr, void *scaled) {
     return is_scaled ? expand_load(ctx, expr) : expr;
 }
 
+static bool is_short_position(const Expr *expr) {
+    return expr->type == TYPE_I64 && expr->uses & USES_INDEX && !(expr->uses & USES_MEMORY) &&
+           expr->range.lo >= INT32_MIN && expr->range.hi <= INT32_MAX;
+}
+
+// A causal mask in i64 would halve the lanes of the product that it is fused with.
+static Expr *compare_in_i32(Ctx *ctx, Expr *expr, void *state) {
+    (void)state;
+    if ((expr->op != OP_LT && expr->op != OP_LE) || !is_short_position(expr->operands[0]) ||
+        !is_short_position(expr->operands[1]))
+        return expr;
+    return binary(ctx, expr->op, cast(ctx, TYPE_I32, expr->operands[0]),
+                  cast(ctx, TYPE_I32, expr->operands[1]));
+}
+
 // The last axis of `read` that a tile would put across its lanes, or NO_AXIS.
 static int find_panel_axis(Ctx *ctx, const Node *product, const Expr *read, Expr *other_factor) {
     for (int axis = read->count - 1; axis >= 0; axis--) {
@@ -177,6 +192,8 @@ void keep_state_in_place(Graph *graph, const PassOptions *options) {
         if (node->kind != NODE_COMPUTE)
             continue;
         rewrite_node(ctx, node, scale_on_reading, &scaled);
+        if (!node->has_guests)
+            node->body = rewrite(ctx, node->body, USES_INDEX, compare_in_i32, NULL);
         if (is_state_scaled(ctx, node, &holders))
             map_put(ctx, &scaled, node, node);
         pack_factors_of(ctx, node, &holders);
