@@ -50,7 +50,7 @@ def main() -> None:
     tokeniser = Tokenizer.from_file(str(options.folder / "tokenizer.json"))
     model = fusec.load(options.folder / "model.onnx", state={"past_key_values.*": "present.*"})
     stream = model.stream()
-    before = "<|im_start|>system\nYou are a helpful assistant."
+    before = "<|im_start|>system\nYou are a helpful AI assistant."
     while True:
         try:
             words = input("> ")

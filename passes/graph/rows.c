@@ -80,7 +80,9 @@ static int find_shared_loops(const Grouper *grouper, Node *node) {
         depth = follow_loops(ctx, nest, read, shared, depth);
     }
     nest->shared = (Exprs){shared, depth, depth};
-    return gains && !would_store_across_memory(ctx, nest) ? depth : 0;
+    // A group of heads stays within the block by choice, and is only a few stores.
+    bool has_sharer = find_sharer_of_state(ctx, grouper->members.items[0]->nest) != NULL;
+    return gains && (has_sharer || !would_store_across_memory(ctx, nest)) ? depth : 0;
 }
 
 static void mark_scratch(const Grouper *grouper) {
@@ -101,7 +103,7 @@ static bool try_to_join(Grouper *grouper, Node *node) {
     if (!members->count || members->count == MOST_MEMBERS)
         return false;
     int depth = find_shared_loops(grouper, node);
-    if (!depth)
+    if (!depth || has_expr(&node->nest->shared, find_sharer_of_state(grouper->ctx, node->nest)))
         return false;
     PUSH(grouper->ctx, *members, node);
     Blocking blocking = choose_blocking(grouper->machine, members, depth);

@@ -79,7 +79,7 @@ def test_a_chat_replies(folder):
 
     command = [sys.executable, EXAMPLE / "chat.py", folder, "--temperature=0", "--tokens=12"]
     printed = subprocess.check_output(command, input="cab\n", text=True)
-    turns = "system\nYou are a helpful assistant.", "user\ncab", "assistant\n"
+    turns = "system\nYou are a helpful AI assistant.", "user\ncab", "assistant\n"
     prompt = "<|im_end|>\n".join(f"<|im_start|>{turn}" for turn in turns)
     ids = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(prompt).ids
     assert printed == f"> {continuation(folder, ids, 12)}\n> "

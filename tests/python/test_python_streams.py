@@ -62,6 +62,7 @@ def test_a_step_neither_copies_nor_packs_the_old_rows(kind, target):
         line for line in loops.splitlines() if re.search(r"(rows|contract)_\d+\(.*output[24]", line)
     ]
     assert products
+    assert kind == "joined" or len(products) == 1  # so the scores are never stored whole
     assert all("3 rows x" in line and "packed operand" not in line for line in products)
     assert not re.search(r"\boutput[13]\b", loops.split("entry:")[1])  # the past's own buffers
 
