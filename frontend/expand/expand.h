@@ -50,11 +50,11 @@ typedef struct {
     bool is_general;
 
     int64_t least_suggested; // set by expansion: the lower bound for a dimension that has none
-    Names pinned; // set by expansion: the open dimensions and the inputs that had to be constants
+    Names forced; // set by expansion: the open dimensions and the inputs that had to be constants
     LIST(StateSize *) state_sizes; // likewise; a later one of a name replaces an earlier
 } ExpandOptions;
 
-bool is_pinned(const ExpandOptions *options, const char *name);
+bool is_forced(const ExpandOptions *options, const char *name);
 
 // NULL if there is none of that name.
 DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);

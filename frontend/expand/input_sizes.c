@@ -78,7 +78,7 @@ static Expr *open_size(Sizer *sizer, const InputTensor *input, int axis) {
         return namesake;
     if (namesake)
         name = name_by_place(in->ctx, input, axis);
-    bool is_fixed = !given || is_pinned(in->options, name) || is_pinned(in->options, input->name);
+    bool is_fixed = !given || is_forced(in->options, name) || is_forced(in->options, input->name);
     Range range = is_fixed ? (Range){given, given} : range_around(given, sizer->bits);
     Expr *size = define_dim(sizer, name, range, usual_size(input, axis).likely);
     note_call_value(in, size, given);
@@ -120,7 +120,7 @@ static Expr *suggested_size(Sizer *sizer, const InputTensor *input, int axis) {
     int64_t least = in->options->least_suggested, highest_least = usual.ample / 16;
     least = least < highest_least ? least : highest_least;
     DimSetting suggestion = {name, {least > 1 ? least : 1, usual.ample}};
-    if (is_pinned(in->options, name))
+    if (is_forced(in->options, name))
         suggestion.range = (Range){usual.likely, usual.likely};
     PUSH(in->ctx, in->suggested, COPY_ARRAY(in->ctx, DimSetting, &suggestion, 1));
     return define_dim(sizer, name, suggestion.range, usual.likely);

@@ -14,10 +14,10 @@ static void run_expansion(Ctx *ctx, void *in) {
 }
 
 // A guard may have left a dimension only one value.
-static void pin_settled_dims(Interpreter *in) {
+static void force_settled_dims(Interpreter *in) {
     FOR_EACH (Expr, dim, in->graph->dims)
         if (dim->range.lo == dim->range.hi && !find_dim_setting(in->options, dim->var->name))
-            pin(in, dim->var->name);
+            force_constant(in, dim->var->name);
 }
 
 static void print_for_shell(Text *text, const char *word) {
@@ -103,13 +103,13 @@ static Interpreter *with_useful_lower_bounds(Interpreter *in) {
 
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options) {
     for (;;) {
-        int pinned = options->pinned.count, state_sizes = options->state_sizes.count;
+        int forced = options->forced.count, state_sizes = options->state_sizes.count;
         Interpreter *in = new_interpreter(ctx, schemas, model, options);
         bool is_done = protect(ctx, run_expansion, in);
         fail_if_interrupted(ctx);
         if (is_done)
-            pin_settled_dims(in);
-        if (options->pinned.count > pinned || options->state_sizes.count > state_sizes)
+            force_settled_dims(in);
+        if (options->forced.count > forced || options->state_sizes.count > state_sizes)
             continue;
         if (is_done && !in->suggested.count)
             return in->graph;

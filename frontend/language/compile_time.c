@@ -138,22 +138,22 @@ bool depends_on_large_data(Interpreter *in, Expr *expr) {
     return find_causes(in, expr).has_large_data;
 }
 
-bool is_pinned(const ExpandOptions *options, const char *name) {
-    FOR_EACH (const char, pinned, options->pinned)
-        if (strcmp(pinned, name) == 0)
+bool is_forced(const ExpandOptions *options, const char *name) {
+    FOR_EACH (const char, forced, options->forced)
+        if (strcmp(forced, name) == 0)
             return true;
     return false;
 }
 
-void pin(Interpreter *in, const char *name) {
-    if (!is_pinned(in->options, name))
-        PUSH(in->ctx, in->options->pinned, name);
+void force_constant(Interpreter *in, const char *name) {
+    if (!is_forced(in->options, name))
+        PUSH(in->ctx, in->options->forced, name);
 }
 
 static bool may_bind(Interpreter *in, const Port *port) {
     const InputSetting *setting = find_input_setting(in->options, port->name);
     return setting && setting->array.data && has_static_shape(port->node) &&
-           (!in->options->is_general || is_pinned(in->options, port->name));
+           (!in->options->is_general || is_forced(in->options, port->name));
 }
 
 // So that a node reports the check that its bound inputs fail, and not some size that follows.
@@ -169,7 +169,7 @@ static void decide_open_checks(Interpreter *in) {
 Expr *settle_at_compile_time(Interpreter *in, Expr *expr) {
     expr = with_known_elements(in, expr);
     if (!(expr->uses & USES_MEMORY) || (expr->uses & (USES_INDEX | USES_LOCAL)) ||
-        (in->options->is_general && !in->options->pinned.count))
+        (in->options->is_general && !in->options->forced.count))
         return expr;
     Causes causes = find_causes(in, expr);
     if (causes.has_large_data || !causes.inputs.count)
@@ -190,7 +190,7 @@ Expr *formula_of(Interpreter *in, Expr *expr) {
     return rewrite(in->ctx, expr, USES_MEMORY, look_inside, &(Look){.graph = in->graph});
 }
 
-// What the user has not bounded is pinned, and expansion starts again. The flags are for the rest.
+// What the user has not bounded is forced, and expansion starts again. The flags are for the rest.
 void fail_unknown(Interpreter *in, const char *problem, Expr *expr) {
     Causes causes = find_causes(in, expr);
     if (causes.has_large_data)
@@ -198,12 +198,12 @@ void fail_unknown(Interpreter *in, const char *problem, Expr *expr) {
     Text flags = {.ctx = in->ctx};
     FOR_EACH (Port, port, causes.inputs) {
         if (in->options->is_general)
-            pin(in, port->name);
+            force_constant(in, port->name);
         print(&flags, " --bind %s=FILE", port->name);
     }
     FOR_EACH (Expr, dim, causes.dims) {
         if (!find_dim_setting(in->options, dim->var->name))
-            pin(in, dim->var->name);
+            force_constant(in, dim->var->name);
         print(&flags, " --dim %s=N", dim->var->name);
     }
     if (!flags.length)

@@ -204,7 +204,7 @@ Expr *formula_of(Interpreter *in, Expr *expr); // with small computations writte
 int64_t constant_integer(Interpreter *in, Value value);
 bool depends_on_large_data(Interpreter *in, Expr *expr); // so no flag can make it a constant
 _Noreturn void fail_unknown(Interpreter *in, const char *problem, Expr *expr);
-void pin(Interpreter *in, const char *name);
+void force_constant(Interpreter *in, const char *name);
 
 // The truth of a condition that the graph's form hangs on, by a guard or a question if need be.
 bool decide(Interpreter *in, Expr *condition, const char *message);
