@@ -49,8 +49,8 @@ const void *take_constant(Ctx *ctx, ConstantPool *pool, Ctx *holder, const Const
     Pooled **bucket = &pool->buckets[maker->key.low % BUCKETS];
     Pooled *pooled = find_pooled(*bucket, maker->key);
     if (pooled) {
+        pooled->holders++; // first, as `adopt` lets go if it fails
         adopt(holder, let_go, pooled);
-        pooled->holders++;
         return data_of(pooled);
     }
     if (posix_memalign((void **)&pooled, DATA_ALIGNMENT, DATA_ALIGNMENT + maker->bytes) != 0)
