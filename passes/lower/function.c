@@ -107,12 +107,12 @@ static Function *find_or_add(Lowering *lowering, const char *kind, Function *fun
     return function;
 }
 
-void add_call(Lowering *lowering, const KernelPlan *plan, Function *function,
-              const Buffers *passed) {
+void add_call(Lowering *lowering, const KernelPlan *plan, Function *function, const Buffers *passed,
+              const Exprs *sizes) {
     Ctx *ctx = lowering->ctx;
     Stmt *call = add_statement(ctx, lowering->entry, STMT_CALL, NULL, NULL);
     call->callee = function;
-    call->arguments = function->scalars.items;
+    call->arguments = sizes->items;
     if (function->parts > 1 && !is_constant(plan->is_threaded))
         call->value = plan->is_threaded;
     call->label = plan->label;
@@ -146,7 +146,8 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
     number_checks(lowering, &function->body, &function->can_fail);
     find_scalars(lowering, function);
 
-    function = find_or_add(lowering, plan->kind, function);
-    remember_call(lowering, draft->repeat, function, &parameters.arguments);
-    add_call(lowering, plan, function, &parameters.arguments);
+    // An equal function may have been written for other sizes.
+    Function *callee = find_or_add(lowering, plan->kind, function);
+    remember_call(lowering, draft->repeat, callee, &parameters.arguments, &function->scalars);
+    add_call(lowering, plan, callee, &parameters.arguments, &function->scalars);
 }

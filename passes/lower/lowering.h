@@ -60,14 +60,15 @@ void interleave_stores(Ctx *ctx, const Block *stores, Block *block);
 // repeats.c. A plan that is not worth remembering has the Repeat NULL.
 Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan);
 bool call_again(Lowering *lowering, const KernelPlan *plan, const Repeat *repeat); // if it can
-void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed);
+void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed,
+                   const Exprs *sizes);
 
 // shuffles.c: appends the stores of a tile, none of which reads what another writes.
 void shuffle_stores(Ctx *ctx, Block stores, Block *block);
 
 // function.c
-void add_call(Lowering *lowering, const KernelPlan *plan, Function *function,
-              const Buffers *passed);
+void add_call(Lowering *lowering, const KernelPlan *plan, Function *function, const Buffers *passed,
+              const Exprs *sizes);
 void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft);
 void number_checks(Lowering *lowering, Block *block, bool *has_checks);
 

@@ -16,6 +16,7 @@ struct Repeat {
     Buffers buffers;  // in the order of its shape
     Function *callee; // once it is written
     Buffers passed;
+    Exprs sizes; // which are part of its key
 };
 
 static void add_number(Shape *shape, int64_t number) {
@@ -93,14 +94,16 @@ bool call_again(Lowering *lowering, const KernelPlan *plan, const Repeat *repeat
                 PUSH(lowering->ctx, passed, repeat->buffers.items[buffer_at]);
     if (passed.count != first->passed.count)
         return false;
-    add_call(lowering, plan, first->callee, &passed);
+    add_call(lowering, plan, first->callee, &passed, &first->sizes);
     return true;
 }
 
-void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed) {
+void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed,
+                   const Exprs *sizes) {
     if (!repeat)
         return;
     repeat->callee = callee;
     repeat->passed = *passed;
+    repeat->sizes = *sizes;
     map_put_name(lowering->ctx, &lowering->repeats, repeat->key, repeat);
 }

@@ -131,6 +131,12 @@ case(
     w=draw(4, 256),
 )
 case(
+    "equal_kernels_on_other_sizes",
+    "(float[a,b] x) => (y, z) { s = Shape(x)  rows, columns = Split<num_outputs=2>(s)"
+    "  y = ConstantOfShape<value=float[1]{3}>(rows)  z = ConstantOfShape<value=float[1]{3}>(columns) }",
+    [draw(3, 200), draw(200, 3)],
+)
+case(
     "patches_as_tokens",
     """(float[1,3,H,W] x) => (y) {
         p = Conv<strides=[4,4]>(x, w1)  hw = Shape<start=2>(p)  f = Reshape(p, tokens)
