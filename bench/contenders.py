@@ -1,7 +1,7 @@
 """The programs that the benchmark compares, each reduced to one C function and its arguments.
 
 The peers are driven through the C libraries in their Python packages, so that no side pays for
-Python. To add one, derive a class from Contender and construct it in __main__.py.
+Python. To add one, derive a class from Contender and construct it in sections/models.py.
 """
 
 import ctypes
@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 import numpy as np
 from onnx import helper
 
-from bench.folders import Array, ModelFolder, aligned_zeros
+from bench.folders import TOLERANCE, Array, ModelFolder, aligned_zeros
 from bench.generated import (
     StepError,
     build_c,
@@ -26,6 +26,9 @@ from bench.generated import (
     workspace_bytes,
 )
 from bench.library import LoadedModel
+from bench.timing import repeat_in_c
+
+EMX_COMMAND = [sys.executable, "-m", "emx_onnx_cgen"]
 
 
 def aligned_like(array: Array) -> Array:
@@ -58,8 +61,18 @@ class Contender:
         """Run once, checking for errors, and return the outputs."""
         raise NotImplementedError
 
+    def repeat(self, count: int) -> None:
+        repeat_in_c(count, self.function, self.arguments)
+
     def close(self) -> None:
         """Release weights and threads."""
+
+
+def checked_error(contender: Contender, folder: ModelFolder, tolerance: float = TOLERANCE) -> float:
+    error = folder.error_of(contender.run())
+    if not error <= tolerance:
+        raise StepError(f"the outputs of {contender.name} are off by {error:.1e} of the largest")
+    return error
 
 
 class GeneratedC(Contender):
@@ -106,7 +119,7 @@ class GeneratedC(Contender):
 class Jit(Contender):
     """libfusec's own compiler, with the checks of each call that `fusec_run` makes."""
 
-    name = "jit"
+    name = "JIT"
 
     def __init__(self, folder: ModelFolder, threads: int, fusec: Path, target: str) -> None:
         super().__init__(folder)
@@ -131,8 +144,7 @@ class EmxCgen(Contender):
         super().__init__(folder)
         source = scratch / "emx" / "model.c"
         source.parent.mkdir()
-        tool = Path(sys.executable).with_name("emx-onnx-cgen")
-        measure([tool, "compile", folder.model, source, "--large-weight-threshold", "0"])
+        measure([*EMX_COMMAND, "compile", folder.model, source, "--large-weight-threshold", "0"])
         build_c(cc, source.with_suffix(".so"), "-O3", "-march=native", "-shared", "-fPIC")
         self.function = ctypes.CDLL(str(source.with_suffix(".so"))).model
         self.arguments = [address(array) for array in (*self.inputs, *self.outputs)]
@@ -145,7 +157,7 @@ class EmxCgen(Contender):
 class OnnxRuntime(Contender):
     """ONNX Runtime with all optimisations, reading and writing buffers that are bound once."""
 
-    name = "onnxruntime"
+    name = "ONNX Runtime"
 
     # Positions in the OrtApi table of onnxruntime_c_api.h, which only ever grows at its end.
     SLOTS: ClassVar = {
@@ -219,7 +231,7 @@ class OnnxRuntime(Contender):
 class OpenVino(Contender):
     """OpenVINO on the CPU, in f32 and latency mode, on its request's own tensors."""
 
-    name = "openvino"
+    name = "OpenVINO"
 
     def __init__(self, folder: ModelFolder, threads: int) -> None:
         super().__init__(folder)

@@ -1,16 +1,18 @@
-"""Times contenders in interleaved rounds, from a loop in C."""
+"""Times contenders in interleaved rounds, so that a busy machine slows them alike."""
 
 import ctypes
+import functools
 import math
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-from bench.contenders import Contender
 from bench.generated import build_c
 
-TURN_SECONDS = 0.02
-MIN_ROUNDS = 7
+LONGEST_TURN = 0.02  # seconds, unless one call takes more
+USUAL_ROUNDS, FEWEST_ROUNDS = 9, 3
 # Long enough for a thread pool to stop spinning and leave the cores to the next contender.
 SETTLE_SECONDS = 0.1
 
@@ -21,46 +23,59 @@ void repeat(int count, void (*function)({types}), void **arguments) {{
 }}
 """
 
-
-def show_time(seconds: float) -> str:
-    return f"{seconds * 1e3:.2f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.2f} us"
+Repeat = Callable[[int], None]  # makes so many calls
 
 
-class Stopwatch:
-    def __init__(self, contender: Contender, scratch: Path) -> None:
-        arity = len(contender.arguments)
-        directory = scratch / f"loop_{contender.name}"
-        directory.mkdir()
-        arguments = ", ".join(f"arguments[{index}]" for index in range(arity))
-        source = LOOP.format(types=", ".join(["void *"] * arity), arguments=arguments)
-        (directory / "loop.c").write_text(source)
-        build_c("cc", directory / "loop.so", "-shared", "-fPIC")
-        self.repeat = ctypes.CDLL(str(directory / "loop.so")).repeat
-        self.function = contender.function
-        pointers = [ctypes.cast(argument, ctypes.c_void_p) for argument in contender.arguments]
-        self.arguments = (ctypes.c_void_p * arity)(*pointers)
-        self.calls = 1
-        for _ in range(3):  # The first estimates include cold caches and the call from Python.
-            self.calls = math.ceil(TURN_SECONDS / self.take_turn())
-
-    def take_turn(self) -> float:
-        """Return the seconds per call, after one call that refills the caches."""
-        self.repeat(1, self.function, self.arguments)
-        start = time.perf_counter()
-        self.repeat(self.calls, self.function, self.arguments)
-        return (time.perf_counter() - start) / self.calls
+@functools.cache
+def loop_of(arity: int) -> Any:
+    arguments = ", ".join(f"arguments[{index}]" for index in range(arity))
+    source = LOOP.format(types=", ".join(["void *"] * arity), arguments=arguments)
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "loop.c").write_text(source)
+        build_c("cc", Path(scratch, "loop.so"), "-shared", "-fPIC")
+        return ctypes.CDLL(f"{scratch}/loop.so").repeat
 
 
-def time_rounds(
-    contenders: Sequence[Contender], seconds: float, threads: int, scratch: Path
-) -> list[list[float]]:
+def repeat_in_c(count: int, function: Any, arguments: Sequence[Any]) -> None:
+    pointers = (ctypes.cast(argument, ctypes.c_void_p) for argument in arguments)
+    loop_of(len(arguments))(count, function, (ctypes.c_void_p * len(arguments))(*pointers))
+
+
+def repeated(call: Callable[[], Any]) -> Repeat:
+    def repeat(count: int) -> None:
+        for _ in range(count):
+            call()
+
+    return repeat
+
+
+def seconds_per_call(repeat: Repeat, count: int) -> float:
+    start = time.perf_counter()
+    repeat(count)
+    return (time.perf_counter() - start) / count
+
+
+def calls_per_turn(repeat: Repeat, turn: float) -> int:
+    count = 1
+    for _ in range(3):  # The first estimates include cold caches and the call from Python.
+        count = math.ceil(turn / seconds_per_call(repeat, count))
+        if count == 1:
+            break
+    return count
+
+
+def time_rounds(repeats: Sequence[Repeat], seconds: float, threads: int = 1) -> list[list[float]]:
     """Return, for each contender, its seconds per call in each round."""
-    stopwatches = [Stopwatch(contender, scratch) for contender in contenders]
-    times: list[list[float]] = [[] for _ in contenders]
+    turn = min(LONGEST_TURN, seconds / (USUAL_ROUNDS * len(repeats)))
+    for repeat in repeats:
+        repeat(1)
+    counts = [calls_per_turn(repeat, turn) for repeat in repeats]
+    times: list[list[float]] = [[] for _ in repeats]
     end = time.perf_counter() + seconds
-    while len(times[0]) < MIN_ROUNDS or time.perf_counter() < end:
-        for stopwatch, samples in zip(stopwatches, times, strict=True):
+    while len(times[0]) < FEWEST_ROUNDS or time.perf_counter() < end:
+        for repeat, count, samples in zip(repeats, counts, times, strict=True):
             if threads > 1:
                 time.sleep(SETTLE_SECONDS)
-            samples.append(stopwatch.take_turn())
+            repeat(1)  # It refills the caches.
+            samples.append(seconds_per_call(repeat, count))
     return times

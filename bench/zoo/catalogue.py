@@ -109,6 +109,8 @@ ZOO = {
         ZooModel(exported.t5_decoder_with_past),
     ]
 }
+CLASSICAL_MODELS = ["lightgbm", "sk_string_labels", "sk_string_columns"]
+NETWORKS = [name for name in ZOO if name not in CLASSICAL_MODELS]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ZOO:

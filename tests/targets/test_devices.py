@@ -15,9 +15,9 @@ from onnx import TensorProto
 from regression_cases import CASES
 
 from bench.cache import cached_folder
-from bench.cortex_m4 import measure_fusec
 from bench.folders import read_folder
 from bench.generated import workspace_bytes
+from bench.sections.cortex_m4 import measure_fusec
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

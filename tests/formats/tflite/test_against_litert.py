@@ -287,7 +287,7 @@ def test_the_grids_of_the_ports_are_properties():
 
 @pytest.mark.full
 def test_mobilenets():
-    from bench.litert import mobilenets
+    from bench.tflite_models import mobilenets
 
     for path in mobilenets():
         check_runs(path, reference_runs(path, 3))

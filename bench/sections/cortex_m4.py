@@ -1,10 +1,9 @@
-"""Measures the int8 keyword spotter on a Cortex-M4 under QEMU: sizes, stack and instructions.
+"""The int8 keyword spotter on a Cortex-M4 under QEMU: sizes, stack and instructions.
 
-Usage: python -m bench.cortex_m4 [FUSEC]   with emx-onnx-cgen beside it, if that is installed
+With --peers, emx-onnx-cgen's code is measured too.
 """
 
 import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from bench.cache import cached_folder
+from bench.contenders import EMX_COMMAND
 from bench.folders import Array, ModelFolder, read_folder
 from bench.generated import generate_c
+from bench.sections.section import Columns, Options, Row, Section, show_count, show_error
 
-BOARD = Path(__file__).parent.parent / "examples/cortex-m4"
+BOARD = Path(__file__).parents[2] / "examples/cortex-m4"
 COMPILER = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
 LINKING = "-nostartfiles --specs=nano.specs -ffunction-sections -Wl,--gc-sections"
 QEMU = "qemu-system-arm -machine mps2-an386 -nographic -no-reboot -icount shift=0"
@@ -83,27 +84,34 @@ def measure_fusec(fusec: Path, folder: ModelFolder, directory: Path, level: str)
     return measure_image(folder, directory, FUSEC_CALL, level)
 
 
-def measure_emx(tool: Path, folder: ModelFolder, directory: Path, level: str) -> Measurement:
+def measure_emx(folder: ModelFolder, directory: Path, level: str) -> Measurement:
     source = directory / "model.c"
     # Its weights go in the source, and its temporaries on the stack, since the board has no heap.
     flags = ["--large-weight-threshold", "0", "--large-temp-threshold", "0"]
-    words_from(tool, "compile", folder.model, source, *flags)
+    words_from(*EMX_COMMAND, "compile", folder.model, source, *flags)
     return measure_image(folder, directory, EMX_CALL, level)
 
 
-def main() -> None:
-    folder = read_folder(cached_folder("kws_i8"))
-    fusec = Path(sys.argv[1] if sys.argv[1:] else "build/fusec")
-    emx = Path(sys.executable).with_name("emx-onnx-cgen")
-    print("| Code | Flash | Static RAM | Stack | Instructions | Error |\n" + "|---" * 6 + "|")
-    for tool, measure in [(fusec, measure_fusec)] + [(emx, measure_emx)] * emx.exists():
-        for level in ("-Os", "-O2", "-O3"):
-            with tempfile.TemporaryDirectory() as scratch:
-                found = measure(tool, folder, Path(scratch), level)
-            figures = found.flash, found.static_ram, found.stack, found.instructions
-            cells = " | ".join(f"{figure:,}" for figure in figures)
-            print(f"| {tool.name} `{level}` | {cells} | {folder.error_of([found.output]):.2g} |")
+CASES = [
+    f"{tool} {level}" for tool in ("fusec", "emx-onnx-cgen") for level in ("-Os", "-O2", "-O3")
+]
 
 
-if __name__ == "__main__":
-    main()
+def usual_cases(options: Options) -> list[str]:
+    return [case for case in CASES if options.peers or case.startswith("fusec")]
+
+
+def measure(name: str, options: Options) -> Row:
+    folder, (tool, level) = read_folder(cached_folder("kws_i8")), name.split()
+    with tempfile.TemporaryDirectory() as scratch:
+        if tool == "fusec":
+            found = measure_fusec(options.fusec, folder, Path(scratch), level)
+        else:
+            found = measure_emx(folder, Path(scratch), level)
+    counts = found.flash, found.static_ram, found.stack, found.instructions
+    return {**dict(zip(COUNTS, counts, strict=True)), "Error": folder.error_of([found.output])}
+
+
+COUNTS = dict.fromkeys(["Flash", "Static RAM", "Stack", "Instructions"], show_count)
+COLUMNS: Columns = {**COUNTS, "Error": show_error}
+SECTION = Section("cortex-m4", __doc__, CASES, measure, COLUMNS, usual_cases=usual_cases)

@@ -1,7 +1,8 @@
-"""Shows how the time and memory of `fusec compile` grow with the number of nodes."""
+"""How the time and memory of `fusec compile` grow with the number of nodes."""
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from bench.generated import Cost, measure
+from bench.sections.section import Options, Row, Section, show_cost
 
 SMALL, LARGE = 5_000, 50_000  # nodes
 WIDTH = 16  # of every tensor
@@ -79,9 +81,16 @@ def compile_cost(fusec: Path, nodes: Nodes) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
-def compare_sizes(fusec: Path) -> None:
-    print(f"{'nodes':18}  {SMALL:16,}  {LARGE:16,}  {'time':>6}  {'memory':>6}")
-    for name, build in GRAPHS.items():
-        small, large = (compile_cost(fusec, build(count)) for count in (SMALL, LARGE))
-        time, memory = large.seconds / small.seconds, large.peak_bytes / small.peak_bytes
-        print(f"{name:18}  {small!s:>16}  {large!s:>16}  {time:5.1f}x  {memory:5.1f}x", flush=True)
+def compare_sizes(name: str, options: Options) -> Row:
+    small, large = (compile_cost(options.fusec, GRAPHS[name](count)) for count in (SMALL, LARGE))
+    return {
+        f"{SMALL:,} nodes": astuple(small),
+        f"{LARGE:,} nodes": astuple(large),
+        "Time's growth": large.seconds / small.seconds,
+        "Memory's growth": large.peak_bytes / small.peak_bytes,
+    }
+
+
+COSTS = {f"{count:,} nodes": show_cost for count in (SMALL, LARGE)}
+GROWTHS = dict.fromkeys(["Time's growth", "Memory's growth"], "{:.1f}".format)
+SECTION = Section("scaling", __doc__, list(GRAPHS), compare_sizes, {**COSTS, **GROWTHS})

@@ -1,18 +1,15 @@
-"""Times calls from Python: into a tiny model, and into a traced formula."""
+"""Calls from Python: InferenceSession on a tiny model, and @fusec.jit on a formula."""
 
 import statistics
-import sys
-import timeit
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bench.models import mlp_tiny
+from bench.sections.section import Options, Row, Section, quartiles_of_ratio, show_ratio, show_time
+from bench.timing import repeated, time_rounds
 
-ROUNDS = 41
-TURN_SECONDS = 0.02
 ELEMENTS = 1_000_000
 
 Calls = dict[str, Callable[[], Any]]  # fusec's first
@@ -30,8 +27,8 @@ def model_calls() -> Calls:
     ours = fusec.InferenceSession(case.model, options, cache=False)
     return {
         "fusec.InferenceSession": lambda: ours.run(None, case.inputs)[0],
-        "fusec.load": lambda: ours.model(*case.inputs.values()),
-        "onnxruntime": lambda: theirs.run(None, case.inputs)[0],
+        "`fusec.load`": lambda: ours.model(*case.inputs.values()),
+        "ONNX Runtime": lambda: theirs.run(None, case.inputs)[0],
     }
 
 
@@ -54,25 +51,18 @@ def formula_calls() -> Calls:
     }
 
 
-def compare(title: str, calls: Calls) -> None:
+CASES = {"mlp_tiny": model_calls, "formula": formula_calls}
+
+
+def measure(name: str, options: Options) -> Row:
+    calls = CASES[name]()
     first, *others = (call() for call in calls.values())
     for result in others:
         np.testing.assert_allclose(first, result, rtol=1e-4, atol=1e-5, strict=True)
-    counts = [int(TURN_SECONDS / min(timeit.repeat(call, number=1))) + 1 for call in calls.values()]
-    rounds = [
-        [timeit.timeit(call, number=n) / n for call, n in zip(calls.values(), counts, strict=True)]
-        for _ in range(ROUNDS)
-    ]
-    print(f"\n{title}")
-    for index, name in enumerate(calls):
-        time = statistics.median(times[index] for times in rounds)
-        low, median, high = statistics.quantiles(times[index] / times[0] for times in rounds)
-        ratio = f"{median:.2f} [{low:.2f}, {high:.2f}]" if index else ""
-        print(f"  {name:24}{time * 1e6:10.2f} us  {ratio}", flush=True)
+    own, *theirs = time_rounds([repeated(call) for call in calls.values()], options.seconds)
+    ratios = (quartiles_of_ratio(times, own) for times in theirs)
+    return {"Time": statistics.median(own), **dict(zip(list(calls)[1:], ratios, strict=True))}
 
 
-def compare_python_calls(fusec: Path) -> None:
-    """Use the package that was built beside the binary `fusec`."""
-    sys.path.insert(0, str(fusec.parent / "python"))
-    compare("From Python, a call into mlp_tiny", model_calls())
-    compare(f"From Python, a*b + c*d - tanh(e) on {ELEMENTS:,} f32, one thread", formula_calls())
+RATIOS = dict.fromkeys(["ONNX Runtime", "`fusec.load`", "numpy", "numexpr"], show_ratio)
+SECTION = Section("python", __doc__, list(CASES), measure, {"Time": show_time, **RATIOS}, seconds=2)

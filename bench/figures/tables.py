@@ -1,0 +1,151 @@
+"""Turns results into Markdown. Whatever has no results gives no text."""
+
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from bench.figures.results import Results
+from bench.sections import models, zoo
+from bench.sections.catalogue import SECTIONS
+from bench.sections.section import Row, show_ratio
+from bench.zoo.catalogue import NETWORKS
+
+HEADLINES = {
+    "yolo11n": "YOLO11n",
+    "ocr_rec": "PaddleOCR's recogniser",
+    "swin_t": "Swin-T",
+    "piper_john": "Piper, text to speech",
+    "minilm_ortopt": "MiniLM, from ONNX Runtime's optimiser",
+    "minilm_quantized": "MiniLM in int8",
+    "minilm_q4": "MiniLM in 4 bits",
+    "mobilenet_v3_qdq": "MobileNetV3 in int8",
+}
+
+
+def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---", *["---:"] * (len(headings) - 1)], *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def rows_of(results: Results, section: str) -> dict[str, Row]:
+    """In the section's own order, whichever ran first."""
+    rows = results.get("sections", {}).get(section, {}).get("rows", {})
+    return {case: rows[case] for case in SECTIONS[section].cases if case in rows}
+
+
+def ratios_of(rows: dict[str, Row], heading: str) -> dict[str, float]:
+    return {case: row[heading][1] for case, row in rows.items() if heading in row}
+
+
+def failures(rows: dict[str, Row]) -> str:
+    failed = ", ".join(f"`{case}`" for case, row in rows.items() if not row)
+    return f"\nThese failed to run, or to give the right outputs: {failed}.\n" if failed else ""
+
+
+def table_of(section: str, rows: dict[str, Row], wanted: Sequence[str] = ()) -> str:
+    columns = SECTIONS[section].columns
+    headings = [h for h in wanted or columns if any(h in row for row in rows.values())]
+    lines = [
+        [f"`{case}`", *(columns[h](row[h]) if h in row else "" for h in headings)]
+        for case, row in rows.items()
+        if row
+    ]
+    return (markdown(["Case", *headings], lines) if lines else "") + failures(rows)
+
+
+def table(section: str, results: Results, wanted: Sequence[str] = ()) -> str:
+    return table_of(section, rows_of(results, section), wanted)
+
+
+def describe_machine(results: Results) -> str:
+    machine = results["machine"]
+    kind = "virtual cores" if machine["is_virtual"] else "cores"
+    features = ", ".join(machine["features"]).upper()
+    return f"{machine['cores']} {kind} of {machine['processor']}" + f" with {features}" * bool(
+        features
+    )
+
+
+def setting(results: Results) -> str:
+    if not results:
+        return ""
+    packages = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
+    runs = [
+        [
+            f"`--{name}`",
+            run["commit"],
+            *(str(run["settings"][key]) for key in ("target", "threads", "cc")),
+            f"{run['seconds']:g}",
+        ]
+        for name in SECTIONS
+        if (run := results["sections"].get(name))
+    ]
+    headings = ["Section", "Commit", "`--target`", "`--threads`", "`--cc`", "`--seconds`"]
+    text = f"The machine is {describe_machine(results)}.\nThe packages are {packages}.\n\n"
+    return text + markdown(headings, runs)
+
+
+def network_ratios(results: Results) -> dict[str, float]:
+    ratios = ratios_of(rows_of(results, "zoo"), "ONNX Runtime")
+    return {name: ratio for name, ratio in ratios.items() if name in NETWORKS}
+
+
+def zoo_runs(results: Results) -> str:
+    text = table("zoo", results, ["Time", "ONNX Runtime"])
+    if ratios := network_ratios(results):
+        mean = statistics.geometric_mean(ratios.values())
+        text += f"\nThe geometric mean of the {len(ratios)} neural networks is {mean:.2f}.\n"
+    return text
+
+
+def sweep(results: Results) -> str:
+    """A summary, and only the cases that lose."""
+    rows = rows_of(results, "sweep")
+    summary, losers = [], {case for case, row in rows.items() if not row}
+    for heading in ("Fixed", "Run-time"):
+        if ratios := ratios_of(rows, heading):
+            behind = {case for case, ratio in ratios.items() if ratio < 1}
+            mean = statistics.geometric_mean(ratios.values())
+            summary.append([heading, str(len(ratios)), f"{mean:.2f}", str(len(behind))])
+            losers |= behind
+    text = markdown(["Sizes", "Cases", "Geometric mean", "Below 1"], summary) if summary else ""
+    if losers:
+        text += "\n" + table_of("sweep", {case: rows[case] for case in rows if case in losers})
+    return text
+
+
+def headline(results: Results) -> str:
+    ratios = network_ratios(results)
+    if not ratios:
+        return ""
+    lines = [[title, f"{ratios[name]:.2f}"] for name, title in HEADLINES.items() if name in ratios]
+    worst, mean = min(ratios, key=ratios.__getitem__), statistics.geometric_mean(ratios.values())
+    lines.append([f"The geometric mean of {len(ratios)} networks", f"{mean:.2f}"])
+    lines.append([f"The worst of them, `{worst}`", f"{ratios[worst]:.2f}"])
+    if decoding := rows_of(results, "language").get("smollm2_int4"):
+        title = "SmolLM2 in 4 bits, decoding, against ONNX Runtime GenAI"
+        lines.append([title, show_ratio(decoding["GenAI, decoding"])])
+    threads = results["sections"]["zoo"]["settings"]["threads"]
+    each = "one thread" if threads == 1 else f"{threads or 'all'} threads"
+    return (
+        "ONNX Runtime's time over fusec's, on real models with inputs of several shapes,"
+        " so above 1 fusec is faster.\n"
+        f"The machine is {describe_machine(results)}, and each side has {each}.\n\n"
+        + markdown(["Model", "Ratio"], lines)
+    )
+
+
+SPEEDS = ["Time", *(rival.name for rival in models.RIVALS)]
+COSTS = [heading for heading in models.SECTION.columns if heading not in SPEEDS]
+
+# By the name in a page's marker.
+TABLES: dict[str, Callable[[Results], str]] = {
+    **{name: partial(table, name) for name in SECTIONS},
+    "models": partial(table, "models", wanted=SPEEDS),
+    "costs": partial(table, "models", wanted=COSTS),
+    "zoo": zoo_runs,
+    "waits": partial(table, "zoo", wanted=zoo.WAITS),
+    "sweep": sweep,
+    "setting": setting,
+    "headline": headline,
+}

@@ -1,0 +1,32 @@
+"""Every section, by the name that is its flag and its key in the results."""
+
+from bench.sections import (
+    cortex_m4,
+    formats,
+    gain,
+    language,
+    models,
+    ops,
+    python_calls,
+    scaling,
+    sizes,
+    sweep,
+    tflite,
+    zoo,
+)
+
+MODULES = [
+    models,
+    zoo,
+    sizes,
+    sweep,
+    gain,
+    language,
+    python_calls,
+    tflite,
+    formats,
+    ops,
+    scaling,
+    cortex_m4,
+]
+SECTIONS = {module.SECTION.name: module.SECTION for module in MODULES}

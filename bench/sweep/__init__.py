@@ -1,0 +1,1 @@
+"""Single ops and small blocks at realistic sizes, for finding cliffs in speed."""

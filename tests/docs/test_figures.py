@@ -1,0 +1,79 @@
+"""The tables of figures come from bench/results.json, into which each section merges its part."""
+
+import argparse
+
+import pytest
+
+from bench.figures.pages import BLOCK, BLOCKS, PAGES, current_files, with_figures
+from bench.figures.results import RESULTS, read_results, record
+from bench.figures.tables import TABLES
+
+
+def test_no_table_is_stale():
+    stale = [
+        path.name
+        for path, text in current_files(read_results(RESULTS)).items()
+        if (path.read_text() if path.exists() else None) != text
+    ]
+    assert stale == [], "run ./dev docs"
+
+
+def test_each_table_stands_once():
+    assert sorted(name for page in PAGES for name in BLOCK.findall(page.read_text())) == sorted(
+        BLOCKS
+    )
+
+
+def test_a_table_without_results_is_left_out():
+    for name in BLOCKS:
+        opening = f"<!-- figures: {name} -->\n"
+        assert with_figures(f"{opening}| old |\n<!-- end -->", {}) == f"{opening}<!-- end -->"
+
+
+@pytest.fixture
+def add(tmp_path):
+    def add(section, case, row, build="one"):
+        fusec, path = tmp_path / build, tmp_path / "results.json"
+        fusec.write_text(build)
+        options = argparse.Namespace(fusec=fusec, cc="cc", target="native", threads=1, seconds=1)
+        record(path, section, case, row, options)
+        return read_results(path)
+
+    return add
+
+
+def run_of(ratio):
+    return {"Time": 0.002, "ONNX Runtime": [0.1, ratio, 9.0]}
+
+
+def test_the_zoo_shows_its_losses_and_failures(add):
+    add("zoo", "swin_t", run_of(0.5))
+    add("zoo", "detr", {})
+    add("zoo", "lightgbm", run_of(3.0))
+    results = add("zoo", "ocr_det", run_of(8.0))
+    assert TABLES["zoo"](results).splitlines()[2:] == [
+        "| `ocr_det` | 2.00 ms | 8.00 |",
+        "| `lightgbm` | 2.00 ms | 3.00 |",
+        "| `swin_t` | 2.00 ms | 0.50 |",
+        "",
+        "These failed to run, or to give the right outputs: `detr`.",
+        "",
+        "The geometric mean of the 2 neural networks is 2.00.",
+    ]
+    assert "| The worst of them, `swin_t` | 0.50 |" in TABLES["headline"](results)
+
+
+def test_another_build_replaces_only_its_section(add):
+    add("models", "mlp", run_of(1.0))
+    add("zoo", "detr", run_of(1.0))
+    sections = add("zoo", "swin_t", run_of(1.0), build="two")["sections"]
+    assert {name: list(part["rows"]) for name, part in sections.items()} == {
+        "models": ["mlp"],
+        "zoo": ["swin_t"],
+    }
+
+
+def test_another_machine_replaces_everything(add, monkeypatch):
+    add("models", "mlp", run_of(1.0))
+    monkeypatch.setattr("bench.figures.results.this_machine", lambda: {"processor": "another"})
+    assert list(add("zoo", "detr", run_of(1.0))["sections"]) == ["zoo"]
