@@ -16,6 +16,9 @@ void add_model_output(Interpreter *in, const char *name, Value value);
 void add_state_output(Interpreter *in, const StatePair *pair, Value value);
 void settle_idle_state_sizes(Interpreter *in); // after all of those
 
+// cache_bounds.c: widens the bounds that an expansion, which has ended, suggests.
+void fit_suggestions_to_caches(Interpreter *in);
+
 // expand.c
 Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
                              ExpandOptions *options);

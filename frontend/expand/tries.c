@@ -113,8 +113,11 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
             continue;
         if (is_done && !in->suggested.count)
             return in->graph;
-        if (is_done)
-            fail(ctx, "%s: %s", model->path, describe_missing_bounds(with_useful_lower_bounds(in)));
+        if (is_done) {
+            in = with_useful_lower_bounds(in);
+            fit_suggestions_to_caches(in);
+            fail(ctx, "%s: %s", model->path, describe_missing_bounds(in));
+        }
         if (in->suggested.count && ctx->failure == FAILURE_ORDINARY)
             fail(ctx, "%s\nAlso, %s", format_string(ctx, "%s", ctx->message),
                  describe_missing_bounds(in));

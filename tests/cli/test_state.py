@@ -16,6 +16,7 @@ from stateful_models import (
     VOCABULARY,
     ByHand,
     grouped_attention,
+    joined_attention,
     recurrent,
     tokens,
     window,
@@ -136,7 +137,19 @@ def test_a_window_slides(shell):
 def test_a_length_needs_a_bound(shell):
     message = shell.fails("compile", shell.save(grouped_attention()), *STATE, "-o", "m")
     assert "--dim past=0..2048" in message
+    assert "--dim total=1..2048" in message
     assert "depth" not in message
+
+
+@pytest.mark.parametrize("decoder", [grouped_attention, joined_attention])
+def test_a_cache_that_is_passed_by_hand_may_be_empty(shell, decoder):
+    command = ["compile", shell.save(decoder()), "-o", "m"]
+    flags = shell.fails(*command).splitlines()[-1].split()
+    bounds = {name: text.split("..") for name, text in (f.split("=") for f in flags[1::2])}
+    assert (bounds["past"][0], bounds["length"][0]) == ("0", "1")
+    if "total" in bounds:
+        assert int(bounds["total"][1]) >= int(bounds["past"][1])
+    shell.run(*command, *flags)
 
 
 def test_run_bench_and_main_start_from_an_empty_state(shell):
