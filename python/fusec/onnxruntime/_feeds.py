@@ -1,6 +1,7 @@
 """Values as ONNX Runtime takes and gives them, to and from those of a fusec.Model."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ def as_maps(port: Port, scores: Array) -> list[dict[int | str, float]]:
             f"output '{port.name}' is a list of maps, but no ZipMap of the main graph has a label"
             f" for each column of its shape {list(scores.shape)}; `fusec.load` gives the scores"
         )
-    rows = scores.reshape(-1, len(port.labels)).tolist()
     # ONNX Runtime's maps are in the order of their keys.
-    return [dict(sorted(dict(zip(port.labels, row, strict=True)).items())) for row in rows]
+    order = sorted(range(len(port.labels)), key=port.labels.__getitem__)
+    keys = [port.labels[column] for column in order]
+    rows = scores.reshape(-1, len(keys)).take(order, 1).tolist()
+    return list(map(dict, map(zip, repeat(keys), rows)))
