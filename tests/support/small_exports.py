@@ -313,7 +313,7 @@ def sk_text(path):
     from sklearn.naive_bayes import MultinomialNB
     from sklearn.pipeline import make_pipeline
 
-    words = np.array("the cat dog sat ran on under mat tree café".split())
+    words = np.array(["the", "cat", "dog", "sat", "ran", "on", "under", "mat", "tree", "café"])
     texts = np.array([" ".join(words[ints(0, 10, n)]) for n in range(40)], object)
     vectoriser = TfidfVectorizer(lowercase=False, ngram_range=(1, 2))
     fitted = make_pipeline(vectoriser, MultinomialNB()).fit(texts, words[ints(0, 3, 40)])
