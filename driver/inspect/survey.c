@@ -72,13 +72,14 @@ static double operations_of(Ctx *ctx, const Node *node, double rounds) {
 static double rounds_of(const Node *node, const Nodes *sources) {
     double rounds = (double)most_elements(node) * (double)most_rounds(&node->inner);
     FOR_EACH (Node, source, *sources)
-        if (node->kind == NODE_KERNEL)
+        if (node->kind == NODE_KERNEL && !source->is_open_ended)
             rounds = fmax(rounds, (double)most_elements(source));
     return rounds;
 }
 
 static void add_bytes(Origin *origin, const Node *tensor, double elements) {
-    origin->bytes = saturate((double)origin->bytes + elements * type_size(tensor->type));
+    if (!tensor->is_open_ended)
+        origin->bytes = saturate((double)origin->bytes + elements * type_size(tensor->type));
 }
 
 // `last_reader` holds, for each tensor, the item that has paid for reading it.

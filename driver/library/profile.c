@@ -42,7 +42,7 @@ Block profiled_calls(Ctx *ctx, const fusec_model *model) {
         call->bytes = 0;
         for (int i = 0; i < call->callee->buffers.count; i++) {
             const Buffer *buffer = call->buffers[i];
-            if (buffer->size)
+            if (buffer->size && !buffer->is_open_ended)
                 call->bytes += size_in_last_run(ctx, state, buffer->size) * type_size(buffer->type);
         }
     }

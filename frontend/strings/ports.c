@@ -21,6 +21,7 @@ Value add_string_input(Interpreter *in, const char *name, Exprs shape) {
     Ports *inputs = &in->graph->inputs;
     Expr *largest = integer(in->ctx, MAX_STRING_BLOCK_BYTES);
     Value block = tensor_value(TYPE_U8, add_input(in->graph, name, TYPE_U8, 1, &largest));
+    block.node->is_open_ended = true;
     declare_as_strings(in->ctx, inputs->items[inputs->count - 1], shape);
     const Origin *outer = enter_port(in, "input", name);
     Value strings = call_core(in, "unpack_strings",

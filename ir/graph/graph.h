@@ -70,6 +70,7 @@ struct Node {
     Nodes writers;       // NODE_BUFFER
     Node *first_reader;  // NODE_BUFFER: the first kernel that reads it without writing it
     bool grows;          // NODE_BUFFER: it needs room only as far as it has been written
+    bool is_open_ended;  // NODE_INPUT: a block of strings, whose shape is only its limit
     Block statements;    // NODE_KERNEL
     Nodes targets;       // NODE_KERNEL: the buffers that it stores to
     Nodes regions[2];    // NODE_IF, NODE_LOOP

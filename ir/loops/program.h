@@ -39,6 +39,7 @@ struct Buffer {
     Buffer *alias_of;      // in the workspace: another buffer, whose bytes these are
     bool is_carried;       // in the workspace: a round of a loop may read what an earlier one wrote
     bool is_written;       // a parameter that the function stores to
+    bool is_open_ended;    // an input's block of strings, whose size is only its limit
     bool has_panels;       // a state that is packed already; see ir/graph/state.h
     const char *name;      // of the model's value, or NULL; any text at all
 };

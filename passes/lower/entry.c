@@ -46,6 +46,7 @@ static Argument *new_argument(Lowering *lowering, const Port *port, BufferKind k
     Exprs shape = {port->node->shape, port->node->rank, port->node->rank};
     Buffer *buffer = new_dense_buffer(ctx, kind, port->node->type, &shape, port->name);
     buffer->index = index;
+    buffer->is_open_ended = port->node->is_open_ended;
     if (lowering->can_reserve && buffer->size->needs_data) { // the caller cannot know its size
         buffer->kind = BUFFER_WORKSPACE;
         list_buffer(lowering, buffer);

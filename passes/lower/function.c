@@ -121,7 +121,8 @@ void add_call(Lowering *lowering, const KernelPlan *plan, Function *function, co
     call->operations = plan->operations;
     call->buffers = NEW_ARRAY(ctx, Buffer *, passed->count);
     FOR_EACH (Buffer, buffer, *passed) {
-        call->bytes += likely_count(buffer) * type_size(buffer->type);
+        if (!buffer->is_open_ended)
+            call->bytes += likely_count(buffer) * type_size(buffer->type);
         call->buffers[buffer_at] = list_buffer(lowering, buffer);
     }
     map_put(ctx, &lowering->reuses, call->buffers, (void *)&plan->reuses);

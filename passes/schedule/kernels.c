@@ -264,7 +264,8 @@ KernelPlan *plan_statements(Storage *storage, Node *node) {
     FOR_EACH (Expr, read, loads) {
         Expr *elements = product(ctx, read->node->shape, read->node->rank);
         moved = maximum(ctx, moved, scale_by(ctx, elements, MOVES_PER_SCALAR_ELEMENT));
-        likely = fmax(likely, read->node->grows ? 0 : likely_elements(read->node));
+        if (!read->node->grows && !read->node->is_open_ended)
+            likely = fmax(likely, likely_elements(read->node));
     }
     plan->operations = (int64_t)fmin(likely, 1e18);
     plan->statements = flatten_block(storage, &node->statements);

@@ -1,5 +1,7 @@
 """Strings in the command's files, in graph text, and in generated C."""
 
+import json
+import re
 import shlex
 import subprocess
 
@@ -112,3 +114,14 @@ def test_a_dump_runs_again(shell, stage):
     (path,) = save_inputs(shell.folder, {"x": WORDS})
     shell.run("run", "m.fuse", "--engine=eval", "-i", path, "-o", ".")
     assert_same(load_outputs(shell.folder, 2), expected(proto, {"x": WORDS}))
+
+
+def test_an_input_does_not_count_as_the_largest_block(shell):
+    name = shell.save(SAME)
+    summary = shell.run("dump", name, "--dim", "n=2", "--dim", "y_bytes=0..64").stdout
+    counts = re.findall(r"^(?:operations|moved) +(\d+)|(\d+) (?:operations|bytes;)", summary, re.M)
+    assert 0 < max(int("".join(count)) for count in counts) < 100_000
+    files = save_inputs(shell.folder, {"x": TEXT})
+    report = shell.run("bench", name, "-i", *files, "--seconds=0", "--profile", "--json").stdout
+    for row in json.loads(report)["profile"]:
+        assert 1e6 * row["ms"] * max(row["gflops"], row["gbytes"]) < 1e6
