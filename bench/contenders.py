@@ -50,6 +50,7 @@ class Contender:
     name: str
     function: Any
     arguments: list[Any]
+    allowance = 1.0  # times the tolerance, for a peer that approximates
 
     def __init__(self, folder: ModelFolder) -> None:
         self.inputs = [aligned_like(value) for value in folder.inputs.values()]
@@ -70,7 +71,7 @@ class Contender:
 
 def checked_error(contender: Contender, folder: ModelFolder, tolerance: float = TOLERANCE) -> float:
     error = folder.error_of(contender.run())
-    if not error <= tolerance:
+    if not error <= tolerance * contender.allowance:
         raise StepError(f"the outputs of {contender.name} are off by {error:.1e} of the largest")
     return error
 

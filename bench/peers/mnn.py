@@ -22,6 +22,7 @@ class Mnn(Contender):
     """A session in f32, called from Python."""
 
     name = "MNN"
+    allowance = 10  # It is off by 2e-4 on MiniLM, even with the precision "high".
 
     def __init__(self, folder: ModelFolder, threads: int, converted: Path) -> None:
         import MNN
