@@ -132,6 +132,13 @@ Node *add_const(Graph *graph, Type type, int rank, const int64_t *shape, const v
     return node;
 }
 
+Node *add_const_like(Graph *graph, Type type, const Node *constant, const void *data) {
+    int64_t *shape = NEW_ARRAY(graph->ctx, int64_t, constant->rank);
+    for (int axis = 0; axis < constant->rank; axis++)
+        shape[axis] = constant->shape[axis]->value.i;
+    return add_const(graph, type, constant->rank, shape, data);
+}
+
 static Expr *extent_or_one(Ctx *ctx, const Expr *index) {
     return is_constant(index) ? integer(ctx, 1) : index->var->extent;
 }

@@ -17,6 +17,7 @@ Expr *add_input_dim(Graph *graph, const char *name, Range range, int64_t likely)
 
 // `data` must outlive the graph.
 Node *add_const(Graph *graph, Type type, int rank, const int64_t *shape, const void *data);
+Node *add_const_like(Graph *graph, Type type, const Node *constant, const void *data); // in shape
 
 // Y[axes] = body. An axis that is the constant 0 has size 1.
 Node *add_compute(Graph *graph, int rank, Expr *const *axes, Expr *body);

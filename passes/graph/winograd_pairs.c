@@ -27,12 +27,14 @@ static int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-static void bound_filter(PairBounds *bounds, const WindowTransform *taps, const uint32_t *filter) {
+static void bound_filter(PairBounds *bounds, const WindowTransform *taps, const void *weights,
+                         int64_t filter) {
     int64_t totals[2] = {0}; // of the positive weights, and of the negative ones
     for (int64_t channel = 0; channel < taps->channels; channel++) {
         for (int tap = 0; tap < TAPS * TAPS; tap++) {
-            uint32_t pair = filter[channel * taps->per_channel + tap / TAPS * taps->per_tap[0] +
-                                   tap % TAPS * taps->per_tap[1]];
+            int64_t at = taps->first + filter * taps->per_filter + channel * taps->per_channel +
+                         tap / TAPS * taps->per_tap[0] + tap % TAPS * taps->per_tap[1];
+            uint32_t pair = LOOSE_ELEMENT(uint32_t, weights, at);
             for (int shift = 0; shift < 32; shift += 16) {
                 int64_t weight = (int16_t)(pair >> shift);
                 totals[weight < 0] += weight;
@@ -51,9 +53,8 @@ PairBounds *bound_pairs(Ctx *ctx, const Window *window, const WindowTransform *t
         return NULL;
     PairBounds *bounds = NEW(ctx, PairBounds);
     bounds->data = halves->range;
-    const uint32_t *first = (const uint32_t *)window->weights->node->data + taps->first;
     for (int64_t filter = 0; filter < taps->filters; filter++)
-        bound_filter(bounds, taps, first + filter * taps->per_filter);
+        bound_filter(bounds, taps, window->weights->node->data, filter);
     return bounds;
 }
 

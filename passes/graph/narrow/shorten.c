@@ -6,19 +6,13 @@
 #include "ir/loops/recipe.h"
 #include "passes/graph/passes.h"
 
-#include <string.h>
-
 enum { FEWEST_ELEMENTS = 4096, FEW_ROWS = 8, HALF_BITS = 16 };
 enum { LARGE_MODEL_IN_CACHES = 32 }; // of L2, which stands for a last cache of unknown size
 
 static bool has_zero_lower_halves(const Node *constant) {
-    const char *next = constant->data;
-    for (int64_t left = most_elements(constant); left; left--, next += sizeof(uint32_t)) {
-        uint32_t bits;
-        memcpy(&bits, next, sizeof bits);
-        if ((uint16_t)bits)
+    for (int64_t i = 0, count = most_elements(constant); i < count; i++)
+        if ((uint16_t)LOOSE_ELEMENT(uint32_t, constant->data, i))
             return false;
-    }
     return true;
 }
 
@@ -63,10 +57,7 @@ static Expr *read_shortened(Ctx *ctx, Expr *expr, void *shortened) {
 }
 
 static Node *add_shortened(Graph *graph, Node *constant, Type format) {
-    int64_t *shape = NEW_ARRAY(graph->ctx, int64_t, constant->rank);
-    for (int axis = 0; axis < constant->rank; axis++)
-        shape[axis] = constant->shape[axis]->value.i;
-    Node *halves = add_const(graph, TYPE_U16, constant->rank, shape, NULL);
+    Node *halves = add_const_like(graph, TYPE_U16, constant, NULL);
     halves->recipe = shorten_floats(graph->ctx, recipe_of(graph->ctx, constant), format);
     halves->name = constant->name;
     return halves;

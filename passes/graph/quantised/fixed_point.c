@@ -88,11 +88,8 @@ static Expr *fixed_coefficient(Graph *graph, const ScaledTerm *term, int bits) {
     void *data = allocate(ctx, (size_t)most_elements(table), (size_t)type_size(type));
     for (int64_t i = 0; i < most_elements(table); i++)
         write_element(type, data, i,
-                      (Scalar){.i = llrint(((const float *)table->data)[i] * factor)});
-    int64_t *shape = NEW_ARRAY(ctx, int64_t, table->rank);
-    for (int axis = 0; axis < table->rank; axis++)
-        shape[axis] = table->shape[axis]->value.i;
-    Node *fixed = add_const(graph, type, table->rank, shape, data);
+                      (Scalar){.i = llrint(LOOSE_ELEMENT(float, table->data, i) * factor)});
+    Node *fixed = add_const_like(graph, type, table, data);
     return cast(ctx, TYPE_I64, load(ctx, fixed, term->table->operands));
 }
 
@@ -111,7 +108,7 @@ Expr *round_in_integers(Graph *graph, Expr *x) {
         return NULL;
     // Each coefficient is off by up to half of its last bit, which must not add up to a step.
     int bits = (int)fmin(MULTIPLIER_BITS - 1 - logb(steepest), TOTAL_BITS - 1 - logb(reach));
-    if (ldexp(integers, -bits) > 1)
+    if (bits < 1 || ldexp(integers, -bits) > 1)
         return NULL;
     Expr *total = integer(ctx, 0), *count = integer(ctx, bits);
     for (const ScaledTerm *term = sum.terms; term < sum.terms + sum.count; term++) {

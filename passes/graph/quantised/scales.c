@@ -23,7 +23,7 @@ typedef struct {
 double largest_in_table(const Node *table) {
     double largest = 0;
     for (int64_t i = 0; i < most_elements(table); i++) {
-        double value = ((const float *)table->data)[i];
+        double value = LOOSE_ELEMENT(float, table->data, i);
         largest = isnan(value) ? INFINITY : fmax(largest, fabs(value));
     }
     return largest;
@@ -113,11 +113,8 @@ static Expr *scale_table(Graph *graph, const Expr *read, double factor) {
     const Node *table = read->node;
     float *scaled = NEW_ARRAY(ctx, float, most_elements(table));
     for (int64_t i = 0; i < most_elements(table); i++)
-        scaled[i] = (float)(((const float *)table->data)[i] * factor);
-    int64_t *shape = NEW_ARRAY(ctx, int64_t, table->rank);
-    for (int axis = 0; axis < table->rank; axis++)
-        shape[axis] = table->shape[axis]->value.i;
-    return load(ctx, add_const(graph, TYPE_F32, table->rank, shape, scaled), read->operands);
+        scaled[i] = (float)(LOOSE_ELEMENT(float, table->data, i) * factor);
+    return load(ctx, add_const_like(graph, TYPE_F32, table, scaled), read->operands);
 }
 
 static Expr *add_fused(Ctx *ctx, Expr *a, Expr *b) {
