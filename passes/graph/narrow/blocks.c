@@ -5,12 +5,13 @@
 //
 // If the data is bytes with a scale for each step too, a step is a chain of dot products:
 //
-//   sum(k: q[k] r * (w[k] - z) s)  becomes    sum(step: f32(dot(w, q, dot(..., -z sum(q)))) * (r
-//   s))
+//   sum(k: q[k] r * (w[k] - z) s)
+//       becomes    sum(step: f32(dot(w, q, dot(..., -z sum(q)))) * (r s))
 #include "ir/graph/builder.h"
 #include "ir/target/dots.h"
 #include "passes/graph/narrow/planes.h"
 #include "passes/graph/passes.h"
+#include "passes/graph/quantised/words.h"
 
 enum { FEWEST_WEIGHTS = 1024, SHORTEST_BLOCK = 16, LONGEST_BLOCK = 1024 };
 enum { ONE_IN_EACH_HALF = 0x10001 };
@@ -18,6 +19,7 @@ enum { ONE_IN_EACH_HALF = 0x10001 };
 // The data as bytes, in steps.
 typedef struct {
     Node *words, *sums;
+    Exprs indices; // of the product that stored them: its rows, and its inner one
     int part_bits, step;
     int64_t steps;
 } DataWords;
@@ -186,52 +188,42 @@ static Expr *sum_in_floats(Blocker *blocker, BlockProduct *product) {
     return multiply(ctx, sum, load_for_block(product, product->scale));
 }
 
-static Node *add_stored(const BlockProduct *product, Expr *last, Expr *value, const char *why) {
-    Graph *graph = product->graph;
-    Exprs axes = in_row(product, last);
-    Node *node = new_computation(graph, axes.count, axes.items, &(Exprs){0}, value);
-    node->is_pinned = node->varies = true;
-    node->why_stored = why;
-    PUSH(graph->ctx, *graph->region, node);
-    return node;
-}
-
-static Node *view_as_words(const BlockProduct *product, Node *parts) {
-    Ctx *ctx = product->graph->ctx;
-    int bits = product->layout.part_bits, count = WORD_BITS / bits;
-    Expr *index = new_index(ctx, "word", divide_by(ctx, parts->shape[parts->rank - 1], count));
-    Expr *word = number(ctx, TYPE_I32, 0);
-    for (int n = 0; n < count; n++) {
-        Expr *part = load_in_row(product, parts, offset_by(ctx, scale_by(ctx, index, count), n));
-        part = cast(ctx, TYPE_I32, cast(ctx, bits == 8 ? TYPE_U8 : TYPE_U16, part));
-        word = binary(ctx, OP_OR, word, binary(ctx, OP_SHL, part, number(ctx, TYPE_I32, n * bits)));
-    }
-    Node *words = add_stored(product, index, word, "it is the codes before it, a word at a time");
-    words->alias_of = parts;
-    return words;
+// The same codes may be summed along another index, or repeated over other rows.
+static bool serves(const DataWords *data, const BlockProduct *product, const Exprs *indices) {
+    if (data->indices.count != indices->count)
+        return false;
+    FOR_EACH (Expr, index, *indices)
+        if (index != data->indices.items[index_at])
+            return false;
+    PlaneLayout layout = product->layout;
+    return data->words->region == product->graph->region && data->part_bits == layout.part_bits &&
+           data->step == layout.step && data->steps == layout.steps;
 }
 
 static const DataWords *store_data(Blocker *blocker, const BlockProduct *product, Expr *code) {
     Ctx *ctx = product->graph->ctx;
     PlaneLayout layout = product->layout;
+    Exprs indices = in_row(product, product->position);
     DataWords *data = map_get(&blocker->data, code);
-    if (data && data->words->region == product->graph->region &&
-        data->part_bits == layout.part_bits && data->step == layout.step &&
-        data->steps == layout.steps && data->words->rank == product->rows.count + 1)
+    if (data && serves(data, product, &indices))
         return data;
     data = NEW(ctx, DataWords);
-    *data = (DataWords){.part_bits = layout.part_bits, .step = layout.step, .steps = layout.steps};
+    *data = (DataWords){.indices = indices,
+                        .part_bits = layout.part_bits,
+                        .step = layout.step,
+                        .steps = layout.steps};
     map_put(ctx, &blocker->data, code, data);
 
     Expr *position, *part = cast(ctx, layout.part_bits == 8 ? TYPE_I8 : TYPE_I16, code);
     part = pad_to_steps(product, part, &position);
-    Node *parts = add_stored(product, position, part, "a dot product reads it by words");
+    Exprs part_axes = in_row(product, position);
+    Node *parts = store_codes(product->graph, &part_axes, part);
     Expr *within = new_index(ctx, "k", integer(ctx, layout.step));
     Expr *term = load_in_row(product, parts, nth_in_step(product, layout.step, within));
     Exprs axes = in_row(product, product->step);
     data->sums = add_reduction(product->graph, axes.count, axes.items, REDUCE_SUM, 1, &within,
                                cast(ctx, TYPE_I32, term));
-    data->words = view_as_words(product, parts);
+    data->words = view_as_words(product->graph, parts);
     return data;
 }
 

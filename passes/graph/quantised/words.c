@@ -74,7 +74,26 @@ static Node *add_pinned(Graph *graph, const Exprs *axes, Expr *body, const char 
     return node;
 }
 
-// The codes with the axis last and rounded up to whole words, and then the same memory as words.
+Node *store_codes(Graph *graph, const Exprs *axes, Expr *code) {
+    return add_pinned(graph, axes, code, "a dot product reads it by words");
+}
+
+Node *view_as_words(Graph *graph, Node *codes) {
+    Ctx *ctx = graph->ctx;
+    int last = codes->rank - 1;
+    Exprs axes = {0};
+    for (int axis = 0; axis <= last; axis++)
+        PUSH(ctx, axes, new_index(ctx, "i", codes->shape[axis]));
+    WordAxis along = {axes.items[last], last, type_size(TYPE_I32) / type_size(codes->type)};
+    Expr *read = load(ctx, codes, axes.items);
+    axes.items[last] = new_word_index(ctx, along);
+    Node *words = add_pinned(graph, &axes, join_codes(ctx, read, along, axes.items[last]),
+                             "it is the tensor before it, a word at a time");
+    words->alias_of = codes;
+    return words;
+}
+
+// With the axis last, and rounded up to whole words.
 static Node *store_as_words(Graph *graph, const Factor *data, WordAxis along) {
     Ctx *ctx = graph->ctx;
     const Node *source = data->read->node;
@@ -88,15 +107,7 @@ static Node *store_as_words(Graph *graph, const Factor *data, WordAxis along) {
     PUSH(ctx, axes, part);
     Expr *value = substitute(ctx, data->parts.codes, &source->axes[along.axis], &inside, 1);
     value = choose(ctx, less(ctx, part, size), value, number(ctx, value->type, 0));
-    Node *codes = add_pinned(graph, &axes, value, "a dot product reads it by words");
-
-    Expr *read = load(ctx, codes, axes.items), *word = new_index(ctx, "word", words);
-    axes.items[axes.count - 1] = word;
-    along.index = part;
-    Node *alias = add_pinned(graph, &axes, join_codes(ctx, read, along, word),
-                             "it is the tensor before it, a word at a time");
-    alias->alias_of = codes;
-    return alias;
+    return view_as_words(graph, store_codes(graph, &axes, value));
 }
 
 // The last that were made of a tensor's codes, and the axis along which they run.

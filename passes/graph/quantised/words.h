@@ -19,6 +19,10 @@ WordAxis find_word_axis(Ctx *ctx, const Node *node, Expr *data, Expr *weights, i
 
 Expr *new_word_index(Ctx *ctx, WordAxis along); // which counts the words
 
+// Codes whose last axis is a whole number of words, and then the same memory as those words.
+Node *store_codes(Graph *graph, const Exprs *axes, Expr *code);
+Node *view_as_words(Graph *graph, Node *codes);
+
 // The word at `position` along the sum. `stored` keeps the tensors of words from call to call.
 Expr *read_words(Graph *graph, Map *stored, const Factor *data, WordAxis along, Expr *position);
 
