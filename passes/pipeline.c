@@ -25,7 +25,7 @@ static const Pass passes[] = {
     {"prune", prune_dead_nodes},
     {"fuse", fuse_nodes},
     {"prune", prune_dead_nodes},
-    {"requantise", shorten_requantisations}, // after fuse, which joins its steps
+    {"requantise", simplify_requantisations}, // after fuse, which joins its steps
     {"prune", prune_dead_nodes},
     {"layout", choose_layouts}, // after fuse: only stored values have a layout
     {"place", place_nodes},

@@ -9,56 +9,56 @@ typedef struct {
     LIST(int64_t) numbers;
     Map places; // where each expression and buffer first appears in `numbers`
     Buffers buffers;
-} Shape;
+} Outline;
 
 struct Repeat {
     const char *key;
-    Buffers buffers;  // in the order of its shape
+    Buffers buffers;  // in the order of its outline
     Function *callee; // once it is written
     Buffers passed;
     Exprs sizes; // which are part of its key
 };
 
-static void add_number(Shape *shape, int64_t number) {
-    PUSH(shape->ctx, shape->numbers, number);
+static void add_number(Outline *outline, int64_t number) {
+    PUSH(outline->ctx, outline->numbers, number);
 }
 
 // Adds where `thing` first appeared, and says whether that is here.
-static bool is_new(Shape *shape, const void *thing) {
-    int *place = map_get(&shape->places, thing);
+static bool is_new(Outline *outline, const void *thing) {
+    int *place = map_get(&outline->places, thing);
     if (!place)
-        map_put(shape->ctx, &shape->places, thing,
-                place = COPY_ARRAY(shape->ctx, int, &shape->numbers.count, 1));
-    add_number(shape, *place);
-    return *place == shape->numbers.count - 1;
+        map_put(outline->ctx, &outline->places, thing,
+                place = COPY_ARRAY(outline->ctx, int, &outline->numbers.count, 1));
+    add_number(outline, *place);
+    return *place == outline->numbers.count - 1;
 }
 
-static void add_expr(Shape *shape, const Expr *expr) {
+static void add_expr(Outline *outline, const Expr *expr) {
     if (!expr) {
-        add_number(shape, -1);
+        add_number(outline, -1);
         return;
     }
-    if (!is_new(shape, expr))
+    if (!is_new(outline, expr))
         return;
     int64_t own[] = {expr->op, expr->type, expr->value.i, expr->range.lo, expr->range.hi};
     for (int i = 0; i < COUNT(own); i++)
-        add_number(shape, own[i]);
+        add_number(outline, own[i]);
     if (expr->op == OP_READ) {
-        if (is_new(shape, expr->buffer))
-            PUSH(shape->ctx, shape->buffers, expr->buffer);
+        if (is_new(outline, expr->buffer))
+            PUSH(outline->ctx, outline->buffers, expr->buffer);
     } else if (expr->op == OP_VAR && expr->var->kind != VAR_SYMBOL) {
-        add_expr(shape, expr->var->extent);
+        add_expr(outline, expr->var->extent);
     } else {
-        add_number(shape, (int64_t)(intptr_t)expr->subject);
+        add_number(outline, (int64_t)(intptr_t)expr->subject);
     }
     for (int i = 0; i < expr->count; i++)
-        add_expr(shape, expr->operands[i]);
+        add_expr(outline, expr->operands[i]);
 }
 
-static void add_exprs(Shape *shape, const Exprs *exprs) {
-    add_number(shape, exprs->count);
+static void add_exprs(Outline *outline, const Exprs *exprs) {
+    add_number(outline, exprs->count);
     FOR_EACH (Expr, expr, *exprs)
-        add_expr(shape, expr);
+        add_expr(outline, expr);
 }
 
 Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan) {
@@ -67,19 +67,19 @@ Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan) {
     if (!schedule || plan->rounds.count ||
         !is_block_sum(schedule->nest->reduction, schedule->nest->term))
         return NULL;
-    Shape shape = {.ctx = ctx};
+    Outline outline = {.ctx = ctx};
     Exprs roots = nest_roots(ctx, schedule->nest);
-    add_exprs(&shape, &roots);
-    add_exprs(&shape, &schedule->levels);
-    add_exprs(&shape, &schedule->nest->inner);
-    add_expr(&shape, schedule->is_threaded);
-    add_number(&shape, schedule->split_level);
+    add_exprs(&outline, &roots);
+    add_exprs(&outline, &schedule->levels);
+    add_exprs(&outline, &schedule->nest->inner);
+    add_expr(&outline, schedule->is_threaded);
+    add_number(&outline, schedule->split_level);
     Digest digest = {0};
-    digest_bytes(&digest, shape.numbers.items, (size_t)shape.numbers.count * sizeof(int64_t));
+    digest_bytes(&digest, outline.numbers.items, (size_t)outline.numbers.count * sizeof(int64_t));
     digest_string(&digest, describe_plan(ctx, plan));
 
     Repeat *repeat = NEW(ctx, Repeat);
-    *repeat = (Repeat){.key = digest_text(ctx, digest), .buffers = shape.buffers};
+    *repeat = (Repeat){.key = digest_text(ctx, digest), .buffers = outline.buffers};
     return repeat;
 }
 

@@ -56,7 +56,8 @@ Expr *read_table(const Storage *storage, Buffer *table, Expr *offset, Expr *coun
     return read_lanes(storage->ctx, packed ? packed : table, offset, 1, count, 1);
 }
 
-// Notes the constants that `node` reads at indices from memory, or else whether it reads one.
+// Adds to `tables` the constants that `node` reads at indices from memory. Returns whether it reads
+// one of the tables at other indices, as a product does.
 static bool note_gathered(Ctx *ctx, const Node *node, Map *tables) {
     bool reads_table = false;
     Exprs loads = loads_of(ctx, node);

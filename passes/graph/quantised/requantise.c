@@ -160,7 +160,7 @@ static void requantise_node(Graph *graph, Node *node, void *options) {
 }
 
 // Scalar code saturates with two comparisons anyway, but may have no floating-point unit.
-void shorten_requantisations(Graph *graph, const PassOptions *options) {
+void simplify_requantisations(Graph *graph, const PassOptions *options) {
     if (options->target->vector_bytes || (!options->target->has_fma && !options->exact))
         rewrite_each_node(graph, requantise_node, (void *)options);
 }

@@ -106,7 +106,7 @@ typedef struct {
     Graph *graph;
     const Node *node;
     int visits;
-} Folder;
+} Scaler;
 
 static Expr *scale_table(Graph *graph, const Expr *read, double factor) {
     Ctx *ctx = graph->ctx;
@@ -124,35 +124,35 @@ static Expr *add_fused(Ctx *ctx, Expr *a, Expr *b) {
 }
 
 // A sum or a code, and not any float that a model quantises.
-static bool is_quantity(const Folder *folder, const Expr *x) {
+static bool is_quantity(const Scaler *scaler, const Expr *x) {
     bool is_rounded = x->op == OP_ROUND || (x->op == OP_ADD && is_constant(x->operands[1]) &&
                                             fabs(x->operands[1]->value.f) > ROUNDER / 2);
-    return x == folder->node->total || is_rounded ||
+    return x == scaler->node->total || is_rounded ||
            (x->op == OP_CAST && is_integer_type(x->operands[0]->type));
 }
 
 // x times a positive factor, with no more operations than x has; otherwise NULL.
-static Expr *scale(Folder *folder, Expr *x, double factor) {
-    Ctx *ctx = folder->graph->ctx;
-    if (++folder->visits > MOST_VISITS || !(factor >= LEAST_SCALE && factor <= MOST_SCALE))
+static Expr *scale(Scaler *scaler, Expr *x, double factor) {
+    Ctx *ctx = scaler->graph->ctx;
+    if (++scaler->visits > MOST_VISITS || !(factor >= LEAST_SCALE && factor <= MOST_SCALE))
         return NULL;
     if (is_constant(x))
         return number(ctx, TYPE_F32, x->value.f * factor);
     if (is_float_table(x))
-        return scale_table(folder->graph, x, factor);
-    if (is_quantity(folder, x))
+        return scale_table(scaler->graph, x, factor);
+    if (is_quantity(scaler, x))
         return multiply(ctx, x, number(ctx, TYPE_F32, factor));
     if (x->count != 2)
         return NULL;
     Expr *a = x->operands[0], *b = x->operands[1];
     if ((x->op == OP_MUL || x->op == OP_DIV) && is_constant(b))
-        return scale(folder, a, x->op == OP_MUL ? factor * b->value.f : factor / b->value.f);
-    if (x->op == OP_MUL && is_float_table(b) && is_quantity(folder, a))
-        return multiply(ctx, a, scale_table(folder->graph, b, factor));
+        return scale(scaler, a, x->op == OP_MUL ? factor * b->value.f : factor / b->value.f);
+    if (x->op == OP_MUL && is_float_table(b) && is_quantity(scaler, a))
+        return multiply(ctx, a, scale_table(scaler->graph, b, factor));
     if (x->op != OP_ADD && x->op != OP_SUB && x->op != OP_MIN && x->op != OP_MAX)
         return NULL;
-    a = scale(folder, a, factor);
-    b = a ? scale(folder, b, factor) : NULL;
+    a = scale(scaler, a, factor);
+    b = a ? scale(scaler, b, factor) : NULL;
     return !b ? NULL : x->op == OP_ADD ? add_fused(ctx, a, b) : binary(ctx, x->op, a, b);
 }
 
@@ -160,6 +160,6 @@ Expr *fold_scale(Graph *graph, const Node *node, Expr *x) {
     bool is_scaled = (x->op == OP_DIV || x->op == OP_MUL) && is_constant(x->operands[1]);
     if (!is_scaled || may_be_nan(node, x))
         return x;
-    Expr *folded = scale(&(Folder){graph, node, 0}, x, 1);
+    Expr *folded = scale(&(Scaler){graph, node, 0}, x, 1);
     return folded && !may_be_nan(node, folded) ? folded : x;
 }
