@@ -93,7 +93,7 @@ static void note_node(PoolSearch *search, Node *node) {
 static void search_node(PoolSearch *search, const Node *node) {
     Ctx *ctx = search->in->ctx;
     for (int64_t i = node->kind == NODE_CONST ? most_elements(node) : 0; i > 0; i--)
-        note_handle(search, ((const int64_t *)node->data)[i - 1]);
+        note_handle(search, LOOSE_ELEMENT(int64_t, node->data, i - 1));
     Exprs roots = {0}, parts = {0};
     collect_expressions(ctx, node, &roots);
     collect_in(ctx, &roots, OP_COUNT, &parts);
