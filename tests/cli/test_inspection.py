@@ -57,12 +57,19 @@ def with_work_for_each_pass():
         node("MatMul", ["data", "factors"], "z"),
         node("MatMul", ["half", "halves"], "h"),
         node("QuantizeLinear", ["x", "scale"], "q"),
+        node("DequantizeLinear", ["codes", "scales"], "in_blocks", axis=0, block_size=32),
+        node("MatMul", ["row", "in_blocks"], "b"),
+        node("Gather", ["large", "ids"], "g"),
+        node("Concat", ["past", "row"], "present", axis=0),
     ]
     random = np.random.default_rng(0)
     feeds = {
         "x": weights(1, 32, 16, 16),
         "bytes": random.integers(0, 256, (4, 16), np.uint8),
         "half": random.integers(0, 4, (16, 16)).astype(np.float16),
+        "row": random.integers(-4, 4, (1, 64)).astype(np.float32),
+        "ids": np.int64([5, 60000]),
+        "past": weights(3, 64),
     }
     constants = {
         "w": weights(32, 32, 3, 3),
@@ -70,9 +77,15 @@ def with_work_for_each_pass():
         "scale": np.array(0.01, np.float32),
         "table": random.integers(-128, 128, (16, 16), np.int8),
         "halves": feeds["half"].T.copy(),
+        "codes": random.integers(-128, 128, (64, 16), np.int8),
+        "scales": random.integers(1, 8, (2, 16)).astype(np.float32) / 8,
+        "large": random.integers(0, 256, (1 << 16, 64), np.uint8).astype(np.float32),  # all bf16
     }
-    inputs = [value(k, v.shape, helper.np_dtype_to_tensor_dtype(v.dtype)) for k, v in feeds.items()]
-    model = model_of(nodes, inputs, ["y", "z", "h", "q"], constants)
+    shapes = {name: array.shape for name, array in feeds.items()} | {"past": ["held", 64]}
+    inputs = [
+        value(k, shapes[k], helper.np_dtype_to_tensor_dtype(v.dtype)) for k, v in feeds.items()
+    ]
+    model = model_of(nodes, inputs, ["y", "z", "h", "q", "b", "g", "present"], constants)
     model.ir_version = 10
     return model, feeds
 
@@ -196,11 +209,12 @@ def test_each_pass_shows_after_itself_and_can_be_off(shell):
     passes = list_passes(shell)
 
     def dump(*flags):
-        return shell.run("dump", model, "--target=avx2", *flags).stdout
+        state = ["--state=past=present", "--dim=held=0..8"]
+        return shell.run("dump", model, "--target=avx2", *state, *flags).stdout
 
     assert len({dump("--after", name) for name in passes}) == len(passes)
     assert len({dump(), *(dump("--disable", name) for name in passes)}) == len(passes) + 1
-    assert dump("--exact") == dump("--disable=winograd", "--disable=integers")
+    assert dump("--exact") == dump("--disable=winograd", "--disable=integers,blocks")
 
 
 def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
