@@ -66,6 +66,7 @@ struct Node {
     bool has_guests;  // it is the home of a tensor that it would otherwise copy
     Node *alias_of;   // its elements are the bytes of this pinned tensor, so need no computing
     bool is_pinned;   // must run where it stands, and fill a buffer
+    bool is_whole;    // a sum of floats that stand for integers, so no method may round it
 
     Nodes writers;       // NODE_BUFFER
     Node *first_reader;  // NODE_BUFFER: the first kernel that reads it without writing it

@@ -338,7 +338,7 @@ static Expr *sum_by_tiles(Graph *graph, const Node *node, const Window *window, 
 
 static Expr *sum_floats(Graph *graph, const Target *target, const Node *node, Window *window,
                         WindowTransform *taps) {
-    if (!choose_methods(target, window))
+    if (node->is_whole || !choose_methods(target, window))
         return NULL;
     WinogradWeights weights = {.largest = find_largest_weights(graph->ctx, window, taps)};
     if (!weights.largest)

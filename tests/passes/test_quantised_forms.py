@@ -149,6 +149,15 @@ def strided_window(g, channels, groups, kernel, varies=False):
     return convolution(g, images, w, (255, 0), stride=2, varies=varies)
 
 
+def window_from_an_odd_channel(g):
+    """Its channels form no pairs, and Winograd's method would gain if it could round."""
+    x, w = extremes(g, np.uint8, (1, 8, 34, 34)), extremes(g, np.int8, (64, 7, 3, 3))
+    data, weights = (g.op("DequantizeLinear", each, f32(1)) for each in (g.input(x), w))
+    part = g.op("Slice", data, np.int64([1]), np.int64([8]), np.int64([1]))
+    y = g.op("Cast", g.op("Conv", part, weights), to=onnx.TensorProto.INT32)
+    return y, [np.einsum("ncyxij,mcij->nmyx", windows(x[:, 1:].astype("i8"), 3, 0), w)]
+
+
 U8, I8 = np.uint8, np.int8
 SUMS = {
     "runs": (RUNS, runs_of_small_weights, 48, U8, (0, 0)),
@@ -181,6 +190,7 @@ SUMS = {
     "winograd_of_open_size": (r"select\(i\d == 14,", window_of_open_size),
     "pairs_of_taps": (PAIRS, strided_window, 3, 1, 7),
     "pairs_in_groups": (PAIRS, strided_window, 16, 2, 3),
+    "unpaired_channels": (FLOATS, window_from_an_odd_channel),
     "depthwise": (FLOATS, strided_window, 19, 19, 3, True),
     "depthwise_at_the_limit": (FLOATS, strided_window, 8, 8, 8),
     "depthwise_past_the_limit": (r"i32\(%\d+\[.*\]\) \* i32", strided_window, 8, 8, 9),

@@ -145,7 +145,10 @@ static Expr *sum_in_floats(Contraction *contraction) {
     if (weights->op == OP_LOAD) // now, or they would be left narrow
         constant_data(graph, weights->node);
     Expr *term = multiply(ctx, read_codes(graph, &contraction->data), weights);
-    return add_sums(contraction, term, NULL, NULL);
+    Expr *sum = add_sums(contraction, term, NULL, NULL);
+    if (sum->op == OP_LOAD)
+        sum->node->is_whole = true;
+    return sum;
 }
 
 static Expr *sum_one_at_a_time(const Contraction *contraction, const Target *target) {
