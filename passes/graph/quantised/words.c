@@ -81,9 +81,7 @@ Node *store_codes(Graph *graph, const Exprs *axes, Expr *code) {
 Node *view_as_words(Graph *graph, Node *codes) {
     Ctx *ctx = graph->ctx;
     int last = codes->rank - 1;
-    Exprs axes = {0};
-    for (int axis = 0; axis <= last; axis++)
-        PUSH(ctx, axes, new_index(ctx, "i", codes->shape[axis]));
+    Exprs axes = {COPY_ARRAY(ctx, Expr *, codes->axes, codes->rank), codes->rank, codes->rank};
     WordAxis along = {axes.items[last], last, type_size(TYPE_I32) / type_size(codes->type)};
     Expr *read = load(ctx, codes, axes.items);
     axes.items[last] = new_word_index(ctx, along);
