@@ -25,9 +25,16 @@ bool give_room(MemoryBlock *block, size_t bytes, bool keeps_contents) {
     if (!block->data || bytes > block->room) {
         size_t room = block->room + block->room / 2;
         room = room > bytes ? room : bytes;
+        if (!keeps_contents) { // so that what an earlier call took cannot fail this one
+            free(block->data);
+            *block = (MemoryBlock){.retired = block->retired};
+        }
         void *data;
-        if (posix_memalign(&data, DATA_ALIGNMENT, room + 1) != 0)
-            return false;
+        while (posix_memalign(&data, DATA_ALIGNMENT, room + 1) != 0) {
+            if (room == bytes)
+                return false;
+            room = bytes;
+        }
         if (keeps_contents && block->data)
             memcpy(data, block->data, block->needed);
         free(block->data);
