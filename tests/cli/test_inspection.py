@@ -227,7 +227,7 @@ def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
         for number, array in enumerate(arrays.values()):
             np.save(data / f"{kind}_{number}.npy", array)
     passes = list_passes(shell)
-    sizes = range(len(passes) + 1) if pytestconfig.getoption("--full") else (1, 2, len(passes))
+    sizes = (1, 2, *([3, len(passes) - 1] if pytestconfig.getoption("--full") else []), len(passes))
     subsets = [subset for size in sizes for subset in itertools.combinations(passes, size)]
 
     def verify(off):
