@@ -111,7 +111,7 @@ Test(dots, cost_what_they_are_made_of) {
 static void check_feature_names(Ctx *ctx, void *unused) {
     (void)unused;
     cr_expect_str_eq(feature_names(ctx, find_target("avx512"), ""),
-                     "avx,avx2,fma,avx512f,avx512bw,avx512dq,avx512vl");
+                     "avx,avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl");
     cr_expect_str_eq(feature_names(ctx, find_target("neon-dot"), "+"), "+dotprod");
     cr_expect_str_eq(feature_names(ctx, scalar_target(), "+"), "");
 }

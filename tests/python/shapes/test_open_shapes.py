@@ -133,7 +133,8 @@ case(
 case(
     "equal_kernels_on_other_sizes",
     "(float[a,b] x) => (y, z) { s = Shape(x)  rows, columns = Split<num_outputs=2>(s)"
-    "  y = ConstantOfShape<value=float[1]{3}>(rows)  z = ConstantOfShape<value=float[1]{3}>(columns) }",
+    "  y = ConstantOfShape<value=float[1]{3}>(rows)"
+    "  z = ConstantOfShape<value=float[1]{3}>(columns) }",
     [draw(3, 200), draw(200, 3)],
 )
 case(
