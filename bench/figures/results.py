@@ -1,5 +1,6 @@
 """The file of results: one machine, and for each section how it was run and a row for each case."""
 
+import fcntl
 import functools
 import hashlib
 import importlib.metadata
@@ -7,6 +8,8 @@ import json
 import os
 import platform
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -67,20 +70,33 @@ def rounded(figure: Any) -> Any:
     return float(f"{figure:.4g}") if isinstance(figure, float) else figure
 
 
+@contextmanager
+def editing(path: Path) -> Iterator[Results]:
+    """Several runs may share the file, and none leaves it half written."""
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        results = read_results(path)
+        yield results
+        draft = path.with_suffix(".draft")
+        draft.write_text(json.dumps(results, indent=1) + "\n")
+        draft.replace(path)
+    finally:
+        os.close(folder)
+
+
 def record(path: Path, section: str, case: str, row: Row, options: Options) -> None:
     """Merge a row in. Another machine's results are dropped, as are this section's other rows if
     they come from another build or other settings."""
-    results = read_results(path)
-    if results.get("machine") != this_machine():
-        results = {"machine": this_machine(), "versions": {}, "sections": {}}
     settings = {"target": options.target, "threads": options.threads}
     settings |= tools(options.fusec, options.cc)
-    if results["sections"].get(section, {}).get("settings") != settings:
-        commit = output_of("git", "rev-parse", "--short", "HEAD")
-        results["sections"][section] = {"settings": settings, "commit": commit, "rows": {}}
-    results["versions"] |= versions()
-    results["sections"][section]["seconds"] = options.seconds
-    results["sections"][section]["rows"][case] = {k: rounded(figure) for k, figure in row.items()}
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps(results, indent=1) + "\n")
-    draft.replace(path)
+    with editing(path) as results:
+        if results.get("machine") != this_machine():
+            results.update(machine=this_machine(), versions={}, sections={})
+        sections = results["sections"]
+        if sections.get(section, {}).get("settings") != settings:
+            commit = output_of("git", "rev-parse", "--short", "HEAD")
+            sections[section] = {"settings": settings, "commit": commit, "rows": {}}
+        results["versions"] |= versions()
+        sections[section]["seconds"] = options.seconds
+        sections[section]["rows"][case] = {key: rounded(figure) for key, figure in row.items()}
