@@ -5,7 +5,13 @@ enum {
     INSTRUCTION_BYTES = 4,
     LOOP_INSTRUCTIONS = 6,
     SATURATION_INSTRUCTIONS = 12,
-    FRAME_WORDS = 32 // saved registers, and values that find no register
+    WORD_BYTES = 4,
+    SAVED_WORDS = 9,
+    SAVED_VECTORS = 2,
+    ENTRY_WORDS = 4,
+    ARGUMENTS_IN_REGISTERS = 4,
+    CALLS_PER_ENTRY_WORD = 6, // which holds an address that several of them pass
+    SPILLED_LARGE_VECTORS = 64
 };
 
 // A constant or a variable takes none, and an address is mostly worked out by its loops.
@@ -32,16 +38,36 @@ static int64_t count_in_block(const Block *block) {
     return count;
 }
 
+static int depth_of_loops(const Block *block) {
+    int most = 0;
+    FOR_EACH (Stmt, stmt, *block) {
+        int body = depth_of_loops(&stmt->body) + (stmt->kind == STMT_FOR);
+        int otherwise = depth_of_loops(&stmt->otherwise);
+        most = body > most ? body : most;
+        most = otherwise > most ? otherwise : most;
+    }
+    return most;
+}
+
+// The innermost loop takes the registers, so each loop keeps its place in each buffer in memory.
+static int64_t frame_bytes(const Target *target, const Function *kernel) {
+    int buffers = kernel->buffers.count;
+    int64_t words = SAVED_WORDS + buffers * depth_of_loops(&kernel->body) +
+                    (buffers > ARGUMENTS_IN_REGISTERS ? buffers - ARGUMENTS_IN_REGISTERS : 0);
+    int64_t vectors = target->saves_memory ? SAVED_VECTORS : SPILLED_LARGE_VECTORS;
+    int64_t bytes = words * WORD_BYTES + vectors * target->vector_bytes;
+    FOR_EACH (Buffer, array, kernel->stack)
+        bytes += array->count * type_size(array->type);
+    return bytes;
+}
+
 Footprint estimate_footprint(const Program *program) {
-    const Target *target = program->target;
-    int64_t instructions = count_in_block(&program->entry), most_arrays = 0;
+    int64_t instructions = count_in_block(&program->entry), largest_frame = 0;
     FOR_EACH (Function, kernel, program->kernels) {
         instructions += count_in_block(&kernel->body);
-        int64_t arrays = 0;
-        FOR_EACH (Buffer, array, kernel->stack)
-            arrays += array->count * type_size(array->type);
-        most_arrays = arrays > most_arrays ? arrays : most_arrays;
+        int64_t frame = frame_bytes(program->target, kernel);
+        largest_frame = frame > largest_frame ? frame : largest_frame;
     }
-    int64_t word = target->vector_bytes ? target->vector_bytes : 4;
-    return (Footprint){INSTRUCTION_BYTES * instructions, most_arrays + 2 * word * FRAME_WORDS};
+    int64_t entry_words = ENTRY_WORDS + program->call_count / CALLS_PER_ENTRY_WORD;
+    return (Footprint){INSTRUCTION_BYTES * instructions, largest_frame + entry_words * WORD_BYTES};
 }

@@ -87,11 +87,13 @@ static int operand_count(const Expr *expr) {
         return expr->value.i ? 2 : 3;
     case OP_SELECT:
     case OP_DOT:
+    case OP_DOT_LANES:
     case OP_FMA:
         return 3;
     case OP_NEG:
     case OP_ABS:
     case OP_NOT:
+    case OP_CLAMP_TO_I8:
         return 1;
     default:
         return expr->op >= OP_CAST && expr->op <= OP_LANES ? 1 : 2;
@@ -146,6 +148,9 @@ static bool operands_agree(const Expr *expr) {
     case OP_SHUFFLE:
         return first->type == expr->operands[1]->type && first->lanes == expr->operands[1]->lanes &&
                first->lanes > 1;
+    case OP_DOT_LANES:
+        return first->type == expr->operands[1]->type && first->lanes == expr->operands[1]->lanes &&
+               expr->operands[2]->type == TYPE_I32 && expr->operands[2]->lanes == 1;
     case OP_LANES:
         return first->type == expr->type && expr->value.i >= 0 &&
                expr->value.i + expr->lanes <= first->lanes;
@@ -165,8 +170,9 @@ static bool belongs_to_stage(const Checker *c, const Expr *expr) {
     const Target *target = c->program->target;
     if (target && expr->op == OP_DOT && !find_instruction(target, query_for(expr, expr->lanes)))
         return false;
-    bool fits =
-        expr->lanes == 1 || !target || expr->lanes * type_size(expr->type) <= target->vector_bytes;
+    int bytes = expr->lanes * type_size(expr->type);
+    bool fits = expr->lanes == 1 || !target || bytes <= target->vector_bytes ||
+                bytes == lanes_of_dot(target);
     return expr->op != OP_LOAD && fits && expr->lanes > 0 && !(expr->lanes & (expr->lanes - 1));
 }
 

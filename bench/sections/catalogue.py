@@ -2,6 +2,7 @@
 
 from bench.sections import (
     cortex_m4,
+    devices,
     formats,
     gain,
     language,
@@ -28,5 +29,6 @@ MODULES = [
     ops,
     scaling,
     cortex_m4,
+    devices,
 ]
 SECTIONS = {module.SECTION.name: module.SECTION for module in MODULES}

@@ -33,9 +33,9 @@ static const float input[] = {%s};
 static union { float numbers[%d]; uint32_t bits[%d]; } output;
 
 int main(void) {
-    uint32_t start = nanoseconds();
+    start_timer();
     RUN(input, output.numbers);
-    print_number(nanoseconds() - start);
+    print_number(nanoseconds());
     print_text(" ");
     print_number(stack_bytes());
     for (unsigned i = 0; i < sizeof output / 4; i++) {

@@ -29,7 +29,7 @@ Type mask_of(const CFunction *f, int lanes) {
 Type held_type(const CFunction *f, const Expr *expr) {
     int past_end = expr->op == OP_VAR; // a loop's index goes one further
     bool is_small = expr->range.lo >= INT32_MIN && expr->range.hi <= INT32_MAX - past_end;
-    return expr->type == TYPE_I64 && is_small && !f->is_entry &&
+    return expr->type == TYPE_I64 && expr->lanes == 1 && is_small && !f->is_entry &&
                    f->file->program->target->has_32_bit_indices
                ? TYPE_I32
                : expr->type;

@@ -43,6 +43,9 @@ Code some_lanes(CFunction *f, Expr *expr);
 
 // memory.c
 Code read_memory(CFunction *f, const Expr *place);
+// Whether one instruction moves `place` to or from a register of the type `wide`.
+bool converts_on_the_way(const CFunction *f, const Expr *place, Type wide, bool is_store);
+Code read_widened(CFunction *f, const Expr *conversion);
 Expr *as_word_read(const CFunction *f, Expr *expr);
 
 // expressions.c

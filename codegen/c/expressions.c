@@ -118,6 +118,7 @@ Code translate(CFunction *f, Expr *expr) {
                                                        [OP_ROUND] = "round",
                                                        [OP_IOTA] = "iota",
                                                        [OP_HIGH_PRODUCT] = "high_product",
+                                                       [OP_CLAMP_TO_I8] = "clamp_to_i8",
                                                        [OP_EVEN_BYTES] = "even_bytes",
                                                        [OP_ODD_BYTES] = "odd_bytes"};
     Expr **operands = expr->operands;
@@ -168,6 +169,8 @@ Code translate(CFunction *f, Expr *expr) {
     case OP_SELECT:
         return choice(f, expr);
     case OP_CAST:
+        if (converts_on_the_way(f, operands[0], expr->type, false))
+            return read_widened(f, expr);
         return convert_code(f, translate_operand(f, operands[0]), operands[0]->type,
                             is_float_type(operands[0]->type) ? expr->type : held_type(f, expr),
                             expr->lanes);
@@ -175,6 +178,7 @@ Code translate(CFunction *f, Expr *expr) {
         return reinterpret(f, expr);
     case OP_FROM_HALF:
     case OP_TO_HALF:
+    case OP_DOT_LANES:
         return call_function(f,
                              use_conversion(&f->file->helpers, op_name(expr->op),
                                             value_type_of(operands[0]), value_type_of(expr)),

@@ -181,10 +181,25 @@ CFile *begin_c_file(Ctx *ctx, const Program *program) {
     return file;
 }
 
+// Of the first feature that the compiler must be told of, which implies any others.
+static void print_requirement(Text *text, const Target *target) {
+    for (const Feature *feature = target->architecture->features; feature->name; feature++) {
+        if (!feature->c_requirement || !has_features(target, feature->flag))
+            continue;
+        print(text,
+              "\n#if !(%s) && !defined(FUSEC_GENERIC_VECTORS)\n"
+              "#error \"this file is for --target %s: build it with %s, or generate it with "
+              "--target portable\"\n#endif\n",
+              feature->c_requirement, target->name, feature->c_flags);
+        return;
+    }
+}
+
 // The macros by which the files of support/ and the helpers know the target.
 static void print_target_macros(Text *text, const Target *target) {
     const Architecture *architecture = target->architecture;
-    if (target->features) {
+    print_requirement(text, target);
+    if (target->features && architecture->c.gcc_prefix) {
         print(text, "\n#define GCC_FEATURES \"%s\"\n",
               feature_names(text->ctx, target, architecture->c.gcc_prefix));
         print(text, "#define CLANG_FEATURES \"%s\"\n", feature_names(text->ctx, target, ""));
@@ -204,6 +219,7 @@ void finish_c_file(CFile *file, Text *text) {
     if (!target->is_byte_order_neutral || file->has_weights_as_bytes)
         print(text, "%s\n", support_file("codegen/c/support/little_endian.inc"));
     print(text, "%s\n", support_file("codegen/c/support/baseline.inc"));
+    print(text, "%s\n", support_file("codegen/c/support/sections.inc"));
     print(text, "%s",
           support_file(target->is_iso_c ? "codegen/c/support/portable.inc"
                                         : "codegen/c/support/vectors.inc"));

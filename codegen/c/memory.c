@@ -1,5 +1,6 @@
 // Addresses, reads and stores as C. A lane that is not in use touches no memory.
 #include "codegen/c/code.h"
+#include "ir/target/instruction.h"
 
 static bool is_whole(const Expr *place) {
     return is_integer(place->operands[1], place->lanes);
@@ -60,7 +61,31 @@ Code read_memory(CFunction *f, const Expr *place) {
     return convert_code(f, code, stored_type(place), place->type, place->lanes);
 }
 
+bool converts_on_the_way(const CFunction *f, const Expr *place, Type wide, bool is_store) {
+    InstructionQuery query = {OP_LOAD, place->type, wide, place->lanes, .is_store = is_store};
+    return place->op == OP_READ && place->value.i == 1 && is_whole(place) &&
+           find_instruction(f->file->program->target, query);
+}
+
+// Likewise left open.
+static const char *open_conversion(CFunction *f, const char *name, const Expr *place,
+                                   const Expr *wide) {
+    name = use_conversion(&f->file->helpers, name, value_type_of(place), value_type_of(wide));
+    return format_string(f->ctx, "%s(%s", name, c_address(f, place->buffer, place->operands[0]));
+}
+
+Code read_widened(CFunction *f, const Expr *conversion) {
+    return CODE(f, ATOM, "%s)",
+                open_conversion(f, "load_widened", conversion->operands[0], conversion));
+}
+
 void print_store(CFunction *f, Expr *place, Expr *value) {
+    if (value->op == OP_CAST && converts_on_the_way(f, place, value->operands[0]->type, true)) {
+        Code code = translate_operand(f, value->operands[0]);
+        print(f->out, "%s, %s);\n", open_conversion(f, "store_narrowed", place, value->operands[0]),
+              code.text);
+        return;
+    }
     if (place->lanes > 1) {
         Code code = convert_code(f, translate_operand(f, value), value->type, stored_type(place),
                                  place->lanes);

@@ -44,7 +44,7 @@ void print_processor_check(CFile *file, const char *name) {
                     "    int has_all = *(const unsigned char *)&one; /* little-endian */\n");
     else
         print(text, "    int has_all = 1;\n");
-    if (target->features)
+    if (target->features && target->architecture->c.can_check)
         print_target_checks(text, target);
     // Any of them may build the file, since it has a fallback for every instruction.
     for (const Architecture *const *architecture = architectures; *architecture; architecture++)

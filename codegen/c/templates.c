@@ -113,6 +113,10 @@ static const Template templates[] = {
                "    word |= ((((uint32_t)c >> i) + (uint32_t)pair) & 0xffff) << i;\n"
                "}\n"
                "return (int32_t)word;"},
+    {"dot_lanes", ANY_SIGNED, "$result", "$type a, $type b, $result c", .op = OP_DOT_LANES,
+     .vector = "for (int i = 0; i < $lanes; i++)\n"
+               "    c = (int32_t)((uint32_t)c + (uint32_t)a[i] * (uint32_t)b[i]);\n"
+               "return c;"},
     {"even_bytes", ANY_UNSIGNED, UNARY, .op = OP_EVEN_BYTES,
      .scalar = "return a & 0x00ff00ff;",
      .vector = "return ($type)(($unsigned_halves)a & 0xff);"},
@@ -135,6 +139,8 @@ static const Template templates[] = {
     {"max", ANY_NUMBER, BINARY, .op = OP_MAX,
      .scalar = "return a > b ? a : b;",
      .vector = RETURN_BLEND("($signed)(a > b)")},
+    {"clamp_to_i8", ONLY_I32, UNARY, .op = OP_CLAMP_TO_I8,
+     .scalar = "return a < INT8_MIN ? INT8_MIN : a > INT8_MAX ? INT8_MAX : a;"},
     {"select", ANY_NUMBER, "$type", "$signed mask, $type a, $type b", .op = OP_SELECT,
      .vector = RETURN_BLEND("mask")},
 
@@ -207,6 +213,8 @@ static const Template templates[] = {
     // Reads. Those with a count form no pointer to a lane that they leave out.
     {"load", ANY_NUMBER, "$type", "const $element *p",
      .vector = DECLARE_UNALIGNED "return *(const unaligned *)p;"},
+    {"load_widened", ANY_INTEGER, "$result", "const $element *p", .op = OP_LOAD,
+     .each_lane = "p[$lane]"},
     {"load_first", ANY_NUMBER, "$type", "const $element *p, int64_t at, int64_t count",
      .op = OP_READ,
      .vector = "$type r = {0};\n"
@@ -228,6 +236,10 @@ static const Template templates[] = {
     // Stores, likewise.
     {"store", ANY_NUMBER, "void", "$element *p, $type a",
      .vector = DECLARE_UNALIGNED "*(unaligned *)p = a;"},
+    {"store_narrowed", ANY_INTEGER, "void", "$element *p, $result a",
+     .op = OP_LOAD, .is_store = true,
+     .vector = "for (int i = 0; i < $lanes; i++)\n"
+               "    p[i] = ($element)a[i];"},
     {"store_first", ANY_NUMBER, "void", "$element *p, int64_t at, int64_t count, $type a",
      .op = OP_READ, .is_store = true,
      .vector = FOR_LANES_IN_USE "    p[at + i] = a[i];"},

@@ -75,14 +75,16 @@ static const char *array_name(const WeightPlan *weights, const Buffer *buffer) {
 }
 
 static const char *array_declaration(const WeightPlan *weights, const Buffer *buffer) {
-    return format_string(weights->ctx, "static const %s %s[%" PRId64 "]",
+    return format_string(weights->ctx, "static const %s %s[%" PRId64 "] IN_WEIGHTS_SECTION",
                          c_element_type(buffer->type), array_name(weights, buffer),
                          buffer->count ? buffer->count : 1);
 }
 
 // With room for the zero that ends a string.
 static const char *block_declaration(const WeightPlan *weights) {
-    return format_string(weights->ctx, "static const unsigned char %s_weights[%" PRId64 "] ALIGNED",
+    return format_string(weights->ctx,
+                         "static const unsigned char %s_weights[%" PRId64
+                         "] ALIGNED IN_WEIGHTS_SECTION",
                          weights->prefix, weights->program->weight_bytes + 1);
 }
 

@@ -146,6 +146,8 @@ Bytes compile_unit(Ctx *ctx, const LlvmUnit *unit) {
 }
 
 void print_llvm_module(Text *text, const Program *program) {
+    if (!triple_of(program->target))
+        fail(text->ctx, "only C is made for the target %s", program->target->name);
     LlvmUnit whole = {program, .kernels = program->kernels.items, .end = program->kernels.count,
                       .has_entry = true};
     if (!protect(text->ctx, compile, &(Compilation){.unit = &whole, .listing = text}))

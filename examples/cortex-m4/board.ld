@@ -1,11 +1,11 @@
-/* The memory and devices of the MPS2 AN386. There is no heap. */
+/* The memory of the MPS2 AN386. For the AN547, put -Wl,--defsym=bank_bytes=512K before -T.
+   There is no heap. */
 MEMORY {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M
-    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 4M
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = DEFINED(bank_bytes) ? bank_bytes : 4M
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = DEFINED(bank_bytes) ? bank_bytes : 4M
 }
 
-timer = 0x40000000;
-uart = 0x40004000;
+timer = 0xe000e010;
 reset_control = 0xe000ed0c;
 coprocessor_access = 0xe000ed88;
 stack_top = ORIGIN(RAM) + LENGTH(RAM);

@@ -246,13 +246,13 @@ bool calls_library(const Expr *expr) {
 
 const char *op_name(Op op) {
     static const char *const names[] = {
-        "const", "var",        "load",      "add",       "sub",     "mul",   "div",
-        "rem",   "floordiv",   "mod",       "min",       "max",     "neg",   "abs",
-        "and",   "or",         "xor",       "not",       "shl",     "shr",   "high_product",
-        "eq",    "ne",         "lt",        "le",        "select",  "cast",  "bitcast",
-        "dot",   "even_bytes", "odd_bytes", "from_half", "to_half", "fma",   "sqrt",
-        "floor", "ceil",       "trunc",     "round",     "libm",    "splat", "iota",
-        "lanes", "shuffle",    "read",      "gather"};
+        "const", "var",        "load",      "add",         "sub",     "mul",   "div",
+        "rem",   "floordiv",   "mod",       "min",         "max",     "neg",   "abs",
+        "and",   "or",         "xor",       "not",         "shl",     "shr",   "high_product",
+        "eq",    "ne",         "lt",        "le",          "select",  "cast",  "bitcast",
+        "dot",   "even_bytes", "odd_bytes", "from_half",   "to_half", "fma",   "sqrt",
+        "floor", "ceil",       "trunc",     "round",       "libm",    "splat", "iota",
+        "lanes", "shuffle",    "dot_lanes", "clamp_to_i8", "read",    "gather"};
     static_assert(COUNT(names) == OP_COUNT, "a name for each operation");
     return names[op];
 }

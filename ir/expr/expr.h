@@ -75,10 +75,12 @@ typedef enum {
     OP_LIBM,  // `function` of the C library, of the operands' type, on each lane
 
     // The rest appear only in the loop IR.
-    OP_SPLAT,   // a scalar in every lane
-    OP_IOTA,    // 0, 1, 2, ...
-    OP_LANES,   // lanes `value.i` and up of a wider vector; a scalar if the result has one lane
-    OP_SHUFFLE, // lanes of two vectors, in the order of `value.i`, a Shuffle
+    OP_SPLAT,       // a scalar in every lane
+    OP_IOTA,        // 0, 1, 2, ...
+    OP_LANES,       // lanes `value.i` and up of a wider vector; a scalar if the result has one lane
+    OP_SHUFFLE,     // lanes of two vectors, in the order of `value.i`, a Shuffle
+    OP_DOT_LANES,   // the scalar i32 c, plus the products of all the signed lanes of a and b
+    OP_CLAMP_TO_I8, // an i32, brought within [-128, 127]
     // Of `buffer`, with the scalar operands (offset, count), in elements. Lanes from `count` on are
     // zero and touch no memory, where 0 <= count <= lanes; that holds for a single lane too.
     OP_READ,   // lane l is the element at offset + l * `value.i`; if that is 0, a third operand
@@ -206,6 +208,7 @@ Expr *splat(Ctx *ctx, Expr *scalar, int lanes);
 Expr *iota(Ctx *ctx, Type type, int lanes);
 Expr *take_lanes(Ctx *ctx, Expr *vector, int first, int lanes);
 Expr *shuffle(Ctx *ctx, Shuffle order, Expr *a, Expr *b);
+Expr *dot_lanes(Ctx *ctx, Expr *a, Expr *b, Expr *c);
 int shuffled_lane(const Expr *shuffle, int lane); // its source, among the lanes of a and then b
 const char *shuffle_name(const Expr *shuffle);
 Expr *read_lanes(Ctx *ctx, Buffer *buffer, Expr *offset, int64_t stride, Expr *count, int lanes);

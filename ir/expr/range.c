@@ -217,6 +217,8 @@ Range find_range(const Expr *form, Expr *const *operands) {
     case OP_SPLAT:
     case OP_LANES:
         return operands[0]->range;
+    case OP_CLAMP_TO_I8:
+        return type_range(TYPE_I8);
     case OP_SHUFFLE:
         return join(operands[0]->range, operands[1]->range);
     case OP_SELECT:

@@ -272,6 +272,11 @@ Expr *take_lanes(Ctx *ctx, Expr *vector, int first, int lanes) {
     return intern(ctx, &form, &vector);
 }
 
+Expr *dot_lanes(Ctx *ctx, Expr *a, Expr *b, Expr *c) {
+    Expr form = {.op = OP_DOT_LANES, .type = TYPE_I32, .lanes = 1, .count = 3};
+    return intern(ctx, &form, (Expr *[]){a, b, c});
+}
+
 Expr *read_lanes(Ctx *ctx, Buffer *buffer, Expr *offset, int64_t stride, Expr *count, int lanes) {
     Expr form = {.op = OP_READ, .type = buffer->type, .lanes = lanes, .count = 2, .buffer = buffer};
     form.value.i = lanes == 1 ? 1 : stride;
@@ -322,6 +327,8 @@ Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands) {
         return splat(ctx, operands[0], expr->lanes);
     case OP_SHUFFLE:
         return shuffle(ctx, (Shuffle)expr->value.i, operands[0], operands[1]);
+    case OP_DOT_LANES:
+        return dot_lanes(ctx, operands[0], operands[1], operands[2]);
     case OP_LANES:
         return take_lanes(ctx, operands[0], (int)expr->value.i, expr->lanes);
     case OP_READ:

@@ -14,6 +14,9 @@ typedef struct {
     int host_word, host_bit; // where `read_host` reports it
     const char *c_check;     // statements of generated C that clear `has_all` if it is missing
     const char *c_macro;     // if set, C also checks for it wherever -march defines this
+
+    // Where no attribute can turn it on: the preprocessor's condition, and the flags that meet it.
+    const char *c_requirement, *c_flags;
 } Feature;
 
 struct Architecture {
@@ -24,7 +27,7 @@ struct Architecture {
     // Fills in the words in which this processor reports its features. NULL on any other host.
     void (*read_host)(uint32_t words[MOST_HOST_WORDS]);
 
-    const char *llvm_triple; // for code that this host cannot run
+    const char *llvm_triple; // for code that this host cannot run; NULL if it has only C
     // How inline assembly asks for a vector register. If set, an empty piece of it keeps compilers
     // from reordering a chain of sums, which makes them run out of registers.
     const char *vector_constraint;
@@ -33,14 +36,14 @@ struct Architecture {
     struct {
         const char *condition; // the compiler makes code for this architecture; NULL if any will do
         const char *include;   // the lines that declare its intrinsics
-        const char *gcc_prefix;    // of each name in GCC's `target` attribute
+        const char *gcc_prefix;    // of each name in GCC's `target` attribute, or NULL
         const char *can_check;     // the features' checks can be made
         const char *has_flags;     // if set, holds wherever a feature's macro is defined
         const char *before_checks; // a statement
     } c;
 };
 
-extern const Architecture x86_architecture, arm_architecture;
+extern const Architecture x86_architecture, arm_architecture, cortex_m_architecture;
 
 // A NULL ends them. The last has no instructions of its own, and runs anywhere.
 extern const Architecture *const architectures[];

@@ -12,10 +12,10 @@ enum { HWCAP_WORD, HWCAP2_WORD };
 #define IN_HWCAP2(bit) HWCAP2_WORD, bit, "has_all &= (int)(getauxval(26) >> " #bit " & 1);"
 
 static const Feature features[] = {
-    {DOTPROD, "dotprod", 0, IN_HWCAP(20), "__ARM_FEATURE_DOTPROD"},
-    {I8MM, "i8mm", 0, IN_HWCAP2(13), "__ARM_FEATURE_MATMUL_INT8"},
-    {SVE, "sve", 0, IN_HWCAP(22), "__ARM_FEATURE_SVE"},
-    {SVE2, "sve2", SVE, IN_HWCAP2(1), "__ARM_FEATURE_SVE2"},
+    {DOTPROD, "dotprod", 0, IN_HWCAP(20), .c_macro = "__ARM_FEATURE_DOTPROD"},
+    {I8MM, "i8mm", 0, IN_HWCAP2(13), .c_macro = "__ARM_FEATURE_MATMUL_INT8"},
+    {SVE, "sve", 0, IN_HWCAP(22), .c_macro = "__ARM_FEATURE_SVE"},
+    {SVE2, "sve2", SVE, IN_HWCAP2(1), .c_macro = "__ARM_FEATURE_SVE2"},
     {0},
 };
 

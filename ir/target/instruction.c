@@ -12,9 +12,10 @@ InstructionQuery query_for(const Expr *expr, int lanes) {
 }
 
 static bool answers(const Instruction *row, const InstructionQuery *query) {
+    Type widest = query->op == OP_DOT_LANES ? query->type : wider_type(query->type, query->result);
     return row->op == query->op && row->form == query->form && row->is_store == query->is_store &&
            row->types & 1 << query->type && (!row->results || row->results & 1 << query->result) &&
-           row->bytes == query->lanes * type_size(wider_type(query->type, query->result));
+           row->bytes == query->lanes * type_size(widest);
 }
 
 const Instruction *find_instruction(const Target *target, InstructionQuery query) {
@@ -51,4 +52,10 @@ InstructionCost cost_of_operation(const Target *target, const Expr *expr) {
 
 int lanes_of_whole_vector(const Target *target, Type type) {
     return target->vector_bytes ? target->vector_bytes / type_size(type) : 1;
+}
+
+int lanes_of_dot(const Target *target) {
+    int lanes = target->vector_bytes ? target->vector_bytes : type_size(TYPE_I32);
+    InstructionQuery query = {OP_DOT_LANES, TYPE_I8, TYPE_I32, .lanes = lanes};
+    return find_instruction(target, query) ? lanes : 0;
 }

@@ -13,17 +13,18 @@
 typedef enum {
     ONLY_I8 = 1 << TYPE_I8,
     ONLY_U8 = 1 << TYPE_U8,
+    ONLY_I16 = 1 << TYPE_I16,
     ONLY_I32 = 1 << TYPE_I32,
     ONLY_I64 = 1 << TYPE_I64,
     ONLY_F32 = 1 << TYPE_F32,
     ONLY_F64 = 1 << TYPE_F64,
-    ANY_SIGNED = ONLY_I8 | 1 << TYPE_I16 | ONLY_I32 | ONLY_I64,
+    ANY_SIGNED = ONLY_I8 | ONLY_I16 | ONLY_I32 | ONLY_I64,
     ANY_UNSIGNED = ONLY_U8 | 1 << TYPE_U16 | 1 << TYPE_U32 | 1 << TYPE_U64,
     ANY_INTEGER = ANY_SIGNED | ANY_UNSIGNED,
     ANY_FLOAT = ONLY_F32 | ONLY_F64,
     ANY_NUMBER = ANY_INTEGER | ANY_FLOAT,
     ANY_8_BITS = ONLY_I8 | ONLY_U8,
-    ANY_16_BITS = 1 << TYPE_I16 | 1 << TYPE_U16,
+    ANY_16_BITS = ONLY_I16 | 1 << TYPE_U16,
     INTEGER_32_BITS = ONLY_I32 | 1 << TYPE_U32,
     ANY_32_BITS = INTEGER_32_BITS | ONLY_F32,
     ANY_64_BITS = ONLY_I64 | 1 << TYPE_U64 | ONLY_F64,
@@ -37,13 +38,15 @@ typedef struct {
 } InstructionCost;
 
 typedef struct {
-    Op op;              // OP_READ stands for the first `count` lanes, side by side
+    // OP_READ stands for the first `count` lanes, side by side. OP_LOAD stands for all of them,
+    // where they have one of `types` in memory, and one of `results` in the register.
+    Op op;
     MachineTypes types; // of its operands
     int bytes;          // of an operand or the result, whichever is wider
     Features needs;
-    MachineTypes results; // OP_CAST
+    MachineTypes results; // OP_CAST, OP_LOAD
     const DotForm *form;  // OP_DOT
-    bool is_store;        // OP_READ: it writes those lanes
+    bool is_store;        // OP_READ, OP_LOAD: it writes those lanes
     InstructionCost cost;
 
     // Lines of C, of which the last is the value. They have the parameters and the $names of the
@@ -77,5 +80,6 @@ InstructionCost cost_of_instruction(const Target *target, const Instruction *ins
 InstructionCost cost_of_operation(const Target *target, const Expr *expr);
 
 int lanes_of_whole_vector(const Target *target, Type type); // 1 on a scalar target
+int lanes_of_dot(const Target *target); // the bytes in its widest OP_DOT_LANES, or 0
 
 #endif

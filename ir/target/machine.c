@@ -14,3 +14,21 @@
 const Machine large_core = {.l1_bytes = 32 * KIB, .l2_bytes = 1024 * KIB, RATES};
 const Machine usual_core = {.l1_bytes = 32 * KIB, .l2_bytes = 512 * KIB, RATES};
 const Machine small_core = {.l1_bytes = 32 * KIB, .l2_bytes = 256 * KIB, RATES};
+
+// These count instructions, of which one runs at a time, so no load hides behind arithmetic. The
+// sizes of the caches, which it lacks, only keep scratch small.
+const Machine microcontroller = {.l1_bytes = 4 * KIB,
+                                 .l2_bytes = 256 * KIB,
+                                 .l2_bytes_per_cycle = 16,
+                                 .memory_bytes_per_cycle = 16,
+                                 .loads_per_cycle = 4,
+                                 .operations_per_cycle = 1,
+                                 .latency = 1,
+                                 .step_overhead = 3,
+                                 .load_overhead = 1,
+                                 .strided_lane_loads = 2,
+                                 .gathered_lane_loads = 4,
+                                 .clashing_lane_loads = 2,
+                                 .panel_share_of_l2 = 1,
+                                 .move_operations = 2,
+                                 .least_threaded_operations = 1.5e6};

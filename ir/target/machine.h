@@ -32,6 +32,6 @@ typedef struct {
     double least_threaded_operations; // that repay waking the threads
 } Machine;
 
-extern const Machine large_core, usual_core, small_core;
+extern const Machine large_core, usual_core, small_core, microcontroller;
 
 #endif

@@ -373,6 +373,6 @@ static void try_winograd(Graph *graph, Node *node, void *target) {
 
 // Without vectors the transforms cost too much, and a small device cannot spare the larger weights.
 void use_winograd(Graph *graph, const PassOptions *options) {
-    if (!options->exact && options->target->vector_bytes)
+    if (!options->exact && options->target->vector_bytes && !options->target->saves_memory)
         rewrite_each_node(graph, try_winograd, (void *)options->target);
 }

@@ -232,8 +232,9 @@ Program *lower_graph(Graph *graph, const PassOptions *options) {
     program->entry = reserve_before_use(ctx, &program->entry);
     program->entry = name_shared_values(ctx, &program->entry);
     number_checks(lowering, &program->entry, &(bool){false});
-    MemoryOptions memory = {&lowering->reuses, options->most_workspace,
-                            .has_bounds = !graph->call_values.count};
+    MemoryOptions memory = {
+        &lowering->reuses, options->most_workspace, .has_bounds = !graph->call_values.count,
+        .may_overlap = lowering->may_reuse && options->target && options->target->saves_memory};
     plan_workspace(ctx, program, &memory);
     check_program(ctx, program, "lowering");
     return program;

@@ -27,9 +27,18 @@ static Expr *read_parameter(Ctx *ctx, Expr *expr, void *state) {
                : gather_lanes(ctx, parameter, offset, count);
 }
 
+static bool clamps_to_i8(const Expr *expr) {
+    return expr->op == OP_MIN && expr->type == TYPE_I32 &&
+           is_integer(expr->operands[1], INT8_MAX) && expr->operands[0]->op == OP_MAX &&
+           is_integer(expr->operands[0]->operands[1], INT8_MIN);
+}
+
 static Expr *fit_to_instructions(Ctx *ctx, Expr *expr, void *state) {
     const Lowering *lowering = state;
     Expr **operands = expr->operands;
+    InstructionQuery clamp = {OP_CLAMP_TO_I8, TYPE_I32, TYPE_I32, .lanes = expr->lanes};
+    if (clamps_to_i8(expr) && find_instruction(lowering->storage.target, clamp))
+        return unary(ctx, OP_CLAMP_TO_I8, operands[0]->operands[0]);
     if (expr->op != OP_DOT)
         return expr;
     return expand_dot(ctx, lowering->storage.target, expr->dot, operands[0], operands[1],

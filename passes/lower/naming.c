@@ -45,6 +45,12 @@ static bool is_plain_index(const Expr *expr) {
            !(expr->uses & USES_MEMORY);
 }
 
+// It stays with the cast or the store around it, since one instruction may do both.
+static bool is_word_of_bytes(const Expr *expr) {
+    return (expr->op == OP_READ || expr->op == OP_CAST) && expr->lanes == 4 &&
+           (expr->type == TYPE_I8 || expr->type == TYPE_U8);
+}
+
 static Expr *name_value(Namer *namer, Expr *expr);
 
 static Expr *name_operands(Namer *namer, Expr *expr) {
@@ -99,7 +105,8 @@ static Expr *name_value(Namer *namer, Expr *expr) {
         return entry->result;
     Expr *value =
         has_optional_call(expr) ? branch_around_call(namer, expr) : name_operands(namer, expr);
-    if (!is_plain_index(expr) && (entry->uses > 1 || value->depth > DEEPEST_LINE))
+    bool is_too_deep = value->depth > DEEPEST_LINE && !is_word_of_bytes(value);
+    if (!is_plain_index(expr) && (entry->uses > 1 || is_too_deep))
         value = assign_local(namer, value);
     entry->result = value;
     entry->age = namer->age;

@@ -219,8 +219,7 @@ static Expr *unrolled_at(Ctx *ctx, const Exprs *unrolled, int64_t n, Expr *expr)
     return substitute(ctx, expr, unrolled->items, values, unrolled->count);
 }
 
-// `total` is NULL for a nest with no reduction.
-static void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block *block) {
+void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block *block) {
     Ctx *ctx = cursor->ctx;
     const Nest *nest = cursor->schedule->nest;
     Cell cell = cell_at(cursor, row, vector);
@@ -255,14 +254,19 @@ static Expr *parked_total(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row,
                       tile->lanes);
 }
 
+Buffer *new_stack_array(const Cursor *cursor, Type type, int64_t count) {
+    Buffer *array = new_buffer(cursor->ctx, BUFFER_STACK, type, count, "tile");
+    array->index = cursor->draft->stack.count;
+    PUSH(cursor->ctx, cursor->draft->stack, array);
+    return array;
+}
+
 // The totals wait on the stack, while the epilogue has the registers for a row at a time.
 static void emit_stores_in_loop(const Cursor *cursor, const Totals *totals, Block *block) {
     Ctx *ctx = cursor->ctx;
     const Tile *tile = &cursor->schedule->tile;
-    Buffer *parked = new_buffer(ctx, BUFFER_STACK, totals->items[0]->type,
-                                (int64_t)tile->rows * tile->vectors * tile->lanes, "tile");
-    parked->index = cursor->draft->stack.count;
-    PUSH(ctx, cursor->draft->stack, parked);
+    Buffer *parked = new_stack_array(cursor, totals->items[0]->type,
+                                     (int64_t)tile->rows * tile->vectors * tile->lanes);
     for (int row = 0; row < totals->rows; row++)
         for (int vector = 0; vector < totals->vectors; vector++)
             add_statement(ctx, block, STMT_STORE,
@@ -311,6 +315,10 @@ void emit_tile(Cursor *cursor, Block *block) {
         plan_prefetch(cursor, block);
     if (schedule->tile.interleaves && cursor->vectors.size > 1) {
         emit_interleaved_stores(cursor, block);
+        return;
+    }
+    if (schedule->tile.depth) {
+        emit_lane_dots(cursor, block);
         return;
     }
     if (schedule->tile.shuffles) {

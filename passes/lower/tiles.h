@@ -25,6 +25,12 @@ Expr *at_cursor(const Cursor *cursor, Expr *expr, Expr *row, Expr *across);
 // tiles.c
 void emit_tile(Cursor *cursor, Block *block);
 void emit_wide_panel(const Cursor *outer, Block *block);
+// `total` is NULL for a nest with no reduction.
+void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block *block);
+Buffer *new_stack_array(const Cursor *cursor, Type type, int64_t count);
+
+// lane_dots.c
+void emit_lane_dots(const Cursor *cursor, Block *block);
 
 // panel_prefetch.c: before the tile's steps, and in each of them.
 void plan_prefetch(Cursor *cursor, Block *block);

@@ -1,4 +1,5 @@
 #include "passes/memory/lives.h"
+#include "passes/memory/overlap.h"
 #include "passes/schedule/kernels.h"
 
 Buffers buffers_used_by(Ctx *ctx, const Stmt *stmt) {
@@ -20,6 +21,11 @@ static Life *life_of(const Timeline *timeline, const Buffer *buffer) {
 Life *owner_of(const Timeline *timeline, const Buffer *buffer) {
     Life *life = life_of(timeline, buffer);
     return life->host ? life->host : life;
+}
+
+int64_t offset_of(const Timeline *timeline, const Buffer *buffer) {
+    const Life *owner = owner_of(timeline, buffer);
+    return owner->offset - owner->lowest + life_of(timeline, buffer)->shift;
 }
 
 static void touch(Ctx *ctx, Timeline *timeline, const Buffer *buffer, Lives *touched) {
@@ -71,21 +77,62 @@ static void stretch_over(const Stretch *loop) {
     }
 }
 
+static bool may_take_over(const Timeline *timeline, const Buffer *target, const Buffer *source,
+                          int now) {
+    const Life *life = &timeline->lives[target->index];
+    return !life->host && life->first == now && owner_of(timeline, source)->last == now &&
+           target->is_reserved == source->is_reserved;
+}
+
+// `shift` is from the start of the source.
+static void take_over(Ctx *ctx, const Timeline *timeline, const Buffer *target,
+                      const Buffer *source, int64_t shift) {
+    Life *life = &timeline->lives[target->index], *owner = owner_of(timeline, source);
+    life->host = owner;
+    life->shift = life_of(timeline, source)->shift + shift;
+    int64_t end = owner->lowest + owner->bytes, own_end = life->shift + life->bytes;
+    owner->lowest = owner->lowest < life->shift ? owner->lowest : life->shift;
+    owner->bytes = (end > own_end ? end : own_end) - owner->lowest;
+    owner->last = life->last;
+    owner->size = maximum(ctx, owner->size, life->size);
+}
+
 static void reuse_in_place(Ctx *ctx, const Timeline *timeline, const Reuses *reuses, int now) {
-    FOR_EACH (Reuse, reuse, *reuses) {
-        Life *target = &timeline->lives[reuse->target->index];
-        Life *source = owner_of(timeline, reuse->source);
-        if (target->host || target->first != now || source->last != now ||
-            reuse->target->is_reserved != reuse->source->is_reserved)
+    FOR_EACH (Reuse, reuse, *reuses)
+        if (may_take_over(timeline, reuse->target, reuse->source, now))
+            take_over(ctx, timeline, reuse->target, reuse->source, 0);
+}
+
+// Whether the nth buffer of a call is a temporary that no other one of them leads to.
+static bool is_sole_temporary(const Timeline *timeline, const Stmt *call, int n) {
+    const Buffer *buffer = call->buffers[n];
+    bool is_sole = buffer->kind == BUFFER_WORKSPACE && !buffer->alias_of;
+    for (int i = 0; is_sole && i < call->callee->buffers.count; i++)
+        is_sole = i == n || call->buffers[i]->kind != BUFFER_WORKSPACE ||
+                  owner_of(timeline, call->buffers[i]) != owner_of(timeline, buffer);
+    return is_sole;
+}
+
+static void overlap_in_place(Ctx *ctx, const Timeline *timeline, const Stmt *call, int now) {
+    FOR_EACH (Buffer, stored, call->callee->buffers) {
+        if (!stored->is_written || !is_sole_temporary(timeline, call, stored_at))
             continue;
-        target->host = source;
-        source->last = target->last;
-        source->bytes = source->bytes > target->bytes ? source->bytes : target->bytes;
-        source->size = maximum(ctx, source->size, target->size);
+        FOR_EACH (Buffer, read, call->callee->buffers) {
+            const Buffer *target = call->buffers[stored_at], *source = call->buffers[read_at];
+            int64_t shift = 0;
+            if (!read->is_written && read->type == stored->type &&
+                is_sole_temporary(timeline, call, read_at) &&
+                may_take_over(timeline, target, source, now) &&
+                find_overlap(ctx, call, stored_at, read_at, &shift)) {
+                take_over(ctx, timeline, target, source, shift);
+                return;
+            }
+        }
     }
 }
 
-Timeline trace_lives(Ctx *ctx, const Program *program, Life *lives, const Map *reuses) {
+Timeline trace_lives(Ctx *ctx, const Program *program, Life *lives, const Map *reuses,
+                     bool may_overlap) {
     Timeline timeline = {.lives = lives};
     Lives touched = {0};
     Stretches loops = {0};
@@ -94,8 +141,12 @@ Timeline trace_lives(Ctx *ctx, const Program *program, Life *lives, const Map *r
         touch(ctx, &timeline, output->buffer, &touched);
     FOR_EACH (Stretch, loop, loops)
         stretch_over(loop);
-    FOR_EACH (Stmt, stmt, timeline.statements)
-        if (stmt->kind == STMT_CALL)
-            reuse_in_place(ctx, &timeline, map_get(reuses, stmt->buffers), stmt_at);
+    FOR_EACH (Stmt, stmt, timeline.statements) {
+        if (stmt->kind != STMT_CALL)
+            continue;
+        reuse_in_place(ctx, &timeline, map_get(reuses, stmt->buffers), stmt_at);
+        if (may_overlap)
+            overlap_in_place(ctx, &timeline, stmt, stmt_at);
+    }
     return timeline;
 }

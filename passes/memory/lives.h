@@ -10,6 +10,8 @@ typedef struct Life {
     int64_t bytes;     // that the plan is made for
     Expr *size;        // in bytes, at run time
     struct Life *host; // the buffer whose room it takes over
+    int64_t shift;     // of its own start, within that room or its own
+    int64_t lowest;    // of the shifts in its room, which starts there
     bool is_seen, is_carried;
 
     int64_t offset;
@@ -26,7 +28,10 @@ typedef struct {
 
 // The lives come with their sizes, and leave with their times and hosts. `reuses` holds the Reuses
 // of each call, by its `buffers`.
-Timeline trace_lives(Ctx *ctx, const Program *program, Life *lives, const Map *reuses);
+Timeline trace_lives(Ctx *ctx, const Program *program, Life *lives, const Map *reuses,
+                     bool may_overlap);
+
+int64_t offset_of(const Timeline *timeline, const Buffer *buffer); // once its owner has one
 
 // The life that owns the room of `buffer`.
 Life *owner_of(const Timeline *timeline, const Buffer *buffer);

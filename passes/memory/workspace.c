@@ -131,43 +131,69 @@ static void share_reserved_slots(Ctx *ctx, Program *program, Lives *lives, int s
     }
 }
 
-static Timeline trace_program(Ctx *ctx, const Program *program, const MemoryOptions *options) {
+static Timeline trace_program(Ctx *ctx, const Program *program, const MemoryOptions *options,
+                              bool overlaps) {
     Life *lives = NEW_ARRAY(ctx, Life, program->temporaries.count);
     FOR_EACH (Buffer, buffer, program->temporaries)
         lives[buffer_at] = begin_life(ctx, buffer, options->has_bounds);
     FOR_EACH (Argument, output, program->outputs)
         if (options->has_bounds && !output->buffer->is_reserved)
             check_size(ctx, output->buffer);
-    return trace_lives(ctx, program, lives, options->reuses);
+    return trace_lives(ctx, program, lives, options->reuses, overlaps);
+}
+
+typedef struct {
+    Timeline timeline;
+    Lives planned, reserved;
+    bool has_open_sizes;
+    int64_t bytes, live_bytes;
+    int peak; // the step at which `live_bytes` are needed
+} MemoryPlan;
+
+static MemoryPlan make_plan(Ctx *ctx, const Program *program, const MemoryOptions *options,
+                            bool overlaps) {
+    MemoryPlan plan = {.timeline = trace_program(ctx, program, options, overlaps)};
+    Life *lives = plan.timeline.lives;
+    for (Life *life = lives; life < lives + program->temporaries.count; life++) {
+        if (!life->is_seen || life->host)
+            continue;
+        Lives *kind = life->buffer->is_reserved ? &plan.reserved : &plan.planned;
+        PUSH(ctx, *kind, life);
+        plan.has_open_sizes |= !is_constant(life->size);
+    }
+    int steps = plan.timeline.statements.count;
+    plan.live_bytes = most_live_bytes(ctx, &plan.planned, steps + 1, &plan.peak);
+    plan.bytes = place_tightly(ctx, steps, &plan.planned, plan.live_bytes);
+    return plan;
+}
+
+// A chain of overlapping tensors keeps the room of its largest to the end, which may cost more.
+static MemoryPlan choose_plan(Ctx *ctx, const Program *program, const MemoryOptions *options) {
+    MemoryPlan apart = make_plan(ctx, program, options, false);
+    if (!options->may_overlap || apart.has_open_sizes || apart.reserved.count)
+        return apart;
+    MemoryPlan overlapping = make_plan(ctx, program, options, true);
+    return overlapping.bytes < apart.bytes ? overlapping : apart;
 }
 
 void plan_workspace(Ctx *ctx, Program *program, const MemoryOptions *options) {
-    Timeline timeline = trace_program(ctx, program, options);
-    Lives planned = {0}, reserved = {0};
-    bool has_open_sizes = false;
-    for (Life *life = timeline.lives; life < timeline.lives + program->temporaries.count; life++) {
-        if (!life->is_seen || life->host)
-            continue;
-        Lives *kind = life->buffer->is_reserved ? &reserved : &planned;
-        PUSH(ctx, *kind, life);
-        has_open_sizes |= !is_constant(life->size);
-    }
-    int steps = timeline.statements.count, peak = 0;
-    program->live_bytes = most_live_bytes(ctx, &planned, steps + 1, &peak);
-    program->workspace_bytes = place_tightly(ctx, steps, &planned, program->live_bytes);
+    MemoryPlan plan = choose_plan(ctx, program, options);
+    int steps = plan.timeline.statements.count;
+    program->live_bytes = plan.live_bytes;
+    program->workspace_bytes = plan.bytes;
     if (options->limit && options->has_bounds && program->workspace_bytes > *options->limit)
         fail(ctx,
              "the workspace takes %" PRId64 " bytes, and --max-workspace allows %" PRId64
              ". The largest tensors that are live at once:%s",
              program->workspace_bytes, *options->limit,
-             describe_peak(ctx, &timeline, &planned, peak));
-    if (has_open_sizes)
-        place_at_run_time(ctx, program, planned, steps);
-    if (reserved.count)
-        share_reserved_slots(ctx, program, &reserved, steps);
+             describe_peak(ctx, &plan.timeline, &plan.planned, plan.peak));
+    if (plan.has_open_sizes)
+        place_at_run_time(ctx, program, plan.planned, steps);
+    if (plan.reserved.count)
+        share_reserved_slots(ctx, program, &plan.reserved, steps);
     FOR_EACH (Buffer, buffer, program->temporaries) {
-        const Life *owner = owner_of(&timeline, buffer);
-        buffer->offset = owner->offset;
+        const Life *owner = owner_of(&plan.timeline, buffer);
+        buffer->offset = offset_of(&plan.timeline, buffer);
         buffer->has_slot = owner->has_slot;
         buffer->slot = owner->slot;
     }

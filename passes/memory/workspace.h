@@ -11,6 +11,7 @@ typedef struct {
     const Map *reuses;    // the Reuses of each call, by its `buffers`
     const int64_t *limit; // in bytes, or NULL
     bool has_bounds;      // the user's, and not ones that only keep the arithmetic from overflowing
+    bool may_overlap;     // see overlap.h
 } MemoryOptions;
 
 void plan_workspace(Ctx *ctx, Program *program, const MemoryOptions *options);

@@ -14,9 +14,16 @@ Exprs order_levels(const Site *site, const Nest *nest, const Tile *tile);
 Expr *panel_factor(Ctx *ctx, const Nest *nest, const Tile *tile);
 // Orders the levels so that each of its panels meets all the rows in turn.
 void put_panel_outside(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *factor, Exprs *levels);
+// Turns the first level round, if the result can then lie over a source that is no larger.
+void run_away_from_source(const Site *site, Nest *nest, Schedule *schedule);
 
 // tile.c
 Tile choose_tile(const Site *site, const Nest *nest);
+
+int lanes_across(const Site *site, const Nest *nest, Expr *lane); // that fit a register
+
+// lane_dots.c
+bool choose_lane_dot_tile(const Site *site, const Nest *nest, Tile *tile); // false if it cannot
 
 // block_tile.c: sets all but the lanes of `tile`, if `nest` is a block sum.
 bool choose_block_tile(const Site *site, const Nest *nest, Tile *tile);

@@ -30,7 +30,7 @@ void add_path_for_one_row(const Site *site, Schedule *schedule) {
     Ctx *ctx = site->ctx;
     const Tile *tile = &schedule->tile;
     if (!schedule->panel_vectors || !tile->row || site->rounds.count ||
-        2 * tile->vectors > VECTORS_OF_ONE_ROW)
+        site->target->saves_memory || 2 * tile->vectors > VECTORS_OF_ONE_ROW)
         return;
     Exprs rows = find_row_loops(ctx, schedule->nest, tile->lane);
     if (!has_expr(&rows, tile->row) || rows.count > 2) // more than a batch and a length

@@ -159,11 +159,36 @@ Nest *arrange_loops(const Site *site, const Nest *given) {
 
 Exprs order_levels(const Site *site, const Nest *nest, const Tile *tile) {
     Exprs levels = copy_nest(site->ctx, nest)->outer;
-    move_to_end(&levels, tile->row);
+    if (!tile->depth)
+        move_to_end(&levels, tile->row);
     move_to_end(&levels, tile->lane);
     if (tile->lane && !nest->reduction)
         follow_jumps(site->ctx, nest, tile, &levels);
-    if (tile->lane && !tile->folds && site->target)
+    if (tile->lane && !tile->folds && site->target && !site->target->saves_memory)
         keep_panel_outside(site, nest, tile, &levels);
     return levels;
+}
+
+// Both then start at one address, and the stores stay above what is still to be read. Going
+// forwards, they would have to end at one, and a chain of layers would creep down through memory.
+void run_away_from_source(const Site *site, Nest *nest, Schedule *schedule) {
+    Ctx *ctx = site->ctx;
+    const Tile *tile = &schedule->tile;
+    const Buffer *target = nest->target->buffer;
+    if (!site->target || !site->target->saves_memory || site->rounds.count || !nest->term ||
+        !schedule->levels.count || schedule->streamed || target->kind != BUFFER_WORKSPACE)
+        return;
+    Expr *index = schedule->levels.items[0];
+    if (index == tile->lane || (index == tile->row && tile->slide) ||
+        !is_constant(extent_of(index)))
+        return;
+    Exprs reads = {0};
+    collect(ctx, nest->term, OP_READ, &reads);
+    FOR_EACH (Expr, read, reads)
+        schedule->runs_backwards |= read->buffer->kind == BUFFER_WORKSPACE &&
+                                    read->buffer->count <= target->count &&
+                                    mentions(ctx, read, index);
+    if (schedule->runs_backwards)
+        replace_index(ctx, nest, index, subtract(ctx, integer(ctx, index->range.hi), index), &index,
+                      1);
 }

@@ -11,6 +11,8 @@
 #include "passes/schedule/choices.h"
 #include "passes/schedule/storage.h"
 
+#include <assert.h>
+
 enum { FEWEST_REUSES = 4, REUSES_TO_TIDY = 32 }; // to pack a scattered factor, and any large one
 enum { OTHER_DATA_PER_FACTOR = 8 };              // that passes through the cache between two uses
 
@@ -60,7 +62,8 @@ static double count_reuses(const Site *site, const Nest *nest, Expr *read) {
 }
 
 static bool may_pack_when_run(const Site *site, const Nest *nest, Expr *read) {
-    if (!site->target->vector_bytes || site->may_skip || !can_copy(site->ctx, read, USES_SYMBOL))
+    if (!site->target->vector_bytes || site->target->saves_memory || site->may_skip ||
+        !can_copy(site->ctx, read, USES_SYMBOL))
         return false;
     FOR_EACH (Buffer, buffer, site->written)
         if (buffer == read->buffer || buffer == read->buffer->alias_of)
@@ -144,7 +147,28 @@ static GatherLevel tabulate_offsets(Ctx *ctx, const Sum *offset, Expr *index) {
     return (GatherLevel){extent, offsets};
 }
 
-static Buffer *pack_weights(Ctx *ctx, const Panels *panels, Expr *read) {
+// For a tile with a depth, a step's terms of each column come together, and then the next column's.
+static void keep_steps_together(Ctx *ctx, const Tile *tile, Gathering *gathering) {
+    assert(gathering->levels.items);
+    GatherLevel *lanes = &gathering->levels.items[gathering->lane_level];
+    GatherLevel *run = &gathering->levels.items[gathering->levels.count - 1];
+    int64_t width = gathering->width, count = lanes->extent / width;
+    int64_t *panels = NEW_ARRAY(ctx, int64_t, count);
+    for (int64_t panel = 0; panel < count; panel++)
+        panels[panel] = lanes->offsets[panel * width];
+    int64_t *within = NEW_ARRAY(ctx, int64_t, run->extent * width), *next = within;
+    for (int64_t start = 0, terms; start < run->extent; start += terms) {
+        terms = terms_in_step(tile, run->extent - start);
+        for (int64_t i = 0; i < width * terms; i++)
+            *next++ = lanes->offsets[i / terms] + run->offsets[start + i % terms];
+    }
+    *lanes = (GatherLevel){count, panels};
+    *run = (GatherLevel){run->extent * width, within};
+    gathering->lane_level = gathering->levels.count - 1;
+    gathering->width = run->extent;
+}
+
+static Buffer *pack_weights(Ctx *ctx, const Tile *tile, const Panels *panels, Expr *read) {
     Sum offset = terms_of(read->operands[0]);
     Gathering gathering = {.first = offset.constant, .width = panels->width};
     FOR_EACH (Expr, index, panels->levels)
@@ -154,6 +178,8 @@ static Buffer *pack_weights(Ctx *ctx, const Panels *panels, Expr *read) {
         gathering.lane_level = gathering.levels.count - 1;
         gathering.width = last_of(&panels->levels)->range.hi + 1;
     }
+    if (tile->depth)
+        keep_steps_together(ctx, tile, &gathering);
     Buffer *packed =
         new_dense_buffer(ctx, BUFFER_CONSTANT, read->type, &panels->shape, read->buffer->name);
     packed->recipe = gather_from(ctx, read->buffer->recipe, &gathering);
@@ -217,12 +243,13 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     Exprs own = indices_of(ctx, read);
     // A block sum's planes are several streams already, at any number of rows.
     bool has_planes = is_block_sum(packer->nest->reduction, packer->nest->term);
-    bool is_large = !has_planes && !stays_in_cache(site, (double)most_rounds(&own), read->type);
+    bool is_large = !has_planes && !site->target->saves_memory &&
+                    !stays_in_cache(site, (double)most_rounds(&own), read->type);
     bool is_read_once =
         time == PACK_WHEN_COMPILED && is_large && meets_one_tile(site, packer->nest, tile, read);
     int vectors = is_read_once ? vectors_of_stream(tile) : tile->vectors;
     Panels panels = lay_out_panels(ctx, packer->nest, tile, vectors, read);
-    if (panels.offset == read->operands[0] || !panels.levels.count)
+    if ((panels.offset == read->operands[0] && !tile->depth) || !panels.levels.count)
         return read;
     if (time == PACK_WHEN_RUN) {
         Buffer *copy =
@@ -232,7 +259,7 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
         PUSH(ctx, schedule->packers, copier);
         return packed;
     }
-    Expr *packed = read_packed(ctx, pack_weights(ctx, &panels, read), &panels);
+    Expr *packed = read_packed(ctx, pack_weights(ctx, tile, &panels, read), &panels);
     schedule->packs_weights = true;
     if (panels.lane && !has_planes)
         schedule->panel_vectors = vectors;

@@ -45,6 +45,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     pack_factors(site, arranged, schedule);
     if (site->target && site->target->vector_bytes && !schedule->tile.folds)
         schedule->state_read = find_panels_across(site->ctx, arranged, schedule->tile.lane);
+    run_away_from_source(site, arranged, schedule);
     complete_schedule(site, schedule);
     add_path_for_one_row(site, schedule);
     widen_panels(site, schedule);
@@ -70,6 +71,10 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, "%d vectors of %d lanes", tile->vectors, tile->lanes);
     if (tile->folds)
         print(text, " along the reduction");
+    if (tile->depth)
+        print(text, ", %d terms to a step", tile->depth);
+    if (schedule->runs_backwards)
+        print(text, ", backwards");
     if (tile->interleaves)
         print(text, ", interleaved");
     if (tile->shuffles)

@@ -20,7 +20,13 @@ typedef struct {
     // index, as in a depthwise convolution. That index is unrolled, so that rows share their reads.
     int slide;
     bool shuffles; // its rows are neighbours in memory where its lanes are not; see shuffles.c
+    // If not 0, each result has a scalar total, to which a step adds up to so many terms of the
+    // last inner index; see lane_dots.c.
+    int depth, steps_in_round;
 } Tile;
+
+// Of such a tile, where so many terms are left.
+int terms_in_step(const Tile *tile, int64_t left);
 
 enum { ZIPPED_ROWS = 4, ZIPPED_BYTES = 4 }; // that such a tile has at most, and in an element
 
@@ -28,8 +34,9 @@ typedef struct Schedule Schedule;
 typedef LIST(Schedule *) Schedules;
 
 struct Schedule {
-    const Nest *nest; // with its loops merged, and its factors read from their packed copies
-    Exprs levels;     // its outer loops, in order
+    const Nest *nest;    // with its loops merged, and its factors read from their packed copies
+    Exprs levels;        // its outer loops, in order
+    bool runs_backwards; // along the first of them
     Tile tile;
     Summation summation;
     int longest_inline_epilogue; // in operations of a whole tile; a longer one loops over the rows

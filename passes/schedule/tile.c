@@ -62,6 +62,10 @@ static int count_lanes(TileSearch *search, bool folds) {
     return narrow_to(lanes_for(ctx, search->site->target, &values), search->lane);
 }
 
+int lanes_across(const Site *site, const Nest *nest, Expr *lane) {
+    return count_lanes(&(TileSearch){site, nest, .lane = lane}, false);
+}
+
 static int find_slide(Ctx *ctx, const Nest *nest, const Tile *tile) {
     Expr *tap = last_of(&nest->inner);
     if (!tap || !tile->row || tile->folds || !is_constant(extent_of(tap)) ||
@@ -105,6 +109,7 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
     bool has_open_rows = tile->row && !is_constant(extent_of(tile->row));
     if (!search->nest->factors.count)
         return totals <= MOST_UNSHARED_TOTALS &&
+               totals < search->site->target->registers - (tile->lanes > 1 ? 2 : 0) &&
                (!has_open_rows || tile->rows <= MOST_UNSHARED_OPEN_ROWS) &&
                totals * work->operations <= MOST_UNSHARED_OPERATIONS;
     if ((work->has_far_rows || has_open_rows) && tile->rows > MOST_FAR_ROWS)
@@ -192,7 +197,9 @@ Tile choose_tile(const Site *site, const Nest *nest) {
                          .may_fold = nest->inner.count && site->target->vector_bytes,
                          .best = {.lanes = 1, .vectors = 1, .rows = 1},
                          .least_cycles = INFINITY};
-    Tile for_blocks;
+    Tile for_dots, for_blocks;
+    if (choose_lane_dot_tile(site, nest, &for_dots))
+        return for_dots;
     if (choose_block_tile(site, nest, &for_blocks)) {
         search.lane = for_blocks.lane;
         for_blocks.lanes = count_lanes(&search, false);
@@ -204,6 +211,8 @@ Tile choose_tile(const Site *site, const Nest *nest) {
         if (count_lanes(&search, false) == shuffling.lanes)
             return shuffling;
     }
+    if (site->target->saves_memory && nest->term && nest->outer.count > 2) // an image, row by row
+        search.lanes = search.rows = (Exprs){nest->outer.items + 1, nest->outer.count - 1, 0};
     narrow_for_wide_weights(&search);
     Expr *sharer = find_sharer_of_state(site->ctx, nest);
     if (sharer)

@@ -28,8 +28,9 @@ static bool has_fixed_extents(const Exprs *indices) {
 
 Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile) {
     Ctx *ctx = site->ctx;
-    if (!site->target || !site->target->vector_bytes || !tile->lane || tile->folds || tile->slide ||
-        !nest->factors.count || is_block_sum(nest->reduction, nest->term))
+    if (!site->target || !site->target->vector_bytes || site->target->saves_memory || !tile->lane ||
+        tile->folds || tile->slide || !nest->factors.count ||
+        is_block_sum(nest->reduction, nest->term))
         return NULL;
     Expr *factor = panel_factor(ctx, nest, tile);
     int operations = factor && is_float_type(factor->type) ? count_operations(ctx, factor) : 0;

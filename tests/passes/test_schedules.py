@@ -17,6 +17,7 @@ from loop_summary import summarise
 
 GRAPHS = sorted(Path(__file__).with_name("schedules").glob("*.fuse"))
 WEIGHT_BYTES = 5 << 20
+SMALL_TARGETS = {"cortex-m4", "cortex-m55"}  # only for the graphs that name them
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def targets(fusec):
     command = [fusec, "dump", GRAPHS[0], "--target", "none"]
     refusal = subprocess.run(command, capture_output=True, text=True).stderr
     names = re.search(r"is not one of (\S+)", refusal)[1].split("|")
-    return sorted(set(names) - {"native"})
+    return sorted(set(names) - {"native"} - SMALL_TARGETS)
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +40,7 @@ def folder(tmp_path_factory):
 
 def describe_schedules(fusec, graph, targets):
     flags = " ".join(re.findall(r"^# flags: (.+)", graph.read_text(), re.M)).split()
+    targets = " ".join(re.findall(r"^# targets: (.+)", graph.read_text(), re.M)).split() or targets
     targets_by_summary = defaultdict(list)
     for target in targets:
         command = [fusec, "dump", graph, "--stage", "loops", "--target", target, *flags]

@@ -89,7 +89,7 @@ Test(dots, have_equal_bits_on_every_engine) {
 
 Test(dots, compile_for_processors_that_are_not_here) {
     for (int n = 0; nth_target(n); n++)
-        if (!host_supports(nth_target(n)))
+        if (!host_supports(nth_target(n)) && nth_target(n)->architecture->llvm_triple)
             compile_for(nth_target(n)->name, fill_dots);
 }
 

@@ -1,4 +1,6 @@
-#if defined(__APPLE__)
+#if defined(FUSEC_WEIGHTS_SECTION)
+#define WEIGHTS_SECTION ".pushsection " FUSEC_WEIGHTS_SECTION ", \"a\"\n.hidden " WEIGHTS_SYMBOL "\n"
+#elif defined(__APPLE__)
 #define WEIGHTS_SECTION ".pushsection __TEXT,__const\n.private_extern " WEIGHTS_SYMBOL "\n"
 #else
 #define WEIGHTS_SECTION ".pushsection .rodata\n.hidden " WEIGHTS_SYMBOL "\n"

@@ -8,5 +8,5 @@
 #endif
 
 #define HELPER static inline
-#define KERNEL static
+#define KERNEL static IN_KERNEL_SECTION
 #define ALIGNED

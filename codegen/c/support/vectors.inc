@@ -15,7 +15,15 @@
 #pragma GCC optimize("ira-region=all") /* or an inner loop may keep its pointers in memory */
 #endif
 
+#if defined(INTRINSICS) && defined(__arm__) && !defined(__clang__)
+#pragma GCC optimize("no-schedule-insns", "no-tree-ter", "no-tree-reassoc") /* or totals spill */
+#endif
+
 #define HELPER static inline __attribute__((always_inline, unused))
 #define VECTOR_HELPER HELPER TARGET
-#define KERNEL static __attribute__((noinline)) TARGET
+#define KERNEL static __attribute__((noinline)) TARGET IN_KERNEL_SECTION
+#if defined(__arm__)
+#define ALIGNED __attribute__((aligned(8)))
+#else
 #define ALIGNED __attribute__((aligned(64)))
+#endif

@@ -3,13 +3,15 @@
 //   sum((x - zx) sx * (w - zw) sw) = (sum(x w) - zx sum(w - zw) - zw sum(x)) sx sw
 //
 // The data starts unsigned and the weights signed, as a dot product of bytes wants them. Where the
-// target has none that is exact, `sum_products` chooses among other forms.
+// target has none that is exact, `sum_products` chooses among other forms. One whose dot product
+// runs across lanes takes signed data as it lies; see passes/schedule/lane_dots.c.
 #include "ir/graph/builder.h"
 #include "ir/target/dots.h"
 #include "passes/graph/fold.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/quantised/maxima.h"
 #include "passes/graph/quantised/runs.h"
+#include "passes/graph/quantised/tables.h"
 
 enum { MOST_TERMS = 1 << 15 };      // beyond which an i32 sum may wrap
 enum { MOST_TERMS_IN_FLOATS = 64 }; // of 255 x 255, within 2^22
@@ -227,9 +229,12 @@ static void try_contraction(Graph *graph, Quantiser *quantiser, Node *node) {
     if (!is_fixed(ctx, weights) && (!has_fast_dot(quantiser->options->target, &dot_u8_i8) ||
                                     most_rounds(&rows) < ROWS_TO_JOIN))
         return;
+    if (quantiser->options->target->saves_memory) // the frontend may have folded small weights
+        weights = read_as_bytes(graph, weights);
     Contraction contraction = {graph, quantiser, .node = node};
+    Type data_type = lanes_of_dot(quantiser->options->target) ? TYPE_I8 : TYPE_U8;
     if (match_factor(graph, node, weights, TYPE_I8, &contraction.weights) &&
-        match_factor(graph, node, data, TYPE_U8, &contraction.data))
+        match_factor(graph, node, data, data_type, &contraction.data))
         rewrite_contraction(&contraction, node);
 }
 

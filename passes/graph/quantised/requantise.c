@@ -8,6 +8,7 @@
 #include "passes/graph/quantised/factors.h"
 #include "passes/graph/quantised/fixed_point.h"
 #include "passes/graph/quantised/scales.h"
+#include "passes/graph/quantised/tables.h"
 
 #include <stdlib.h>
 
@@ -163,4 +164,6 @@ static void requantise_node(Graph *graph, Node *node, void *options) {
 void simplify_requantisations(Graph *graph, const PassOptions *options) {
     if (options->target->vector_bytes || (!options->target->has_fma && !options->exact))
         rewrite_each_node(graph, requantise_node, (void *)options);
+    if (options->target->saves_memory)
+        shrink_tables(graph);
 }
