@@ -1,130 +1,32 @@
-// Reads a Core ML model that holds an ML Program, with the weights in its blob files.
-#include "coreml.pb-c.h"
-#include "frontend/readers/fields.h"
+// Reads a Core ML model that holds an ML Program.
+#include "frontend/readers/coreml_values.h"
 #include "frontend/readers/readers.h"
+#include "ir/base/limits.h"
 #include "ir/base/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MODEL_FOLDER "@model_path/"
-#define BLOB_MARKER UINT32_C(0xdeadbeef)
-
-enum { COREML_STRING = 2, BLOB_FILE_VERSION = 2 };
-
-static const Type coreml_types[] = {
-    [1] = TYPE_BOOL, [10] = TYPE_F16, [11] = TYPE_F32, [12] = TYPE_F64, [13] = TYPE_BF16,
-    [21] = TYPE_I8,  [22] = TYPE_I16, [23] = TYPE_I32, [24] = TYPE_I64, [31] = TYPE_U8,
-    [32] = TYPE_U16, [33] = TYPE_U32, [34] = TYPE_U64,
-};
-
-static const Type blob_types[] = {
-    [1] = TYPE_F16, [2] = TYPE_F32, [3] = TYPE_U8,   [4] = TYPE_I8,   [5] = TYPE_BF16,
-    [6] = TYPE_I16, [7] = TYPE_U16, [14] = TYPE_I32, [15] = TYPE_U32,
-};
-
-// How a blob file, and then the record of each blob, begins.
-typedef struct {
-    uint32_t count, version;
-} BlobHeader;
-
-typedef struct {
-    uint32_t marker, type;
-    uint64_t size, offset;
-} BlobRecord;
-
 typedef struct {
     Ctx *ctx;
-    const char *path;
-    ModelGraph *graph;
-    Map files;
-    Map strings; // the constants that are strings, which become attributes
+    BlobFiles files;
+    ModelGraph *graph; // of the block that is being read
+    int depth;         // of that block
+    Map strings;       // the constants that are strings, which become attributes
+    Map states;        // the name of the value that each state holds by now
 } CoremlReader;
 
-static Type find_coreml_type(int code) {
-    return code >= 0 && code < COUNT(coreml_types) ? coreml_types[code] : TYPE_NONE;
+static void read_block(CoremlReader *reader, const Coreml__Block *block);
+
+static const Coreml__TensorType *tensor_type_of(const Coreml__Variable *variable) {
+    const Coreml__Type *type = variable->type;
+    if (type && type->state && type->state->wrapped)
+        return type->state->wrapped->tensor;
+    return type ? type->tensor : NULL;
 }
 
-static Type require_type(Ctx *ctx, const Coreml__Type *type) {
-    if (!type || !type->tensor)
-        fail(ctx, "it is not a tensor; lists, tuples, dictionaries and states are not supported");
-    if (type->tensor->element_type == COREML_STRING)
-        fail(ctx, "string tensors are not supported");
-    if (!find_coreml_type(type->tensor->element_type))
-        fail(ctx, "Core ML element type %d is not supported", type->tensor->element_type);
-    return find_coreml_type(type->tensor->element_type);
-}
-
-static int64_t declared_size(const Coreml__Dim *dim) {
-    return dim->fixed && dim->fixed->size >= 0 ? dim->fixed->size : -1;
-}
-
-static ModelInput *read_variable(Ctx *ctx, const Coreml__Variable *from) {
-    const Coreml__TensorType *tensor = from->type ? from->type->tensor : NULL;
-    ModelInput *value = NEW(ctx, ModelInput);
-    *value = (ModelInput){.name = from->name, .rank = -1};
-    value->type = tensor ? find_coreml_type(tensor->element_type) : TYPE_NONE;
-    if (tensor && tensor->rank >= 0) {
-        declare_rank(ctx, value, tensor->n_dims);
-        for (int axis = 0; axis < value->rank; axis++)
-            value->shape[axis].size = declared_size(tensor->dims[axis]);
-    }
-    return value;
-}
-
-static Bytes read_blob(CoremlReader *reader, const Coreml__Blob *blob, Type type) {
-    Ctx *ctx = reader->ctx;
-    if (strncmp(blob->file, MODEL_FOLDER, strlen(MODEL_FOLDER)) != 0)
-        fail(ctx, "the weight file %s must lie under " MODEL_FOLDER, blob->file);
-    const char *name = blob->file + strlen(MODEL_FOLDER);
-    Bytes file = read_file_once(ctx, &reader->files, reader->path, name);
-    BlobHeader header;
-    BlobRecord record;
-    memcpy(&header, part_of_file(ctx, file, name, 0, sizeof header).data, sizeof header);
-    if (header.version != BLOB_FILE_VERSION)
-        fail(ctx, "%s is not a weight file of version %d", name, BLOB_FILE_VERSION);
-    memcpy(&record, part_of_file(ctx, file, name, blob->offset, sizeof record).data, sizeof record);
-    if (record.marker != BLOB_MARKER)
-        fail(ctx, "%s has no blob at offset %" PRIu64, name, blob->offset);
-    if (record.type >= COUNT(blob_types) || blob_types[record.type] != type)
-        fail(ctx, "the blob at offset %" PRIu64 " of %s does not hold %s", blob->offset, name,
-             type_name(type));
-    return part_of_file(ctx, file, name, record.offset, record.size);
-}
-
-static Bytes read_immediate(Ctx *ctx, const Coreml__Tensor *from, Type type) {
-    size_t size = (size_t)type_size(type);
-    if (from->raw)
-        return field_bytes(from->raw->values);
-    if (from->floats && type == TYPE_F32)
-        return narrow(ctx, from->floats->values, from->floats->n_values, size, size);
-    if (from->doubles && type == TYPE_F64)
-        return narrow(ctx, from->doubles->values, from->doubles->n_values, size, size);
-    if (from->bools && type == TYPE_BOOL)
-        return narrow(ctx, from->bools->values, from->bools->n_values, sizeof(protobuf_c_boolean),
-                      size);
-    if (from->int64s && is_integer_type(type))
-        return narrow(ctx, from->int64s->values, from->int64s->n_values, sizeof(int64_t), size);
-    if (from->int32s && is_integer_type(type) && size <= sizeof(int32_t))
-        return narrow(ctx, from->int32s->values, from->int32s->n_values, sizeof(int32_t), size);
-    return (Bytes){NULL, 0};
-}
-
-static Array *read_array(CoremlReader *reader, const Coreml__Value *from) {
-    Ctx *ctx = reader->ctx;
-    Type type = require_type(ctx, from->type);
-    const Coreml__TensorType *tensor = from->type->tensor;
-    int64_t *shape = NEW_ARRAY(ctx, int64_t, tensor->n_dims);
-    for (size_t axis = 0; axis < tensor->n_dims; axis++)
-        shape[axis] = declared_size(tensor->dims[axis]);
-    Array *array = new_array(ctx, type, (int64_t)tensor->n_dims, shape);
-    if (!from->blob && !(from->immediate && from->immediate->tensor))
-        fail(ctx, "it has no data");
-    set_array_data(ctx, array,
-                   from->blob ? read_blob(reader, from->blob, type)
-                              : read_immediate(ctx, from->immediate->tensor, type));
-    return array;
+static ModelInput *read_variable(Ctx *ctx, const Coreml__Variable *variable) {
+    return declare_coreml_value(ctx, variable->name, tensor_type_of(variable));
 }
 
 static void define_constant(CoremlReader *reader, const char *name, const Coreml__Value *from) {
@@ -132,7 +34,8 @@ static void define_constant(CoremlReader *reader, const char *name, const Coreml
     if (tensor && tensor->strings && tensor->strings->n_values == 1)
         map_put_name(reader->ctx, &reader->strings, name, tensor->strings->values);
     else
-        add_model_constant(reader->ctx, reader->graph, name, read_array(reader, from));
+        add_model_constant(reader->ctx, reader->graph, name,
+                           read_coreml_array(reader->ctx, &reader->files, from));
 }
 
 static void read_const(CoremlReader *reader, const Coreml__Operation *from) {
@@ -145,26 +48,98 @@ static void read_const(CoremlReader *reader, const Coreml__Operation *from) {
     fail(reader->ctx, "it has no value");
 }
 
-// A parameter with several values is the op's variadic one, so those go by position.
-static void read_parameter(CoremlReader *reader, const Coreml__Parameter *from, ModelNode *node) {
+// Gives `node` one of the `count` values of a parameter. Several are the op's variadic one, so
+// those go by position.
+static void read_binding(CoremlReader *reader, ModelNode *node, const char *parameter,
+                         const Coreml__Binding *binding, size_t count) {
+    Ctx *ctx = reader->ctx;
+    const char *name = binding->name;
+    const Coreml__Value *value = binding->value;
+    if (value && value->immediate && value->immediate->list) {
+        PUSH(ctx, node->attributes, read_coreml_list(ctx, parameter, value->immediate->list));
+        return;
+    }
+    if (value) { // Core ML's own names have no colon
+        name = format_string(ctx, "%s:%s:%d", node->name, parameter, node->inputs.count);
+        define_constant(reader, name, value);
+    }
+    const ProtobufCBinaryData *string = map_get_name(&reader->strings, name);
+    if (string && strcmp(parameter, "elem_shape") == 0)
+        fail(ctx, "a list whose items have open sizes is not supported");
+    if (string) {
+        PUSH(ctx, node->attributes, string_attribute(ctx, parameter, ATTRIBUTE_STRING, string, 1));
+        return;
+    }
+    const char *held = map_get_name(&reader->states, name);
+    PUSH(ctx, node->inputs, held ? held : name);
+    PUSH(ctx, node->parameters, count == 1 ? parameter : NULL);
+}
+
+// An op has one variadic parameter, so further tuples, which are written in place, become lists.
+static Attribute *read_tuple(CoremlReader *reader, const Coreml__Parameter *from) {
     Ctx *ctx = reader->ctx;
     size_t count = from->argument->n_bindings;
+    int64_t *ints = NEW_ARRAY(ctx, int64_t, count);
     for (size_t i = 0; i < count; i++) {
-        const Coreml__Binding *binding = from->argument->bindings[i];
-        const char *name = binding->name;
-        if (binding->value) { // Core ML's own names have no colon
-            name = format_string(ctx, "%s:%s:%zu", node->name, from->name, i);
-            define_constant(reader, name, binding->value);
-        }
-        const ProtobufCBinaryData *string = map_get_name(&reader->strings, name);
-        if (string) {
-            PUSH(ctx, node->attributes,
-                 string_attribute(ctx, from->name, ATTRIBUTE_STRING, string, 1));
-        } else {
-            PUSH(ctx, node->inputs, name);
-            PUSH(ctx, node->parameters, count == 1 ? from->name : NULL);
-        }
+        const Coreml__Value *value = from->argument->bindings[i]->value;
+        const Array *item = value ? read_coreml_array(ctx, &reader->files, value) : NULL;
+        if (!item || array_count(item) != 1 || (item->type != TYPE_I32 && item->type != TYPE_BOOL))
+            fail(ctx, "'%s' must be a tuple of constant integers", from->name);
+        ints[i] = read_element(item->type, item->data, 0).i;
     }
+    return int_attribute(ctx, from->name, ATTRIBUTE_INTS, ints, count);
+}
+
+static void read_parameter(CoremlReader *reader, const Coreml__Parameter *from, ModelNode *node) {
+    if (strcmp(node->op, "reshape_like") == 0 && is_one_of(from->name, "begins ends end_masks")) {
+        PUSH(reader->ctx, node->attributes, read_tuple(reader, from));
+        return;
+    }
+    size_t count = from->argument->n_bindings;
+    for (size_t i = 0; i < count; i++)
+        read_binding(reader, node, from->name, from->argument->bindings[i], count);
+}
+
+// Before iOS 18, the ops of compressed weights have their parameters as attributes.
+static void read_weight_attributes(CoremlReader *reader, const Coreml__Operation *from,
+                                   ModelNode *node) {
+    for (size_t i = 0; i < from->n_attributes; i++) {
+        const Coreml__Attribute *attribute = from->attributes[i];
+        if (attribute->value && strcmp(attribute->name, "name") != 0)
+            read_binding(reader, node, attribute->name,
+                         &(Coreml__Binding){.value = attribute->value}, 1);
+    }
+}
+
+static Attribute *read_inner_block(CoremlReader *reader, const char *name, Bytes bytes) {
+    Ctx *ctx = reader->ctx;
+    if (++reader->depth > MAX_SUBGRAPH_DEPTH)
+        fail(ctx, "blocks are nested past the limit of %d", MAX_SUBGRAPH_DEPTH);
+    const Coreml__Block *block = unpack_message(ctx, &coreml__block__descriptor, bytes);
+    if (!block)
+        fail(ctx, "its block '%s' is damaged", name);
+    ModelGraph *outer = reader->graph, *inner = NEW(ctx, ModelGraph);
+    inner->name = name;
+    for (size_t i = 0; i < block->n_inputs; i++)
+        PUSH(ctx, inner->inputs, read_variable(ctx, block->inputs[i]));
+    reader->graph = inner;
+    read_block(reader, block);
+    reader->graph = outer;
+    reader->depth--;
+    Attribute attribute = {.name = name, .kind = ATTRIBUTE_GRAPH, .count = 1, .graph = inner};
+    return COPY_ARRAY(ctx, Attribute, &attribute, 1);
+}
+
+static void read_inner_blocks(CoremlReader *reader, const Coreml__Operation *from,
+                              ModelNode *node) {
+    static const char *const of_branch[] = {"true_block", "false_block"};
+    static const char *const of_loop[] = {"condition", "body"};
+    const char *const *names = strcmp(from->op, "cond") == 0 ? of_branch : of_loop;
+    if (from->n_blocks > COUNT(of_loop))
+        fail(reader->ctx, "it has %zu blocks, but no op has more than two", from->n_blocks);
+    for (size_t i = 0; i < from->n_blocks; i++)
+        PUSH(reader->ctx, node->attributes,
+             read_inner_block(reader, names[i], field_bytes(from->blocks[i])));
 }
 
 static int compare_parameters(const void *left, const void *right) {
@@ -188,7 +163,57 @@ static ModelNode *read_node(CoremlReader *reader, const Coreml__Operation *from)
         qsort(from->parameters, from->n_parameters, sizeof *from->parameters, compare_parameters);
     for (size_t i = 0; i < from->n_parameters; i++)
         read_parameter(reader, from->parameters[i], node);
+    if (strncmp(from->op, "constexpr_", strlen("constexpr_")) == 0)
+        read_weight_attributes(reader, from, node);
+    read_inner_blocks(reader, from, node);
     return node;
+}
+
+static const char *argument_name(Ctx *ctx, const Coreml__Operation *from, const char *parameter) {
+    for (size_t i = 0; i < from->n_parameters; i++) {
+        const Coreml__Argument *argument = from->parameters[i]->argument;
+        if (strcmp(from->parameters[i]->name, parameter) == 0 && argument &&
+            argument->n_bindings == 1)
+            return argument->bindings[0]->name;
+    }
+    fail(ctx, "mil.%s has no '%s'", from->op, parameter);
+}
+
+static void write_state(CoremlReader *reader, const Coreml__Operation *from) {
+    Ctx *ctx = reader->ctx;
+    const char *state = argument_name(ctx, from, "input");
+    if (!map_get_name(&reader->states, state))
+        fail(ctx, "mil.write_state writes to '%s', which is not a state", state);
+    if (reader->depth)
+        fail(ctx, "the state '%s' is written in a branch or a loop, which is not supported", state);
+    map_put_name(ctx, &reader->states, state, (void *)argument_name(ctx, from, "data"));
+}
+
+// What a state holds at the end is one more output.
+static void add_final_state(CoremlReader *reader, Model *model, const ModelInput *state) {
+    Ctx *ctx = reader->ctx;
+    ModelInput *output = COPY_ARRAY(ctx, ModelInput, state, 1);
+    output->name = format_string(ctx, "%s:next", state->name);
+    ModelNode *node = NEW(ctx, ModelNode);
+    *node = (ModelNode){.name = output->name, .dialect = "mil", .op = "identity"};
+    PUSH(ctx, node->inputs, map_get_name(&reader->states, state->name));
+    PUSH(ctx, node->outputs, output->name);
+    PUSH(ctx, model->graph->nodes, node);
+    PUSH(ctx, model->graph->outputs, output->name);
+    PUSH(ctx, model->graph->declared_outputs, output);
+    StatePair pair = {state->name, output->name};
+    PUSH(ctx, model->states, COPY_ARRAY(ctx, StatePair, &pair, 1));
+}
+
+// The dictionary that `classify` makes is a row of probabilities, whose labels are the classes.
+static void label_probabilities(ModelGraph *graph) {
+    const ModelNode *last = graph->nodes.count ? graph->nodes.items[graph->nodes.count - 1] : NULL;
+    if (!last || strcmp(last->op, "classify") != 0 || last->outputs.count != 2 ||
+        last->attributes.count != 1)
+        return;
+    FOR_EACH (ModelInput, output, graph->declared_outputs)
+        if (strcmp(output->name, last->outputs.items[1]) == 0)
+            output->labels = last->attributes.items[0];
 }
 
 static void read_block(CoremlReader *reader, const Coreml__Block *block) {
@@ -196,8 +221,12 @@ static void read_block(CoremlReader *reader, const Coreml__Block *block) {
     Map variables = {0};
     for (size_t i = 0; i < block->n_operations; i++) {
         const Coreml__Operation *from = block->operations[i];
+        if (strcmp(from->op, "write_state") == 0) {
+            write_state(reader, from);
+            continue;
+        }
         if (!from->n_outputs)
-            fail(ctx, "mil.%s has no output; ops that change a state are not supported", from->op);
+            fail(ctx, "mil.%s has no output", from->op);
         enter_place(ctx,
                     format_string(ctx, "node '%s' (mil.%s)", from->outputs[0]->name, from->op));
         if (strcmp(from->op, "const") == 0)
@@ -242,14 +271,21 @@ Model *read_coreml(Ctx *ctx, const char *path, Bytes bytes) {
     const char *name = from->description ? from->description->default_function : "";
     Model *model = new_model(ctx, path, *name ? name : "main");
     const Coreml__Function *function = find_function(ctx, from->program, model->graph->name);
+    CoremlReader reader = {.ctx = ctx, .files = {.path = path}, .graph = model->graph};
     for (size_t i = 0; i < function->n_inputs; i++) {
-        enter_place(ctx, format_string(ctx, "input '%s'", function->inputs[i]->name));
-        require_type(ctx, function->inputs[i]->type);
-        PUSH(ctx, model->graph->inputs, read_variable(ctx, function->inputs[i]));
+        const Coreml__Variable *input = function->inputs[i];
+        enter_place(ctx, format_string(ctx, "input '%s'", input->name));
+        require_coreml_type(ctx, tensor_type_of(input));
+        PUSH(ctx, model->graph->inputs, read_variable(ctx, input));
+        if (input->type->state)
+            map_put_name(ctx, &reader.states, input->name, input->name);
         leave_place(ctx);
     }
-    read_block(&(CoremlReader){.ctx = ctx, .path = path, .graph = model->graph},
-               find_block(ctx, function));
+    read_block(&reader, find_block(ctx, function));
+    label_probabilities(model->graph);
+    FOR_EACH (ModelInput, input, model->graph->inputs)
+        if (map_get_name(&reader.states, input->name))
+            add_final_state(&reader, model, input);
     leave_place(ctx);
     return model;
 }

@@ -74,6 +74,17 @@ void set_array_data(Ctx *ctx, Array *array, Bytes bytes) {
     array->data = data;
 }
 
+const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed, size_t bits) {
+    size_t count = array_bytes(array);
+    uint8_t *data = allocate_decoded(ctx, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t first = i * bits / 8, shift = i * bits % 8;
+        unsigned pair = packed[first] | (shift + bits > 8 ? (unsigned)packed[first + 1] << 8 : 0);
+        data[i] = (uint8_t)((pair >> shift) & ((1U << bits) - 1));
+    }
+    return data;
+}
+
 void set_array_strings(Ctx *ctx, Array *array, const ProtobufCBinaryData *strings, size_t count) {
     if (count != (size_t)array_count(array))
         fail(ctx, "it has %zu strings, but %" PRId64 " elements", count, array_count(array));

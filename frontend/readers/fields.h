@@ -25,6 +25,9 @@ void set_array_data(Ctx *ctx, Array *array, Bytes bytes);
 // Likewise for strings, of which there must be one for each element.
 void set_array_strings(Ctx *ctx, Array *array, const ProtobufCBinaryData *strings, size_t count);
 
+// Gives each element of `array` a byte of its own. `packed` has `bits` for each, lowest first.
+const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed, size_t bits);
+
 // As `read_file_beside`, but `files` keeps each one for the next call.
 Bytes read_file_once(Ctx *ctx, Map *files, const char *owner, const char *name);
 

@@ -91,19 +91,6 @@ static Bytes typed_bytes(Ctx *ctx, const Onnx__Tensor *tensor, Type type) {
     }
 }
 
-// Gives each element a byte of its own.
-static const void *unpack_elements(Ctx *ctx, const Array *array, const uint8_t *packed,
-                                   size_t bits) {
-    size_t count = array_bytes(array);
-    uint8_t *data = allocate_decoded(ctx, count);
-    for (size_t i = 0; i < count; i++) {
-        size_t first = i * bits / 8, shift = i * bits % 8;
-        unsigned pair = packed[first] | (shift + bits > 8 ? (unsigned)packed[first + 1] << 8 : 0);
-        data[i] = (uint8_t)((pair >> shift) & ((1U << bits) - 1));
-    }
-    return data;
-}
-
 static Bytes raw_bytes(const TensorSource *source, const Onnx__Tensor *tensor) {
     FieldPlace place;
     if (tensor->raw.len || !source->file.data || tensor->raw_place.len != sizeof place)

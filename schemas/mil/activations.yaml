@@ -129,3 +129,50 @@ ops:
     examples:
       - gelu(f32[-1, 2]) -> f32[-0.15865525, 1.9544997]
       - gelu(f32[-1, -3], mode="TANH_APPROXIMATION") -> f32[-0.15880801, -0.0036373921]
+
+  - op: clamped_relu
+    doc: Like `leaky_relu`, but at most beta.
+    sig: (T x; float alpha, float beta) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return min(where(x < 0, alpha * x, x), beta)
+    examples:
+      - clamped_relu(f32[-2, 1, 9], alpha=0.5, beta=6) -> f32[-1, 1, 6]
+
+  - op: linear_activation
+    doc: alpha * x + beta.
+    sig: (T x; float alpha, float beta=0.0) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return alpha * x + beta
+    examples:
+      - linear_activation(f32[1, 2], alpha=3, beta=1) -> f32[4, 7]
+
+  - op: scaled_tanh
+    doc: alpha * tanh(beta * x).
+    sig: (T x; float alpha=1.0, float beta=1.0) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return alpha * tanh(beta * T.arithmetic(x))
+    examples:
+      - scaled_tanh(f32[0, 2], alpha=2, beta=0.5) -> f32[0, 1.5231883]
+
+  - op: softsign
+    doc: x / (1 + abs(x)).
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Softsign
+    elementwise: true
+    body: return x / (1 + abs(x))
+    examples:
+      - softsign(f32[-1, 3]) -> f32[-0.5, 0.75]
+
+  - op: softplus_parametric
+    doc: alpha * softplus(beta * x), with an alpha and a beta for each channel.
+    sig: (T x, tensor alpha, tensor beta) -> T
+    types: {T: [float]}
+    body: |
+      Real = T.arithmetic
+      return align(Real(alpha), x.rank) * softplus(align(Real(beta), x.rank) * Real(x))
+    examples:
+      - softplus_parametric(f32[[[0], [1]]], f32[1, 2], f32[1, 3]) -> f32[[[0.69314718], [6.0971747]]]

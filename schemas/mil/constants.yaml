@@ -26,3 +26,24 @@ ops:
     body: return arange(start, end, step)
     examples:
       - range_1d(i32(7), i32(1), i32(2)) -> i32[1, 3, 5]
+
+  - op: fill_like
+    doc: A tensor of the shape of another, with one value throughout.
+    sig: (tensor ref_tensor, T value=0.0) -> T
+    body: return mil.fill(ref_tensor.shape, value)
+    examples:
+      - fill_like(f32[1, 2], i32(7)) -> i32[7, 7]
+
+  - op: one_hot
+    doc: >-
+      Inserts an axis that is `on_value`, by default 1, where the indices point, and `off_value`
+      elsewhere.
+    sig: >-
+      (Index indices, int one_hot_vector_size; int axis=-1, tensor? on_value, tensor? off_value) ->
+      tensor
+    like: onnx.OneHot
+    body: |
+      On = i32(1) if on_value == none else on_value
+      return one_hot(indices, one_hot_vector_size, On, On.type(0) if off_value == none else off_value, axis)
+    examples:
+      - one_hot(i32[2, 0], 3) -> i32[[0, 0, 1], [1, 0, 0]]

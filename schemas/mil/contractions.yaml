@@ -70,3 +70,15 @@ ops:
       return conv_transpose(Real(x), Real(weight), none if bias == none else Real(bias), O, step, gap, pads[:rank], groups)
     examples:
       - conv_transpose(f32[[[1, 2]]], f32[[[1, 10, 100]]], strides=[2]) -> f32[[[1, 10, 102, 20, 200]]]
+
+  - op: einsum
+    doc: Einstein summation.
+    sig: (T... values; str equation) -> T
+    types: {T: [number]}
+    like: onnx.Einsum
+    body: return einsum(values, equation=equation)
+    examples:
+      - einsum(f32[[[1, 2]]], f32[[[3]], [[4]]], equation="chw,whr->chr") -> f32[[[11]]]
+
+  - op: conv_quantized
+    unsupported: it belongs to the older `neuralnetwork` kind; compress with coremltools.optimize

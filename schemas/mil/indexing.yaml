@@ -42,10 +42,16 @@ ops:
     sig: (T x, Index indices; int axis=0, int batch_dims=0, bool validate_indices=false) -> T
     like: onnx.Gather
     body: |
-      check batch_dims == 0, "batch_dims is not supported"
-      return gather(x, indices, axis)
+      if batch_dims == 0: return gather(x, indices, axis)
+      a, Batch = resolve_axis(axis, x.rank), x.shape[:batch_dims]
+      check 0 < batch_dims and batch_dims <= a, "batch_dims must lie between 0 and the axis"
+      check indices.shape[:batch_dims] == Batch, "the batch sizes differ"
+      Y[b in Batch, p in x.shape[batch_dims:a], q in indices.shape[batch_dims:], s in x.shape[a+1:]] = x[
+          b, p, wrap(indices[b, q], x.shape[a]), s]
+      return Y
     examples:
       - gather(f32[5, 6, 7], i32[2, 0]) -> f32[7, 5]
+      - gather(f32[[1, 2], [3, 4]], i32[[1], [0]], axis=1, batch_dims=1) -> f32[[2], [3]]
 
   - op: select
     doc: a where `cond` holds, and b elsewhere. All three broadcast.
@@ -55,3 +61,38 @@ ops:
     body: return where(cond, a, b)
     examples:
       - select(bool[true, false], f32[1, 2], f32(9)) -> f32[1, 9]
+
+  - op: gather_along_axis
+    doc: Each index replaces its own position along an axis, and picks that element of x.
+    sig: (T x, Index indices; int axis=0, bool validate_indices=false) -> T
+    like: onnx.GatherElements
+    body: return gather_elements(x, indices, axis)
+    examples:
+      - gather_along_axis(f32[[1, 2], [3, 4]], i32[[1], [0]], axis=1) -> f32[[2], [3]]
+
+  - op: gather_nd
+    doc: Each row of the indices picks a slice by the leading axes of x, after those of the batch.
+    sig: (T x, Index indices; int batch_dims=0, bool validate_indices=false) -> T
+    like: onnx.GatherND
+    body: return gather_nd(x, indices, batch_dims)
+    examples:
+      - gather_nd(f32[[1, 2], [3, 4]], i32[[1, 0]]) -> f32[3]
+
+  - op: band_part
+    doc: >-
+      Keeps so many diagonals below and above the main one, and zeroes the rest. A negative number
+      keeps all.
+    sig: (T x; int lower=-1, int upper=-1) -> T
+    body: |
+      def is_kept(i, j): return (lower < 0 or i - j <= lower) and (upper < 0 or j - i <= upper)
+      Y[b in x.shape[:-2], i in x.shape[-2], j in x.shape[-1]] = where(is_kept(i, j), x[b, i, j], T(0))
+      return Y
+    examples:
+      - band_part(f32[[1, 2], [3, 4]], upper=0) -> f32[[1, 0], [3, 4]]
+
+  - op: non_zero
+    doc: The coordinates of the elements that are not zero, one row for each.
+    sig: (T x) -> i32
+    body: return i32(transpose(onnx.NonZero(x)))
+    examples:
+      - non_zero(f32[[0, 2], [3, 4]]) -> i32[[0, 1], [1, 0], [1, 1]]

@@ -98,3 +98,37 @@ ops:
     body: return ~x
     examples:
       - logical_not(bool[true, false]) -> bool[false, true]
+
+  - op: exp2
+    doc: 2 to the power of x.
+    sig: (T x) -> T
+    types: {T: [number]}
+    body: return pow(T(2), x)
+    examples:
+      - exp2(f32[-1, 3]) -> f32[0.5, 8]
+
+  - op: round
+    doc: The nearest whole number. Halves go to the even one.
+    sig: (T x) -> T
+    types: {T: [number]}
+    like: onnx.Round
+    body: return round(x) if T.is_float else x
+    examples:
+      - round(f32[0.5, 1.5, -2.6]) -> f32[0, 2, -3]
+
+  - op: sign
+    doc: -1, 0 or 1, as x is negative, zero or positive.
+    sig: (T x) -> T
+    types: {T: [number]}
+    like: onnx.Sign
+    body: return sign(x)
+    examples:
+      - sign(f32[-2, 0, 3]) -> f32[-1, 0, 1]
+
+  - op: threshold
+    doc: x, but at least alpha.
+    sig: (T x, T alpha) -> T
+    types: {T: [number]}
+    body: return max(x, alpha)
+    examples:
+      - threshold(f32[-2, 3], f32(1)) -> f32[1, 3]

@@ -40,3 +40,22 @@ ops:
     body: return softmax(x, [axis])
     examples:
       - softmax(f32[[0, 1]]) -> f32[[0.26894142, 0.73105858]]
+
+  - op: l2_norm
+    doc: x over the root of epsilon plus its sum of squares, taken over the last three axes.
+    sig: (T x; float epsilon=1e-6) -> T
+    types: {T: [float]}
+    body: |
+      V = T.arithmetic(x)
+      return V / sqrt(reduce_sum(V * V, [-3, -2, -1], true) + epsilon)
+    examples:
+      - l2_norm(f32[[[3, 4]]]) -> f32[[[0.6, 0.8]]]
+
+  - op: local_response_norm
+    doc: x / (k + alpha * S) ^ beta, where S is the mean square over `size` neighbouring channels.
+    sig: (T x; int size, float alpha=1e-4, float beta=0.75, float k=1.0) -> T
+    types: {T: [float]}
+    like: onnx.LRN
+    body: return local_response_norm(x, size, alpha, beta, k)
+    examples:
+      - local_response_norm(f32[[[1], [2]]], size=3, alpha=3, beta=1, k=5) -> f32[[[0.1], [0.2]]]

@@ -40,3 +40,16 @@ ops:
       return average_pool(x, kernel_sizes, strides, none, pads, ceil_mode, not exclude_padding_from_average)
     examples:
       - avg_pool(f32[[[2, 4, 8]]], kernel_sizes=[2], pad_type="same") -> f32[[[3, 6, 4]]]
+
+  - op: l2_pool
+    doc: The root of the sum of the squares of each window.
+    sig: >-
+      (T x; ints kernel_sizes, ints? strides, str pad_type="valid", ints? pad, bool ceil_mode=false)
+      -> T
+    types: {T: [float]}
+    like: onnx.LpPool
+    body: |
+      pads = mil.resolve_pads(x.shape[2:], kernel_sizes, strides, none, pad_type, pad)
+      return lp_pool(x, kernel_sizes, strides, none, pads, ceil_mode)
+    examples:
+      - l2_pool(f32[[[3, 4, 0]]], kernel_sizes=[2]) -> f32[[[5, 4]]]

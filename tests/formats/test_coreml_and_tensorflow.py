@@ -63,7 +63,15 @@ def test_small_files(shell, native_engine, model):
     check_outputs(shell, model, model.stem, "--engine", native_engine.name)
 
 
-@pytest.mark.parametrize("name", ["coreml_layers.mlpackage", "tensorflow_ops.pb"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "coreml_layers.mlpackage",
+        "coreml_ops.mlpackage",
+        "coreml_classifier.mlpackage",
+        "tensorflow_ops.pb",
+    ],
+)
 def test_a_dump_runs_as_its_file_does(shell, name):
     shell.run("dump", FILES / name, "--stage", "graph", "-o", "dump.fuse")
     check_outputs(shell, "dump.fuse", Path(name).stem, "--engine", "eval")
