@@ -89,6 +89,8 @@ static void emit_level(Cursor *outer, int level, Block *block) {
 
 void emit_nest(const Lowering *lowering, Draft *draft, const Schedule *schedule, Block *block) {
     Ctx *ctx = lowering->ctx;
+    if (schedule->is_skipped)
+        block = &add_statement(ctx, block, STMT_IF, NULL, schedule->is_skipped)->otherwise;
     if (schedule->for_one_row) {
         Stmt *choice = add_statement(ctx, block, STMT_IF, NULL, schedule->is_one_row);
         emit_nest(lowering, draft, schedule->for_one_row, &choice->body);

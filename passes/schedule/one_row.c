@@ -4,9 +4,13 @@
 //
 //   if rows == 1: 1 row x 8 vectors, from four panels at once
 //   else:         6 rows x 2 vectors, a panel at a time
+//
+// Likewise a factor that arrives at run time, as the keys of an attention do, is packed for many
+// rows, but one row reads it where it lies.
 #include "passes/schedule/choices.h"
 
 enum { VECTORS_OF_ONE_ROW = 8 };
+enum { FEWEST_UNPACKED_ELEMENTS = 1024 }; // in one matrix; a smaller copy is not worth a path
 
 // Not a size that strides, windows or data have made, as of an image, which is hardly ever 1.
 static bool may_well_be_one(Ctx *ctx, Expr *extent) {
@@ -54,4 +58,43 @@ void add_path_for_one_row(const Site *site, Schedule *schedule) {
     complete_schedule(site, path);
     schedule->for_one_row = path;
     schedule->is_one_row = is_one_row;
+}
+
+static Expr *with_all_set_to(Ctx *ctx, Expr *expr, const Exprs *variables, int value) {
+    FOR_EACH (Expr, variable, *variables)
+        if (!is_constant(variable))
+            expr = substitute(ctx, expr, &variable, &(Expr *){integer(ctx, value)}, 1);
+    return expr;
+}
+
+// In self-attention with no past, one row meets just one key.
+static bool is_large_for_one_row(Ctx *ctx, const Nest *nest, Expr *lane, Expr *row_count) {
+    Exprs symbols = {0};
+    collect(ctx, row_count, OP_VAR, &symbols);
+    Expr *elements = multiply(ctx, extent_of(lane), count_rounds(ctx, &nest->inner));
+    return likely_value(with_all_set_to(ctx, elements, &symbols, 1)) >= FEWEST_UNPACKED_ELEMENTS;
+}
+
+void skip_packing_for_one_row(const Site *site, const Nest *unpacked, Schedule *schedule) {
+    Ctx *ctx = site->ctx;
+    Expr *lane = schedule->tile.lane;
+    if (!schedule->packers.count || schedule->packs_weights || schedule->tile.folds ||
+        is_block_sum(unpacked->reduction, unpacked->term))
+        return;
+    Exprs rows = find_row_loops(ctx, unpacked, lane);
+    if (rows.count != 1)
+        return;
+    // A group's first block has one row only if there are no more.
+    Expr *row_count = with_all_set_to(ctx, extent_of(rows.items[0]), &site->rounds, 0);
+    if (row_count->uses & ~USES_SYMBOL || !may_well_be_one(ctx, row_count) ||
+        !is_large_for_one_row(ctx, unpacked, lane, row_count))
+        return;
+    Nest *nest = copy_nest(ctx, unpacked);
+    replace_index(ctx, nest, rows.items[0], integer(ctx, 0), NULL, 0);
+    Site in_place = *site;
+    in_place.reads_in_place = true;
+    schedule->for_one_row = choose_schedule(&in_place, nest);
+    schedule->is_one_row = binary(ctx, OP_EQ, row_count, integer(ctx, 1));
+    FOR_EACH (Schedule, packer, schedule->packers)
+        packer->is_skipped = schedule->is_one_row;
 }

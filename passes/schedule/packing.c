@@ -63,7 +63,7 @@ static double count_reuses(const Site *site, const Nest *nest, Expr *read) {
 
 static bool may_pack_when_run(const Site *site, const Nest *nest, Expr *read) {
     if (!site->target->vector_bytes || site->target->saves_memory || site->may_skip ||
-        !can_copy(site->ctx, read, USES_SYMBOL))
+        site->reads_in_place || !can_copy(site->ctx, read, USES_SYMBOL))
         return false;
     FOR_EACH (Buffer, buffer, site->written)
         if (buffer == read->buffer || buffer == read->buffer->alias_of)

@@ -42,12 +42,14 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     schedule->nest = arranged;
     schedule->tile = site->target ? choose_tile(site, arranged) : choose_interpreted_tile(arranged);
     schedule->levels = order_levels(site, arranged, &schedule->tile);
+    const Nest *unpacked = copy_nest(site->ctx, arranged);
     pack_factors(site, arranged, schedule);
     if (site->target && site->target->vector_bytes && !schedule->tile.folds)
         schedule->state_read = find_panels_across(site->ctx, arranged, schedule->tile.lane);
     run_away_from_source(site, arranged, schedule);
     complete_schedule(site, schedule);
     add_path_for_one_row(site, schedule);
+    skip_packing_for_one_row(site, unpacked, schedule);
     widen_panels(site, schedule);
     return schedule;
 }
@@ -93,8 +95,9 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, " in %d streams", tile->vectors / schedule->panel_vectors);
     if (schedule->wide_panel)
         print(text, ", widened by panels");
-    if (schedule->for_one_row)
+    if (schedule->for_one_row && schedule->packs_weights)
         print(text, ", %d vectors for one row", schedule->for_one_row->tile.vectors);
     if (schedule->packers.count)
-        print(text, ", packed operand");
+        print(text, ", packed operand%s",
+              schedule->packers.items[0]->is_skipped ? " but for one row" : "");
 }

@@ -55,6 +55,7 @@ struct Schedule {
     // If the rows are counted at run time, how the nest runs where `is_one_row` holds; or NULL.
     Schedule *for_one_row;
     Expr *is_one_row;
+    Expr *is_skipped; // of a packer: when nothing reads its copy; or NULL
 
     Expr *is_threaded;
     int split_level; // the one that threads share; with none, -1, one thread runs the nest
@@ -69,7 +70,8 @@ typedef struct {
     Buffers written;   // by the kernel
     Exprs rounds;      // the loops of the kernel that are around the nest
     bool may_skip; // a loop runs once or never; reads that rely on it no longer mention its index
-    Expr *part;    // as in Storage
+    bool reads_in_place; // no factor is packed at run time
+    Expr *part;          // as in Storage
 } Site;
 
 // `nest` is flat: it reads buffers, and loads no nodes.

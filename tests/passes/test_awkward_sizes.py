@@ -259,6 +259,24 @@ def dyn_dense(g):
     g.output(y, dims=["batch", "length", n])
 
 
+def matrices(g, shape, fan_in):
+    return g.input(*(normal(g, shape, fan_in) for _ in RUN_TIME_SIZES))
+
+
+def dyn_cross_attention(g):
+    """Keys and values that many rows read packed, and one row reads in place."""
+    depth, keys = pick(g, [33, 64]), pick(g, [257, 300])
+    k, v = (matrices(g, [keys, depth], fan_in) for fan_in in (depth, 1))
+    scores = g.op("MatMul", sequences(g, depth), g.op("Transpose", k))
+    g.output(g.op("MatMul", g.op("Softmax", scores), v), dims=["batch", "length", depth])
+
+
+def dyn_product_of_inputs(g):
+    k, n = pick(g, [65, 129]), pick(g, [191, 260])
+    y = g.op("Gemm", g.op("Flatten", sequences(g, k), axis=2), matrices(g, [n, k], k), transB=1)
+    g.output(y, dims=[None, n])
+
+
 def dyn_views(g):
     width = pick(g, SIZES)
     x = sequences(g, width)
@@ -275,6 +293,7 @@ FAMILIES = {
     **{reduce: 8, softmax: 8, transpose: 8, pad: 4, concat: 6},
     **{dyn_attention: 2, dyn_conv: 3, dyn_views: 3, dyn_dense: 2},
     **{dyn_winograd: 2, dilated_conv: 3, dyn_dilated_conv: 2},
+    **{dyn_cross_attention: 2, dyn_product_of_inputs: 1},
 }
 
 
