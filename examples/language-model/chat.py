@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("--tokens", type=int, default=256, help="the most in one reply")
     options = parser.parse_args()
 
-    tokeniser = Tokenizer.from_file(str(options.folder / "tokenizer.json"))
+    tokeniser = Tokenizer.from_buffer((options.folder / "tokenizer.json").read_bytes())
     model = fusec.load(options.folder / "model.onnx", state={"past_key_values.*": "present.*"})
     stream = model.stream()
     before = "<|im_start|>system\nYou are a helpful AI assistant."
