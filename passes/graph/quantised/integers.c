@@ -165,13 +165,22 @@ static Expr *sum_one_at_a_time(const Contraction *contraction, const Target *tar
     return add_sums(contraction, term, NULL, NULL);
 }
 
+// A model with a state goes step by step, often a row at a time, and then waits for memory. A
+// window has many rows at any size.
+static bool repays_wide_weights(const Contraction *contraction) {
+    Exprs rows = find_rows(contraction->graph->ctx, contraction->node, contraction->weight);
+    bool may_step = contraction->graph->states.count > 0 && contraction->node->inner.count == 1;
+    FOR_EACH (Expr, row, rows)
+        may_step &= extent_of(row)->range.lo <= 1;
+    return !may_step && likely_rounds(&rows) >= ROWS_TO_WIDEN;
+}
+
 // In i32, or as a whole number in f32. It may hold the factors in another way from then on.
 static Expr *sum_products(Contraction *contraction) {
     const Target *target = contraction->quantiser->options->target;
     Expr *sum = NULL;
     if (has_dot_instruction(target, &dot_i16_i16) && !has_dot_instruction(target, &dot_u8_i8)) {
-        Exprs rows = find_rows(contraction->graph->ctx, contraction->node, contraction->weight);
-        bool may_widen = likely_rounds(&rows) >= ROWS_TO_WIDEN;
+        bool may_widen = repays_wide_weights(contraction);
         sum = sum_in_runs(contraction, target);
         if (!sum && may_widen)
             sum = sum_by_words(contraction, &dot_i16_i16);
