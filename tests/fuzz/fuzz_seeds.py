@@ -80,7 +80,7 @@ def coreml_seeds(*_):
     for package in FORMATS.glob("*.mlpackage"):
         data = package / "Data/com.apple.CoreML"
         parts = package / "Manifest.json", data / "model.mlmodel", data / "weights/weight.bin"
-        yield package.stem, joined(*filter(Path.exists, parts))  # a small one has no weights
+        yield package.stem, joined(*parts)
 
 
 def tensorflow_seeds(*_):
