@@ -37,6 +37,7 @@ Code broadcast(CFunction *f, Type type, int lanes, Code scalar);
 // conversions.c
 Code resize(CFunction *f, Code a, Type from, Type to, int lanes);
 Code as_bool(CFunction *f, Code comparison, Type compared, int lanes);
+const char *comparing_helper(CFunction *f, Op op, Type type, int lanes); // NULL for C's operator
 Code convert_code(CFunction *f, Code a, Type from, Type to, int lanes);
 Code reinterpret(CFunction *f, Expr *expr);
 Code some_lanes(CFunction *f, Expr *expr);

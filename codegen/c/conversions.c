@@ -36,6 +36,20 @@ Code as_bool(CFunction *f, Code comparison, Type compared, int lanes) {
     return resize(f, comparison, given, mask, lanes);
 }
 
+const char *comparing_helper(CFunction *f, Op op, Type type, int lanes) {
+    ValueType mask = {sized_integer(type_size(type), true), lanes};
+    InstructionQuery query = {op, type, mask.type, .lanes = lanes};
+    return find_instruction(f->file->program->target, query)
+               ? use_conversion(&f->file->helpers, op_name(op), (ValueType){type, lanes}, mask)
+               : NULL;
+}
+
+static Code is_not_zero(CFunction *f, Code a, Type type, int lanes) {
+    const char *name = comparing_helper(f, OP_NE, type, lanes);
+    return name ? CODE(f, ATOM, "%s(%s, (%s){0})", name, a.text, c_type(f, type, lanes))
+                : CODE(f, COMPARISON, "%s != 0", within(f, a, PREFIX));
+}
+
 static Code clamp(CFunction *f, Code a, const char *name, int64_t bound, int lanes) {
     Code limit = broadcast(f, TYPE_I32, lanes, literal_code(f, TYPE_I32, (Scalar){.i = bound}));
     return CODE(f, ATOM, "%s(%s, %s)", helper(f, name, TYPE_I32, lanes), a.text, limit.text);
@@ -56,7 +70,7 @@ Code convert_code(CFunction *f, Code a, Type from, Type to, int lanes) {
     if (from == to)
         return a;
     if (to == TYPE_BOOL)
-        return as_bool(f, CODE(f, COMPARISON, "%s != 0", within(f, a, PREFIX)), from, lanes);
+        return as_bool(f, is_not_zero(f, a, from, lanes), from, lanes);
     if (is_float_type(from) && !is_float_type(to))
         return float_to_integer(f, a, from, to, lanes);
     if (lanes == 1)

@@ -64,6 +64,9 @@ static Code shift(CFunction *f, Expr *expr) {
 static Code compare(CFunction *f, Expr *expr) {
     static const char *const symbols[] = {"==", "!=", "<", "<="};
     Expr *a = expr->operands[0], *b = expr->operands[1];
+    const char *name = comparing_helper(f, expr->op, a->type, expr->lanes);
+    if (name)
+        return as_bool(f, call_function(f, name, expr), a->type, expr->lanes);
     // True is -1 in a vector, which reverses the order.
     bool is_reversed = a->type == TYPE_BOOL && a->lanes > 1;
     Code code =

@@ -31,6 +31,7 @@
 
 #define UNARY .returns = "$result", .parameters = "$type a"
 #define BINARY .returns = "$type", .parameters = "$type a, $type b"
+#define COMPARING .returns = "$result", .parameters = "$type a, $type b"
 #define TERNARY .returns = "$type", .parameters = "$type a, $type b, $type c"
 
 #define DECLARE_UNALIGNED "typedef $type unaligned __attribute__((aligned(1), may_alias));\n"
@@ -132,7 +133,11 @@ static const Template templates[] = {
                "return (int32_t)(bytes | (bytes & 0x00800080) * 0x1fe);",
      .vector = "return ($type)(($halves)a >> 8);"},
 
-    // Choices.
+    // Choices. A comparison has a helper only where it has an instruction.
+    {"eq", ANY_FLOAT, COMPARING, .op = OP_EQ, .vector = "return a == b;"},
+    {"ne", ANY_FLOAT, COMPARING, .op = OP_NE, .vector = "return a != b;"},
+    {"lt", ANY_FLOAT, COMPARING, .op = OP_LT, .vector = "return a < b;"},
+    {"le", ANY_FLOAT, COMPARING, .op = OP_LE, .vector = "return a <= b;"},
     {"min", ANY_NUMBER, BINARY, .op = OP_MIN,
      .scalar = "return a < b ? a : b;",
      .vector = RETURN_BLEND("($signed)(a < b)")},

@@ -35,6 +35,16 @@ static const Target targets[] = {
 #define ROUNDING(op, intrinsic)                                                                    \
     {op, ONLY_F32, 16, HELIUM, .c = intrinsic "_f32((float32x4_t)a)"}
 
+// GCC 12 gets all but the first lane wrong if C's operators compare vectors of floats. Helium's
+// own "less" holds for a NaN, so these ask for "greater".
+#define COMPARED(intrinsic, x, y) intrinsic "_f32((float32x4_t)" x ", (float32x4_t)" y ")"
+#define COMPARISON(op, intrinsic)                                                                  \
+    {op, ONLY_F32, 16, HELIUM,                                                                     \
+     .c = "vpselq_s32(vdupq_n_s32(-1), vdupq_n_s32(0), " COMPARED(intrinsic, "b", "a") ")"}
+#define EXTREME(op, x, y)                                                                          \
+    {op, ONLY_F32, 16, HELIUM, .cost.cycles = 2,                                                   \
+     .c = "vpselq_f32((float32x4_t)a, (float32x4_t)b, " COMPARED("vcmpgtq", x, y) ")"}
+
 static const Instruction instructions[] = {
     {OP_DOT_LANES, ONLY_I8, 4, DSP,
      .c = ODD_BYTES("a") ODD_BYTES("b")
@@ -65,6 +75,12 @@ static const Instruction instructions[] = {
 
     {OP_FMA, ONLY_F32, 16, HELIUM,
      .c = "vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b)"},
+    COMPARISON(OP_EQ, "vcmpeqq"),
+    COMPARISON(OP_NE, "vcmpneq"),
+    COMPARISON(OP_LT, "vcmpgtq"),
+    COMPARISON(OP_LE, "vcmpgeq"),
+    EXTREME(OP_MIN, "b", "a"),
+    EXTREME(OP_MAX, "a", "b"),
     ROUNDING(OP_ROUND, "vrndnq"),
     ROUNDING(OP_FLOOR, "vrndmq"),
     ROUNDING(OP_CEIL, "vrndpq"),

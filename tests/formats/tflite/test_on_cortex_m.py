@@ -17,7 +17,7 @@ RUNS = 12
 SAME, VALID, RELU = 0, 1, 1
 STRICT = "-O2 -Wall -Wextra -Werror"
 
-USUAL = ["convolutions_i8", "dense_i8", "pools_i8", "arithmetic_i8", "convolutions_f32"]
+USUAL = ["convolutions_i8", "dense_i8", "pools_i8", "arithmetic_i8", "dense_f32", "pools_f32"]
 OTHERS = {path.stem for path in FILES.glob("*.tflite")} - set(USUAL)
 OTHERS -= {"dense_weights", "streaming_f32"}  # not exact in LiteRT; called with a state
 
@@ -38,6 +38,26 @@ def check_on_core(fusec, path, core, folder):
 )
 def test_converted_files(fusec, name, core, tmp_path):
     check_on_core(fusec, FILES / f"{name}.tflite", core, tmp_path)
+
+
+@pytest.mark.parametrize("compiler_flags", ["-O2", "-Os"])
+def test_helium_compares_each_lane_and_knows_nan(fusec, compiler_flags, tmp_path):
+    lines = [
+        "fusec 1",
+        "graph g(f32[64] a, f32[64] b) -> (less, at_most, same, other, truth, low, high, whole):",
+        "  less, at_most, same, other, truth = a < b, a <= b, a == b, a != b, bool(a)",
+        "  low, high, whole = min(a, b), max(a, b), i32(a)",
+    ]
+    (tmp_path / "g.fuse").write_text("\n".join(lines) + "\n")
+    values = np.float32([np.nan, -np.inf, -2.5, 0, 1, 1.5, 3e9, np.inf])
+    a, b = np.repeat(values, 8), np.tile(values, 8)
+    whole = np.nan_to_num(a.astype(float)).clip(-(2**31), 2**31 - 1).astype(np.int32)
+    expected = [a < b, a <= b, a == b, a != b, a != 0, np.minimum(a, b), np.maximum(a, b), whole]
+    run = run_on_core(
+        fusec, tmp_path / "g.fuse", CORES["M55"], [[a, b]], expected, tmp_path, compiler_flags
+    )
+    for actual, right in zip(run.outputs[0], expected, strict=True):
+        np.testing.assert_array_equal(actual, right)
 
 
 class Network:
