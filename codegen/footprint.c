@@ -8,6 +8,7 @@ enum {
     WORD_BYTES = 4,
     SAVED_WORDS = 9,
     SAVED_VECTORS = 2,
+    MOST_SPILLING_LOOPS = 4, // any within those move only the factors of a sum
     ENTRY_WORDS = 4,
     ARGUMENTS_IN_REGISTERS = 4,
     CALLS_PER_ENTRY_WORD = 6, // which holds an address that several of them pass
@@ -51,8 +52,9 @@ static int depth_of_loops(const Block *block) {
 
 // The innermost loop takes the registers, so each loop keeps its place in each buffer in memory.
 static int64_t frame_bytes(const Target *target, const Function *kernel) {
-    int buffers = kernel->buffers.count;
-    int64_t words = SAVED_WORDS + buffers * depth_of_loops(&kernel->body) +
+    int buffers = kernel->buffers.count, loops = depth_of_loops(&kernel->body);
+    loops = loops < MOST_SPILLING_LOOPS ? loops : MOST_SPILLING_LOOPS;
+    int64_t words = SAVED_WORDS + buffers * loops +
                     (buffers > ARGUMENTS_IN_REGISTERS ? buffers - ARGUMENTS_IN_REGISTERS : 0);
     int64_t vectors = target->saves_memory ? SAVED_VECTORS : SPILLED_LARGE_VECTORS;
     int64_t bytes = words * WORD_BYTES + vectors * target->vector_bytes;

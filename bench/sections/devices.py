@@ -34,7 +34,8 @@ def reference_run(model: Path) -> tuple[list[Array], list[Array]]:
 
 
 def measure(name: str, options: Options) -> Row:
-    model, row = CASES.get(name, Path(name)), {}
+    model = CASES.get(name, Path(name))
+    row: Row = {}
     inputs, expected = reference_run(model)
     for core in CORES.values():
         with tempfile.TemporaryDirectory() as scratch:

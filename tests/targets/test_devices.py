@@ -27,6 +27,11 @@ ARM_CLANG = "clang --target=aarch64-linux-gnu -fuse-ld=lld -O2 -static"
 # The Cortex-A53 has nothing beyond the first AArch64.
 AARCH64 = System("aarch64", "neon", ARM_GCC, "qemu-aarch64 -cpu cortex-a53")
 TCC = System("tcc", "portable", "tcc")
+# Their tiles and overlapping tensors, on this processor.
+CORTEX_M = [
+    System(target, target, "cc -O1 -DFUSEC_GENERIC_VECTORS")
+    for target in ("cortex-m4", "cortex-m55")
+]
 DOT_PRODUCTS = [
     System("sdot", "neon", f"{ARM_CLANG} -march=armv8.2-a+dotprod", "qemu-aarch64 -cpu cortex-a76"),
     System("usdot", "neon", f"{ARM_GCC} -march=armv8.6-a", "qemu-aarch64 -cpu max"),
@@ -79,7 +84,7 @@ def test_schema_examples(fusec, system, tmp_path):
         check_strict_c99(cases, tmp_path)
 
 
-@pytest.mark.parametrize("system", [AARCH64, TCC], ids=str)
+@pytest.mark.parametrize("system", [AARCH64, TCC, *CORTEX_M], ids=str)
 def test_reported_faults(fusec, system, regressions, tmp_path):
     cases = export_folders(fusec, system, regressions, tmp_path)
     assert not wrong_cases(system, cases, tmp_path, RTOL, ATOL)
@@ -87,7 +92,7 @@ def test_reported_faults(fusec, system, regressions, tmp_path):
         check_strict_c99(cases, tmp_path)
 
 
-@pytest.mark.parametrize("system", [AARCH64, *DOT_PRODUCTS, TCC, *HOSTS], ids=str)
+@pytest.mark.parametrize("system", [AARCH64, *DOT_PRODUCTS, TCC, *CORTEX_M, *HOSTS], ids=str)
 def test_quantised_ops_are_within_one_step(fusec, system, quantised, tmp_path):
     cases = export_folders(fusec, system, quantised, tmp_path)
     assert not wrong_cases(system, cases, tmp_path, 1e-6, 0, steps=1)
