@@ -54,7 +54,8 @@ def freeze_function(function: Callable[..., Any], inputs: Tensors, path: Path) -
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
     specs = [tf.TensorSpec(value.shape, value.dtype, name) for name, value in inputs.items()]
-    frozen = convert_variables_to_constants_v2(tf.function(function).get_concrete_function(*specs))
+    traced = tf.function(function, autograph=False).get_concrete_function(*specs)
+    frozen = convert_variables_to_constants_v2(traced, lower_control_flow=False)
     path.write_bytes(frozen.graph.as_graph_def().SerializeToString())
     results = function(*map(tf.constant, inputs.values()))
     return [np.asarray(result) for result in tf.nest.flatten(results)]

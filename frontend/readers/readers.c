@@ -54,8 +54,7 @@ void refuse_file(Ctx *ctx, const char *path, Bytes bytes, Format format) {
              path, converters[format ? format : FORMAT_CAFFE2],
              format ? "" : converters[FORMAT_TENSORFLOW]);
     if (strcmp(base_name(path), "saved_model.pb") == 0)
-        fail(ctx, "%s: a SavedModel is not read; freeze it with convert_variables_to_constants_v2",
-             path);
+        refuse_if_explained(ctx, path, saved_model_explanation);
     if (!format)
         fail(ctx,
              "%s: cannot tell which format this is, or it is damaged; "
@@ -69,6 +68,8 @@ bool is_model_package(Ctx *ctx, const char *path) {
 }
 
 Bytes open_model_file(Ctx *ctx, const char *path) {
+    if (*path && file_exists(ctx, format_string(ctx, "%s/saved_model.pb", path)))
+        refuse_if_explained(ctx, path, saved_model_explanation);
     bool is_package = is_model_package(ctx, path) || has_extension(path, ".mlpackage");
     return is_package ? read_file(ctx, manifest_of_package(ctx, path))
                       : read_file_or_pipe(ctx, path);

@@ -1,40 +1,15 @@
 // Reads a frozen TensorFlow GraphDef as ops of the `ge` dialect.
 #include "frontend/readers/fields.h"
 #include "frontend/readers/readers.h"
+#include "frontend/readers/tensorflow_ops.h"
 #include "frontend/readers/tensorflow_tensor.h"
+#include "ir/base/limits.h"
 #include "ir/base/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    KNOWS_SCALAR_INPUTS = 22, // before this version, an empty shape was an unknown one
-    MAX_OUTPUTS = 4096
-};
-
-// The ops whose name in `ge` is another.
-static const struct {
-    const char *from, *to;
-} renamed_ops[] = {
-    {"AddV2", "Add"},
-    {"BatchMatMulV2 BatchMatMulV3", "BatchMatMul"},
-    {"PlaceholderWithDefault PreventGradient Snapshot StopGradient", "Identity"},
-    {"FusedBatchNormV2 FusedBatchNormV3", "FusedBatchNorm"},
-    {"InTopK", "InTopKD"},
-    {"InTopKV2", "InTopK"},
-    {"PadV2", "Pad"},
-    {"ScatterNdNonAliasingAdd TensorScatterAdd", "ScatterNonAliasingAdd"},
-    {"TensorStridedSliceUpdate", "StridedSliceAssign"},
-    {"TopKV2", "TopK"},
-};
-
-// These repeat what the inputs say, or only tune an engine or training.
-static const char ignored_attributes[] =
-    "N exponential_avg_factor grad_a grad_b grad_x grad_y message summarize use_cudnn_on_gpu";
-
-// The type attributes that choose a result's type. The others repeat an input's.
-static const char result_types[] = "DstT Tout out_type output_type";
+enum { KNOWS_SCALAR_INPUTS = 22 }; // before this version, an empty shape was an unknown one
 
 // These can stop a run, or hold a function that can, so they matter even if their value does not.
 static const char checking_ops[] =
@@ -42,7 +17,7 @@ static const char checking_ops[] =
 
 typedef struct Vertex Vertex;
 
-// One input of a node: "node", "node:1" or, with no data, "^node".
+// One input of a node: "node", "node:1", in a function "node:output:1" or, with no data, "^node".
 typedef struct {
     Vertex *source;
     int output; // -1 if it has no data
@@ -63,73 +38,19 @@ struct Vertex {
 typedef LIST(Vertex *) Vertices;
 
 typedef struct {
+    Map definitions, graphs; // by name; a graph is made when it is first called
+    int depth;
+} Functions;
+
+// Reads the main graph, or one function.
+typedef struct {
     Ctx *ctx;
+    Functions *functions;
     ModelGraph *graph;
     Map vertices; // by name
 } TensorflowReader;
 
-static const Tensorflow__Value *find_value(const Tensorflow__Node *from, const char *name) {
-    static const Tensorflow__Value absent = TENSORFLOW__VALUE__INIT;
-    for (size_t i = 0; i < from->n_attributes; i++)
-        if (strcmp(from->attributes[i]->name, name) == 0 && from->attributes[i]->value)
-            return from->attributes[i]->value;
-    return &absent;
-}
-
-static Attribute *type_attribute(Ctx *ctx, const char *name, int code) {
-    return text_attribute(ctx, name, ATTRIBUTE_STRING,
-                          type_name(require_tensorflow_type(ctx, code)));
-}
-
-// NULL for a shape, a function or a type that says nothing new.
-static Attribute *read_attribute(Ctx *ctx, const char *name, const Tensorflow__Value *from) {
-    const Tensorflow__List *list = from->list;
-    if (from->has_i)
-        return int_attribute(ctx, name, ATTRIBUTE_INT, &from->i, 1);
-    if (from->has_b)
-        return int_attribute(ctx, name, ATTRIBUTE_INT,
-                             COPY_ARRAY(ctx, int64_t, &(int64_t){from->b}, 1), 1);
-    if (from->has_f)
-        return float_attribute(ctx, name, ATTRIBUTE_FLOAT, &from->f, 1);
-    if (from->has_s)
-        return string_attribute(ctx, name, ATTRIBUTE_STRING, &from->s, 1);
-    if (from->has_type && is_one_of(name, result_types))
-        return type_attribute(ctx, name, from->type);
-    if (list && list->n_floats)
-        return float_attribute(ctx, name, ATTRIBUTE_FLOATS, list->floats, list->n_floats);
-    if (list && list->n_strings)
-        return string_attribute(ctx, name, ATTRIBUTE_STRINGS, list->strings, list->n_strings);
-    if (list && list->n_ints)
-        return int_attribute(ctx, name, ATTRIBUTE_INTS, list->ints, list->n_ints);
-    return NULL;
-}
-
-// Whether it is an attribute that `ge` lacks, at the value that asks for nothing. At any other it
-// is passed on, for the schema to refuse if the node is needed.
-static bool is_idle(const Attribute *attribute) {
-    const char *name = attribute->name;
-    if (attribute->kind == ATTRIBUTE_STRING && strcmp(name, "bad_indices_policy") == 0)
-        return !*attribute->strings[0] || is_one_of(attribute->strings[0], "DEFAULT ERROR");
-    if (attribute->kind == ATTRIBUTE_STRING && strcmp(name, "index_type") == 0)
-        return strcmp(attribute->strings[0], "i32") == 0;
-    if (attribute->kind == ATTRIBUTE_INT && is_one_of(name, "batch_dims Truncate"))
-        return attribute->ints[0] == 0;
-    return attribute->kind == ATTRIBUTE_INT && strcmp(name, "incompatible_shape_error") == 0;
-}
-
-static void read_attributes(Ctx *ctx, const Tensorflow__Node *from, ModelNode *node) {
-    for (size_t i = 0; i < from->n_attributes; i++) {
-        const char *name = from->attributes[i]->name;
-        const Tensorflow__Value *value = from->attributes[i]->value;
-        if (!value || *name == '_' || is_one_of(name, ignored_attributes))
-            continue;
-        bool types_indices = strcmp(node->op, "TopK") == 0 && strcmp(name, "index_type") == 0;
-        Attribute *attribute = types_indices ? type_attribute(ctx, name, value->type)
-                                             : read_attribute(ctx, name, value);
-        if (attribute && !is_idle(attribute))
-            PUSH(ctx, node->attributes, attribute);
-    }
-}
+static ModelGraph *read_function(TensorflowReader *caller, const char *name);
 
 static void enter_node(Ctx *ctx, const Tensorflow__Node *from) {
     enter_place(ctx, format_string(ctx, "node '%s' (%s)", from->name, from->op));
@@ -139,36 +60,21 @@ static Edge follow_input(TensorflowReader *reader, const char *input) {
     Ctx *ctx = reader->ctx;
     const char *name = input + (*input == '^'), *colon = strchr(name, ':');
     char *end = "";
-    long output = colon ? strtol(colon + 1, &end, 10) : 0;
+    const char *last_colon = strrchr(name, ':');
+    long output = last_colon ? strtol(last_colon + 1, &end, 10) : 0;
     Vertex *source = map_get_name(&reader->vertices,
                                   colon ? copy_string(ctx, name, (size_t)(colon - name)) : name);
-    if (!source || *end || output < 0 || output >= MAX_OUTPUTS)
+    if (!source || *end || output < 0 || output >= MAX_NODE_OUTPUTS)
         fail(ctx, "there is no value called '%s'", input);
+    if (colon != last_colon)
+        output += place_of_output(source->from->op,
+                                  copy_string(ctx, colon + 1, (size_t)(last_colon - colon - 1)));
     return (Edge){source, *input == '^' ? -1 : (int)output};
 }
 
 static const char *value_name(Ctx *ctx, Edge edge) {
     const char *name = edge.source->from->name;
     return edge.output ? format_string(ctx, "%s:%d", name, edge.output) : name;
-}
-
-static int64_t count_data_inputs(const Tensorflow__Node *from) {
-    int64_t count = 0;
-    for (size_t i = 0; i < from->n_inputs; i++)
-        count += *from->inputs[i] != '^';
-    return count;
-}
-
-// The file does not list a node's outputs. This many matter even if nothing reads them.
-static int count_outputs(Ctx *ctx, const Tensorflow__Node *from) {
-    int64_t count = is_one_of(from->op, "TopK TopKV2")    ? 2
-                    : is_one_of(from->op, "Split SplitV") ? find_value(from, "num_split")->i
-                    : is_one_of(from->op, "Unpack")       ? find_value(from, "num")->i
-                    : is_one_of(from->op, "IdentityN")    ? count_data_inputs(from)
-                                                          : 1;
-    if (count < 0 || count > MAX_OUTPUTS)
-        fail(ctx, "%" PRId64 " outputs are outside the limits of 0 and %d", count, MAX_OUTPUTS);
-    return (int)count;
 }
 
 // TensorFlow wraps most assertions in a branch on their own condition, within a scope of this name.
@@ -185,11 +91,41 @@ static bool is_check(const Vertex *vertex) {
                                          : is_one_of(vertex->from->op, checking_ops);
 }
 
+static void add_function(TensorflowReader *reader, ModelNode *node, const char *name,
+                         const Tensorflow__Reference *function) {
+    Attribute attribute = {name, ATTRIBUTE_GRAPH, 1,
+                           .graph = read_function(reader, function->name)};
+    PUSH(reader->ctx, node->attributes, COPY_ARRAY(reader->ctx, Attribute, &attribute, 1));
+}
+
+// A loop lists among its state all that it reads from outside, such as weights.
+static void note_unchanged_state(Ctx *ctx, ModelNode *loop, const ModelGraph *body) {
+    int64_t *places = NEW_ARRAY(ctx, int64_t, body->inputs.count);
+    size_t count = 0;
+    for (int i = 0; i < body->inputs.count && i < body->outputs.count; i++)
+        if (strcmp(body->inputs.items[i]->name, body->outputs.items[i]) == 0)
+            places[count++] = i;
+    if (count)
+        PUSH(ctx, loop->attributes, int_attribute(ctx, "unchanged", ATTRIBUTE_INTS, places, count));
+}
+
+static void add_functions(TensorflowReader *reader, const Tensorflow__Node *from, ModelNode *node) {
+    for (size_t i = 0; i < from->n_attributes; i++) {
+        const char *name = from->attributes[i]->name;
+        const Tensorflow__Value *value = from->attributes[i]->value;
+        if (!value || !value->function || *name == '_')
+            continue;
+        add_function(reader, node, name, value->function);
+        if (strcmp(node->op, "While") == 0 && strcmp(name, "body") == 0)
+            note_unchanged_state(reader->ctx, node, read_function(reader, value->function->name));
+    }
+}
+
 static ModelNode *read_node(TensorflowReader *reader, Vertex *vertex) {
     Ctx *ctx = reader->ctx;
     const Tensorflow__Node *from = vertex->from;
     ModelNode *node = NEW(ctx, ModelNode);
-    *node = (ModelNode){.name = from->name, .dialect = "ge", .op = from->op};
+    *node = (ModelNode){.name = from->name, .dialect = "ge", .op = name_in_ge(from->op)};
     for (int output = 0; output < vertex->output_count; output++)
         PUSH(ctx, node->outputs, value_name(ctx, (Edge){vertex, output}));
     if (is_assertion(vertex)) { // its other inputs are only for a message
@@ -197,15 +133,13 @@ static ModelNode *read_node(TensorflowReader *reader, Vertex *vertex) {
         PUSH(ctx, node->inputs, value_name(ctx, vertex->condition));
         return node;
     }
-    for (int i = 0; i < COUNT(renamed_ops); i++)
-        if (is_one_of(from->op, renamed_ops[i].from))
-            node->op = renamed_ops[i].to;
     for (size_t i = 0; i < from->n_inputs; i++) {
         Edge edge = follow_input(reader, from->inputs[i]);
         if (edge.output >= 0)
             PUSH(ctx, node->inputs, value_name(ctx, edge));
     }
-    read_attributes(ctx, from, node);
+    read_node_attributes(ctx, from, node);
+    add_functions(reader, from, node);
     return node;
 }
 
@@ -239,7 +173,7 @@ static void add_vertex_to_graph(TensorflowReader *reader, Vertex *vertex) {
         fail(ctx, "the graph has variables; freeze it with convert_variables_to_constants_v2");
     if (vertex->is_needed && strcmp(from->op, "Const") == 0)
         add_model_constant(ctx, reader->graph, from->name,
-                           read_tensorflow_tensor(ctx, find_value(from, "value")->tensor));
+                           read_tensorflow_tensor(ctx, find_node_value(from, "value")->tensor));
     if (vertex->is_needed && !is_one_of(from->op, "Const Placeholder")) {
         ModelNode *node = read_node(reader, vertex);
         node->after = checks;
@@ -282,7 +216,9 @@ static void add_in_order(TensorflowReader *reader, Vertex *root, Vertices *order
         if (edge.source->is_done)
             continue;
         if (edge.source->is_begun)
-            fail(reader->ctx, "node '%s' (%s) depends on itself; loops are not supported",
+            fail(reader->ctx,
+                 "node '%s' (%s) depends on itself; to keep a loop whole, freeze the graph with "
+                 "lower_control_flow=False",
                  edge.source->from->name, edge.source->from->op);
         PUSH(reader->ctx, stack, edge.source);
     }
@@ -323,51 +259,141 @@ static void mark_needed(TensorflowReader *reader, Vertices ordered) {
 static ModelInput *read_placeholder(Ctx *ctx, const Tensorflow__Node *from, int version) {
     ModelInput *input = NEW(ctx, ModelInput);
     *input = (ModelInput){.name = from->name, .rank = -1};
-    input->type = require_tensorflow_type(ctx, find_value(from, "dtype")->type);
-    const Tensorflow__Shape *shape = find_value(from, "shape")->shape;
-    if (!shape || shape->unknown_rank || (!shape->n_dims && version < KNOWS_SCALAR_INPUTS))
-        return input;
-    declare_rank(ctx, input, shape->n_dims);
-    for (int axis = 0; axis < input->rank; axis++)
+    enter_node(ctx, from);
+    input->type = require_tensorflow_type(ctx, find_node_value(from, "dtype")->type);
+    const Tensorflow__Shape *shape = find_node_value(from, "shape")->shape;
+    if (shape && !shape->unknown_rank && (shape->n_dims || version >= KNOWS_SCALAR_INPUTS))
+        declare_rank(ctx, input, shape->n_dims);
+    leave_place(ctx);
+    for (int axis = 0; shape && axis < input->rank; axis++)
         input->shape[axis].size = shape->dims[axis]->size < 0 ? -1 : shape->dims[axis]->size;
     return input;
 }
 
-static Vertices list_vertices(TensorflowReader *reader, const Tensorflow__Graph *from) {
+static void add_vertex(TensorflowReader *reader, const Tensorflow__Node *from, Vertices *vertices) {
     Ctx *ctx = reader->ctx;
-    Vertices vertices = {0};
-    for (size_t i = 0; i < from->n_nodes; i++) {
-        Vertex *vertex = NEW(ctx, Vertex);
-        const Tensorflow__Node *node = vertex->from = from->nodes[i];
-        enter_node(ctx, node);
-        if (map_get_name(&reader->vertices, node->name))
-            fail(ctx, "an earlier node has the same name");
-        vertex->output_count = count_outputs(ctx, node);
-        if (strcmp(node->op, "Placeholder") == 0)
-            PUSH(ctx, reader->graph->inputs,
-                 read_placeholder(ctx, node, from->versions ? from->versions->producer : 0));
-        leave_place(ctx);
-        map_put_name(ctx, &reader->vertices, node->name, vertex);
-        PUSH(ctx, vertices, vertex);
-    }
-    return vertices;
+    Vertex *vertex = NEW(ctx, Vertex);
+    vertex->from = from;
+    enter_node(ctx, from);
+    if (map_get_name(&reader->vertices, from->name))
+        fail(ctx, "an earlier node has the same name");
+    vertex->output_count = count_node_outputs(ctx, from);
+    leave_place(ctx);
+    map_put_name(ctx, &reader->vertices, from->name, vertex);
+    PUSH(ctx, *vertices, vertex);
 }
 
-static void note_reads(TensorflowReader *reader, const Tensorflow__Node *from) {
-    enter_node(reader->ctx, from);
-    for (size_t i = 0; i < from->n_inputs; i++) {
-        Edge edge = follow_input(reader, from->inputs[i]);
-        edge.source->is_read |= edge.output >= 0;
-        edge.source->is_awaited |= edge.output < 0;
-        if (edge.output >= edge.source->output_count)
-            edge.source->output_count = edge.output + 1;
+static Edge note_read(TensorflowReader *reader, const char *input) {
+    Edge edge = follow_input(reader, input);
+    edge.source->is_read |= edge.output >= 0;
+    edge.source->is_awaited |= edge.output < 0;
+    if (edge.output >= edge.source->output_count)
+        edge.source->output_count = edge.output + 1;
+    return edge;
+}
+
+static Vertices order_vertices(TensorflowReader *reader, Vertices vertices) {
+    FOR_EACH (Vertex, vertex, vertices) {
+        enter_node(reader->ctx, vertex->from);
+        for (size_t i = 0; i < vertex->from->n_inputs; i++)
+            note_read(reader, vertex->from->inputs[i]);
+        leave_place(reader->ctx);
     }
-    leave_place(reader->ctx);
+    Vertices ordered = {0};
+    FOR_EACH (Vertex, vertex, vertices)
+        if (!vertex->is_done)
+            add_in_order(reader, vertex, &ordered);
+    return ordered;
+}
+
+static void add_needed_vertices(TensorflowReader *reader, Vertices ordered) {
+    mark_needed(reader, ordered);
+    FOR_EACH (Vertex, vertex, ordered)
+        add_vertex_to_graph(reader, vertex);
+}
+
+static bool is_node(const Tensorflow__Node *from) {
+    return *from->name && *from->op;
+}
+
+// A node that the file does not have.
+static Tensorflow__Node *bare_node(Ctx *ctx, char *name, char *op) {
+    Tensorflow__Node *node = NEW(ctx, Tensorflow__Node);
+    *node = (Tensorflow__Node){.name = name, .op = op};
+    return node;
+}
+
+static void add_result(TensorflowReader *reader, const char *value) {
+    Edge edge = note_read(reader, value);
+    edge.source->is_needed = true;
+    PUSH(reader->ctx, reader->graph->outputs, value_name(reader->ctx, edge));
+}
+
+static void read_definition(TensorflowReader *reader, const Tensorflow__Function *from) {
+    Ctx *ctx = reader->ctx;
+    const Tensorflow__Signature *signature = from->signature;
+    Vertices vertices = {0};
+    for (size_t i = 0; i < signature->n_inputs; i++) {
+        ModelInput input = {.name = signature->inputs[i]->name, .rank = -1};
+        PUSH(ctx, reader->graph->inputs, COPY_ARRAY(ctx, ModelInput, &input, 1));
+        add_vertex(reader, bare_node(ctx, signature->inputs[i]->name, "Placeholder"), &vertices);
+    }
+    for (size_t i = 0; i < from->n_nodes; i++) {
+        if (!is_node(from->nodes[i]))
+            fail(ctx, "a node has no name or no op");
+        add_vertex(reader, from->nodes[i], &vertices);
+    }
+    Map results = {0};
+    for (size_t i = 0; i < from->n_results; i++)
+        map_put_name(ctx, &results, from->results[i]->name, from->results[i]->value);
+    for (size_t i = 0; i < signature->n_outputs; i++) {
+        const char *value = map_get_name(&results, signature->outputs[i]->name);
+        if (!value)
+            fail(ctx, "the result '%s' has no value", signature->outputs[i]->name);
+        add_result(reader, value);
+    }
+    if (!signature->n_outputs) {
+        add_vertex(reader, bare_node(ctx, "(done)", "NoOp"), &vertices);
+        add_result(reader, "(done)");
+    }
+    add_needed_vertices(reader, order_vertices(reader, vertices));
+}
+
+static ModelGraph *read_function(TensorflowReader *caller, const char *name) {
+    Ctx *ctx = caller->ctx;
+    Functions *functions = caller->functions;
+    ModelGraph *graph = map_get_name(&functions->graphs, name);
+    if (graph)
+        return graph;
+    const Tensorflow__Function *from = map_get_name(&functions->definitions, name);
+    if (!from)
+        fail(ctx, "there is no function called '%s'", name);
+    if (functions->depth++ == MAX_SUBGRAPH_DEPTH)
+        fail(ctx, "functions call themselves, or are nested past the limit of %d",
+             MAX_SUBGRAPH_DEPTH);
+    enter_place(ctx, format_string(ctx, "function '%s'", name));
+    check_node_count(ctx, from->n_nodes);
+    graph = NEW(ctx, ModelGraph);
+    graph->name = name;
+    read_definition(&(TensorflowReader){.ctx = ctx, .functions = functions, .graph = graph}, from);
+    map_put_name(ctx, &functions->graphs, name, graph);
+    leave_place(ctx);
+    functions->depth--;
+    return graph;
+}
+
+static Functions list_functions(Ctx *ctx, const Tensorflow__Library *library) {
+    Functions functions = {0};
+    for (size_t i = 0; library && i < library->n_functions; i++)
+        if (library->functions[i]->signature)
+            map_put_name(ctx, &functions.definitions, library->functions[i]->signature->name,
+                         library->functions[i]);
+    return functions;
 }
 
 static bool is_graph(const Tensorflow__Graph *from) {
     for (size_t i = 0; from && i < from->n_nodes; i++)
-        if (!*from->nodes[i]->name || !*from->nodes[i]->op)
+        if (!is_node(from->nodes[i]))
             return false;
     return from && from->n_nodes;
 }
@@ -379,19 +405,19 @@ Model *read_tensorflow(Ctx *ctx, const char *path, Bytes bytes) {
     enter_place(ctx, path);
     check_node_count(ctx, from->n_nodes);
     Model *model = new_model(ctx, path, "main");
-    TensorflowReader reader = {.ctx = ctx, .graph = model->graph};
-    Vertices vertices = list_vertices(&reader, from);
-    FOR_EACH (Vertex, vertex, vertices)
-        note_reads(&reader, vertex->from);
-    Vertices ordered = {0};
-    FOR_EACH (Vertex, vertex, vertices)
-        if (!vertex->is_done)
-            add_in_order(&reader, vertex, &ordered);
+    Functions functions = list_functions(ctx, from->library);
+    TensorflowReader reader = {.ctx = ctx, .functions = &functions, .graph = model->graph};
+    Vertices vertices = {0};
+    int version = from->versions ? from->versions->producer : 0;
+    for (size_t i = 0; i < from->n_nodes; i++) {
+        add_vertex(&reader, from->nodes[i], &vertices);
+        if (strcmp(from->nodes[i]->op, "Placeholder") == 0)
+            PUSH(ctx, model->graph->inputs, read_placeholder(ctx, from->nodes[i], version));
+    }
+    Vertices ordered = order_vertices(&reader, vertices);
     choose_outputs(&reader, vertices, false);
     choose_outputs(&reader, vertices, true);
-    mark_needed(&reader, ordered);
-    FOR_EACH (Vertex, vertex, ordered)
-        add_vertex_to_graph(&reader, vertex);
+    add_needed_vertices(&reader, ordered);
     if (!model->graph->outputs.count)
         fail(ctx, "the graph has no output: no computed value is left unread");
     leave_place(ctx);

@@ -19,10 +19,28 @@ static const FileMagic wrappers[] = {
     {0, "\x28\xb5\x2f\xfd", "this is compressed with Zstandard; unpack it with unzstd"},
 };
 
+#define FREEZE(loading)                                                                            \
+    "; freeze it with\n  python -c \"import tensorflow as tf; from tensorflow.python.framework."   \
+    "convert_to_constants import convert_variables_to_constants_v2 as freeze; " loading            \
+    "; tf.io.write_graph(freeze(f, lower_control_flow=False).graph, '.', 'OUT.pb', False)\""
+
+#define FREEZE_KERAS                                                                               \
+    FREEZE("import keras; m = keras.saving.load_model('IN', compile=False); "                      \
+           "f = tf.function(lambda *x: m(list(x) if x[1:] else x[0])).get_concrete_function("      \
+           "*[tf.TensorSpec(x.shape, x.dtype, x.name) for x in m.inputs])")
+
+const char saved_model_explanation[] = "this is a TensorFlow SavedModel" FREEZE(
+    "m = tf.saved_model.load('FOLDER'); f = m.signatures['serving_default']");
+
+static const char checkpoint_explanation[] =
+    "this is a PyTorch checkpoint, which holds no graph; load it into its module, and export that "
+    "with\n  torch.onnx.export(module.eval(), (example_input,), 'OUT.onnx')";
+
 static const FileMagic foreign_files[] = {
     {4, "ORTM", "this is ONNX Runtime's .ort format; give the .onnx file that it was made from"},
     {0, "\x93NUMPY", "this is a numpy .npy array, not a model; give it as an input, after -i"},
-    {0, "\x89HDF", "this is an HDF5 file, as Keras saves; export the model to ONNX"},
+    {0, "\x89HDF", "this is an HDF5 file, as Keras saves" FREEZE_KERAS},
+    {0, "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46", checkpoint_explanation}, // before PyTorch 1.6
     {0, "GGUF", "this is a GGUF file, which holds no graph; export the model to ONNX"},
 };
 
@@ -80,11 +98,11 @@ bool is_zip(Bytes bytes) {
     return has_at(bytes, 0, "PK\3\4") || has_at(bytes, 0, "PK\5\6"); // the second has no members
 }
 
-static bool is_npz(Bytes bytes) {
+static bool first_member_ends_with(Bytes bytes, const char *ending) {
     if (!is_zip(bytes) || bytes.size < ZIP_NAME_AT)
         return false;
     size_t length = bytes.data[ZIP_NAME_LENGTH_AT] + 256U * bytes.data[ZIP_NAME_LENGTH_AT + 1];
-    return has_at(bytes, ZIP_NAME_AT + length - strlen(".npy"), ".npy");
+    return length >= strlen(ending) && has_at(bytes, ZIP_NAME_AT + length - strlen(ending), ending);
 }
 
 const char *explain_stand_in(Bytes bytes) {
@@ -96,13 +114,17 @@ const char *explain_stand_in(Bytes bytes) {
 }
 
 const char *explain_wrong_model(Bytes bytes) {
-    if (is_npz(bytes))
+    if (first_member_ends_with(bytes, "/data.pkl"))
+        return checkpoint_explanation;
+    if (first_member_ends_with(bytes, "metadata.json") && sample_contains(bytes, "keras_version"))
+        return "this is a Keras model" FREEZE_KERAS;
+    if (first_member_ends_with(bytes, ".npy"))
         return "this is a numpy .npz archive of arrays, not a model. Inputs go after -i; if it "
                "holds "
                "weights, export the model to ONNX";
     if (is_zip(bytes))
         return "this is a zip archive; unzip it if it holds a model, or export to ONNX if PyTorch "
-               "or Keras saved it";
+               "saved it";
     const char *explanation = explain_stand_in(bytes);
     return explanation ? explanation : match(bytes, foreign_files, COUNT(foreign_files));
 }

@@ -15,6 +15,8 @@ const char *explain_wrong_model(Bytes bytes);
 // ONNX in one of its text forms. Graph text must have been ruled out.
 const char *explain_onnx_as_text(Bytes bytes);
 
+extern const char saved_model_explanation[];
+
 bool is_text(Bytes bytes);
 bool is_zip(Bytes bytes);
 

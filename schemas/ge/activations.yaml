@@ -64,3 +64,22 @@ ops:
     body: return elu(x)
     examples:
       - Elu(f32[-1, 2]) -> f32[-0.63212056, 2]
+
+  - op: Selu
+    doc: >-
+      `Elu` with the two scales that keep a mean of 0 and a variance of 1.
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Selu
+    body: return onnx.Selu(x)
+    examples:
+      - Selu(f32[-1, 1]) -> f32[-1.1113307, 1.050701]
+
+  - op: Softsign
+    doc: x / (1 + abs(x)).
+    sig: (T x) -> T
+    types: {T: [float]}
+    like: onnx.Softsign
+    body: return onnx.Softsign(x)
+    examples:
+      - Softsign(f32[-1, 3]) -> f32[-0.5, 0.75]

@@ -59,9 +59,11 @@ ops:
   - op: Pow
     doc: x to the power of y.
     sig: (T x, T y) -> T
-    types: {T: [float]}
+    types: {T: [number]}
     like: onnx.Pow
-    body: return pow(x, y)
+    body: |
+      if T.is_integer: check y >= 0, "an integer has a negative power"
+      return pow(x, y)
     examples:
       - Pow(f32[7, -7], f32(2)) -> f32[49, 49]
 
@@ -96,3 +98,104 @@ ops:
       return x + align(bias, x.rank, axis)
     examples:
       - BiasAdd(f32[[1, 2], [3, 4]], f32[10, 20]) -> f32[[11, 22], [13, 24]]
+
+  - op: Div
+    doc: x / y, truncated for integers.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    like: onnx.Div
+    body: return checked_divide(x, y)
+    examples:
+      - Div(i32[7, -7], i32(2)) -> i32[3, -3]
+
+  - op: TruncateDiv
+    doc: x / y, rounded towards 0.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    body: return trunc(x / y) if T.is_float else checked_divide(x, y)
+    examples:
+      - TruncateDiv(f32[7, -7], f32(2)) -> f32[3, -3]
+
+  - op: FloorDiv
+    doc: x / y, rounded down.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    body: |
+      if T.is_integer: check y != 0, "division by zero"
+      return x // y
+    examples:
+      - FloorDiv(i32[7, -7], i32(2)) -> i32[3, -4]
+      - FloorDiv(i32[7], i32[0]) -> error "division by zero"
+
+  - op: FloorMod
+    doc: The remainder of x / y with the sign of y.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    body: |
+      if T.is_integer: check y != 0, "division by zero"
+      return modulo(x, y)
+    examples:
+      - FloorMod(i32[7, -7], i32(3)) -> i32[1, 2]
+
+  - op: Mod
+    doc: The remainder of x / y with the sign of x.
+    sig: (T x, T y) -> T
+    types: {T: [number]}
+    body: |
+      if T.is_integer: check y != 0, "division by zero"
+      return fmod(x, y) if T.is_float else rem(x, y)
+    examples:
+      - Mod(i32[7, -7], i32(3)) -> i32[1, -1]
+
+  - op: DivNoNan
+    doc: x / y, or 0 where y is 0.
+    sig: (T x, T y) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return where(y == 0, 0, x / y)
+    examples:
+      - DivNoNan(f32[1, 1], f32[2, 0]) -> f32[0.5, 0]
+
+  - op: MulNoNan
+    doc: x * y, or 0 where y is 0.
+    sig: (T x, T y) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return where(y == 0, 0, x * y)
+    examples:
+      - MulNoNan(f32[3, inf], f32[2, 0]) -> f32[6, 0]
+
+  - op: Xdivy
+    doc: x / y, or 0 where x is 0.
+    sig: (T x, T y) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return where(x == 0, 0, x / y)
+    examples:
+      - Xdivy(f32[1, 0], f32[2, 0]) -> f32[0.5, 0]
+
+  - op: Xlogy
+    doc: x * log(y), or 0 where x is 0.
+    sig: (T x, T y) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return where(x == 0, 0, x * log(y))
+    examples:
+      - Xlogy(f32[2, 0], f32[2, 0]) -> f32[1.3862944, 0]
+
+  - op: Xlog1py
+    doc: x * log(1 + y), or 0 where x is 0.
+    sig: (T x, T y) -> T
+    types: {T: [float]}
+    elementwise: true
+    body: return where(x == 0, 0, x * log1p(y))
+    examples:
+      - Xlog1py(f32[2, 0], f32[1, -1]) -> f32[1.3862944, 0]
+
+  - op: ClipByValue
+    doc: x, held between two bounds.
+    sig: (T x, T low, T high) -> T
+    types: {T: [number]}
+    body: return max(min(x, high), low)
+    examples:
+      - ClipByValue(f32[-2, 1, 5], f32(0), f32(3)) -> f32[0, 1, 3]

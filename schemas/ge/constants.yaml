@@ -39,3 +39,29 @@ ops:
     body: return expand(T(0), x.shape)
     examples:
       - ZerosLike(f32[1, 2]) -> f32[0, 0]
+
+  - op: OnesLike
+    doc: Ones of the type and shape of x.
+    sig: (T x) -> T
+    body: return expand(T(1), x.shape)
+    examples:
+      - OnesLike(f32[3, 4]) -> f32[1, 1]
+
+  - op: ShapeN
+    doc: The sizes of each input.
+    sig: (tensor... x; type out_type=i32) -> tensor...
+    body: return [ge.Shape(X, out_type) for X of x]
+    examples:
+      - ShapeN(f32[1, 2], f32[[1]]) -> i32[2], i32[1, 1]
+
+  - op: BroadcastArgs
+    doc: The shape that two shapes broadcast to.
+    sig: (T x, T y) -> T
+    types: {T: [i32, i64]}
+    body: |
+      rank = max(x.size, y.size)
+      A, B = [pad(ge.vector(S), [rank - S.size], [0], T(1)) for S of [x, y]]
+      check (A == B) | (A == 1) | (B == 1), "the shapes do not broadcast"
+      return where(A == 1, B, A)
+    examples:
+      - BroadcastArgs(i32[2, 1, 3], i32[4, 1]) -> i32[2, 4, 3]

@@ -80,10 +80,17 @@ ops:
       check filter.rank == 4 and filter.shape[2] > 0, "the filter must have rank 4 and some channels"
       is_last, K = is_channels_last(data_format), filter.shape[:2]
       Images, step, gap, pads = ge.image_window(expand(T(0), sizes), K, strides, dilations, padding, explicit_paddings, is_last)
-      X, size = channels_first(x, is_last), Images.shape[2:]
-      step, gap, before, after, O = window(size, K, step, gap, pads)
-      check X.shape[2:] == O, "the input has the spatial sizes ", X.shape[2:], ", not ", O
-      groups = max(Images.shape[1] // filter.shape[2], 1)
-      return channels_last(conv_transpose(X, transpose(filter, [3, 2, 0, 1]), none, size, step, gap, before, groups), is_last)
+      return ge.adjoint_conv(x, transpose(filter, [3, 2, 0, 1]), Images.shape, step, gap, pads, is_last)
     examples:
       - Conv2DBackpropInput(i32[1, 1, 4, 1], f32[[[[1]], [[10]]]], f32[[[[1], [2]]]], strides=[1, 1, 2, 1], padding="VALID") -> f32[[[[1], [10], [2], [20]]]]
+
+  - op: adjoint_conv
+    doc: The transposed convolution of x with W, [M, C / groups, taps...], whose result is [N, C, ...] of `shape`.
+    internal: true
+    sig: (T x, T W, ints shape, ints step, ints gap, ints pads, bool is_last) -> T
+    body: |
+      X = channels_first(x, is_last)
+      step, gap, before, after, O = window(shape[2:], W.shape[2:], step, gap, pads)
+      check X.shape[2:] == O, "the input has the spatial sizes ", X.shape[2:], ", not ", O
+      groups = max(shape[1] // W.shape[1], 1)
+      return channels_last(conv_transpose(X, W, none, shape[2:], step, gap, before, groups), is_last)

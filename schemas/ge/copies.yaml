@@ -55,12 +55,12 @@ ops:
 
   - op: Slice
     doc: Like `SliceD`, with `offsets` and `size` as inputs.
-    sig: (T x, Index offsets, Index size) -> T
-    types: *indexed
+    sig: (T x, Index offsets, Size size) -> T
+    types: {T: *basic, Index: [i32, i64], Size: [i32, i64]}
     like: onnx.Slice
     body: &slice return ge.window(x, ge.vector(offsets), ge.vector(size))
     examples:
-      - Slice(i32[[1, 2, 3], [4, 5, 6]], i32[1, 1], i32[1, -1]) -> i32[[5, 6]]
+      - Slice(i32[[1, 2, 3], [4, 5, 6]], i32[1, 1], i64[1, -1]) -> i32[[5, 6]]
       - Slice(i32[1, 2, 3], i32[1], i32[3]) -> error "cannot take"
 
   - op: SliceD

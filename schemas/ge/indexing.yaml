@@ -3,21 +3,27 @@ version: 1
 dialect: ge
 ops:
   - op: GatherV2
-    doc: Replaces an axis of x by the axes of `indices`, taking the slices that they name. None may be negative.
-    sig: (T x, Index indices, Axis axis) -> T
+    doc: >-
+      Replaces an axis of x by the axes of `indices`, taking the slices that they name. None may be negative.
+      The two share their first `batch_dims` axes.
+    sig: (T x, Index indices, Axis axis; int batch_dims=0) -> T
     types: {T: &basic [f16, f32, f64, integer, complex, bool], Index: &index [i32, i64], Axis: *index}
     like: onnx.Gather
     body: &gather |
       a = resolve_axis(ge.scalar(axis), x.rank)
-      Y[p in x.shape[:a], q in indices.shape, s in x.shape[a+1:]] = x[p, indices[q], s]
+      b = batch_dims + indices.rank if batch_dims < 0 else batch_dims
+      check 0 <= b and b <= min(a, indices.rank), "batch_dims is out of range"
+      check x.shape[:b] == indices.shape[:b], "x and the indices differ in their first ", b, " axes"
+      Y[p in x.shape[:a], q in indices.shape[b:], s in x.shape[a+1:]] = x[p, indices[p[:b], q], s]
       return Y
     examples:
       - GatherV2(f32[[1, 2], [3, 4]], i32[1], i32(-1)) -> f32[[2], [4]]
+      - GatherV2(f32[[1, 2], [3, 4]], i32[1, 0], i32(1), batch_dims=1) -> f32[2, 3]
       - GatherV2(f32[1, 2], i32[-1], i32(0)) -> error "out of range"
 
   - op: GatherV2D
     doc: "`GatherV2`, with `axis` as an attribute."
-    sig: (T x, Index indices; int axis) -> T
+    sig: (T x, Index indices; int axis, int batch_dims=0) -> T
     types: {T: [f16, f32, integer], Index: *index}
     like: onnx.Gather
     body: *gather
@@ -52,16 +58,10 @@ ops:
       x, with each slice of `updates` added where its row of `indices` points, so duplicates add up.
       No index may be negative. f16 is summed in f32.
     sig: (T x, Index indices, T updates) -> T
-    types: &numbers {T: &number [f16, f32, f64, integer, complex], Index: *index}
+    types: {T: &number [f16, f32, f64, integer, complex], Index: [integer]}
     inplace: &inplace [[x, the result]]
     like: &scatter_like onnx.ScatterND, with the reduction "add"
-    body: |
-      check indices.rank >= 1, "the indices need at least one axis"
-      depth = indices.shape[-1]
-      check 1 <= depth and depth <= x.rank, "an index has ", depth, " coordinates for a tensor of rank ", x.rank
-      Inside[u in indices.shape[:-1]] = all([0 <= i64(indices[u, d]) < x.shape[d] for d in depth])
-      check Inside, "an index is out of range"
-      return scatter_nd(x, indices, updates, "add")
+    body: return ge.merge_slices(x, indices, updates, "add")
     examples:
       - ScatterNonAliasingAdd(f32[1, 2], i32[[1], [1]], f32[10, 20]) -> f32[1, 32]
 
@@ -76,11 +76,12 @@ ops:
   - op: ScatterNd
     doc: "`ScatterNonAliasingAdd` of the updates x into zeros of this shape."
     sig: (Index indices, T x, Shape shape) -> T
-    types: {T: *number, Index: *index, Shape: *index}
+    types: {T: *number, Index: [integer], Shape: [integer]}
     like: *scatter_like
     body: &scatter return ge.ScatterNonAliasingAdd(ge.blank(T, ge.vector(shape)), indices, x)
     examples:
       - ScatterNd(i32[[1], [3], [1]], f32[5, 6, 7], i32[4]) -> f32[0, 12, 0, 6]
+      - ScatterNd(u8[[1]], f32[5], i16[2]) -> f32[0, 5]
       - ScatterNd(i32[[0]], f32[5], i32[0]) -> error "out of range"
 
   - op: ScatterNdD
@@ -192,3 +193,53 @@ ops:
     body: return where(condition, x1, x2)
     examples:
       - SelectV2(bool[true, false], i32[[1, 2], [3, 4]], i32(0)) -> i32[[1, 0], [3, 0]]
+
+  - op: merge_slices
+    doc: x, with each slice of `updates` merged in by `combine` where its row of `indices` points.
+    internal: true
+    sig: (T x, Index indices, T updates, str how) -> T
+    body: |
+      check indices.rank >= 1, "the indices need at least one axis"
+      depth = indices.shape[-1]
+      check 1 <= depth and depth <= x.rank, "an index has ", depth, " coordinates for a tensor of rank ", x.rank
+      Inside[u in indices.shape[:-1]] = all([0 <= i64(indices[u, d]) < x.shape[d] for d in depth])
+      check Inside, "an index is out of range"
+      return scatter_nd(x, indices, updates, how)
+
+  - op: TensorScatterUpdate
+    doc: Like `ScatterNonAliasingAdd`, but replaces the slices.
+    sig: (T x, Index indices, T updates) -> T
+    body: return ge.merge_slices(x, indices, updates, "none")
+    examples:
+      - TensorScatterUpdate(f32[1, 2], i32[[1]], f32[5]) -> f32[1, 5]
+
+  - op: TensorScatterSub
+    doc: Like `ScatterNonAliasingAdd`, but subtracts.
+    sig: (T x, Index indices, T updates) -> T
+    types: {T: *number}
+    body: return ge.merge_slices(x, indices, updates, "sub")
+    examples:
+      - TensorScatterSub(f32[1, 2], i32[[1]], f32[5]) -> f32[1, -3]
+
+  - op: TensorScatterMin
+    doc: Like `ScatterNonAliasingAdd`, but keeps the smaller.
+    sig: (T x, Index indices, T updates) -> T
+    types: {T: [number]}
+    body: return ge.merge_slices(x, indices, updates, "min")
+    examples:
+      - TensorScatterMin(f32[1, 2], i32[[1]], f32[5]) -> f32[1, 2]
+
+  - op: TensorScatterMax
+    doc: Like `ScatterNonAliasingAdd`, but keeps the larger.
+    sig: (T x, Index indices, T updates) -> T
+    types: {T: [number]}
+    body: return ge.merge_slices(x, indices, updates, "max")
+    examples:
+      - TensorScatterMax(f32[1, 2], i32[[1]], f32[5]) -> f32[1, 5]
+
+  - op: Where
+    doc: A row of coordinates for each element that is not zero.
+    sig: (T x) -> i64
+    body: return transpose(onnx.NonZero(x))
+    examples:
+      - Where(bool[[false, true], [true, false]]) -> i64[[0, 1], [1, 0]]

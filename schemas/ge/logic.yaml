@@ -81,3 +81,57 @@ ops:
     body: return ~x
     examples:
       - LogicalNot(bool[true, false]) -> bool[false, true]
+
+  - op: BitwiseAnd
+    doc: The and of each pair of bits.
+    sig: (T x, T y) -> T
+    types: {T: [integer]}
+    like: onnx.BitwiseAnd
+    body: return x & y
+    examples:
+      - BitwiseAnd(i32[12], i32[10]) -> i32[8]
+
+  - op: BitwiseOr
+    doc: The or of each pair of bits.
+    sig: (T x, T y) -> T
+    types: {T: [integer]}
+    like: onnx.BitwiseOr
+    body: return x | y
+    examples:
+      - BitwiseOr(i32[12], i32[10]) -> i32[14]
+
+  - op: BitwiseXor
+    doc: The exclusive or of each pair of bits.
+    sig: (T x, T y) -> T
+    types: {T: [integer]}
+    like: onnx.BitwiseXor
+    body: return x ^ y
+    examples:
+      - BitwiseXor(i32[12], i32[10]) -> i32[6]
+
+  - op: Invert
+    doc: x with each bit flipped.
+    sig: (T x) -> T
+    types: {T: [integer]}
+    like: onnx.BitwiseNot
+    body: return ~x
+    examples:
+      - Invert(u8[1]) -> u8[254]
+
+  - op: LeftShift
+    doc: x shifted up by y bits, which is held between 0 and one less than the width.
+    sig: (T x, T y) -> T
+    types: {T: [integer]}
+    elementwise: true
+    body: return x << min(max(y, 0), T.bits - 1)
+    examples:
+      - LeftShift(u8[1, 1], u8[2, 9]) -> u8[4, 128]
+
+  - op: RightShift
+    doc: Like `LeftShift`, but down, keeping the sign.
+    sig: (T x, T y) -> T
+    types: {T: [integer]}
+    elementwise: true
+    body: return x >> min(max(y, 0), T.bits - 1)
+    examples:
+      - RightShift(i32[-8, 8], i32[1, -1]) -> i32[-4, 8]

@@ -38,3 +38,35 @@ ops:
     body: return log_softmax(x, [-1])
     examples:
       - LogSoftmax(f32[[0, 1]]) -> f32[[-1.3132617, -0.31326169]]
+
+  - op: LRN
+    doc: x / (bias + alpha * S) ^ beta, where S sums the squares within `depth_radius` along the last axis.
+    sig: (T x; int depth_radius=5, float bias=1.0, float alpha=1.0, float beta=0.5) -> T
+    types: {T: [float]}
+    body: |
+      size = 2 * depth_radius + 1
+      return local_response_norm(x, size, alpha * size, beta, bias, -1)
+    examples:
+      - LRN(f32[[[[3, 4]]]], depth_radius=1, bias=0.0) -> f32[[[[0.6, 0.8]]]]
+
+  - op: SoftmaxCrossEntropyWithLogits
+    doc: The cross entropy of each row's softmax against its labels, and the gradient of that.
+    sig: (T x, T labels) -> (T, T)
+    types: {T: [float]}
+    body: |
+      Logs = log_softmax(x, [-1])
+      return -reduce_sum(labels * Logs, [-1]), exp(Logs) - labels
+    examples:
+      - SoftmaxCrossEntropyWithLogits(f32[[0, 0]], f32[[0, 1]]) -> f32[0.69314718], f32[[0.5, -0.5]]
+
+  - op: SparseSoftmaxCrossEntropyWithLogits
+    doc: Like `SoftmaxCrossEntropyWithLogits`, with the number of one class for each row.
+    sig: (T x, Index labels) -> (T, T)
+    types: {T: [float]}
+    body: |
+      check x.rank == 2 and labels.shape == x.shape[:1], "x must be a matrix, with a label for each row"
+      Logs = log_softmax(x, [-1])
+      Loss[b in x.shape[0]] = -Logs[b, labels[b]]
+      return Loss, exp(Logs) - one_hot(labels, x.shape[1], T(1), T(0))
+    examples:
+      - SparseSoftmaxCrossEntropyWithLogits(f32[[0, 0]], i32[1]) -> f32[0.69314718], f32[[0.5, -0.5]]

@@ -6,12 +6,12 @@ ops:
     doc: >-
       The k largest elements of each row, in descending order whatever `sorted` says, and their
       positions. Of equal elements the earlier comes first, and NaN ranks above every number.
-    sig: (T x, i32 k; bool sorted=true) -> (T, i32)
+    sig: (T x, Index k; bool sorted=true, type index_type=i32) -> (T, tensor)
     types: &real {T: [f16, f32, f64, integer]}
     like: onnx.TopK
     body: |
       Values, Places = top_k(x, ge.scalar(k))
-      return Values, i32(Places)
+      return Values, index_type(Places)
     examples:
       - TopK(f32[1, 5, 3, 5], i32(3)) -> f32[5, 5, 3], i32[1, 3, 2]
 
@@ -34,8 +34,8 @@ ops:
     doc: >-
       For each row of x1, whether fewer than k of its entries exceed the one that x2 names. It is
       false if x2 is out of range, or the row holds an infinity or NaN.
-    sig: (f32 x1, Index x2, Index k) -> bool
-    types: &index {Index: [i32, i64]}
+    sig: (f32 x1, Index x2, Count k) -> bool
+    types: {Index: &index [i32, i64], Count: *index}
     like: none
     body: &in_top_k |
       check x1.rank == 2 and x2.shape == x1.shape[:1], "x1 must be a matrix, and x2 name a class for each row"
@@ -47,11 +47,12 @@ ops:
       return (i64(Above) < Limit) & (Peak < inf) & (Target == Target)
     examples:
       - InTopK(f32[[1, 3, 2], [2, 2, 2], [1, nan, 0]], i32[0, 2, 0], i32(2)) -> bool[false, true, false]
+      - InTopK(f32[[1, 3]], i64[1], i32(1)) -> bool[true]
 
   - op: InTopKD
     doc: "`InTopK`, with k as an attribute."
     sig: (f32 x1, Index x2; int k) -> bool
-    types: *index
+    types: {Index: *index}
     like: none
     body: *in_top_k
     examples:
@@ -136,3 +137,64 @@ ops:
     examples:
       - ProposalD(f32[[[[0]], [[0.5]]]], expand(f32(0), [1, 4, 1, 1]), f32[[18, 32]], f32[[[[2]], [[0]], [[21]], [[19]]]], post_nms_topn=16)
         -> pad(f32[[[0], [2], [0], [22], [17]]], [0, 0, 0], [0, 0, 15]), i32[[1, 0, 0, 0, 0, 0, 0, 0]]
+
+  - op: insertion_points
+    doc: For each element of a row of Values, how many of that row of Sorted come before it.
+    internal: true
+    sig: (T Sorted, T Values, bool after_equals) -> i64
+    body: |
+      check Sorted.rank == 2 and Values.rank == 2 and Sorted.shape[0] == Values.shape[0], "expected two matrices of as many rows"
+      Y = buffer(i64, Values.shape)
+      kernel b in Values.shape[0], j in Values.shape[1]:
+        var low = i64(0)
+        var high = i64(Sorted.shape[1])
+        while low < high:
+          middle = (low + high) // 2
+          entry = Sorted.at([b, middle])
+          if (not (Values[b, j] < entry) if after_equals else entry < Values[b, j]): low = middle + 1
+          else: high = middle
+        Y[b, j] = low
+      return Y
+
+  - op: LowerBound
+    doc: The first place in its row of `sorted` where each value could go and keep the order.
+    sig: (T sorted, T values; type out_type=i32) -> tensor
+    types: {T: [number]}
+    body: return out_type(ge.insertion_points(sorted, values, false))
+    examples:
+      - LowerBound(f32[[1, 2, 2]], f32[[2, 0]]) -> i32[[1, 0]]
+
+  - op: UpperBound
+    doc: The last place in its row of `sorted` where each value could go and keep the order.
+    sig: (T sorted, T values; type out_type=i32) -> tensor
+    types: {T: [number]}
+    body: return out_type(ge.insertion_points(sorted, values, true))
+    examples:
+      - UpperBound(f32[[1, 2, 2]], f32[[2, 0]]) -> i32[[3, 0]]
+
+  - op: Bucketize
+    doc: How many of the ascending boundaries each element reaches.
+    sig: (T x; floats boundaries=[]) -> i32
+    types: {T: [number]}
+    body: |
+      Wide = f32 if T == f32 else f64
+      Edges = reshape(Wide[boundaries], [1, len(boundaries)])
+      return i32(reshape(ge.insertion_points(Edges, reshape(Wide(x), [1, x.size]), true), x.shape))
+    examples:
+      - Bucketize(f32[-1, 0, 7], boundaries=[0.0, 5.0]) -> i32[0, 1, 2]
+
+  - op: NonMaxSuppressionV3
+    doc: >-
+      The positions of at most `limit` boxes that score above `least_score`, best first. One that overlaps a better
+      one by more than `overlap` is left out. A box is two opposite corners.
+    sig: (T boxes, T scores, int limit, S overlap, S least_score) -> i32
+    types: {T: [f16, f32], S: [f16, f32]}
+    body: |
+      check scores.rank == 1 and boxes.shape == [scores.size, 4], "expected four coordinates for each score"
+      A, B = split(f32(boxes), [2, 2], 1)
+      Boxes = unsqueeze(concat(min(A, B), max(A, B), axis=1), [0])
+      Taken, Counts = non_max_suppression(Boxes, unsqueeze(f32(scores), [0, 1]), f32(overlap), f32(least_score), limit)
+      Y[j in dim(Counts[0, 0], 0, scores.size)] = i32(Taken.at([0, 0, j]))
+      return Y
+    examples:
+      - NonMaxSuppressionV3(f32[[0, 0, 1, 1], [1, 1, 0, 0], [2, 2, 3, 3]], f32[1, 3, 2], 3, f32(0.5), f32(0)) -> i32[1, 2]

@@ -64,3 +64,19 @@ ops:
     body: return output_type(arg_min(x, dimension))
     examples:
       - ArgMin(f32[[1, 3, 2]], i32(1)) -> i64[0]
+
+  - op: EuclideanNorm
+    doc: The root of the sum of the squares over the axes.
+    sig: (T x, ints axes; bool keep_dims=false) -> T
+    types: {T: [float]}
+    body: return reduce_norm(x, axes, keep_dims)
+    examples:
+      - EuclideanNorm(f32[[3, 4]], i32(1)) -> f32[5]
+
+  - op: L2Loss
+    doc: Half the sum of the squares.
+    sig: (T x) -> T
+    types: {T: [float]}
+    body: return reduce_sum(x * x, range(x.rank)) / 2
+    examples:
+      - L2Loss(f32[3, 4]) -> f32(12.5)

@@ -135,3 +135,72 @@ ops:
     body: *min
     examples:
       - UnsortedSegmentMinD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[1, 2]]
+
+  - op: merge_sorted
+    doc: >-
+      `merge_segments` for ids that do not decrease, and how many rows each segment has, shaped to broadcast.
+    internal: true
+    sig: (T x, Index Ids, str how, any start) -> (T, i32)
+    body: |
+      def before(i): return i64(Ids.at([i - 1], outside=-1))
+      Rises[i in ge.vector(Ids).size] = max(before(i), 0) <= i64(Ids[i])
+      check Rises, "the segment ids are negative, or decrease"
+      rows = max(before(Ids.size) + 1, 0)
+      Counts = ge.merge_segments(expand(i32(1), Ids.shape), Ids, rows, "add", 0)
+      return ge.merge_segments(x, Ids, rows, how, start), align(Counts, x.rank, 0)
+
+  - op: SegmentSum
+    doc: Like `SegmentMax`, for sums.
+    sig: (T x, Index segment_ids) -> T
+    types: {T: *real, Index: *index}
+    body: |
+      Y, Counts = ge.merge_sorted(x, segment_ids, "add", 0)
+      return Y
+    examples:
+      - SegmentSum(f32[2, 4, 5], i32[0, 0, 2]) -> f32[6, 0, 5]
+
+  - op: SegmentProd
+    doc: Like `SegmentMax`, for products. A segment with no rows gives 1.
+    sig: (T x, Index segment_ids) -> T
+    types: {T: *real, Index: *index}
+    body: |
+      Y, Counts = ge.merge_sorted(x, segment_ids, "mul", 1)
+      return Y
+    examples:
+      - SegmentProd(f32[2, 4, 5], i32[0, 0, 2]) -> f32[8, 1, 5]
+
+  - op: SegmentMean
+    doc: Like `SegmentMax`, for means.
+    sig: (T x, Index segment_ids) -> T
+    types: {T: *real, Index: *index}
+    body: |
+      Y, Counts = ge.merge_sorted(x, segment_ids, "add", 0)
+      return Y / T(max(Counts, 1))
+    examples:
+      - SegmentMean(f32[2, 4, 5], i32[0, 0, 2]) -> f32[3, 0, 5]
+
+  - op: SegmentMin
+    doc: Like `SegmentMax`, for minima.
+    sig: (T x, Index segment_ids) -> T
+    types: {T: *real, Index: *index}
+    body: |
+      Y, Counts = ge.merge_sorted(x, segment_ids, "min", inf if T.is_float else T.highest)
+      return where(Counts > 0, Y, T(0))
+    examples:
+      - SegmentMin(f32[2, 4, 5], i32[0, 0, 2]) -> f32[2, 0, 5]
+
+  - op: DenseBincount
+    doc: >-
+      For each row of x, how often each number below `size` occurs, or the sum of its weights unless those are
+      empty. With `binary_output`, whether it occurs.
+    sig: (Index x, int size, T weights; bool binary_output=false) -> T
+    types: {T: [number]}
+    body: |
+      check x.rank == 1 or x.rank == 2, "x must be a vector or a matrix"
+      check x >= 0, "x has a negative element"
+      rows = x.shape[:-1]
+      Bins[r in rows, j in x.shape[-1]] = where(i64(x[r, j]) < size, ravel(r, rows) * size + i64(x[r, j]), -1)
+      Weights = expand(T(1), x.shape) if binary_output or weights.size == 0 else reshape(weights, x.shape)
+      return reshape(ge.merge_segments(Weights, Bins, product(rows) * size, "max" if binary_output else "add", 0), [rows, size])
+    examples:
+      - DenseBincount(i32[1, 1, 5], 3, f32[2, 3, 4]) -> f32[0, 5, 0]

@@ -33,11 +33,15 @@ ops:
       return delta
 
   - op: Range
-    doc: start + i * delta for each i that stays short of `limit`, towards which `delta` must point.
-    sig: (T start, T limit, T delta) -> T
+    doc: >-
+      start + i * delta for each i that stays short of `limit`, towards which `delta` must point. `delta` is 1
+      by default. With no `limit`, the range runs from 0 to `start`.
+    sig: (T start, T? limit, T? delta) -> T
     types: {T: [f32, f64, i32, i64]}
     like: onnx.Range
     body: |
+      if limit == none: start, limit = expand(T(0), []), start
+      if delta == none: delta = expand(T(1), [])
       Wide = T if T.is_float else i64
       first, last, step = [Wide(reshape(ge.scalar(V), [])[]) for V of [start, limit, delta]]
       ge.check_direction(first, last, step)
@@ -51,6 +55,8 @@ ops:
       return Y
     examples:
       - Range(i32(3), i32(12), i32(4)) -> i32[3, 7, 11]
+      - Range(i32(3)) -> i32[0, 1, 2]
+      - Range(f32(1), f32(3)) -> f32[1, 2]
       - Range(i64(-0x7000000000000000), i64(0x7000000000000000), i64(0x7000000000000000)) -> i64[-0x7000000000000000, 0]
       - Range(f32(1), f32(0), f32(1)) -> error "points away"
 
@@ -92,14 +98,14 @@ ops:
 
   - op: Cumsum
     doc: >-
-      Running sums along an axis, from its end with `reverse`. With `exclusive`, each leaves out the
-      element at its own position. f16 is summed in f32.
-    sig: &scan (T x, Index axis; bool exclusive=false, bool reverse=false) -> T
+      Running sums along an axis, by default the first, from its end with `reverse`. With `exclusive`, each
+      leaves out the element at its own position. f16 is summed in f32.
+    sig: (T x, Index? axis; bool exclusive=false, bool reverse=false) -> T
     types: &numbers {T: [f16, f32, f64, integer, complex], Index: [i32, i64]}
     like: onnx.CumSum
-    body: &cumsum return scan(x, ge.scalar(axis), "add", 0, exclusive, reverse)
+    body: &cumsum return scan(x, 0 if axis == none else ge.scalar(axis), "add", 0, exclusive, reverse)
     examples:
-      - Cumsum(i32[1, 2, 3], i32(0)) -> i32[1, 3, 6]
+      - Cumsum(i32[1, 2, 3]) -> i32[1, 3, 6]
       - Cumsum(i32[1, 2, 3], i32(0), exclusive=true, reverse=true) -> i32[5, 3, 0]
 
   - op: CumsumD
@@ -113,7 +119,7 @@ ops:
 
   - op: Cumprod
     doc: Like `Cumsum`, for products.
-    sig: *scan
+    sig: &scan (T x, Index axis; bool exclusive=false, bool reverse=false) -> T
     types: *numbers
     like: onnx.CumProd
     body: &cumprod return scan(x, ge.scalar(axis), "mul", 1, exclusive, reverse)

@@ -58,9 +58,9 @@ ops:
       mask makes it, in this order of precedence, an ellipsis, a new axis, or the single index
       `begin[j]`. `begin_mask` and `end_mask` leave out those bounds of a range.
     sig: >-
-      (T x, Index begin, Index end, Index strides;
+      (T x, Begin begin, End end, Step strides;
       int begin_mask=0, int end_mask=0, int ellipsis_mask=0, int new_axis_mask=0, int shrink_axis_mask=0) -> T
-    types: &indexed {T: &basic [f16, f32, f64, integer, complex, bool], Index: [i32, i64]}
+    types: &indexed {T: &basic [f16, f32, f64, integer, complex, bool], Begin: &index [i32, i64], End: *index, Step: *index}
     like: &like onnx.Slice, onnx.Squeeze and onnx.Unsqueeze
     gradient: ge.StridedSliceGrad
     body: &read |
@@ -69,7 +69,7 @@ ops:
       Y[i in counts] = x[firsts + i * steps]
       return reshape(Y, shape)
     examples:
-      - StridedSlice(i32[0, 1, 2, 3, 4], i32[-1], i32[-100], i32[-2]) -> i32[4, 2, 0]
+      - StridedSlice(i32[0, 1, 2, 3, 4], i32[-1], i64[-100], i32[-2]) -> i32[4, 2, 0]
       - StridedSlice(i32[[1, 2], [3, 4]], i32[0, 1], i32[0, 0], i32[1, 1], ellipsis_mask=1, shrink_axis_mask=2) -> i32[2, 4]
 
   - op: StridedSliceD
@@ -87,9 +87,9 @@ ops:
   - op: StridedSliceGrad
     doc: Zeros of this shape, with dy written into the selection that `StridedSlice` would read.
     sig: >-
-      (Shape shape, Index begin, Index end, Index strides, T dy;
+      (Shape shape, Begin begin, End end, Step strides, T dy;
       int begin_mask=0, int end_mask=0, int ellipsis_mask=0, int new_axis_mask=0, int shrink_axis_mask=0) -> T
-    types: {T: *basic, Shape: [i32, i64], Index: [i32, i64]}
+    types: {T: *basic, Shape: *index, Begin: *index, End: *index, Step: *index}
     like: none
     body: &gradient |
       masks = [begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask]
@@ -111,7 +111,7 @@ ops:
   - op: StridedSliceAssign
     doc: x, with `input_value` written into the selection that `StridedSlice` would read. It does not broadcast.
     sig: >-
-      (T x, Index begin, Index end, Index strides, T input_value;
+      (T x, Begin begin, End end, Step strides, T input_value;
       int begin_mask=0, int end_mask=0, int ellipsis_mask=0, int new_axis_mask=0, int shrink_axis_mask=0) -> T
     types: *indexed
     inplace: &inplace [[x, the result]]

@@ -108,3 +108,60 @@ ops:
       return Y
     examples:
       - BatchToSpaceND(f32[[0, 2], [1, 3]], i32[2], i32[[1, 0]]) -> f32[[1, 2, 3]]
+
+  - op: DepthToSpace
+    doc: Moves channels into square blocks of pixels.
+    sig: (T x; int block_size, str data_format="NHWC") -> T
+    body: |
+      is_last = is_channels_last(data_format)
+      return channels_last(depth_to_space(channels_first(x, is_last), block_size), is_last)
+    examples:
+      - DepthToSpace(f32[[[[1, 2, 3, 4]]]], block_size=2) -> f32[[[[1], [2]], [[3], [4]]]]
+
+  - op: SpaceToDepth
+    doc: The inverse of `DepthToSpace`.
+    sig: (T x; int block_size, str data_format="NHWC") -> T
+    body: |
+      is_last = is_channels_last(data_format)
+      return channels_last(space_to_depth(channels_first(x, is_last), block_size), is_last)
+    examples:
+      - SpaceToDepth(f32[[[[1], [2]], [[3], [4]]]], block_size=2) -> f32[[[[1, 2, 3, 4]]]]
+
+  - op: Roll
+    doc: Moves the elements along each axis by its shift; those that leave at one end enter at the other.
+    sig: (T x, ints shift, ints axis) -> T
+    body: |
+      check len(shift) == len(axis), "there must be one shift for each axis"
+      moves = zeros(x.rank)
+      for j in len(axis):
+        a = resolve_axis(axis[j], x.rank)
+        moves[a] = moves[a] + shift[j]
+      Y[i in x.shape] = x.at((i - moves) % max(x.shape, 1))
+      return Y
+    examples:
+      - Roll(i32[1, 2, 3], i32(1), i32(0)) -> i32[3, 1, 2]
+
+  - op: ReverseSequence
+    doc: Reverses the first `lengths[b]` elements along `seq_dim`, for each b along `batch_dim`.
+    sig: (T x, Index lengths; int seq_dim, int batch_dim=0) -> T
+    body: |
+      s, b = resolve_axis(seq_dim, x.rank), resolve_axis(batch_dim, x.rank)
+      check s != b and lengths.shape == [x.shape[b]], "the axes must differ, and each row have a length"
+      check (lengths >= 0) & (i64(lengths) <= x.shape[s]), "a length is out of range"
+      def source(t, length): return where(t < length, length - 1 - t, t)
+      Y[i in x.shape] = x.at([i[:s], source(i[s], i64(lengths[i[b]])), i[s+1:]])
+      return Y
+    examples:
+      - ReverseSequence(i32[[1, 2, 3]], i32[2], seq_dim=1) -> i32[[2, 1, 3]]
+
+  - op: MatrixBandPart
+    doc: Zeroes what lies more than `lower` below the diagonal or `upper` above it. A negative bound keeps that side.
+    sig: (T x, Index lower, Index upper) -> T
+    body: |
+      check x.rank >= 2, "x must have rank 2 or more"
+      Lower, Upper = [i64(reshape(ge.scalar(V), [])) for V of [lower, upper]]
+      def within(distance, bound): return bound < 0 or distance <= bound
+      Y[i in x.shape] = where(within(i[-2] - i[-1], Lower[]) and within(i[-1] - i[-2], Upper[]), x[i], T(0))
+      return Y
+    examples:
+      - MatrixBandPart(i32[[1, 2], [3, 4]], i32(-1), i32(0)) -> i32[[1, 0], [3, 4]]

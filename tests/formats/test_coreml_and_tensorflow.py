@@ -172,10 +172,20 @@ def field(number, *parts):
     return bytes([number << 3 | 2, len(data)]) + data
 
 
-def node(name, op, *inputs, **attributes):
-    """A NodeDef. Each attribute is a packed AttrValue."""
+def node(name, op, *inputs, number=1, **attributes):
+    """A NodeDef, as the field of this number. Each attribute is a packed AttrValue."""
     entries = (field(5, field(1, key), field(2, value)) for key, value in attributes.items())
-    return field(1, field(1, name), field(2, op), *(field(3, x) for x in inputs), *entries)
+    return field(number, field(1, name), field(2, op), *(field(3, x) for x in inputs), *entries)
+
+
+def call(name, argument, number=1):
+    return node("y", "PartitionedCall", argument, number=number, f=field(10, field(1, name)))
+
+
+def function(name, result, *nodes):
+    """A library with one function, from `a` to `r`."""
+    signature = field(1, field(1, name), field(2, field(1, "a")), field(3, field(1, "r")))
+    return field(2, field(1, signature, *nodes, field(4, field(1, "r"), field(2, result))))
 
 
 PLACEHOLDER = node("x", "Placeholder", dtype=b"\x30\x01")
@@ -257,9 +267,11 @@ def test_assertions_as_tensorflow_writes_them(shell):
         ([node("v", "VariableV2"), node("y", "Neg", "v")], "freeze it"),
         ([node("s", "Placeholder", dtype=b"\x30\x14")], "element type 20"),
         ([node("y", "FFT", "x")], "ge.FFT"),
-        ([node("f", "StatefulPartitionedCall"), node("y", "Neg", "x", "^f")], "ge.Stateful"),
-        ([node("y", "GatherV2", "x", "x", "x", batch_dims=b"\x18\x01")], "batch_dims"),
-        ([node("y", "TopKV2", "x", "x", index_type=b"\x30\x09")], "index_type"),
+        ([node("y", "Switch", "x", "x")], "lower_control_flow=False"),
+        ([call("f", "x")], "no function called 'f'"),
+        ([call("f", "x"), function("f", "y:output:0", call("f", "a", number=3))], "themselves"),
+        ([call("f", "x"), function("f", "z:y:0")], "no value called 'z:y:0'"),
+        ([call("f", "x"), function("f", "y:y:0", node("y", "FFT", "a", number=3))], "ge.FFT"),
         ([node("y", "GatherNd", "x", "x", bad_indices_policy=field(2, "IGNORE"))], "bad_indices"),
     ],
 )
@@ -269,12 +281,14 @@ def test_a_bad_graph_is_refused(shell, nodes, message):
     assert message in error
 
 
-@pytest.mark.parametrize("kind", ["coreml", "tensorflow", "caffe2"])
+@pytest.mark.parametrize("kind", ["coreml", "tensorflow", "functions", "caffe2"])
 def test_random_damage_never_crashes(shell, package, kind):
     operators = [operator("Conv", "x w", "y", kernel=1, order="NCHW"), operator("Relu", "y", "y")]
     nets = save_nets(shell.folder, operators, ["x"], ["y"], {"w": np.ones((1, 1, 1, 1), "f")})
     graph = Path(shutil.copy(FILES / "tensorflow_ops.pb", shell.folder))
+    loops = Path(shutil.copy(FILES.parent / "frozen_graphs/files/control_flow.pb", shell.folder))
     file, arguments = {
+        "functions": (loops, [loops]),
         "coreml": (package / PROGRAM, [package]),
         "tensorflow": (graph, [graph]),
         "caffe2": (shell.folder / nets[0], [*nets, "--shape", "x=1x1x2x2"]),

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import pickle
 import re
 import socket
 import subprocess
@@ -32,9 +33,9 @@ def written(save, *arguments, **options):
     return file.getvalue()
 
 
-def write_zip(file):
+def write_member(file, name, content):
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("model.onnx", BINARY)
+        archive.writestr(name, content)
 
 
 def result(shell):
@@ -49,7 +50,10 @@ WRONG_FILES = {
     "page": (b"\n\n\n<!DOCTYPE html>\n<html lang='en'>", "HTML"),
     "saved page": (b"\xef\xbb\xbf\r\n<HTML><BODY>", "HTML"),
     "pointer": (b"version https://git-lfs.github.com/spec/v1\r\n", "git lfs pull"),
-    "zip": (written(write_zip), "zip archive"),
+    "zip": (written(write_member, "model.onnx", BINARY), "zip archive"),
+    "keras": (written(write_member, "metadata.json", '{"keras_version": "3"}'), "load_model"),
+    "checkpoint": (written(write_member, "net/data.pkl", ""), "torch.onnx.export"),
+    "old checkpoint": (pickle.dumps(0x1950A86A20F9469CFC6C, 2), "torch.onnx.export"),
     "npz": (written(np.savez_compressed, a=A), ".npz archive"),
     "npy": (written(np.save, A), "after -i"),
     "settings": (b'{"hidden_size": 768}', "JSON, and not a model"),
@@ -63,6 +67,13 @@ def test_a_wrong_file_is_named_whatever_its_extension(shell, kind):
         (shell.folder / name).write_bytes(content)
         message = shell.fails("compile", name, "-o", "net")
         assert f"{name}: " in message and words in message
+
+
+def test_a_saved_model_is_named(shell):
+    (shell.folder / "net").mkdir()
+    (shell.folder / "net/saved_model.pb").write_bytes(b"\x08\x01\x12\x00")
+    for path in ("net", "net/", "net/saved_model.pb"):
+        assert "tf.saved_model.load" in shell.fails("dump", path)
 
 
 @pytest.mark.parametrize("kind", ["empty", "gzip", "page", "pointer"])
@@ -194,7 +205,7 @@ BAD_ARCHIVES = {
     "cut": (BOTH[:-30], "", "d.npz: .*cut short"),
     "changed": (BOTH.replace(A.tobytes(), B.tobytes()), "", "d.npz: .*damaged"),
     "no arrays": (written(np.savez), "", "d.npz: .*no arrays"),
-    "no npz": (written(write_zip), "", "d.npz: .*model.onnx"),
+    "no npz": (written(write_member, "model.onnx", BINARY), "", "d.npz: .*model.onnx"),
     "objects": (written(np.savez, a=np.array([{}])), "", "d.npz: array 'a': .*objects"),
     "other name": (written(np.savez, A, B, labels=B), "", "labels"),
     "too many": (written(np.savez, A, B, B), "", "array 'arr_2': .*no input left"),
