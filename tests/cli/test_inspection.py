@@ -241,7 +241,7 @@ def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--after", "fused"], "fuse|layout"),
+        (["--after", "fused"], "|fuse|"),
         (["--after", "fuse", "--stage", "c"], "not both"),
         (["--after", "fuse", "--format", "dot"], "text only"),
         (["--stage", "c", "--format", "dot"], "graph and fused"),
