@@ -57,7 +57,8 @@ typedef struct {
     Names inputs, outputs; // an empty name is one that is left out
     Names parameters;      // if not empty, the one that each input fills; NULL goes by position
     Attributes attributes;
-    Names after; // values that it does not read, but whose checks must hold if it runs
+    Names after;            // values that it does not read, but whose checks must hold if it runs
+    bool has_named_outputs; // the file picks them by names, which are known for built-in ops alone
 } ModelNode;
 
 // A dimension as declared: a size, or else -1 and perhaps a name.

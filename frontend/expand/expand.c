@@ -268,6 +268,10 @@ static void expand_node(const GraphInstance *frame, Scope *scope, const ModelNod
     int first = in->graph->origins.count;
     Value results =
         spread_results(in, call_node(in, callee_of(frame->expander, node), &arguments, name));
+    const Schema *schema = node->has_named_outputs ? schema_of(frame->expander, node) : NULL;
+    if (schema && schema->is_users && schema->signature->results.count > 1)
+        fail(in->ctx, "within a function the file picks this op's outputs by names that it does "
+                      "not list, so an op of your own must have one output");
     if (results.count < arguments.output_count)
         fail(in->ctx, "%s.%s has %d outputs here, not %d", node->dialect, node->op, results.count,
              arguments.output_count);

@@ -31,8 +31,9 @@ struct Vertex {
     bool is_read, is_awaited; // by a data edge, and by a control edge
     bool varies;              // with the model's inputs
     bool is_needed;
-    Edge condition;     // in an assertion: the value that its first input comes from
-    const char *checks; // a value that needs every check up to here; NULL if there is none
+    bool is_read_by_name; // of its output, as within a function
+    Edge condition;       // in an assertion: the value that its first input comes from
+    const char *checks;   // a value that needs every check up to here; NULL if there is none
 };
 
 typedef LIST(Vertex *) Vertices;
@@ -66,6 +67,7 @@ static Edge follow_input(TensorflowReader *reader, const char *input) {
                                   colon ? copy_string(ctx, name, (size_t)(colon - name)) : name);
     if (!source || *end || output < 0 || output >= MAX_NODE_OUTPUTS)
         fail(ctx, "there is no value called '%s'", input);
+    source->is_read_by_name |= colon != last_colon;
     if (colon != last_colon)
         output += place_of_output(source->from->op,
                                   copy_string(ctx, colon + 1, (size_t)(last_colon - colon - 1)));
@@ -126,6 +128,7 @@ static ModelNode *read_node(TensorflowReader *reader, Vertex *vertex) {
     const Tensorflow__Node *from = vertex->from;
     ModelNode *node = NEW(ctx, ModelNode);
     *node = (ModelNode){.name = from->name, .dialect = "ge", .op = name_in_ge(from->op)};
+    node->has_named_outputs = vertex->is_read_by_name;
     for (int output = 0; output < vertex->output_count; output++)
         PUSH(ctx, node->outputs, value_name(ctx, (Edge){vertex, output}));
     if (is_assertion(vertex)) { // its other inputs are only for a message

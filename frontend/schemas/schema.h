@@ -58,7 +58,7 @@ typedef struct {
     const char *path;
     int line;
     int since, until, opset; // 0 where the file gives none
-    bool is_elementwise, is_internal;
+    bool is_elementwise, is_internal, is_users;
     const char *unsupported; // if set, why fusec leaves this op out; it has nothing else
     const char *doc, *inplace, *like, *gradient;
     LIST(TypeConstraint *) constraints;

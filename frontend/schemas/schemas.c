@@ -121,6 +121,7 @@ void add_schema_text(Schemas *schemas, const char *path, const char *chars, size
     FOR_EACH (Schema, schema, list) {
         search_files(schemas, schema->full_name);
         map_put_name(ctx, &schemas->dialects, schema->dialect, schemas);
+        schema->is_users = true;
         add_entry(ctx, &note_op(schemas, schema->full_name)->users, schema);
     }
 }

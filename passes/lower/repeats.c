@@ -9,7 +9,7 @@ typedef struct {
     LIST(int64_t) numbers;
     Map places; // where each expression and buffer first appears in `numbers`
     Buffers buffers;
-} Outline;
+} PlanOutline;
 
 struct Repeat {
     const char *key;
@@ -19,12 +19,12 @@ struct Repeat {
     Exprs sizes; // which are part of its key
 };
 
-static void add_number(Outline *outline, int64_t number) {
+static void add_number(PlanOutline *outline, int64_t number) {
     PUSH(outline->ctx, outline->numbers, number);
 }
 
 // Adds where `thing` first appeared, and says whether that is here.
-static bool is_new(Outline *outline, const void *thing) {
+static bool is_new(PlanOutline *outline, const void *thing) {
     int *place = map_get(&outline->places, thing);
     if (!place)
         map_put(outline->ctx, &outline->places, thing,
@@ -33,7 +33,7 @@ static bool is_new(Outline *outline, const void *thing) {
     return *place == outline->numbers.count - 1;
 }
 
-static void add_expr(Outline *outline, const Expr *expr) {
+static void add_expr(PlanOutline *outline, const Expr *expr) {
     if (!expr) {
         add_number(outline, -1);
         return;
@@ -55,7 +55,7 @@ static void add_expr(Outline *outline, const Expr *expr) {
         add_expr(outline, expr->operands[i]);
 }
 
-static void add_exprs(Outline *outline, const Exprs *exprs) {
+static void add_exprs(PlanOutline *outline, const Exprs *exprs) {
     add_number(outline, exprs->count);
     FOR_EACH (Expr, expr, *exprs)
         add_expr(outline, expr);
@@ -67,7 +67,7 @@ Repeat *find_repeat(Lowering *lowering, const KernelPlan *plan) {
     if (!schedule || plan->rounds.count ||
         !is_block_sum(schedule->nest->reduction, schedule->nest->term))
         return NULL;
-    Outline outline = {.ctx = ctx};
+    PlanOutline outline = {.ctx = ctx};
     Exprs roots = nest_roots(ctx, schedule->nest);
     add_exprs(&outline, &roots);
     add_exprs(&outline, &schedule->levels);

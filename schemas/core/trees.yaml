@@ -158,7 +158,9 @@ ops:
         return Children[branch, i64(passed | (x != x) & (NanPasses[branch] != 0) if minds_nan else passed)]
       return [walk_trees(Roots, X.shape[0], branches, follow)]
     examples:
-      - find_leaves(f32[[1], [2]], i32[0], i32[[-1, -2]], i32[0], i32[4], f32[2]) -> i32[[[0]], [[1]]]
+      - |
+        def in_stump(X): return find_leaves(X, i32[0], i32[[-1, -2]], i32[0], i32[4], f32[2])[0]
+        in_stump(f32[[1], [2]]) -> i32[[[0]], [[1]]]
 
   - op: tally_leaves
     internal: true

@@ -150,7 +150,9 @@ ops:
       def exactly(total, bits): return settle(tflite.times_double(total, bits))
       return map(exactly, Sums, bitcast(Scales, u64))
     examples:
-      - requantise_exactly(i32[5, -6, 6, 100000], f64(0.25), i8, [1, 0]) -> i8[1, -2, 2, 127]
+      - |
+        def scaled(Sums): return requantise_exactly(Sums, f64(0.25), i8, [1, 0])
+        scaled(i32[5, -6, 6, 100000]) -> i8[1, -2, 2, 127]
       - requantise_exactly(i32[[45, 45]], f64[0.7, 0.1], i8, [1, 0]) -> i8[[31, 5]]
 
   - op: along

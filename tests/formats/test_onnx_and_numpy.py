@@ -44,7 +44,7 @@ def test_npy_of_few_elements(shell, shape):
 
 def test_npy_that_cannot_be_read(shell):
     model, path = identity(shell, "f4", [2]), shell.folder / "x.npy"
-    for array, words in (np.array(["a"]), "'U1'"), (np.zeros(2, "f4,i4"), "structured"):
+    for array, words in (np.zeros(2, "M8[D]"), "M8"), (np.zeros(2, "f4,i4"), "structured"):
         np.save(path, array)
         assert words in shell.fails("run", model, "-i", "x.npy")
     np.save(path, np.float32([1, 2]))

@@ -3,7 +3,7 @@
 #include "tests/fuzz/support/harness.h"
 
 static void try_example(Ctx *ctx, Schemas *schemas, const Example *example) {
-    ExpandOptions options = {0};
+    ExpandOptions options = {.can_reserve = true};
     FOR_EACH (Array, array, example->inputs) {
         InputSetting setting = {.name = example->model->graph->inputs.items[array_at]->name,
                                 .array = *array};

@@ -26,6 +26,13 @@ def test_a_dump_of_control_flow_runs_as_its_file_does(fusec, tmp_path):
     check_case(tmp_path / "a.fuse", engine="eval")
 
 
+def test_a_function_cannot_pick_among_the_outputs_of_a_users_op(fusec, tmp_path):
+    op = '{op: Less, sig: "(T a, T b) -> (bool, bool)", body: "return a < b, a > b"}'
+    (tmp_path / "ops.yaml").write_text(f"{{version: 1, dialect: ge, ops: [{op}]}}")
+    message = Shell(fusec, tmp_path).fails("dump", FILES / "control_flow.pb", "--schema=ops.yaml")
+    assert "must have one output" in message
+
+
 def test_an_assertion_that_is_kept_as_a_branch():
     model = library.load(FILES / "control_flow.pb", engine="eval")
     with pytest.raises(library.Error, match="assertion failed"):
