@@ -10,6 +10,8 @@ import pytest
 PRELUDE = """
 import os, pickle, signal, sys, threading, time, numpy as np, fusec
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
+
 def layers(count, **options):
     lines = "".join(f"  x = onnx.Softmax(onnx.Pad(x, [0, 0, 0, 1]))\\n" for _ in range(count))
     text = f"fusec 1\\ngraph g(f32[n, 20] x) -> (y):\\n{lines}  y = x\\n"
