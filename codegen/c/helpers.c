@@ -135,7 +135,8 @@ static const char *text_for_name(Helpers *helpers, const Instance *instance, con
     if (strcmp(name, "shuffled") == 0) {
         int source = shuffled_lane(instance->shuffle, instance->lane),
             given = instance->operand.lanes;
-        return format_string(ctx, "%c[%d]", source < given ? 'a' : 'b', source % given);
+        return format_string(ctx, "%c[%d]", source < given ? 'a' : 'b',
+                             source < given ? source : source - given);
     }
     if (strcmp(name, "lanes") == 0)
         return format_string(ctx, "%d", instance->operand.lanes);

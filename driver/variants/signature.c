@@ -99,9 +99,10 @@ Signature *signature_of(Ctx *ctx, Ctx *home, const Program *program) {
                              .live_bytes = program->live_bytes};
     describe_before_run(&describer, signature);
     describe_dims(&describer, signature, program->given_dims, program->dims.count);
-    FOR_EACH (Argument, output, program->outputs) {
-        SignaturePort *port = &signature->outputs.items[output_at];
-        for (int axis = 0; axis < output->rank; axis++)
+    for (int i = 0; i < signature->outputs.count; i++) {
+        const Argument *output = program->outputs.items[i];
+        SignaturePort *port = &signature->outputs.items[i];
+        for (int axis = 0; axis < port->axes.count; axis++)
             port->axes.items[axis].size = add_formula(&describer.calculator, output->shape[axis]);
         if (output->type == TYPE_STRING)
             port->block.size = add_formula(&describer.calculator, output->buffer->size);

@@ -23,16 +23,20 @@ static Expr *broadcast_size(Ctx *ctx, Expr *a, Expr *b) {
                                               : choose(ctx, is_one(ctx, a), b, a);
 }
 
-// The common size, if the call shows which of the two it is; otherwise NULL.
-static Expr *assume_broadcast(Interpreter *in, Expr *a, Expr *b) {
+// Whether the call shows which of the two is the common size, which then goes to `common`.
+static bool assume_broadcast(Interpreter *in, Expr *a, Expr *b, Expr **common) {
     Ctx *ctx = in->ctx;
-    if (is_integer(a, 1) || is_integer(b, 1))
-        return is_integer(a, 1) ? b : a;
-    if (is_assumed(in, binary(ctx, OP_EQ, a, b)))
-        return b->length < a->length || is_constant(b) ? b : a;
-    if (is_assumed(in, is_one(ctx, b)))
-        return a;
-    return is_assumed(in, is_one(ctx, a)) ? b : NULL;
+    if (a == b || is_integer(a, 1) || is_integer(b, 1))
+        *common = is_integer(a, 1) ? b : a;
+    else if (is_assumed(in, binary(ctx, OP_EQ, a, b)))
+        *common = b->length < a->length || is_constant(b) ? b : a;
+    else if (is_assumed(in, is_one(ctx, b)))
+        *common = a;
+    else if (is_assumed(in, is_one(ctx, a)))
+        *common = b;
+    else
+        return false;
+    return true;
 }
 
 Exprs broadcast_shapes(Interpreter *in, Exprs a, Exprs b) {
@@ -44,14 +48,14 @@ Exprs broadcast_shapes(Interpreter *in, Exprs a, Exprs b) {
         Expr *y = back <= b.count ? b.items[b.count - back] : integer(ctx, 1);
         if (x != y && maximum(ctx, x, integer(ctx, 0)) == maximum(ctx, y, integer(ctx, 0)))
             x = y = x->range.lo < 0 ? x : y; // a size is never negative, whatever its range says
-        Expr *assumed = x == y ? x : assume_broadcast(in, x, y);
-        shape.items[rank - back] = assumed ? assumed : as_size(in, broadcast_size(ctx, x, y));
-        if (!assumed)
-            REQUIRE(in,
-                    binary(ctx, OP_OR, binary(ctx, OP_EQ, x, y),
-                           binary(ctx, OP_OR, is_one(ctx, x), is_one(ctx, y))),
-                    "the shapes %s and %s do not broadcast", describe_shape(ctx, a),
-                    describe_shape(ctx, b));
+        if (assume_broadcast(in, x, y, &shape.items[rank - back]))
+            continue;
+        shape.items[rank - back] = as_size(in, broadcast_size(ctx, x, y));
+        REQUIRE(in,
+                binary(ctx, OP_OR, binary(ctx, OP_EQ, x, y),
+                       binary(ctx, OP_OR, is_one(ctx, x), is_one(ctx, y))),
+                "the shapes %s and %s do not broadcast", describe_shape(ctx, a),
+                describe_shape(ctx, b));
     }
     return shape;
 }

@@ -59,6 +59,7 @@ def write_case(folder, storage, rows):
 STORAGES = [half, eight_bit_floats, bytes_by_column, nibbles_by_block]
 
 
+@pytest.mark.sweep
 def test_narrow_weights_give_the_right_product(verify, engine, tmp_path):
     cases = [(storage, rows) for storage in STORAGES for rows in (1, 5, 37)]
     folders = [write_case(tmp_path / f"{s.__name__}_{rows}", s, rows) for s, rows in cases]

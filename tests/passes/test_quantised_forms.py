@@ -224,6 +224,7 @@ def test_the_form_on_avx2(shell, sums, name):
     assert re.search(SUMS[name][0], fused), fused
 
 
+@pytest.mark.sweep
 def test_sums_are_exact(verify, engine, sums):
     verify(engine, [sums / name for name in SUMS], "--rtol=0", "--atol=0")
 
