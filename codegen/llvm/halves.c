@@ -1,5 +1,5 @@
-// Conversions to and from f16. Every target with vectors has instructions for them. On any other,
-// LLVM would call a function of its own run-time library, so they are spelled out.
+// Conversions to and from f16. A target with vectors has instructions or stand-ins for them. On any
+// other, LLVM would call a function of its own run-time library, so they are spelled out.
 #include "codegen/llvm/writer.h"
 
 // clang-format off

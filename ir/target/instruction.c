@@ -47,7 +47,10 @@ InstructionCost cost_of_operation(const Target *target, const Expr *expr) {
         return cost_with_chain(target, expr);
     InstructionQuery query = query_for(expr, 1);
     query.lanes = lanes_of_whole_vector(target, wider_type(query.type, query.result));
-    return cost_of_instruction(target, find_instruction(target, query));
+    InstructionCost cost = cost_of_instruction(target, find_instruction(target, query));
+    if (expr->op == OP_MUL && target->vector_bytes && !target->has_fma)
+        cost.spare_registers += 1; // the product, until it is added
+    return cost;
 }
 
 int lanes_of_whole_vector(const Target *target, Type type) {

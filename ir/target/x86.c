@@ -1,4 +1,4 @@
-// x86-64: its features, targets and instructions.
+// x86-64: its features, targets and instructions. SSE2 is no feature, since every one has it.
 #include "ir/target/architecture.h"
 
 enum {
@@ -72,6 +72,9 @@ static const Target targets[] = {
     {"avx2", &x86_architecture, AVX2 | FMA | F16C,
      .vector_bytes = 32, .registers = 16, .machine = &usual_core,
      .has_fma = true, .has_prefetch = true},
+    {"sse2", &x86_architecture,
+     .vector_bytes = 16, .registers = 16, .machine = &usual_core,
+     .has_prefetch = true},
     {0},
 };
 
@@ -112,18 +115,27 @@ static const Target targets[] = {
              "%result = bitcast <" #halves " x i16> %after to <" #words " x i32>"}
 
 // vpmuldq multiplies the even lanes. `mask` is what follows the operands of GCC's builtin.
-#define HIGH_PRODUCT_BY(bytes, multiply, type, mask)                                               \
+#define HIGH_PRODUCT_LINES(bytes, multiply, type, mask)                                            \
     GCC_VECTOR("long long", #bytes)                                                                \
     "typedef unsigned long long pairs __attribute__((vector_size(" #bytes ")));\n"                 \
     "pairs even = (pairs)" multiply "((" type ")a, (" type ")b" mask ");\n"                        \
     "pairs odd = (pairs)" multiply                                                                 \
-    "((" type ")((pairs)a >> 32), (" type ")((pairs)b >> 32)" mask ");\n"                          \
+    "((" type ")((pairs)a >> 32), (" type ")((pairs)b >> 32)" mask ");\n"
+#define HIGH_HALVES                                                                                \
     "(vector)(((even + 0x40000000) >> 31 & 0xffffffff) | "                                         \
     "((odd + 0x40000000) << 1 & 0xffffffff00000000))"
+#define HIGH_PRODUCT_BY(bytes, multiply, type, mask)                                               \
+    HIGH_PRODUCT_LINES(bytes, multiply, type, mask) HIGH_HALVES
 #define HIGH_PRODUCT(bytes, needs, prefix, integers, builtin, mask)                                \
     {OP_HIGH_PRODUCT, ONLY_I32, bytes, needs, .cost = {3, .spare_registers = 2},                   \
      .c = HIGH_PRODUCT_BY(bytes, prefix "_mul_epi32", integers, ""),                               \
      .gcc = HIGH_PRODUCT_BY(bytes, "__builtin_ia32_pmuldq" builtin, "$type", mask)}
+
+// SSE2 multiplies them without a sign, which makes a negative factor 2^32 too large.
+#define HIGH_PRODUCT_UNSIGNED(multiply, type)                                                      \
+    HIGH_PRODUCT_LINES(16, multiply, type, "")                                                     \
+    "$unsigned excess = ($unsigned)(a >> 31 & b) + ($unsigned)(b >> 31 & a);\n"                    \
+    "($unsigned)" HIGH_HALVES " - 2 * excess"
 
 #define ROUNDINGS(op, mode)                                                                        \
     {op, ONLY_F32, 16, AVX, .c = "_mm_round_ps(a, " mode ")",                                      \
@@ -207,7 +219,7 @@ static const Instruction instructions[] = {
      .c = "_mm256_dpwssd_avx_epi32((__m256i)c, (__m256i)a, (__m256i)b)",
      .gcc = "__builtin_ia32_vpdpwssd_v8si(c, a, b)",
      .llvm = LLVM_VNNI("llvm.x86.avx512.vpdpwssd.256", "<8 x i32>")},
-    {OP_DOT, ONLY_I32, 16, AVX2, .form = &dot_i16_i16, .cost = {1, .spare_registers = 2},
+    {OP_DOT, ONLY_I32, 16, 0, .form = &dot_i16_i16, .cost = {1, .spare_registers = 2},
      .c = PLUS_C "_mm_madd_epi16((__m128i)a, (__m128i)b)",
      .gcc = PLUS_C "__builtin_ia32_pmaddwd128(($halves)a, ($halves)b)",
      .llvm = LLVM_PMADDWD("llvm.x86.sse2.pmadd.wd", "<4 x i32>", "<8 x i16>")},
@@ -227,6 +239,9 @@ static const Instruction instructions[] = {
     HIGH_PRODUCT(16, AVX2, "_mm", "__m128i", "128", ""),
     HIGH_PRODUCT(32, AVX2, "_mm256", "__m256i", "256", ""),
     HIGH_PRODUCT(64, AVX512F, "_mm512", "__m512i", "512_mask", ", (vector){0}, -1"),
+    {OP_HIGH_PRODUCT, ONLY_I32, 16, 0, .cost = {6, .spare_registers = 3},
+     .c = HIGH_PRODUCT_UNSIGNED("_mm_mul_epu32", "__m128i"),
+     .gcc = HIGH_PRODUCT_UNSIGNED("__builtin_ia32_pmuludq128", "$type")},
 
     {OP_FMA, ONLY_F32, 16, FMA, .c = "_mm_fmadd_ps(a, b, c)",
      .gcc = "__builtin_ia32_vfmaddps(a, b, c)"},
@@ -241,20 +256,20 @@ static const Instruction instructions[] = {
     {OP_FMA, ONLY_F64, 64, AVX512F, .c = "_mm512_fmadd_pd(a, b, c)",
      .gcc = "__builtin_ia32_vfmaddpd512_mask(a, b, c, -1, 4)"},
 
-    {OP_SQRT, ONLY_F32, 16, AVX, .c = "_mm_sqrt_ps(a)", .gcc = "__builtin_ia32_sqrtps(a)"},
+    {OP_SQRT, ONLY_F32, 16, 0, .c = "_mm_sqrt_ps(a)", .gcc = "__builtin_ia32_sqrtps(a)"},
     {OP_SQRT, ONLY_F32, 32, AVX, .c = "_mm256_sqrt_ps(a)", .gcc = "__builtin_ia32_sqrtps256(a)"},
     {OP_SQRT, ONLY_F32, 64, AVX512F, .c = "_mm512_sqrt_ps(a)",
      .gcc = "__builtin_ia32_sqrtps512_mask(a, a, -1, 4)"},
-    {OP_SQRT, ONLY_F64, 16, AVX, .c = "_mm_sqrt_pd(a)", .gcc = "__builtin_ia32_sqrtpd(a)"},
+    {OP_SQRT, ONLY_F64, 16, 0, .c = "_mm_sqrt_pd(a)", .gcc = "__builtin_ia32_sqrtpd(a)"},
     {OP_SQRT, ONLY_F64, 32, AVX, .c = "_mm256_sqrt_pd(a)", .gcc = "__builtin_ia32_sqrtpd256(a)"},
     {OP_SQRT, ONLY_F64, 64, AVX512F, .c = "_mm512_sqrt_pd(a)",
      .gcc = "__builtin_ia32_sqrtpd512_mask(a, a, -1, 4)"},
 
-    {OP_MIN, ONLY_F32, 16, AVX, .c = "_mm_min_ps(a, b)", .gcc = "__builtin_ia32_minps(a, b)"},
+    {OP_MIN, ONLY_F32, 16, 0, .c = "_mm_min_ps(a, b)", .gcc = "__builtin_ia32_minps(a, b)"},
     {OP_MIN, ONLY_F32, 32, AVX, .c = "_mm256_min_ps(a, b)", .gcc = "__builtin_ia32_minps256(a, b)"},
     {OP_MIN, ONLY_F32, 64, AVX512F, .c = "_mm512_min_ps(a, b)",
      .gcc = "__builtin_ia32_minps512_mask(a, b, a, -1, 4)"},
-    {OP_MIN, ONLY_F64, 16, AVX, .c = "_mm_min_pd(a, b)", .gcc = "__builtin_ia32_minpd(a, b)"},
+    {OP_MIN, ONLY_F64, 16, 0, .c = "_mm_min_pd(a, b)", .gcc = "__builtin_ia32_minpd(a, b)"},
     {OP_MIN, ONLY_F64, 32, AVX, .c = "_mm256_min_pd(a, b)", .gcc = "__builtin_ia32_minpd256(a, b)"},
     {OP_MIN, ONLY_F64, 64, AVX512F, .c = "_mm512_min_pd(a, b)",
      .gcc = "__builtin_ia32_minpd512_mask(a, b, a, -1, 4)"},
@@ -264,11 +279,11 @@ static const Instruction instructions[] = {
      .gcc = GCC_VECTOR("long long", "64")
             "__builtin_ia32_pminsq512_mask((vector)a, (vector)b, (vector)a, -1)"},
 
-    {OP_MAX, ONLY_F32, 16, AVX, .c = "_mm_max_ps(a, b)", .gcc = "__builtin_ia32_maxps(a, b)"},
+    {OP_MAX, ONLY_F32, 16, 0, .c = "_mm_max_ps(a, b)", .gcc = "__builtin_ia32_maxps(a, b)"},
     {OP_MAX, ONLY_F32, 32, AVX, .c = "_mm256_max_ps(a, b)", .gcc = "__builtin_ia32_maxps256(a, b)"},
     {OP_MAX, ONLY_F32, 64, AVX512F, .c = "_mm512_max_ps(a, b)",
      .gcc = "__builtin_ia32_maxps512_mask(a, b, a, -1, 4)"},
-    {OP_MAX, ONLY_F64, 16, AVX, .c = "_mm_max_pd(a, b)", .gcc = "__builtin_ia32_maxpd(a, b)"},
+    {OP_MAX, ONLY_F64, 16, 0, .c = "_mm_max_pd(a, b)", .gcc = "__builtin_ia32_maxpd(a, b)"},
     {OP_MAX, ONLY_F64, 32, AVX, .c = "_mm256_max_pd(a, b)", .gcc = "__builtin_ia32_maxpd256(a, b)"},
     {OP_MAX, ONLY_F64, 64, AVX512F, .c = "_mm512_max_pd(a, b)",
      .gcc = "__builtin_ia32_maxpd512_mask(a, b, a, -1, 4)"},
@@ -283,7 +298,7 @@ static const Instruction instructions[] = {
     ROUNDINGS(OP_CEIL, "10"),
     ROUNDINGS(OP_TRUNC, "11"),
 
-    {OP_CAST, ONLY_F32, 16, AVX, .results = ONLY_I32, .c = SATURATED("_mm_cvttps_epi32(a)"),
+    {OP_CAST, ONLY_F32, 16, 0, .results = ONLY_I32, .c = SATURATED("_mm_cvttps_epi32(a)"),
      .gcc = SATURATED("__builtin_ia32_cvttps2dq(a)")},
     {OP_CAST, ONLY_F32, 32, AVX, .results = ONLY_I32, .c = SATURATED("_mm256_cvttps_epi32(a)"),
      .gcc = SATURATED("__builtin_ia32_cvttps2dq256(a)")},

@@ -1,6 +1,7 @@
 // Makes a function of a finished draft, or finds an equal one, and calls it from the entry.
 #include "ir/print/print.h"
 #include "ir/target/dots.h"
+#include "ir/target/stand_ins.h"
 #include "passes/lower/lowering.h"
 
 typedef struct {
@@ -40,7 +41,7 @@ static Expr *fit_to_instructions(Ctx *ctx, Expr *expr, void *state) {
     if (clamps_to_i8(expr) && find_instruction(lowering->storage.target, clamp))
         return unary(ctx, OP_CLAMP_TO_I8, operands[0]->operands[0]);
     if (expr->op != OP_DOT)
-        return expr;
+        return with_stand_in(ctx, lowering->storage.target, expr);
     return expand_dot(ctx, lowering->storage.target, expr->dot, operands[0], operands[1],
                       operands[2]);
 }

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 CPU_FLAGS = {
+    "sse2": {"sse2"},
     "avx2": {"avx2", "fma", "f16c"},
     "avxvnni": {"avx2", "fma", "f16c", "avx_vnni"},
     "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
@@ -21,7 +22,8 @@ CPU_FLAGS = {
 
 
 # Each of the others only adds dot products to one of these, and is "native" where it runs.
-TARGETS = ["avx2", "avx512", "neon", "portable"]
+TARGETS = ["sse2", "avx2", "avx512", "neon", "portable"]
+RARE_TARGETS = {"sse2"}  # without --full, only tests/targets/ has them
 
 
 @dataclass(frozen=True)

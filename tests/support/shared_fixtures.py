@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 from commands import Shell
-from engines import engines_on_every_target, native_engines
+from engines import RARE_TARGETS, engines_on_every_target, native_engines
 from verifying import known_failures, surprises, verify_all
 
 
@@ -17,7 +17,11 @@ def pytest_generate_tests(metafunc):
         ("engine", engines_on_every_target),
     ):
         if argument in metafunc.fixturenames and argument not in own_arguments:
-            metafunc.parametrize(argument, list_engines(fusec), ids=str)
+            engines = [
+                pytest.param(engine, marks=[pytest.mark.full] * (engine.target in RARE_TARGETS))
+                for engine in list_engines(fusec)
+            ]
+            metafunc.parametrize(argument, engines, ids=str)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 //
 // $CC and $CFLAGS reach the cc engine, so the same tests serve for Clang and for sanitizers.
 #include "ir/target/dots.h"
+#include "ir/target/stand_ins.h"
 #include "tests/unit/support/engine_lab.h"
 
 #include <criterion/criterion.h>
@@ -61,7 +62,8 @@ static Expr *apply(const Lab *lab, Op op, Expr *a, Expr *b, Expr *c) {
     if (op == OP_LIBM)
         return call_libm(ctx, find_libm_function("pow"), (Expr *[]){a, b});
     bool is_unary = op == OP_NEG || op == OP_ABS || op == OP_NOT || op >= OP_EVEN_BYTES;
-    return is_unary ? unary(ctx, op, a) : binary(ctx, op, a, b);
+    return is_unary ? with_stand_in(ctx, lab->program->target, unary(ctx, op, a))
+                    : binary(ctx, op, a, b);
 }
 
 // To save time: always a full vector, and a quarter of the narrower ones.
@@ -110,6 +112,11 @@ static void fill_operations(Lab *lab) {
 }
 
 ON_EVERY_TARGET(operations)
+
+// Its vectors are as wide as NEON's, so only its instructions and stand-ins are new.
+Test(operations, sse2) {
+    try_on("sse2", false, fill_operations);
+}
 
 // Nested operations, whose constants and narrow ranges let a back end use plain operators
 

@@ -99,7 +99,7 @@ Test(dots, cost_what_they_are_made_of) {
         double cycles;
         int factor_registers;
     } cases[] = {{"avx512vnni", 0.5, 1}, {"avxvnni", 0.5, 1}, {"avx512", 2, 2}, {"avx2", 2, 2},
-                 {"neon-i8mm", 0.5, 1},  {"neon-dot", 1, 2},  {"neon", 2, 2}};
+                 {"neon-i8mm", 0.5, 1},  {"neon-dot", 1, 2},  {"neon", 2, 2},   {"sse2", 2, 2}};
     for (int n = 0; n < COUNT(cases); n++) {
         InstructionCost cost = cost_of_dot(find_target(cases[n].target), &dot_u8_i8);
         cr_expect_eq(cost.cycles, cases[n].cycles, "%s", cases[n].target);

@@ -4,6 +4,7 @@
 //   i16(i32(u8(round(x / s) + 5)) - 5)    becomes    i16(round(min(max(x / s, -5), 250)))
 //
 // which has the same value, and needs neither a saturating cast nor the byte.
+#include "ir/target/stand_ins.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/quantised/factors.h"
 #include "passes/graph/quantised/fixed_point.h"
@@ -106,7 +107,8 @@ static Expr *write_rounding(Requantiser *requantiser, const Rounding *rounding, 
     if (type != TYPE_F32)
         return cast(ctx, type, round_to_integer(ctx, x, offset));
     // Rounding a negative number could give -0, which no integer does.
-    if (is_integer(offset, 0) && is_integer(rounding->zero, type_range(rounding->type).lo))
+    if (is_integer(offset, 0) && is_integer(rounding->zero, type_range(rounding->type).lo) &&
+        !needs_stand_in(requantiser->options->target, OP_ROUND))
         return unary(ctx, OP_ROUND, x);
     Expr *rounder = number(ctx, TYPE_F32, ROUNDER);
     return add(ctx, add(ctx, x, rounder), subtract(ctx, cast(ctx, TYPE_F32, offset), rounder));

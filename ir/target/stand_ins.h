@@ -1,0 +1,14 @@
+// Operations on f32 that some vector targets lack, made of ones that they all have. A compiler
+// would call a function for each lane instead.
+#ifndef FUSEC_IR_TARGET_STAND_INS_H
+#define FUSEC_IR_TARGET_STAND_INS_H
+
+#include "ir/target/instruction.h"
+
+// Whether `op` is a rounding of an f32, or a conversion of an f16, for which it needs a stand-in.
+bool needs_stand_in(const Target *target, Op op);
+
+// The same bits as `expr`, whose operands stay as they are. That is `expr`, if it needs none.
+Expr *with_stand_in(Ctx *ctx, const Target *target, Expr *expr);
+
+#endif
