@@ -71,5 +71,8 @@ Footprint estimate_footprint(const Program *program) {
         largest_frame = frame > largest_frame ? frame : largest_frame;
     }
     int64_t entry_words = ENTRY_WORDS + program->call_count / CALLS_PER_ENTRY_WORD;
-    return (Footprint){INSTRUCTION_BYTES * instructions, largest_frame + entry_words * WORD_BYTES};
+    int64_t stack = largest_frame + entry_words * WORD_BYTES;
+    Footprint others = program->fallback ? estimate_footprint(program->fallback) : (Footprint){0};
+    return (Footprint){INSTRUCTION_BYTES * instructions + others.code,
+                       stack > others.stack ? stack : others.stack};
 }

@@ -59,7 +59,8 @@ void announce(const Job *job, const char *stage) {
 
 void advance_job(Job *job, Stage stage) {
     const Settings *settings = job->settings;
-    PassOptions options = {.target = job->target,
+    const Family *family = stage == STAGE_C ? settings->family : NULL;
+    PassOptions options = {.target = family ? nth_member(family, 0) : job->target,
                            .threads = settings->threads,
                            .exact = settings->exact,
                            .unoptimised = job->disabled == passes_after(0),
@@ -77,7 +78,8 @@ void advance_job(Job *job, Stage stage) {
     if (stage >= STAGE_LOOPS) {
         announce(job, "scheduling");
         options.listener = job->listener;
-        job->program = lower_graph(job->graph, &options);
+        job->program = family ? lower_for_family(job->graph, &options, family)
+                              : lower_graph(job->graph, &options);
     }
     if (stage == STAGE_C) {
         announce(job, "packing weights");
@@ -109,6 +111,9 @@ const char *emit_c(Job *job, PendingFiles *pending, const char *path) {
         print_argument(&text, "input", input);
     FOR_EACH (Argument, output, program->outputs)
         print_argument(&text, "output", output);
+    for (const Program *member = program; member && member->family; member = member->fallback)
+        print(&text, "%s%s%s", member == program ? "targets    " : "", member->target->name,
+              member->fallback ? ", " : "\n");
     print(&text, "kernels    %d (%d distinct)\n", program->call_count, program->kernels.count);
     print(&text, "weights    %" PRId64 " bytes\n", program->weight_bytes);
     print(&text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);

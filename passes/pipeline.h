@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     const Target *target; // NULL for the evaluator
+    const Target *leader; // of the members that share their weights, or NULL
     int threads;
     bool exact;                    // --exact: no rewrite that changes more than the order of a sum
     bool unoptimised;              // every node gets a buffer and a plain loop nest: the reference
@@ -31,5 +32,8 @@ void optimise_graph(Graph *graph, const PassOptions *options);
 // Schedules and vectorises an optimised graph, and plans its memory. The constants that it packs
 // are recipes, which a pool must run before the program does.
 Program *lower_graph(Graph *graph, const PassOptions *options);
+
+// Likewise for each member that the graph gains from. It was optimised for the family's leader.
+Program *lower_for_family(Graph *graph, const PassOptions *options, const Family *family);
 
 #endif

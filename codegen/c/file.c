@@ -96,6 +96,8 @@ static void print_kernel(CFile *file, const Function *function, const CKernel *k
 
 // The C library has no name that ends in an underscore and a number.
 static const char *kernel_name(CFile *file, const char *name) {
+    if (file->helpers.member)
+        name = format_string(file->ctx, "%s_%s", file->helpers.member, name);
     const char *last = strrchr(name, '_');
     bool is_numbered = last && last[1] && !last[1 + strspn(last + 1, "0123456789")];
     return claim_name(file->ctx, &file->names,
@@ -104,14 +106,13 @@ static const char *kernel_name(CFile *file, const char *name) {
 
 void print_kernels(CFile *file) {
     Ctx *ctx = file->ctx;
-    bool has_tasks = false;
     FOR_EACH (Function, function, file->program->kernels) {
         CKernel *kernel = NEW(ctx, CKernel);
         kernel->name = kernel_name(file, function->name);
         if (function->parts > 1 && file->has_threads)
             kernel->task =
                 claim_name(ctx, &file->names, format_string(ctx, "%s_task", kernel->name), "task");
-        has_tasks |= kernel->task != NULL;
+        file->has_tasks |= kernel->task != NULL;
         map_put(ctx, &file->kernels, function, kernel);
     }
     Block calls = {0};
@@ -120,8 +121,6 @@ void print_kernels(CFile *file) {
         CKernel *kernel = map_get(&file->kernels, call->callee);
         PUSH(ctx, kernel->calls, call);
     }
-    if (has_tasks)
-        print(&file->code, "\n%s", support_file("codegen/c/support/run_parts.inc"));
     FOR_EACH (Function, function, file->program->kernels) {
         const CKernel *kernel = map_get(&file->kernels, function);
         if (kernel->calls.count)
@@ -195,14 +194,19 @@ static void print_requirement(Text *text, const Target *target) {
     }
 }
 
+void print_feature_macros(Text *text, const Target *target) {
+    print(text, "#define GCC_FEATURES \"%s\"\n",
+          feature_names(text->ctx, target, target->architecture->c.gcc_prefix));
+    print(text, "#define CLANG_FEATURES \"%s\"\n", feature_names(text->ctx, target, ""));
+}
+
 // The macros by which the files of support/ and the helpers know the target.
 static void print_target_macros(Text *text, const Target *target) {
     const Architecture *architecture = target->architecture;
     print_requirement(text, target);
     if (target->features && architecture->c.gcc_prefix) {
-        print(text, "\n#define GCC_FEATURES \"%s\"\n",
-              feature_names(text->ctx, target, architecture->c.gcc_prefix));
-        print(text, "#define CLANG_FEATURES \"%s\"\n", feature_names(text->ctx, target, ""));
+        print(text, "\n");
+        print_feature_macros(text, target);
     }
     if (architecture->c.condition)
         print(text,
@@ -228,5 +232,7 @@ void finish_c_file(CFile *file, Text *text) {
     if (file->helpers.types.length)
         print(text, "\n%s", file->helpers.types.chars);
     print_bytes(text, file->helpers.functions.chars, file->helpers.functions.length);
+    if (file->has_tasks)
+        print(text, "\n%s", support_file("codegen/c/support/run_parts.inc"));
     print_text(text, &file->code);
 }

@@ -207,8 +207,16 @@ static const char *instruction_body(Ctx *ctx, const Instruction *instruction, co
     return format_string(ctx, "%.*sreturn ($result)(%s);", (int)(value - lines), lines, value);
 }
 
+static bool is_members_own(const Helpers *helpers, const Instance *instance) {
+    return helpers->vector_functions && instance->operand.lanes > 1;
+}
+
+static Text *text_for(Helpers *helpers, const Instance *instance) {
+    return is_members_own(helpers, instance) ? helpers->vector_functions : &helpers->functions;
+}
+
 static void print_body(Helpers *helpers, const Instance *instance, const char *body) {
-    Text *out = &helpers->functions;
+    Text *out = text_for(helpers, instance);
     out->indent++;
     print_filled(helpers, out, instance, body);
     out->indent--;
@@ -219,7 +227,7 @@ static void print_body(Helpers *helpers, const Instance *instance, const char *b
 static void print_instruction(Helpers *helpers, const Instance *instance,
                               const Instruction *instruction) {
     Ctx *ctx = helpers->ctx;
-    Text *out = &helpers->functions;
+    Text *out = text_for(helpers, instance);
     if (instruction->gcc) {
         print(out, "#if defined(INTRINSICS) && !defined(__clang__)\n");
         print_body(helpers, instance, instruction_body(ctx, instruction, instruction->gcc));
@@ -241,7 +249,7 @@ static void print_instance(Helpers *helpers, const Instance *instance, const cha
     const Instruction *instruction = find_instruction(helpers->target, query);
     bool has_instruction = instruction && (instruction->c || instruction->gcc);
 
-    Text *out = &helpers->functions;
+    Text *out = text_for(helpers, instance);
     print(out, "\n%s ", operand.lanes > 1 ? "VECTOR_HELPER" : "HELPER");
     print_filled(helpers, out, instance, template->returns);
     print(out, " %s(", name);
@@ -264,6 +272,8 @@ static const char *use_instance(Helpers *helpers, Instance instance) {
     if (instance.result.type != instance.operand.type ||
         instance.result.lanes != instance.operand.lanes)
         name = format_string(ctx, "%s_%s", name, short_name(ctx, instance.result));
+    if (is_members_own(helpers, &instance))
+        name = format_string(ctx, "%s_%s", helpers->member, name);
     if (is_first_use(helpers, name))
         print_instance(helpers, &instance, name);
     return name;

@@ -12,6 +12,9 @@ typedef struct {
     Text types, functions;
     Map printed;
     bool has_intrinsics;
+    // In a family, each member has helpers of its own for vectors, whose names start with its own.
+    const char *member;
+    Text *vector_functions;
 } Helpers;
 
 // A scalar or a vector.

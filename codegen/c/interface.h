@@ -27,6 +27,16 @@ static inline bool takes_weights(const Output *output) {
 bool has_strings(const Output *output); // among its tensors
 void print_main(Text *text, const Output *output);
 
+// output.c: the work on one program, which a family repeats for each member.
+void begin_entry(Output *output, const Program *program);
+void print_kernels_and_calls(Output *output);
+
+// family.c. The first and the last also serve a program that is in none.
+const char *private_name(const Output *output, const Program *member, const char *ending);
+void print_compiler_check(Text *text, const Family *family);
+void print_members(Output *leader);
+void print_choice(Text *text, const Output *output, const Strings *arguments); // within NAME_run
+
 // state.c: what a model with a state adds. Each does nothing for one with none.
 void reserve_state_names(const Output *output);
 void declare_state_functions(Text *text, const Output *output);
@@ -37,6 +47,7 @@ bool is_set_by_caller(const Program *program, int dim); // and not by the state 
 
 // layout.c: NAME_workspace_bytes, and the start of NAME_run that shares its work.
 void print_layout(const Output *output);
+void print_workspace_function(Text *text, const Output *output);
 void print_layout_call(const Output *output);
 
 #endif

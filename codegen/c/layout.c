@@ -26,11 +26,13 @@ static CFunction *begin_layout_function(const Output *output) {
 
 void print_layout(const Output *output) {
     const Program *program = output->program;
+    if (!program->dims.count)
+        return;
     CFunction *f = begin_layout_function(output);
     Text *text = f->out;
     print(text, "\n/* Gives each temporary its place, and returns where the last one ends. */\n");
-    print(text, "static BASELINE int64_t %s_lay_out(const %s_dims *dims, int64_t *places) {\n",
-          output->prefix, output->prefix);
+    print(text, "static BASELINE int64_t %s(const %s_dims *dims, int64_t *places) {\n",
+          private_name(output, program, "lay_out"), output->prefix);
     text->indent++;
     print(text, "(void)dims;\n(void)places;\n");
     for (int i = 0; i < program->given_dims; i++)
@@ -48,10 +50,28 @@ void print_layout(const Output *output) {
     print(text, "return %s;\n",
           c_expression(f, size ? size : integer(f->ctx, program->workspace_bytes)));
     text->indent--;
-    print(text, "}\n\nBASELINE int64_t %s_workspace_bytes(const %s_dims *dims) {\n", output->prefix,
+    print(text, "}\n");
+}
+
+// A family asks for the most that any member takes, so that the answer holds on every processor.
+void print_workspace_function(Text *text, const Output *output) {
+    const Program *program = output->program;
+    if (!program->dims.count)
+        return;
+    int most_places = 0;
+    for (const Program *member = program; member; member = member->fallback)
+        most_places = member->places.count > most_places ? member->places.count : most_places;
+    print(text, "\nBASELINE int64_t %s_workspace_bytes(const %s_dims *dims) {\n", output->prefix,
           output->prefix);
-    print(text, "    int64_t places[%d];\n    return %s_lay_out(dims, places);\n}\n",
-          program->places.count + 1, output->prefix);
+    text->indent++;
+    print(text, "int64_t places[%d];\nint64_t bytes = %s(dims, places);\n", most_places + 1,
+          private_name(output, program, "lay_out"));
+    for (const Program *member = program->fallback; member; member = member->fallback)
+        print(text, "%sother = %s(dims, places);\nbytes = other > bytes ? other : bytes;\n",
+              member == program->fallback ? "int64_t " : "",
+              private_name(output, member, "lay_out"));
+    text->indent--;
+    print(text, "    return bytes;\n}\n");
 }
 
 void print_layout_call(const Output *output) {
@@ -60,6 +80,6 @@ void print_layout_call(const Output *output) {
         return;
     print(output->entry->out,
           "int64_t places[%d] = {0}; /* if the dimensions are wrong, a check below says so */\n"
-          "%s_lay_out(dims, places);\n",
-          count, output->prefix);
+          "%s(dims, places);\n",
+          count, private_name(output, output->program, "lay_out"));
 }

@@ -87,7 +87,7 @@ static void print_banner(Text *text, const Output *output) {
     const char *flags = output->options->flags;
     print(text, "/* The model %s, compiled by fusec " FUSEC_VERSION_STRING " for the target %s.\n",
           comment_text(output->ctx, program->name ? program->name : output->file_name),
-          program->target->name);
+          program->family ? program->family->name : program->target->name);
     if (flags && *flags) {
         print(text, " * Options: ");
         print_wrapped(text, comment_text(output->ctx, flags), " *  ");
@@ -229,7 +229,7 @@ static void print_check_weights(Text *text, const Output *output) {
 static void print_compute(Output *output) {
     CFunction *entry = output->entry;
     Text *text = entry->out;
-    print(text, "\nstatic AFTER_CHECK int %s_compute", output->prefix);
+    print(text, "\nstatic AFTER_CHECK int %s", private_name(output, output->program, "compute"));
     print_parenthesised(text, &output->parameters, " {");
     text->indent++;
     if (takes_weights(output))
@@ -265,8 +265,7 @@ static void print_run(Text *text, const Output *output) {
               "int %s_refusal = weights == CHECKED_WEIGHTS ? 0 : %s_check_weights(weights);\n"
               "if (%s_refusal)\n    return %s_refusal;\n",
               prefix, prefix, prefix, prefix);
-    print(text, "return %s_compute", prefix);
-    print_parenthesised(text, &arguments, ";");
+    print_choice(text, output, &arguments);
     text->indent--;
     print(text, "}\n");
 }
@@ -311,6 +310,16 @@ static void check_file_name(Ctx *ctx, const char *path, const char *name) {
         fail(ctx, "%s: that name belongs to the thread pool; choose another", path);
 }
 
+void begin_entry(Output *output, const Program *program) {
+    output->program = output->file->program = program;
+    memset(&output->tensors, 0, sizeof output->tensors);
+    FOR_EACH (Argument, input, program->inputs)
+        PUSH(output->ctx, output->tensors, input);
+    FOR_EACH (Argument, result, program->outputs)
+        PUSH(output->ctx, output->tensors, result);
+    output->entry = begin_c_function(output->file, &program->entry);
+}
+
 static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
     static const char *const suffixes[] = {
         "run",    "error",   "supported", "check_weights",   "dims",         "weights",
@@ -320,10 +329,6 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
     output->file_name = base_name(options->path);
     output->prefix = c_identifier(ctx, output->file_name, "model");
     output->macros = upper_case(ctx, output->prefix);
-    FOR_EACH (Argument, input, program->inputs)
-        PUSH(ctx, output->tensors, input);
-    FOR_EACH (Argument, result, program->outputs)
-        PUSH(ctx, output->tensors, result);
 
     CFile *file = output->file = begin_c_file(ctx, program);
     file->has_threads = program->threads > 1;
@@ -331,22 +336,30 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
         reserve_name(ctx, &file->names, format_string(ctx, "%s_%s", output->prefix, suffixes[i]));
     reserve_name(ctx, &file->names, "fusec_checked_weights");
     reserve_state_names(output);
-    output->entry = begin_c_function(file, &program->entry);
-    output->weights =
-        plan_weights(ctx, program, &output->entry->buffers, output->prefix, options->weights);
+    begin_entry(output, program);
+    const Buffers *used = program->fallback ? &program->constants : &output->entry->buffers;
+    output->weights = plan_weights(ctx, program, used, output->prefix, options->weights);
     file->has_weights_as_bytes = output->weights.storage != WEIGHTS_SOURCE;
     return output;
+}
+
+void print_kernels_and_calls(Output *output) {
+    print_kernels(output->file);
+    name_interface(output);
+    if (!output->program->family)
+        print_layout(output);
+    print_compute(output);
 }
 
 // A source that stands alone has the header in it.
 static void print_source(Text *text, Output *output, bool stands_alone) {
     Text *code = &output->file->code;
-    print_kernels(output->file);
     declare_weights(output->file, &output->weights);
-    name_interface(output);
-    if (output->program->dims.count)
-        print_layout(output);
-    print_compute(output);
+    if (output->program->family)
+        print_members(output);
+    else
+        print_kernels_and_calls(output);
+    print_workspace_function(code, output);
     if (takes_weights(output))
         print_check_weights(code, output);
     print_run(code, output);
@@ -362,6 +375,8 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
         print(text, "#include \"%s.h\"\n%s", output->file_name,
               takes_weights(output) ? "\n#include <string.h>\n" : "");
     }
+    if (output->program->family)
+        print_compiler_check(text, output->program->family);
     finish_c_file(output->file, text);
 }
 

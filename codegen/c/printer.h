@@ -17,6 +17,7 @@ typedef struct {
     Ctx *ctx;
     const Program *program;
     bool has_threads;          // the entry function has a variable `parallel`
+    bool has_tasks;            // a kernel runs on them
     bool has_weights_as_bytes; // from a file, and so little-endian
     bool profile;              // it has `invocation`, and marks its calls
     TakenNames names;
@@ -48,6 +49,8 @@ void print_kernels(CFile *file);
 // address of each input, output and constant that has no spelling yet.
 typedef const char *(*Locator)(Ctx *ctx, const Buffer *buffer, const void *state);
 void print_entry_body(CFunction *entry, Locator locate, const void *state);
+
+void print_feature_macros(Text *text, const Target *target); // for the `target` attribute
 
 // Prints the prelude, the helpers that were used, and the code.
 void finish_c_file(CFile *file, Text *text);

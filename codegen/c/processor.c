@@ -15,12 +15,23 @@ static void print_feature_check(Text *text, const Feature *feature) {
     text->indent--;
 }
 
-static void print_target_checks(Text *text, const Target *target) {
-    begin_checks(text, target->architecture, "defined(INTRINSICS)");
+static void print_feature_checks(Text *text, const Target *target) {
     for (const Feature *feature = target->architecture->features; feature->name; feature++)
         if (has_features(target, feature->flag))
             print_feature_check(text, feature);
+}
+
+static void print_target_checks(Text *text, const Target *target) {
+    begin_checks(text, target->architecture, "defined(INTRINSICS)");
+    print_feature_checks(text, target);
     print(text, "#endif\n");
+}
+
+void print_member_check(Text *text, const Target *member, const char *name) {
+    print(text, "\nstatic BASELINE int %s(void) {\n    int has_all = 1;\n    %s\n", name,
+          member->architecture->c.before_checks);
+    print_feature_checks(text, member);
+    print(text, "    return has_all;\n}\n");
 }
 
 static void print_flag_checks(Text *text, const Architecture *architecture) {
@@ -37,7 +48,10 @@ static void print_flag_checks(Text *text, const Architecture *architecture) {
 
 void print_processor_check(CFile *file, const char *name) {
     Text *text = &file->code;
-    const Target *target = file->program->target;
+    const Program *baseline = file->program;
+    while (baseline->fallback)
+        baseline = baseline->fallback;
+    const Target *target = baseline->target;
     print(text, "\nBASELINE int %s(void) {\n", name);
     if (file->has_weights_as_bytes) // for a compiler that does not say its byte order
         print(text, "    const uint16_t one = 1;\n"

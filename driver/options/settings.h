@@ -24,6 +24,7 @@ typedef struct {
 typedef struct Settings {
     Engine engine;
     const Target *target; // NULL unless one is chosen
+    const Family *family; // if one is chosen; `target` is then its member for this processor
     int threads;
     bool exact;
     bool has_seed;

@@ -25,7 +25,11 @@ static void set_engine(Ctx *ctx, Settings *settings, const char *value) {
 
 static void set_target(Ctx *ctx, Settings *settings, const char *value) {
     int choice = choose_word(ctx, format_string(ctx, "native|%s", target_names(ctx, "|")), value);
-    settings->target = choice ? nth_target(choice - 1) : native_target();
+    settings->family = find_family(value);
+    if (settings->family)
+        settings->target = member_for_host(settings->family);
+    else
+        settings->target = choice ? nth_target(choice - 1) : native_target();
 }
 
 static void set_threads(Ctx *ctx, Settings *settings, const char *value) {

@@ -8,7 +8,7 @@
 #define FUSEC_IR_LOOPS_PROGRAM_H
 
 #include "ir/graph/statement.h"
-#include "ir/target/target.h"
+#include "ir/target/family.h"
 
 typedef enum {
     // In kernels.
@@ -79,7 +79,7 @@ typedef struct {
     Expr *length, *new_length, *capacity; // NULL if its size is fixed
 } KeptTensor;
 
-typedef struct {
+typedef struct Program {
     const char *name;     // the model's
     const Target *target; // NULL if only the evaluator will run it
     int threads;
@@ -107,6 +107,11 @@ typedef struct {
     int call_count;              // of STMT_CALL in `entry`
     LIST(const char *) messages; // of status n + 1; status 0 is success
     LIST(int) questions;         // likewise: the one that was answered wrongly, or NO_QUESTION
+
+    // In a family, each member has a program, and the next runs where this one cannot. The first
+    // lists the constants of them all, and has the largest `workspace_bytes`.
+    const Family *family;
+    struct Program *fallback;
 } Program;
 
 #endif

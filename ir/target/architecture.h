@@ -17,6 +17,7 @@ typedef struct {
 
     // Where no attribute can turn it on: the preprocessor's condition, and the flags that meet it.
     const char *c_requirement, *c_flags;
+    const char *c_compilers; // if set, the preprocessor's condition for those that know it
 } Feature;
 
 struct Architecture {

@@ -1,6 +1,7 @@
 // Finds targets among those of every architecture, and says which of them this processor runs.
 #include "ir/base/text.h"
 #include "ir/target/architecture.h"
+#include "ir/target/family.h"
 
 #include <string.h>
 
@@ -60,6 +61,8 @@ const char *target_names(Ctx *ctx, const char *separator) {
     Text text = {.ctx = ctx};
     for (int n = 0; nth_target(n); n++)
         print(&text, "%s%s", n ? separator : "", nth_target(n)->name);
+    for (int n = 0; nth_family(n); n++)
+        print(&text, "%s%s", separator, nth_family(n)->name);
     return text_string(&text);
 }
 

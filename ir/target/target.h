@@ -32,7 +32,7 @@ const Target *scalar_target(void); // the one that assumes nothing
 
 const Target *find_target(const char *name); // which may be "native"; NULL if there is none
 const Target *nth_target(int n);             // NULL past the last
-const char *target_names(Ctx *ctx, const char *separator); // all but "native"
+const char *target_names(Ctx *ctx, const char *separator); // and then the families; not "native"
 
 bool host_supports(const Target *target);
 bool has_features(const Target *target, Features features);

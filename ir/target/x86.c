@@ -55,7 +55,8 @@ static const Feature features[] = {
      CHECK("avx512vnni"), .c_macro = "__AVX512VNNI__"},
     {AVX512_VBMI2, "avx512vbmi2", AVX512BW, LEAF_7_ECX, 6,
      CHECK("avx512vbmi2"), .c_macro = "__AVX512VBMI2__"},
-    {AVX_VNNI, "avxvnni", AVX2, LEAF_7_1_EAX, 4, check_avx_vnni, .c_macro = NULL},
+    {AVX_VNNI, "avxvnni", AVX2, LEAF_7_1_EAX, 4, check_avx_vnni,
+     .c_compilers = "(__GNUC__ >= 11 || (defined(__clang__) && __clang_major__ >= 13))"},
     {0},
 };
 

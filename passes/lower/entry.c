@@ -18,6 +18,13 @@ static Buffer *first_with_recipe(Lowering *lowering, Buffer *packed) {
     return first;
 }
 
+void add_to_weights(Ctx *ctx, Program *program, Buffer *constant) {
+    constant->index = program->constants.count;
+    constant->offset = aligned_size(program->weight_bytes);
+    program->weight_bytes = constant->offset + constant->count * type_size(constant->type);
+    PUSH(ctx, program->constants, constant);
+}
+
 Buffer *list_buffer(Lowering *lowering, Buffer *buffer) {
     Ctx *ctx = lowering->ctx;
     Program *program = lowering->program;
@@ -33,10 +40,7 @@ Buffer *list_buffer(Lowering *lowering, Buffer *buffer) {
         buffer->index = program->temporaries.count;
         PUSH(ctx, program->temporaries, buffer);
     } else if (buffer->kind == BUFFER_CONSTANT) {
-        buffer->index = program->constants.count;
-        buffer->offset = aligned_size(program->weight_bytes);
-        program->weight_bytes = buffer->offset + buffer->count * type_size(buffer->type);
-        PUSH(ctx, program->constants, buffer);
+        add_to_weights(ctx, program, buffer);
     }
     return buffer;
 }
@@ -213,7 +217,8 @@ Program *lower_graph(Graph *graph, const PassOptions *options) {
     Program *program = NEW(ctx, Program);
     *program =
         (Program){.name = graph->name, .target = options->target, .threads = options->threads};
-    Storage storage = {ctx, options->target, options->threads, .part = integer(ctx, 0)};
+    Storage storage = {ctx, options->target, options->threads, .part = integer(ctx, 0),
+                       .leader = options->leader};
     if (options->threads > 1)
         storage.part = new_symbol(ctx, "part", (Range){0, options->threads - 1});
     Lowering *lowering = &(Lowering){ctx,

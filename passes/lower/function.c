@@ -40,6 +40,8 @@ static Expr *fit_to_instructions(Ctx *ctx, Expr *expr, void *state) {
     InstructionQuery clamp = {OP_CLAMP_TO_I8, TYPE_I32, TYPE_I32, .lanes = expr->lanes};
     if (clamps_to_i8(expr) && find_instruction(lowering->storage.target, clamp))
         return unary(ctx, OP_CLAMP_TO_I8, operands[0]->operands[0]);
+    if (expr->op == OP_FMA)
+        return without_fma(ctx, lowering->storage.target, expr);
     if (expr->op != OP_DOT)
         return with_stand_in(ctx, lowering->storage.target, expr);
     return expand_dot(ctx, lowering->storage.target, expr->dot, operands[0], operands[1],

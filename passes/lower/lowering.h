@@ -33,6 +33,7 @@ typedef struct {
 // entry.c: adds a buffer to the program, and returns it, or an equal constant that is there
 // already.
 Buffer *list_buffer(Lowering *lowering, Buffer *buffer);
+void add_to_weights(Ctx *ctx, Program *program, Buffer *constant);
 
 // kernel.c
 void lower_kernel(Lowering *lowering, const KernelPlan *plan);

@@ -22,6 +22,10 @@ Tile choose_tile(const Site *site, const Nest *nest);
 
 int lanes_across(const Site *site, const Nest *nest, Expr *lane); // that fit a register
 
+// shared_panels.c
+Tile choose_tile_in_family(const Site *site, const Nest *nest); // or in none
+bool suits_shared_panels(const Tile *leading, const Tile *tile);
+
 // lane_dots.c
 bool choose_lane_dot_tile(const Site *site, const Nest *nest, Tile *tile); // false if it cannot
 

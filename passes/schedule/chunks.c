@@ -19,7 +19,7 @@ static bool has_many_rows_for_each_factor(Ctx *ctx, const Nest *nest) {
 }
 
 static int64_t count_chunks(const Site *site, const Nest *nest) {
-    const Target *target = site->target;
+    const Target *target = site->leader ? site->leader : site->target;
     if (!target || !target->vector_bytes || target->saves_memory || !nest->factors.count ||
         nest->total->type != nest->target->type || !has_many_rows_for_each_factor(site->ctx, nest))
         return 1;

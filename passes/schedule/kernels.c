@@ -83,8 +83,12 @@ static Expr *count_moved(Ctx *ctx, const Nest *nest) {
 
 static Site find_site(Storage *storage, Node *const *nodes, int count) {
     Ctx *ctx = storage->ctx;
-    Site site = {ctx, storage->target, storage->threads, .is_threaded = boolean(ctx, false),
-                 .part = storage->part};
+    Site site = {ctx,
+                 storage->target,
+                 storage->threads,
+                 .is_threaded = boolean(ctx, false),
+                 .part = storage->part,
+                 .leader = storage->leader};
     Expr *work = integer(ctx, 0), *moved = work;
     for (int i = 0; i < count; i++) {
         const Nest *nest = nest_of(ctx, nodes[i]);

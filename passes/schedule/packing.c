@@ -248,6 +248,8 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     bool is_read_once =
         time == PACK_WHEN_COMPILED && is_large && meets_one_tile(site, packer->nest, tile, read);
     int vectors = is_read_once ? vectors_of_stream(tile) : tile->vectors;
+    if (time == PACK_WHEN_COMPILED && tile->shared_width)
+        vectors = tile->shared_width / tile->lanes;
     Panels panels = lay_out_panels(ctx, packer->nest, tile, vectors, read);
     if ((panels.offset == read->operands[0] && !tile->depth) || !panels.levels.count)
         return read;
@@ -265,7 +267,8 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
         schedule->panel_vectors = vectors;
     bool is_largest = // the weights, and not their scales
         !schedule->streamed || packed->buffer->count > schedule->streamed->buffer->count;
-    if (panels.lane && is_large && is_largest && vectors == tile->vectors)
+    bool has_next_panels = is_read_once ? vectors == tile->vectors : vectors <= tile->vectors;
+    if (panels.lane && is_large && is_largest && has_next_panels)
         schedule->streamed = packed;
     return packed;
 }

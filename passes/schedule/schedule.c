@@ -40,7 +40,8 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     Schedule *schedule = NEW(site->ctx, Schedule);
     Nest *arranged = arrange_loops(site, nest);
     schedule->nest = arranged;
-    schedule->tile = site->target ? choose_tile(site, arranged) : choose_interpreted_tile(arranged);
+    schedule->tile =
+        site->target ? choose_tile_in_family(site, arranged) : choose_interpreted_tile(arranged);
     schedule->levels = order_levels(site, arranged, &schedule->tile);
     const Nest *unpacked = copy_nest(site->ctx, arranged);
     pack_factors(site, arranged, schedule);

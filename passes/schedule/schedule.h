@@ -23,6 +23,7 @@ typedef struct {
     // If not 0, each result has a scalar total, to which a step adds up to so many terms of the
     // last inner index; see lane_dots.c.
     int depth, steps_in_round;
+    int shared_width; // of the panels of its weights, if a family shares them; otherwise 0
 } Tile;
 
 // Of such a tile, where so many terms are left.
@@ -70,8 +71,10 @@ typedef struct {
     Buffers written;   // by the kernel
     Exprs rounds;      // the loops of the kernel that are around the nest
     bool may_skip; // a loop runs once or never; reads that rely on it no longer mention its index
-    bool reads_in_place; // no factor is packed at run time
-    Expr *part;          // as in Storage
+    bool reads_in_place;      // no factor is packed at run time
+    Expr *part;               // as in Storage
+    const Target *leader;     // as in PassOptions
+    const Tile *leading_tile; // while another member chooses its own for the same weights
 } Site;
 
 // `nest` is flat: it reads buffers, and loads no nodes.

@@ -90,10 +90,14 @@ Buffer *buffer_of(Storage *storage, Node *node) {
     return buffer;
 }
 
-static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
+Expr *without_fma(Ctx *ctx, const Target *target, Expr *expr) {
+    if (expr->op != OP_FMA || has_fma(target))
+        return expr;
+    return add(ctx, multiply(ctx, expr->operands[0], expr->operands[1]), expr->operands[2]);
+}
+
+static Expr *flatten_load(Ctx *ctx, Expr *expr, void *state) {
     Storage *storage = state;
-    if (expr->op == OP_FMA && !has_fma(storage->target))
-        return add(ctx, multiply(ctx, expr->operands[0], expr->operands[1]), expr->operands[2]);
     if (expr->op != OP_LOAD)
         return expr;
     Expr *count = integer(ctx, 1), *place = resolve_home(ctx, expr);
@@ -105,14 +109,23 @@ static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
     return read_table(storage, buffer, offset, count);
 }
 
+static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
+    const Storage *storage = state;
+    return flatten_load(ctx, without_fma(ctx, storage->target, expr), state);
+}
+
 Expr *flatten(Storage *storage, Expr *expr) {
     return rewrite(storage->ctx, expr, ~0U, flatten_one, storage);
 }
 
 Nest *flatten_nest(Storage *storage, const Nest *nest) {
     Nest *flat = copy_nest(storage->ctx, nest);
+    // A block sum is known by its chain of multiply-adds, so they stay whole until it is lowered.
     if (nest->term)
-        set_term(flat, flatten(storage, nest->term));
+        set_term(flat,
+                 rewrite(storage->ctx, nest->term, ~0U,
+                         is_block_sum(nest->reduction, nest->term) ? flatten_load : flatten_one,
+                         storage));
     flat->value = flatten(storage, nest->value);
     Expr *target = flatten(storage, nest->target); // which its loops never miss
     flat->target = read_lanes(storage->ctx, target->buffer, target->operands[0], 1,

@@ -11,9 +11,10 @@ typedef struct {
     Ctx *ctx;
     const Target *target; // NULL for the evaluator
     int threads;
-    Expr *part;        // which of the threads' parts a kernel is running
-    Map buffers;       // of each node
-    Map packed_tables; // by the recipe of a constant; see packed_tables.h
+    Expr *part;           // which of the threads' parts a kernel is running
+    Map buffers;          // of each node
+    Map packed_tables;    // by the recipe of a constant; see packed_tables.h
+    const Target *leader; // as in PassOptions
 } Storage;
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name);
@@ -21,6 +22,9 @@ Buffer *new_dense_buffer(Ctx *ctx, BufferKind kind, Type type, const Exprs *shap
                          const char *name);
 int64_t likely_count(const Buffer *buffer);
 Buffer *buffer_of(Storage *storage, Node *node);
+
+// `expr`, or a product and a sum for a multiply-add that the target lacks.
+Expr *without_fma(Ctx *ctx, const Target *target, Expr *expr);
 
 // Each OP_LOAD becomes an OP_READ.
 Expr *flatten(Storage *storage, Expr *expr);

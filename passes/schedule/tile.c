@@ -106,6 +106,8 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
         return true;
     if (!search->nest->term || !fits_loops(tile))
         return false;
+    if (search->site->leading_tile && !suits_shared_panels(search->site->leading_tile, tile))
+        return false;
     bool has_open_rows = tile->row && !is_constant(extent_of(tile->row));
     if (!search->nest->factors.count)
         return totals <= MOST_UNSHARED_TOTALS &&
@@ -137,6 +139,8 @@ static void try_sizes(TileSearch *search, Tile tile) {
 static void try_lane(TileSearch *search, Expr *lane, bool folds) {
     const Nest *nest = search->nest;
     if (lane->range.hi == 0) // at most one round, so no address moves with it
+        return;
+    if (search->site->leading_tile && lane != search->site->leading_tile->lane)
         return;
     search->lane = lane;
     Tile tile = {.lane = lane, .lanes = count_lanes(search, folds), .folds = folds};

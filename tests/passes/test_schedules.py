@@ -16,8 +16,10 @@ import pytest
 from loop_summary import summarise
 
 GRAPHS = sorted(Path(__file__).with_name("schedules").glob("*.fuse"))
+WEIGHTED_GRAPHS = [graph for graph in GRAPHS if "stored(" in graph.read_text()]
 WEIGHT_BYTES = 5 << 20
 SMALL_TARGETS = {"cortex-m4", "cortex-m55"}  # only for the graphs that name them
+LEADERS = {"x86-64": "avx512vnni", "aarch64": "neon-dot"}  # of the families
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def targets(fusec):
     command = [fusec, "dump", GRAPHS[0], "--target", "none"]
     refusal = subprocess.run(command, capture_output=True, text=True).stderr
     names = re.search(r"is not one of (\S+)", refusal)[1].split("|")
-    return sorted(set(names) - {"native"} - SMALL_TARGETS)
+    return sorted(set(names) - {"native", *LEADERS} - SMALL_TARGETS)
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +40,12 @@ def folder(tmp_path_factory):
     return folder
 
 
+def flags_of(graph):
+    return " ".join(re.findall(r"^# flags: (.+)", graph.read_text(), re.M)).split()
+
+
 def describe_schedules(fusec, graph, targets):
-    flags = " ".join(re.findall(r"^# flags: (.+)", graph.read_text(), re.M)).split()
+    flags = flags_of(graph)
     targets = " ".join(re.findall(r"^# targets: (.+)", graph.read_text(), re.M)).split() or targets
     targets_by_summary = defaultdict(list)
     for target in targets:
@@ -47,6 +53,19 @@ def describe_schedules(fusec, graph, targets):
         summary = summarise(subprocess.check_output(command, text=True))
         targets_by_summary["".join(f"  {line}\n" for line in summary)].append(target)
     return "\n".join(f"{', '.join(names)}\n{text}" for text, names in targets_by_summary.items())
+
+
+def weight_bytes(fusec, graph, target):
+    command = [fusec, "compile", graph, "--target", target, "--weights", "file", *flags_of(graph)]
+    summary = subprocess.check_output([*command, "-o", graph.with_name("model")], text=True)
+    return int(re.search(r"^weights +(\d+)", summary, re.M)[1])
+
+
+@pytest.mark.parametrize("graph", WEIGHTED_GRAPHS, ids=lambda graph: graph.stem)
+@pytest.mark.parametrize("family", LEADERS)
+def test_a_family_has_one_copy_of_the_weights(fusec, folder, graph, family):
+    copy = Path(shutil.copy(graph, folder))
+    assert weight_bytes(fusec, copy, family) <= weight_bytes(fusec, copy, LEADERS[family])
 
 
 @pytest.mark.parametrize("graph", GRAPHS, ids=lambda graph: graph.stem)

@@ -12,6 +12,7 @@
 
 typedef struct {
     const Target *target;
+    const Family *family; // that it leads, or NULL
     const char *folder;
     Schemas *schemas;
     const char *op;
@@ -33,7 +34,8 @@ static void export_example(Ctx *ctx, void *argument) {
                                 options_for(ctx, example->model, example->inputs));
     PassOptions options = {.target = exporter->target, .threads = 1};
     optimise_graph(graph, &options);
-    const Program *program = lower_graph(graph, &options);
+    const Program *program = exporter->family ? lower_for_family(graph, &options, exporter->family)
+                                              : lower_graph(graph, &options);
     make_constants(graph->ctx, program, NULL);
 
     PendingFiles pending = {0};
@@ -65,7 +67,9 @@ static void export_all(Ctx *ctx, void *argument) {
 }
 
 int main(int argc, char **argv) {
-    Exporter exporter = {.target = argc == 3 ? find_target(argv[1]) : NULL};
+    const char *name = argc == 3 ? argv[1] : "";
+    const Family *family = find_family(name);
+    Exporter exporter = {family ? nth_member(family, 0) : find_target(name), .family = family};
     if (!exporter.target) {
         fputs("usage: export_examples TARGET DIR\n", stderr);
         return 2;
