@@ -78,8 +78,15 @@ def types(entry: Entry) -> str:
     return "<br>".join(f"{name}: {listed(of)}" for name, of in entry.get("types", {}).items())
 
 
+def claim(value: str | list[Any]) -> str:
+    """Code is shown by the ops that it calls."""
+    pattern = r"\b(?:onnx\.[A-Z]\w*|\w+\.\w*Grad\w*)"
+    called = re.findall(pattern, value) if isinstance(value, str) else []
+    return listed(list(dict.fromkeys(called)) or value)
+
+
 def meaning(entry: Entry) -> str:
-    notes = [f"{label}: {listed(entry[key])}" for key, label in NOTES.items() if key in entry]
+    notes = [f"{label}: {claim(entry[key])}" for key, label in NOTES.items() if key in entry]
     return prose("<br>".join([entry["doc"], *notes]))
 
 

@@ -56,6 +56,7 @@ typedef struct {
 
 typedef LIST(Result *) Results;
 
+uint64_t next_random(uint64_t *state); // 32 bits
 void add_tensor(Ctx *ctx, Tensors *tensors, const char *name, const Array *array);
 void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors); // for any that is missing
 fusec_buffer *prepare_outputs(Ctx *ctx, fusec_model *model, const Tensors *inputs); // compiles
@@ -87,6 +88,9 @@ void require_close(Ctx *ctx, const Array *actual, const Array *expected, Toleran
 
 // bench.c: runs the model, and notes each kernel's time in its settings.
 void time_kernels(Ctx *ctx, CommandLine *arguments, fusec_model *model);
+
+// claims.c: reports on each claim of these ops, and returns the exit status.
+int check_claims(Ctx *ctx, CommandLine *arguments, Schemas *schemas, Names ops);
 
 // peaks.c
 typedef struct {

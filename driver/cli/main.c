@@ -41,6 +41,7 @@ static const FlagForm own_flags[] = {
     {"output", 'o', "DIR", RUN, "write output_0.npy and so on there"},
     {"format", 0, "npy|pb", RUN, "of the files written (npy)"},
     {"check", 0, NULL, OPS, "run the examples of those ops, or of the --schema files"},
+    {"check-claims", 0, NULL, OPS, "test their like, gradient and inplace"},
     {"constant", 0, NULL, OPS, "with --check: bind every input, so that all must fold"},
     {"rtol", 0, "X", VERIFY | OPS, "relative tolerance (1e-3)"},
     {"atol", 0, "X", VERIFY | OPS, "absolute tolerance (1e-7)"},

@@ -1,4 +1,4 @@
-// `fusec ops`: lists ops, shows the page of one, or runs their examples.
+// `fusec ops`: lists ops, shows the page of one, or checks their examples or claims.
 #include "driver/cli/cli.h"
 
 #include <string.h>
@@ -97,11 +97,20 @@ int ops_command(Ctx *ctx, CommandLine *arguments) {
     Schemas *schemas = load_schemas(ctx, settings);
     const char *name = arguments->operands.count ? arguments->operands.items[0] : NULL;
     bool is_op = names_an_op(ctx, schemas, name);
-    if (flag_value(arguments, "check", NULL))
-        return check_ops(ctx, arguments, schemas,
-                         is_op                              ? arguments->operands
-                         : !name && settings->schemas.count ? list_user_ops(schemas)
-                                                            : list_ops(schemas, name));
+    bool only_users = !name && settings->schemas.count;
+    int status = 0;
+    bool has_examples = flag_value(arguments, "check", NULL);
+    if (has_examples)
+        status = check_ops(ctx, arguments, schemas,
+                           is_op        ? arguments->operands
+                           : only_users ? list_user_ops(schemas)
+                                        : list_ops(schemas, name));
+    if (flag_value(arguments, "check-claims", NULL))
+        return status |
+               check_claims(ctx, arguments, schemas,
+                            is_op ? arguments->operands : list_all_ops(schemas, name, only_users));
+    if (has_examples)
+        return status;
     Text text = {.ctx = ctx};
     Names ops = is_op ? (Names){0} : list_ops(schemas, name);
     if (is_op)

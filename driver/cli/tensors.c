@@ -13,7 +13,7 @@ void add_tensor(Ctx *ctx, Tensors *tensors, const char *name, const Array *array
     PUSH(ctx, *tensors, tensor);
 }
 
-static uint64_t next_random(uint64_t *state) {
+uint64_t next_random(uint64_t *state) {
     *state = *state * UINT64_C(6364136223846793005) + 1;
     return *state >> 32;
 }

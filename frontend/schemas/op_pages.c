@@ -1,21 +1,7 @@
-// An op's page, and its examples as small models.
-#include "frontend/expand/expansion.h"
-
-#include "frontend/strings/strings.h"
-#include "passes/graph/fold.h"
+// An op's page.
+#include "frontend/schemas/schema.h"
 
 #include <string.h>
-
-static SchemaList entries_of(Schemas *schemas, const char *name) {
-    SchemaList entries = find_entries(schemas, name);
-    if (!entries.count)
-        fail(schemas_context(schemas), "there is no op called %s%s", name,
-             suggest_op(schemas, name));
-    FOR_EACH (Schema, schema, entries)
-        if (schema->unsupported)
-            fail(schemas_context(schemas), "%s is not supported: %s", name, schema->unsupported);
-    return entries;
-}
 
 static void print_trimmed(Text *text, const char *chars) {
     size_t length = strlen(chars);
@@ -24,20 +10,29 @@ static void print_trimmed(Text *text, const char *chars) {
     print(text, "%.*s\n", (int)length, chars);
 }
 
+static void print_claim(Text *text, const char *label, const SourceExcerpt *claim) {
+    if (!claim)
+        return;
+    bool is_block = strchr(claim->chars, '\n') != NULL;
+    print(text, "- %s:%s", label, is_block ? "\n```\n" : " ");
+    print_trimmed(text, claim->chars);
+    print(text, "%s", is_block ? "```\n" : "");
+}
+
 static void print_facts(Text *text, const Schema *schema) {
-    const char *const notes[][2] = {
-        {"In place", schema->inplace}, {"Like", schema->like}, {"Gradient", schema->gradient}};
-    size_t length = text->length;
+    if (schema->constraints.count || schema->pairs.count || schema->like || schema->gradient)
+        print(text, "\n");
     FOR_EACH (TypeConstraint, constraint, schema->constraints) {
-        print(text, "%s- %s:", text->length == length ? "\n" : "", constraint->name);
+        print(text, "- %s:", constraint->name);
         for (int i = 0; i < constraint->members.count; i++)
             print(text, "%s %s", i ? "," : "", constraint->members.items[i]);
         print(text, "\n");
     }
-    for (int i = 0; i < COUNT(notes); i++)
-        if (notes[i][1])
-            print(text, "%s- %s: %s\n", text->length == length ? "\n" : "", notes[i][0],
-                  notes[i][1]);
+    FOR_EACH (SourceExcerpt, pair, schema->pairs)
+        print(text, "%s%s%s", pair_at ? ", " : "- In place: ", pair->chars,
+              pair_at + 1 < schema->pairs.count ? "" : "\n");
+    print_claim(text, "Like", schema->like);
+    print_claim(text, "Gradient", schema->gradient);
 }
 
 static void print_entry(Text *text, const Schema *schema) {
@@ -66,130 +61,9 @@ static void print_entry(Text *text, const Schema *schema) {
 }
 
 void print_op_page(Text *text, Schemas *schemas, const char *name) {
-    SchemaList entries = entries_of(schemas, name);
+    SchemaList entries = supported_entries(schemas, name);
     for (int i = 0; i < entries.count; i++) {
         print(text, "%s", i ? "\n" : "");
         print_entry(text, entries.items[i]);
     }
-}
-
-int count_examples(Schemas *schemas, const char *name) {
-    SchemaList entries = entries_of(schemas, name);
-    int count = 0;
-    FOR_EACH (Schema, schema, entries)
-        count += schema->examples.count;
-    return count;
-}
-
-static bool is_last_line(const Token *token) {
-    while (token->kind != TOKEN_NEWLINE && token->kind != TOKEN_END && !is_token(token, "->"))
-        token++;
-    return token->kind != TOKEN_NEWLINE;
-}
-
-static Array *constant_array(Interpreter *in, Value value) {
-    value = as_tensor(in, value, TYPE_NONE);
-    int64_t shape[MAX_RANK];
-    for (int axis = 0; axis < rank_of(value); axis++)
-        shape[axis] = constant_integer(in, untyped(value.node->shape[axis]));
-    Array *array = new_array(in->ctx, value.type, rank_of(value), shape);
-    if (value.type == TYPE_STRING)
-        value = block_of_strings(in, value);
-    array->data = most_elements(value.node) ? constant_data(in->graph, value.node) : array;
-    if (!array->data)
-        reject(in, "the tensors of an example must be constants");
-    return array;
-}
-
-static Syntax *new_name(Parser *parser, const char *stem, int number) {
-    Syntax *name = new_syntax(parser, SYNTAX_NAME);
-    name->text = sequence_item_name(parser->ctx, stem, number);
-    return name;
-}
-
-// Replaces each tensor that `call` is given by position with an input of the model.
-static void take_inputs(Interpreter *in, Parser *parser, Syntax *call, Example *example) {
-    for (int i = 0; call->kind == SYNTAX_CALL && i < call->items.count; i++) {
-        Syntax **item = &call->items.items[i];
-        Value value = (*item)->kind == SYNTAX_KEYWORD ? none_value() : value_of(in, *item);
-        if (value.kind != VALUE_TENSOR && (value.kind != VALUE_SCALAR || value.is_untyped))
-            continue;
-        in->position = (*item)->position;
-        Array *array = constant_array(in, value);
-        *item = new_name(parser, "input", example->inputs.count);
-        ModelInput *input = NEW(in->ctx, ModelInput);
-        *input = (ModelInput){.name = (*item)->text, .type = array->type, .rank = array->rank};
-        input->shape = NEW_ARRAY(in->ctx, ModelDim, array->rank);
-        for (int axis = 0; axis < array->rank; axis++)
-            input->shape[axis].size = array->shape[axis];
-        PUSH(in->ctx, example->model->graph->inputs, input);
-        PUSH(in->ctx, example->inputs, array);
-    }
-}
-
-// Returns the number of results.
-static int read_expected(Interpreter *in, Parser *parser, Example *example) {
-    if (accept_token(parser, "error")) {
-        example->error = parser->token->text;
-        if (!accept_kind(parser, TOKEN_STRING))
-            fail_expecting(parser, "a part of the message, in quotes");
-        return 1;
-    }
-    Syntaxes results = parse_expressions(parser);
-    FOR_EACH (Syntax, result, results) {
-        Value value = value_of(in, result);
-        in->position = result->position;
-        if (value.kind == VALUE_SEQUENCE)
-            for (int i = 0; i < value.count; i++)
-                PUSH(in->ctx, example->outputs, constant_array(in, value.items[i]));
-        else if (value.kind != VALUE_NONE)
-            PUSH(in->ctx, example->outputs, constant_array(in, value));
-    }
-    return results.count;
-}
-
-static Example *parse_example(Schemas *schemas, Schema *schema, const SourceExcerpt *source) {
-    Ctx *ctx = schemas_context(schemas);
-    Script *script = NEW(ctx, Script);
-    *script = (Script){.source = source, .graph_text = source->chars, .subject = schema};
-    Model *model = NEW(ctx, Model);
-    *model = (Model){.path = source->path, .graph = NEW(ctx, ModelGraph), .script = script};
-    model->graph->name = "example";
-    Example *example = NEW(ctx, Example);
-    *example = (Example){.place = format_string(ctx, "%s:%d", source->path, source->first_line),
-                         .text = source->chars,
-                         .model = model};
-
-    Parser parser = {.ctx = ctx, .token = read_tokens(ctx, source)};
-    while (!is_last_line(parser.token))
-        parse_line(&parser, &script->statements);
-    Syntax *assignment = new_syntax(&parser, SYNTAX_ASSIGN);
-    PUSH(ctx, assignment->items, parse_expression(&parser));
-    expect_token(&parser, "->");
-
-    Interpreter *in = new_interpreter(ctx, schemas, model, NEW(ctx, ExpandOptions));
-    Budget outer = begin_budget(in, 0);
-    bind_name(in, in->scope, schema->name, op_value(in, schema));
-    run_statements(in, &script->statements);
-    take_inputs(in, &parser, assignment->items.items[0], example);
-    int count = read_expected(in, &parser, example);
-    end_budget(in, outer);
-    if (!accept_kind(&parser, TOKEN_NEWLINE) || parser.token->kind != TOKEN_END)
-        fail_expecting(&parser, "the end of the example");
-    for (int i = 0; i < count; i++) {
-        PUSH(ctx, assignment->targets, new_name(&parser, "output", i));
-        PUSH(ctx, model->graph->outputs, assignment->targets.items[i]->text);
-    }
-    PUSH(ctx, script->statements, assignment);
-    return example;
-}
-
-Example *read_example(Schemas *schemas, const char *name, int number) {
-    SchemaList entries = entries_of(schemas, name);
-    FOR_EACH (Schema, schema, entries) {
-        if (number >= 0 && number < schema->examples.count)
-            return parse_example(schemas, schema, schema->examples.items[number]);
-        number -= schema->examples.count;
-    }
-    fail(schemas_context(schemas), "%s has no such example", name);
 }

@@ -60,7 +60,9 @@ typedef struct {
     int since, until, opset; // 0 where the file gives none
     bool is_elementwise, is_internal, is_users;
     const char *unsupported; // if set, why fusec leaves this op out; it has nothing else
-    const char *doc, *inplace, *like, *gradient;
+    const char *doc;
+    SourceExcerpt *like, *gradient; // its claims, which only claims.c interprets
+    LIST(SourceExcerpt *) pairs;    // likewise, of `inplace`: "X and the result"
     LIST(TypeConstraint *) constraints;
     SourceExcerpt *signature_source, *body_source;
     LIST(SourceExcerpt *) examples;
@@ -83,6 +85,7 @@ bool has_dialect(Schemas *schemas, const char *dialect);
 
 // All the entries of an op such as "onnx.Add"; none if it is unknown.
 SchemaList find_entries(Schemas *schemas, const char *full_name);
+SchemaList supported_entries(Schemas *schemas, const char *name); // fails if it is not one
 
 // The entry that serves `version`, where 0 means the newest; NULL if there is none.
 Schema *find_schema(Schemas *schemas, const char *dialect, const char *name, int version);

@@ -110,18 +110,18 @@ static void read_constraint(SchemaReader *reader, const char *key, const yaml_no
     PUSH(reader->ctx, ((Schema *)into)->constraints, constraint);
 }
 
-// Text for an op's page: a value, a list of values, or a list of pairs.
-static const char *read_note(SchemaReader *reader, const yaml_node_t *node) {
+// Any value, list or list of lists is taken as text: only the check of a claim judges it.
+static SourceExcerpt *read_claim(SchemaReader *reader, const yaml_node_t *node) {
+    if (node->type != YAML_SEQUENCE_NODE)
+        return read_source(reader, node);
     Text text = {.ctx = reader->ctx};
     for (int i = 0; i < count_items(node); i++) {
         const yaml_node_t *item = item_at(reader, node, i);
-        for (int j = 0; j < count_items(item); j++) {
-            const char *separator = j ? " and " : ", ";
-            print(&text, "%s%s", i + j ? separator : "",
-                  read_text(reader, item_at(reader, item, j)));
-        }
+        for (int j = 0; j < count_items(item); j++)
+            print(&text, "%s%s", i + j ? " and " : "", read_text(reader, item_at(reader, item, j)));
     }
-    return text_string(&text);
+    SourceExcerpt source = {reader->path, line_of(node), text_string(&text)};
+    return COPY_ARRAY(reader->ctx, SourceExcerpt, &source, 1);
 }
 
 static void read_op_key(SchemaReader *reader, const char *key, const yaml_node_t *value,
@@ -148,11 +148,12 @@ static void read_op_key(SchemaReader *reader, const char *key, const yaml_node_t
     else if (strcmp(key, "unsupported") == 0)
         schema->unsupported = read_text(reader, value);
     else if (strcmp(key, "inplace") == 0)
-        schema->inplace = read_note(reader, value);
+        for (int i = 0; i < count_items(value); i++)
+            PUSH(reader->ctx, schema->pairs, read_claim(reader, item_at(reader, value, i)));
     else if (strcmp(key, "like") == 0)
-        schema->like = read_note(reader, value);
+        schema->like = read_claim(reader, value);
     else if (strcmp(key, "gradient") == 0)
-        schema->gradient = read_note(reader, value);
+        schema->gradient = read_claim(reader, value);
     else if (strcmp(key, "examples") == 0)
         for (int i = 0; i < count_items(value); i++)
             PUSH(reader->ctx, schema->examples, read_source(reader, item_at(reader, value, i)));

@@ -176,19 +176,33 @@ const char *describe_missing_op(Schemas *schemas, const char *dialect, const cha
     return format_string(ctx, "%s at opset %d", newest->full_name, version);
 }
 
+SchemaList supported_entries(Schemas *schemas, const char *name) {
+    SchemaList entries = find_entries(schemas, name);
+    if (!entries.count)
+        fail(schemas->ctx, "there is no op called %s%s", name, suggest_op(schemas, name));
+    FOR_EACH (Schema, schema, entries)
+        if (schema->unsupported)
+            fail(schemas->ctx, "%s is not supported: %s", name, schema->unsupported);
+    return entries;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static Names list_public(Schemas *schemas, const char *dialect, bool only_users) {
+Names list_all_ops(Schemas *schemas, const char *dialect, bool only_users) {
+    if (!dialect && !only_users)
+        search_files(schemas, NULL);
+    if (dialect && !has_dialect(schemas, dialect))
+        fail(schemas->ctx, "there is no dialect or op called %s%s", dialect,
+             suggest_op(schemas, dialect));
     Names names = {0};
     FOR_EACH (KnownOp, op, schemas->all) {
         if ((only_users && !op->users.count) ||
             (dialect && strncmp(op->full_name, dialect, strlen(dialect)) != 0))
             continue;
         SchemaList entries = find_entries(schemas, op->full_name);
-        if (entries.count && !entries.items[0]->is_internal && !entries.items[0]->unsupported &&
-            (!dialect || strcmp(entries.items[0]->dialect, dialect) == 0))
+        if (entries.count && (!dialect || strcmp(entries.items[0]->dialect, dialect) == 0))
             PUSH(schemas->ctx, names, op->full_name);
     }
     if (names.count)
@@ -196,15 +210,20 @@ static Names list_public(Schemas *schemas, const char *dialect, bool only_users)
     return names;
 }
 
+static Names keep_public(Schemas *schemas, Names all) {
+    Names names = {0};
+    FOR_EACH (const char, name, all) {
+        const Schema *first = find_entries(schemas, name).items[0];
+        if (!first->is_internal && !first->unsupported)
+            PUSH(schemas->ctx, names, name);
+    }
+    return names;
+}
+
 Names list_ops(Schemas *schemas, const char *dialect) {
-    if (!dialect)
-        search_files(schemas, NULL);
-    else if (!has_dialect(schemas, dialect))
-        fail(schemas->ctx, "there is no dialect or op called %s%s", dialect,
-             suggest_op(schemas, dialect));
-    return list_public(schemas, dialect, false);
+    return keep_public(schemas, list_all_ops(schemas, dialect, false));
 }
 
 Names list_user_ops(Schemas *schemas) {
-    return list_public(schemas, NULL, true);
+    return keep_public(schemas, list_all_ops(schemas, NULL, true));
 }

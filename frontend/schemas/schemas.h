@@ -20,6 +20,9 @@ Names list_ops(Schemas *schemas, const char *dialect);
 // Likewise, the ops of the user's files alone.
 Names list_user_ops(Schemas *schemas);
 
+// Either list, with the internal ops and the unsupported ones.
+Names list_all_ops(Schemas *schemas, const char *dialect, bool only_users);
+
 // The page of an op such as "onnx.Add", in Markdown. Fails if there is no such op.
 void print_op_page(Text *text, Schemas *schemas, const char *name);
 

@@ -33,7 +33,7 @@ ops:
     doc: X, held between `min` and `max`.
     sig: (T X; float min=-inf, float max=inf) -> T
     types: {T: [float]}
-    like: onnx.Clip
+    like: onnx.Clip(X, min, max)
     body: return min(max(X, min), max)
     examples:
       - Clip(f32[-2, 1, 7], min=0.0, max=6.0) -> f32[0, 1, 6]
@@ -51,7 +51,7 @@ ops:
     doc: Like `LeakyRelu`, with one slope or one for each channel.
     sig: (T X, T Slope; str order="NCHW") -> T
     types: {T: [float]}
-    like: onnx.PRelu
+    like: onnx.PRelu(X, align(Slope, X.rank)) if order == "NCHW" else none
     body: return leaky_relu(X, align(reshape(Slope, [Slope.size]), X.rank, -1 if is_channels_last(order) else 1))
     examples:
       - PRelu(f32[[[-2], [-4]]], f32[0.5, 2]) -> f32[[[-1], [-8]]]

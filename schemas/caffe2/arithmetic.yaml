@@ -37,47 +37,52 @@ ops:
     sig: &binary (T A, T B; bool broadcast=false, int axis=-1, str axis_str="", str order="NCHW") -> T
     types: &numbers {T: [i32, i64, f32, f64]}
     inplace: &either [[A, the result], [B, the result]]
-    like: onnx.Add
+    like: none if broadcast else onnx.Add(A, B)
     gradient: caffe2.AddGradient
     body: return A + caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
       - Add(f32[[1], [2]], f32[10, 20]) -> f32[[11, 21], [12, 22]]
       - Add(f32[[1, 2], [3, 4]], f32[10, 20], broadcast=1, axis=0) -> f32[[11, 12], [23, 24]]
       - Add(f32[1, 2], f32[[1, 2]], broadcast=1) -> error "higher rank"
+      - Add(f32[1, 2], f32[10, 20]) -> f32[11, 22]
 
   - op: Sub
     doc: A - B, broadcast as by `Add`.
     sig: *binary
     types: *numbers
     inplace: *either
-    like: onnx.Sub
+    like: none if broadcast else onnx.Sub(A, B)
     gradient: caffe2.SubGradient
     body: return A - caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
       - Sub(i32[[1, 2], [3, 4]], i32[1, 5], broadcast=1) -> i32[[0, -3], [2, -1]]
+      - Sub(f32[1, 2], f32[10, 20]) -> f32[-9, -18]
+      - Sub(f32[[1, 2], [3, 4]], f32[1, 5], broadcast=1, axis=0) -> f32[[0, 1], [-2, -1]]
 
   - op: Mul
     doc: A * B, broadcast as by `Add`.
     sig: *binary
     types: *numbers
     inplace: *either
-    like: onnx.Mul
+    like: none if broadcast else onnx.Mul(A, B)
     gradient: caffe2.MulGradient
     body: return A * caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
       - Mul(f32[[1, 2], [3, 4]], f32[2, -1], broadcast=1, axis_str="N") -> f32[[2, 4], [-3, -4]]
+      - Mul(f32[1, 2], f32[10, 20]) -> f32[10, 40]
 
   - op: Div
     doc: A / B, broadcast as by `Add`. Integers truncate, and their division by zero is an error.
     sig: *binary
     types: *numbers
     inplace: &first [[A, the result]]
-    like: onnx.Div
-    gradient: caffe2.DivGradient
+    like: none if broadcast else onnx.Div(A, B)
+    gradient: caffe2.DivGradient(dResult, A, B, Result, broadcast, axis, axis_str, order)
     body: return checked_divide(A, caffe2.placed(A.shape, B, broadcast, axis, axis_str, order))
     examples:
       - Div(i32[7, -7], i32(2)) -> i32[3, -3]
       - Div(i32[7, -7], i32[2, 0]) -> error "division by zero"
+      - Div(f32[[1, 2], [3, 4]], f32[2, -4]) -> f32[[0.5, -0.5], [1.5, -1]]
 
   - op: EQ
     doc: Whether A == B, broadcast as by `Add`.
@@ -93,7 +98,7 @@ ops:
     doc: Whether A != B, broadcast as by `Add`.
     sig: *test
     types: *ordered
-    like: onnx.Equal, then onnx.Not
+    like: none if broadcast else onnx.Not(onnx.Equal(A, B))
     gradient: none
     body: return A != caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
@@ -149,6 +154,7 @@ ops:
     body: &and return A & caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
       - And(bool[[false], [true]], bool[false, true]) -> bool[[false, false], [false, true]]
+      - And(bool[true, true], bool[false, true]) -> bool[false, true]
 
   - op: BitwiseAnd
     doc: The bits that are set in both of A and B, broadcast as by `Add`.
@@ -160,6 +166,7 @@ ops:
     body: *and
     examples:
       - BitwiseAnd(i32[12], i32[10]) -> i32[8]
+      - BitwiseAnd(i64[-1, 5], i64[6, 3]) -> i64[6, 1]
 
   - op: Or
     doc: Whether either of A and B is true, broadcast as by `Add`.
@@ -171,6 +178,7 @@ ops:
     body: &or return A | caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
       - Or(bool[[false], [true]], bool[false, true]) -> bool[[false, true], [true, true]]
+      - Or(bool[false, false], bool[false, true]) -> bool[false, true]
 
   - op: BitwiseOr
     doc: The bits that are set in either of A and B, broadcast as by `Add`.
@@ -182,6 +190,7 @@ ops:
     body: *or
     examples:
       - BitwiseOr(i32[12], i32[10]) -> i32[14]
+      - BitwiseOr(i64[-1, 5], i64[6, 3]) -> i64[-1, 7]
 
   - op: Xor
     doc: Whether exactly one of A and B is true, broadcast as by `Add`.
@@ -193,6 +202,7 @@ ops:
     body: &xor return A ^ caffe2.placed(A.shape, B, broadcast, axis, axis_str, order)
     examples:
       - Xor(bool[[false], [true]], bool[false, true]) -> bool[[false, true], [true, false]]
+      - Xor(bool[true, true], bool[false, true]) -> bool[true, false]
 
   - op: BitwiseXor
     doc: The bits that are set in exactly one of A and B, broadcast as by `Add`.
@@ -204,6 +214,7 @@ ops:
     body: *xor
     examples:
       - BitwiseXor(i32[12], i32[10]) -> i32[6]
+      - BitwiseXor(i64[-1, 5], i64[6, 3]) -> i64[-7, 6]
 
   - op: Not
     doc: Whether X is false.
@@ -240,7 +251,7 @@ ops:
     doc: The largest of the inputs at each position, or NaN if one is. They do not broadcast.
     sig: (T... Inputs) -> T
     types: *numbers
-    inplace: &leading [[the first input, the result]]
+    inplace: &leading [[Inputs, the result]]
     like: onnx.Max
     body: return max(caffe2.alike(Inputs))
     examples:

@@ -19,7 +19,7 @@ ops:
     doc: X as the type that `to` numbers or names.
     sig: (T X; any to, any from_type) -> tensor
     types: {T: [number, bool]}
-    like: onnx.Cast
+    like: onnx.CastLike(X, caffe2.element_type(to)(0))
     body: return caffe2.element_type(to)(X)
     examples:
       - Cast(f32[1.9, -1.9], to=2) -> i32[1, -1]
@@ -31,7 +31,7 @@ ops:
     sig: >-
       (tensor? X; ints? shape, any value=0.0, int? dtype, bool input_as_shape=false, ints?
       extra_shape) -> tensor
-    like: onnx.ConstantOfShape
+    like: onnx.ConstantOfShape(shape, f32[value]) if X == none and dtype == none else none
     body: |
       if X != none: shape = [elements(X) if input_as_shape else X.shape, [] if extra_shape == none else extra_shape]
       To = caffe2.element_type(dtype) if dtype != none else f32 if value.type.is_float else i64

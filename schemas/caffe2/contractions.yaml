@@ -6,7 +6,7 @@ ops:
     doc: X times the transpose of W, plus B. X is flattened to a matrix at `axis`, and W at `axis_w`.
     sig: (T X, T W, T B; int axis=1, int axis_w=1) -> T
     types: {T: [float]}
-    like: onnx.Gemm
+    like: reshape(onnx.Gemm(flatten(X, axis), flatten(W, axis_w), B, transB=true), [X.shape[:axis], B.size])
     body: |
       Y = matmul(flatten(X, axis), transpose(flatten(W, axis_w)))
       check B.size == Y.shape[1], "the bias has ", B.size, " values, but there are ", Y.shape[1], " outputs"
@@ -18,7 +18,7 @@ ops:
     doc: The product of A and B, each flattened to a matrix at its axis and perhaps transposed.
     sig: (T A, T B; int axis_a=1, int axis_b=1, bool trans_a=false, bool trans_b=false) -> T
     types: {T: [float]}
-    like: onnx.MatMul
+    like: onnx.Gemm(flatten(A, axis_a), flatten(B, axis_b), transA=trans_a, transB=trans_b)
     body: return matmul(swap_last_axes(flatten(A, axis_a), trans_a), swap_last_axes(flatten(B, axis_b), trans_b))
     examples:
       - MatMul(f32[[1, 2]], f32[[3, 4], [5, 6]], trans_b=1) -> f32[[11, 17]]
@@ -34,7 +34,9 @@ ops:
       dilation_w, ints? pads, int? pad, int? pad_t, int? pad_l, int? pad_b, int? pad_r, int
       legacy_pad=0, str order="NCHW", int group=1) -> T
     types: {T: [float]}
-    like: onnx.Conv
+    like: |
+      if pads == none or strides == none or order != "NCHW": return none
+      return onnx.Conv(X, W, B, kernels, strides, dilations, pads, group=group)
     body: |
       is_last, rank = is_channels_last(order), X.rank - 2
       X = channels_first(X, is_last)
@@ -49,3 +51,4 @@ ops:
       return channels_last(conv(X, W, B, step, gap, pads, group), is_last)
     examples:
       - Conv(f32[[[[1, 2, 3]]]], f32[[[[1, 10]]]], f32[100], kernel_h=1, kernel_w=2, pad_l=1) -> f32[[[[110, 121, 132]]]]
+      - Conv(f32[[[1, 2, 3]]], f32[[[1, 10]]], kernels=[2], strides=[2], pads=[1, 0]) -> f32[[[10, 32]]]

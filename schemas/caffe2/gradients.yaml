@@ -34,7 +34,7 @@ ops:
       the shape of B. The values of B are not read.
     sig: (T A, T B; int axis=-1, str axis_str="", str order="NCHW") -> T
     types: {T: [f32, f64]}
-    like: onnx.ReduceSum, then onnx.Reshape
+    like: onnx.ReduceSum(A, [range(axis), range(axis + B.rank, A.rank)], false) if axis >= 0 else none
     body: |
       Placed = caffe2.placed(A.shape, B, true, axis, axis_str, order)
       return reshape(caffe2.sum_to(A, Placed.shape), B.shape)
@@ -45,13 +45,14 @@ ops:
     doc: dA and dB for C = A + B, with the attributes that `Add` had.
     sig: &gradient (T dC, T A, T B; bool broadcast=false, int axis=-1, str axis_str="", str order="NCHW") -> (T, T)
     types: &numbers {T: [i32, i64, f32, f64]}
-    inplace: &either [[dC, dA], [dC, dB]]
+    inplace: &either [[dC, result 0], [dC, result 1]]
     like: none
     body: |
       def terms(Placed): return dC, dC
       return caffe2.gradients(dC, A, B, terms, broadcast, axis, axis_str, order)
     examples:
       - AddGradient(f32[[1, 2], [3, 4]], f32[[0], [0]], f32[0, 0]) -> f32[[3], [7]], f32[4, 6]
+      - AddGradient(f32[1, 2], f32[0, 0], f32[0, 0]) -> f32[1, 2], f32[1, 2]
 
   - op: SubGradient
     doc: dA and dB for C = A - B, with the attributes that `Sub` had.
@@ -64,6 +65,7 @@ ops:
       return caffe2.gradients(dC, A, B, terms, broadcast, axis, axis_str, order)
     examples:
       - SubGradient(f32[1, 2], f32[0, 0], f32(0)) -> f32[1, 2], f32(-3)
+      - SubGradient(f32[1, 2], f32[0, 0], f32[0, 0]) -> f32[1, 2], f32[-1, -2]
 
   - op: MulGradient
     doc: dA and dB for C = A * B, with the attributes that `Mul` had.
@@ -76,6 +78,7 @@ ops:
       return caffe2.gradients(dC, A, B, terms, broadcast, axis, axis_str, order)
     examples:
       - MulGradient(f32[1, 2], f32[3, 4], f32(5)) -> f32[5, 10], f32(11)
+      - MulGradient(f32[1, 2], f32[3, 4], f32[5, 6]) -> f32[5, 12], f32[3, 8]
 
   - op: DivGradient
     doc: >-
@@ -83,7 +86,7 @@ ops:
       inputs, they are B, C and dC, in that order, and A has the shape of C.
     sig: (T dC, T A, T B, T? C; bool broadcast=false, int axis=-1, str axis_str="", str order="NCHW") -> (T, T)
     types: *numbers
-    inplace: [[the first input, dA]]
+    inplace: [[dC, result 0]]
     like: none
     body: |
       if C == none: B, C, dC = dC, A, B

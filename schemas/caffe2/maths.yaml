@@ -68,7 +68,7 @@ ops:
     doc: X times a number.
     sig: (T X; float scale=1.0) -> T
     types: {T: [float]}
-    like: onnx.Mul
+    like: onnx.Mul(X, T(scale))
     body: return X * scale
     examples:
       - Scale(f32[1, 2], scale=0.5) -> f32[0.5, 1]

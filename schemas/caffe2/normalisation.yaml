@@ -10,7 +10,7 @@ ops:
       (T X, tensor Scale, tensor Bias, tensor Mean, tensor Variance; bool is_test=false, float
       epsilon=1e-5, str order="NCHW") -> T
     types: {T: [float]}
-    like: onnx.BatchNormalization
+    like: onnx.BatchNormalization(X, Scale, Bias, Mean, Variance, epsilon) if order == "NCHW" else none
     body: |
       check is_test, "only inference is supported; set is_test"
       return batch_norm(X, Scale, Bias, Mean, Variance, epsilon, -1 if is_channels_last(order) else 1)
@@ -23,7 +23,9 @@ ops:
       (T X, T? Gamma, T? Beta; int axis=1, float epsilon=1e-5, bool elementwise_affine=false) -> (T,
       T?, T?)
     types: {T: [float]}
-    like: onnx.LayerNormalization
+    like: |
+      Y, Mean, Reciprocal = onnx.LayerNormalization(X, Gamma if elementwise_affine else T(1), Beta, axis, epsilon)
+      return Y, Mean, 1 / Reciprocal
     body: |
       a = resolve_axis(axis, X.rank)
       def spread(V): return reshape(V, X.shape[a:]) if elementwise_affine else none
@@ -51,7 +53,7 @@ ops:
     doc: exp(X), scaled so that it sums to 1 over all the axes from `axis` on.
     sig: (T X; int axis=1) -> T
     types: {T: [float]}
-    like: onnx.Softmax
+    like: reshape(onnx.Softmax(flatten(X, axis)), X.shape)
     body: return softmax(X, range(resolve_axis(axis, X.rank), X.rank))
     examples:
       - Softmax(f32[[[0], [1]]]) -> f32[[[0.26894142], [0.73105858]]]

@@ -36,7 +36,7 @@ ops:
       dilation_w, ints? pads, int? pad, int? pad_t, int? pad_l, int? pad_b, int? pad_r, int
       legacy_pad=0, str order="NCHW", bool global_pooling=false) -> T
     types: {T: [float]}
-    like: onnx.MaxPool
+    like: onnx.MaxPool(X, [kernel], [stride], ceil_mode=legacy_pad == 3) if X.rank == 3 else none
     body: |
       is_last, rank = is_channels_last(order), X.rank - 2
       X = channels_first(X, is_last)
@@ -58,7 +58,7 @@ ops:
       dilation_w, ints? pads, int? pad, int? pad_t, int? pad_l, int? pad_b, int? pad_r, int
       legacy_pad=0, str order="NCHW", bool global_pooling=false, bool count_include_pad=false) -> T
     types: {T: [float]}
-    like: onnx.AveragePool
+    like: onnx.AveragePool(X, [kernel], strides, none, pads, count_include_pad=count_include_pad) if X.rank == 3 else none
     body: |
       is_last, rank = is_channels_last(order), X.rank - 2
       X = channels_first(X, is_last)

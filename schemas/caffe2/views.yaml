@@ -32,7 +32,7 @@ ops:
   - op: Squeeze
     doc: Removes axes of size 1.
     sig: (T X; ints dims) -> T
-    like: onnx.Squeeze
+    like: onnx.Squeeze(X, dims)
     body: return squeeze(X, dims)
     examples:
       - Squeeze(f32[[1], [2]], dims=[1]) -> f32[1, 2]
@@ -40,7 +40,7 @@ ops:
   - op: Transpose
     doc: Axis i of the result is axis axes[i] of X. By default the axes are reversed.
     sig: (T X; ints? axes) -> T
-    like: onnx.Transpose
+    like: onnx.Transpose(X, axes)
     body: return transpose(X, none if axes == none or len(axes) == 0 else axes)
     examples:
       - Transpose(f32[[1, 2], [3, 4]]) -> f32[[1, 3], [2, 4]]
@@ -48,7 +48,7 @@ ops:
   - op: NHWC2NCHW
     doc: Moves the last axis to second place.
     sig: (T X) -> T
-    like: onnx.Transpose
+    like: onnx.Transpose(X, [0, X.rank - 1, range(1, X.rank - 1)])
     body: return channels_first(X)
     examples:
       - NHWC2NCHW(f32[[[[1, 2]]]]) -> f32[[[[1]], [[2]]]]
@@ -56,7 +56,7 @@ ops:
   - op: NCHW2NHWC
     doc: Moves the second axis to last place.
     sig: (T X) -> T
-    like: onnx.Transpose
+    like: onnx.Transpose(X, [0, range(2, X.rank), 1])
     body: return channels_last(X)
     examples:
       - NCHW2NHWC(f32[[[[1]], [[2]]]]) -> f32[[[[1, 2]]]]
@@ -66,7 +66,7 @@ ops:
       Joins tensors along an axis, by default the channels of `order`, or with `add_axis` along a
       new one. Also gives each one's size along it.
     sig: (T... X; int? axis, bool add_axis=false, str order="NCHW") -> (T, i32?)
-    like: onnx.Concat
+    like: onnx.Concat(X, axis=1 if axis == none else axis) if order == "NCHW" and not add_axis else none
     body: |
       if axis == none: axis = 3 if is_channels_last(order) else 1
       if add_axis: X = [unsqueeze(Part, [axis]) for Part of X]
@@ -77,7 +77,7 @@ ops:
   - op: Split
     doc: Cuts an axis into parts of these sizes, or into equal ones. With `add_axis` the parts lose it.
     sig: (T X, ints? split; int? axis, bool add_axis=false, str order="NCHW") -> T...
-    like: onnx.Split
+    like: onnx.Split(X, split, 1 if axis == none else axis) if order == "NCHW" and not add_axis else none
     body: |
       if axis == none: axis = 3 if is_channels_last(order) else 1
       if split == none or len(split) == 0: Parts = split_exactly(X, output_count, axis)

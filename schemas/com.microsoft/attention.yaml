@@ -103,7 +103,11 @@ ops:
       int rotary_embedding_dim=0, float mask_filter_value=-10000.0, float scale=0.0,
       bool past_present_share_buffer=false) -> (T, T?)
     types: *floats
-    like: onnx.Attention
+    like: |
+      if mask_index != none or past != none or attention_bias != none: return none
+      Q, K, V = split_evenly(onnx.MatMul(input, weights) + bias, 3, 2)
+      Y = onnx.Attention(Q, K, V, is_causal=i64(unidirectional), q_num_heads=num_heads, kv_num_heads=num_heads)
+      return Y
     body: |
       check not past_present_share_buffer, "past_present_share_buffer is not supported; export with a cache that grows"
       Projected = matmul(input, weights)
@@ -113,6 +117,7 @@ ops:
     examples:
       - Attention(f32[[[1], [2], [9]]], f32[[0, 1, 2]], f32[0, 0, 1], i32[2], num_heads=1) -> f32[[[4], [4], [4]]]
       - Attention(f32[[[1]]], f32[[0, 1, 2]], none, i32[1, 1, 1], num_heads=1) -> error "does not fit a batch of 1"
+      - Attention(f32[[[1], [3]]], f32[[0, 1, 2]], f32[0, 0, 1], num_heads=1, unidirectional=1) -> f32[[[3], [5]]]
 
   - op: QAttention
     doc: Attention whose input and weights are quantised. The weights may have a scale and a zero point for each column.
@@ -121,7 +126,11 @@ ops:
       B? weight_zero_point, T? past; int num_heads, bool unidirectional=false, bool do_rotary=false,
       float mask_filter_value=-10000.0, float scale=0.0, bool past_present_share_buffer=false) -> (T, T?)
     types: {A: [i8, u8], B: [i8, u8], T: [float]}
-    like: onnx.Attention
+    like: |
+      X = onnx.DequantizeLinear(input, input_scale, input_zero_point)
+      Q, K, V = split_evenly(onnx.MatMul(X, onnx.DequantizeLinear(weight, weight_scale, weight_zero_point)) + bias, 3, 2)
+      Y = onnx.Attention(Q, K, V, is_causal=i64(unidirectional), q_num_heads=num_heads, kv_num_heads=num_heads)
+      return Y
     body: |
       check not past_present_share_buffer, "past_present_share_buffer is not supported; export with a cache that grows"
       Projected = `com.microsoft`.MatMulIntegerToFloat(input, weight, onnx.single(input_scale, "input_scale"),
@@ -142,7 +151,11 @@ ops:
       i32? past_sequence_length, i32? cache_indirection; int num_heads, bool unidirectional=false,
       float mask_filter_value=-10000.0, float scale=0.0) -> (T, T, T, T)
     types: *floats
-    like: onnx.Attention
+    like: |
+      if value == none or key_padding_mask != none or past_key != none: return none
+      Q, K, V = split_evenly(bias, 3)
+      Y = onnx.Attention(query + Q, key + K, value + V, attention_bias, q_num_heads=num_heads, kv_num_heads=num_heads)
+      return Y
     body: |
       check past_sequence_length == none and cache_indirection == none, "a cache that is shared between steps is not supported; export with one that grows"
       check (past_key == none) == (past_value == none), "past_key and past_value go together"
@@ -182,7 +195,9 @@ ops:
       (T input, i64 position_ids, T cos_cache, T sin_cache; bool interleaved=false, int rotary_embedding_dim=0,
       int num_heads=0, float scale=1.0, bool is_packed_batching=false) -> T
     types: *floats
-    like: onnx.RotaryEmbedding
+    like: |
+      Positions = position_ids if position_ids.rank == 2 else position_ids + i64[[range(input.shape[1])]]
+      return onnx.RotaryEmbedding(input, cos_cache, sin_cache, Positions, interleaved, num_heads=max(num_heads, 1))
     body: |
       heads = `com.microsoft`.rotary_heads(input, cos_cache, num_heads)
       Positions = position_ids
@@ -202,7 +217,12 @@ ops:
       bool interleaved=false, int rotary_embedding_dim=0, int num_heads=0, float scale=1.0,
       bool is_packed_batching=false) -> T
     types: *floats
-    like: onnx.RotaryEmbedding
+    like: |
+      if mrope_layout != 0: return none
+      def picked(Cache):
+        Sections = split(Cache, mrope_section, 1)
+        return concat([onnx.Gather(Sections[i], gather(position_ids, i)) for i in 3], axis=2)
+      return onnx.RotaryEmbedding(input, picked(cos_cache), picked(sin_cache), none, interleaved, num_heads=max(num_heads, 1))
     body: |
       heads = `com.microsoft`.rotary_heads(input, cos_cache, num_heads)
       check position_ids.rank == 3 and position_ids.shape[0] == 3, "position_ids must have shape [3, batch, position]"

@@ -44,7 +44,9 @@ ops:
       bool sliding_window_cache=false, str k_quant_type="NONE", str v_quant_type="NONE",
       int kv_cache_bit_width=0) -> (T, T, T, T?)
     types: &floats {T: [float]}
-    like: onnx.Attention
+    like: |
+      if key == none or do_rotary or smooth_softmax == 1: return none
+      return onnx.Attention(query, key, value, attention_bias, past_key, past_value, none, causal, num_heads, kv_num_heads)
     body: |
       check k_quant_type == "NONE" and v_quant_type == "NONE", "a quantised cache is not supported; export with one of floats"
       check not sliding_window_cache, "sliding_window_cache is not supported; export with a cache that holds every token"
@@ -114,7 +116,9 @@ ops:
       (T input, T weight, T? bias, T? past_state; str activation="none", int dilation=1, int ndim=1,
       bool channels_last=false, int state_window=0) -> (T, T)
     types: *floats
-    like: onnx.CausalConvWithState
+    like: |
+      Y, State = onnx.CausalConvWithState(swap_last_axes(input, channels_last), weight, bias, none, activation, dilation)
+      return none if past_state != none else [swap_last_axes(Y, channels_last), swap_last_axes(State, channels_last)]
     body: |
       check ndim == 1 and state_window == 0, "only ndim=1 and state_window=0 are supported"
       def arranged(X): return none if X == none else swap_last_axes(X, channels_last)
@@ -129,7 +133,9 @@ ops:
       (T query, T key, T value, S? past_state, T? decay, T? beta; int q_num_heads, int kv_num_heads,
       str update_rule="gated_delta", float scale=0.0, int chunk_size=64, int state_window=0) -> (T, tensor)
     types: {T: [float], S: [float]}
-    like: onnx.LinearAttention
+    like: |
+      if q_num_heads < kv_num_heads: return none
+      return onnx.LinearAttention(query, key, value, past_state, decay, beta, q_num_heads, kv_num_heads, update_rule, scale)
     body: |
       check state_window == 0, "only state_window=0 is supported"
       check query.rank == 3 and key.rank == 3 and q_num_heads > 0, "the query and the key need three axes"
@@ -145,6 +151,7 @@ ops:
     examples:
       - LinearAttention(f32[[[2]]], f32[[[3]]], f32[[[1, 5]]], q_num_heads=1, kv_num_heads=2, update_rule="linear")
         -> f32[[[6, 30]]], f32[[[[3]], [[15]]]]
+      - LinearAttention(f32[[[2]]], f32[[[3]]], f32[[[5]]], q_num_heads=1, kv_num_heads=1, update_rule="linear") -> f32[[[30]]], f32[[[[15]]]]
 
   - op: LinearAttentionGate
     doc: The decay and the beta of LinearAttention, as decay_scale * softplus(a + dt_bias) and sigmoid(b).
@@ -186,7 +193,11 @@ ops:
       str update_rule="gated_delta", float scale=0.0, str gate_activation="none", float gate_lower_bound=-5.0,
       str beta_activation="none", bool qk_l2_norm=false, int chunk_size=64, int state_update_capacity=0) -> (T, f32)
     types: {T: [float], G: [float]}
-    like: onnx.LinearAttention
+    like: |
+      if key != none or decay != none or initial_state.size != 1: return none
+      Q, K, V = split_evenly(stack(query), 3, 2)
+      Y, State = onnx.LinearAttention(Q, K, V, initial_state, none, beta, 1, 1, update_rule, scale)
+      return Y, State
     body: |
       check cu_seqlens == none and state_update_capacity == 0, "cu_seqlens and state updates are not supported"
       check initial_state != none and initial_state.rank == 4, "initial_state is needed, with four axes"

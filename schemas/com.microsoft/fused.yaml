@@ -23,7 +23,9 @@ ops:
       (T X, T W, T? B, T? Z; ints? kernel_shape, ints? strides, ints? dilations, ints? pads, str auto_pad="NOTSET",
       int group=1, str activation="", floats? activation_params) -> T
     types: &floats {T: [float]}
-    like: onnx.Conv
+    like: |
+      Y = onnx.Conv(X, W, B, kernel_shape, strides, dilations, pads, auto_pad, group)
+      return onnx.LeakyRelu(Y, activation_params) if activation == "LeakyRelu" and Z == none else none
     body: |
       Y = onnx.Conv(X, W, B, kernel_shape, strides, dilations, pads, auto_pad, group)
       parameters = [] if activation_params == none else activation_params
@@ -37,7 +39,7 @@ ops:
       (T A, T B, T? C; float alpha=1.0, float beta=1.0, bool transA=false, bool transB=false, str activation="",
       float? activation_alpha, float? activation_beta, float? activation_gamma) -> T
     types: *floats
-    like: onnx.Gemm
+    like: onnx.Relu(onnx.Gemm(A, B, C, alpha, beta, transA, transB)) if activation == "Relu" else none
     body: |
       parameters = [p for p of [activation_alpha, activation_beta, activation_gamma] if p != none]
       return `com.microsoft`.activate(onnx.Gemm(A, B, C, alpha, beta, transA, transB), name=activation,
@@ -53,7 +55,7 @@ ops:
       (T A, T B; float alpha=1.0, bool transA=false, bool transB=false, bool transBatchA=false,
       bool transBatchB=false) -> T
     types: *floats
-    like: onnx.MatMul
+    like: onnx.Gemm(A, B, none, alpha, 0, transA, transB) if A.rank == 2 and B.rank == 2 else none
     body: |
       def arranged(V, moved, swapped):
         if moved: V = transpose(V, [range(1, V.rank - 1), 0, V.rank - 1])
@@ -67,7 +69,7 @@ ops:
     doc: The older name of FusedMatMul.
     sig: (T A, T B; float alpha=1.0, bool transA=false, bool transB=false) -> T
     types: *floats
-    like: onnx.MatMul
+    like: onnx.Gemm(A, B, none, alpha, 0, transA, transB) if A.rank == 2 and B.rank == 2 else none
     body: return `com.microsoft`.FusedMatMul(A, B, alpha, transA, transB)
     examples:
       - TransposeMatMul(f32[[1, 2]], f32[[3, 4]], transB=1) -> f32[[11]]

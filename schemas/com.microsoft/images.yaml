@@ -7,7 +7,9 @@ ops:
     doc: Normalises each group of channels of each sample. An `activation` of 1 then applies SiLU.
     sig: (T X, M gamma, M beta; int groups, int activation, bool channels_last=true, float epsilon=1e-5) -> T
     types: &mixed {T: [float], M: [float]}
-    like: onnx.GroupNormalization
+    like: |
+      Y = onnx.GroupNormalization(channels_first(X, channels_last), gamma, beta, groups, epsilon)
+      return channels_last(Y * onnx.Sigmoid(Y) if activation else Y, channels_last)
     body: |
       check activation in [0, 1], "activation must be 0 or 1"
       Y = group_norm(channels_first(T.arithmetic(X), channels_last), groups, gamma, beta, epsilon)
@@ -55,7 +57,7 @@ ops:
       (T X, T W, T? B; ints? kernel_shape, ints? strides, ints? dilations, ints? pads, str auto_pad="NOTSET",
       int group=1) -> T
     types: *floats
-    like: onnx.Conv
+    like: channels_last(onnx.Conv(channels_first(X), channels_first(W), B, none, strides, dilations, pads, auto_pad, group))
     body: |
       return channels_last(onnx.Conv(channels_first(X), channels_first(W), B, kernel_shape, strides, dilations, pads,
           auto_pad, group))
@@ -68,7 +70,9 @@ ops:
       (T X, T W, T? B, T? Z; ints? kernel_shape, ints? strides, ints? dilations, ints? pads, str auto_pad="NOTSET",
       int group=1, str activation="", floats? activation_params) -> T
     types: *floats
-    like: onnx.Conv
+    like: |
+      if activation != "Relu" or Z != none: return none
+      return channels_last(onnx.Relu(onnx.Conv(channels_first(X), W, B, none, strides, dilations, pads, auto_pad, group)))
     body: |
       return channels_last(`com.microsoft`.FusedConv(channels_first(X), W, B, none if Z == none else channels_first(Z),
           kernel_shape, strides, dilations, pads, auto_pad, group, activation, activation_params))
@@ -81,7 +85,7 @@ ops:
       (T x; ints kernel_shape, ints? strides, ints? dilations, ints? pads, str auto_pad="NOTSET",
       bool ceil_mode=false) -> T
     types: {T: [i8, u8]}
-    like: onnx.MaxPool
+    like: channels_last(onnx.MaxPool(channels_first(x), kernel_shape, strides, dilations, pads, auto_pad, ceil_mode))
     body: return channels_last(onnx.MaxPool(channels_first(x), kernel_shape, strides, dilations, pads, auto_pad, ceil_mode))
     examples:
       - NhwcMaxPool(u8[[[1, 4], [3, 2]]], kernel_shape=[2]) -> u8[[[3, 4]]]
@@ -93,7 +97,9 @@ ops:
       ints? strides, ints? dilations, ints? pads, ints? kernel_shape, int group=1, str auto_pad="NOTSET",
       bool channels_last=false) -> Q
     types: {T: [i8, u8], U: [i8, u8], Q: [i8, u8]}
-    like: onnx.QLinearConv
+    like: |
+      return channels_last(onnx.QLinearConv(channels_first(x, channels_last), x_scale, x_zero_point, w, w_scale,
+          w_zero_point, y_scale, y_zero_point, B, strides, dilations, pads, kernel_shape, group, auto_pad), channels_last)
     body: |
       Y = onnx.QLinearConv(channels_first(x, channels_last), x_scale, x_zero_point, w, w_scale, w_zero_point, y_scale,
           y_zero_point, B, strides, dilations, pads, kernel_shape, group, auto_pad)

@@ -154,7 +154,10 @@ ops:
       (T A, f32 a_scale, T a_zero_point, U B, f32 b_scale, U b_zero_point, i32? C, f32? y_scale, Q? y_zero_point;
       float alpha=1.0, bool transA=false, bool transB=false) -> tensor
     types: {T: [i8, u8], U: [i8, u8], Q: [i8, u8]}
-    like: onnx.Gemm
+    like: |
+      if y_scale != none or C != none: return none
+      return onnx.Gemm(onnx.DequantizeLinear(A, a_scale, a_zero_point),
+          onnx.DequantizeLinear(B, b_scale, b_zero_point, axis=0 if transB else 1), none, alpha, 0, transA, transB)
     body: |
       check A.rank == 2 and B.rank == 2, "A and B must be matrices"
       A, B = swap_last_axes(A, transA), swap_last_axes(B, transB)

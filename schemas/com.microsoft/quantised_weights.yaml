@@ -33,7 +33,10 @@ ops:
           Q W_zero_point, f32 R_scale, Q R_zero_point; int? hidden_size, str direction="forward", strs? activations,
           floats? activation_alpha, floats? activation_beta, float? clip, int input_forget=0) -> (f32, f32, f32)
     types: {Q: [i8, u8]}
-    like: onnx.LSTM
+    like: |
+      def real(Codes, Scale, Zero): return swap_last_axes(onnx.DequantizeLinear(Codes, Scale, Zero, axis=0))
+      if X.size > 1: return none  # one number is quantised exactly
+      return onnx.LSTM(X, real(W, W_scale, W_zero_point), real(R, R_scale, R_zero_point), B, direction=direction)
     body: |
       check W.rank == 3 and R.rank == 3, "the weights need three axes"
       def rounded(V):
@@ -156,7 +159,9 @@ ops:
       (Q data, Index indices, T scales, Q? zero_points; int gather_axis=0, int quantize_axis=1, int block_size=128,
       int bits=4) -> T
     types: {Q: [i4, u4, u8], T: [float]}
-    like: onnx.Gather
+    like: |
+      if Q == u8: return none
+      return onnx.Gather(onnx.DequantizeLinear(data, scales, zero_points, quantize_axis, block_size), indices, gather_axis)
     body: |
       if Q == u8:
         check quantize_axis in [-1, data.rank - 1], "a u8 table must be quantised along its last axis"

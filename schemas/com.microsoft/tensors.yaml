@@ -53,7 +53,7 @@ ops:
     doc: ONNX's Range, whose step is by default 1.
     sig: (T start, T limit, T? delta) -> T
     types: {T: [number]}
-    like: onnx.Range
+    like: onnx.Range(start, limit, 1 if delta == none else delta)
     body: return onnx.Range(start, limit, T(1) if delta == none else delta)
     examples:
       - |
@@ -72,7 +72,9 @@ ops:
     doc: The distinct elements in the order that they first occur, which of them each element is, and how often each occurs.
     sig: (T x) -> (T, i64, i64)
     types: {T: [number]}
-    like: onnx.Unique
+    like: |
+      Y, Firsts, Which, Counts = onnx.Unique(x, sorted=0)
+      return Y, Which, Counts
     body: |
       Y, Firsts, Which, Counts = onnx.Unique(x, sorted=0)
       return Y, Which, Counts
@@ -104,7 +106,7 @@ ops:
       (T X, T W, ints? Pads, T? B; ints? strides, ints? dilations, ints? output_padding, ints? kernel_shape, int group=1,
       str auto_pad="NOTSET") -> T
     types: {T: [float]}
-    like: onnx.ConvTranspose
+    like: onnx.ConvTranspose(X, W, B, strides, dilations, Pads, output_padding, group=group)
     body: return onnx.ConvTranspose(X, W, B, strides, dilations, Pads, output_padding, none, kernel_shape, group, auto_pad)
     examples:
       - ConvTransposeWithDynamicPads(f32[[[1, 2]]], f32[[[1, 10]]], [1, 0]) -> f32[[[12, 20]]]

@@ -135,8 +135,13 @@ ops:
       first, last, stride = [Wide(reshape(V, [])[]) for V of [start, limit, step]]
       check stride != 0, "the step is 0"
       if T.is_float: count = i64(ceil((last - first) / stride))
-      else: count = (sign(stride) * (last - first) - 1) // abs(stride) + 1
+      else:
+        # The first formula cannot overflow, and the second is the one that the simplifier follows.
+        is_far = min(first, last) < -(1 << 61) or max(first, last) > 1 << 61
+        count = where(is_far, last // stride - first // stride + i64(abs(last % stride) > abs(first % stride)),
+            (sign(stride) * (last - first) - 1) // abs(stride) + 1)
       Y[i in max(count, 0)] = T(first + i * stride)
       return Y
     examples:
       - arange(i32(10), i32(3), i32(-3)) -> i32[10, 7, 4]
+      - arange(i64(-0x7000000000000000), i64(0x7000000000000000), i64(0x7000000000000000)) -> i64[-0x7000000000000000, 0]

@@ -15,7 +15,7 @@ ops:
     doc: x, held between 0 and 6.
     sig: (T x) -> T
     types: {T: [number]}
-    like: onnx.Clip
+    like: onnx.Clip(x, 0, 6)
     body: return min(max(x, 0), 6)
     examples:
       - Relu6(f32[-2, 3, 7]) -> f32[0, 3, 6]

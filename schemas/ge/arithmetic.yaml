@@ -91,7 +91,7 @@ ops:
     doc: Adds a bias to each channel.
     sig: (T x, T bias; str data_format="NHWC") -> T
     types: {T: [number]}
-    like: onnx.Add
+    like: onnx.Add(x, bias if data_format == "NHWC" else align(bias, x.rank))
     body: |
       axis = resolve_axis(-1 if is_channels_last(data_format) else 1, x.rank)
       check bias.shape == [x.shape[axis]], "the bias has shape ", bias.shape, ", but there are ", x.shape[axis], " channels"

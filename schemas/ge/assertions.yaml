@@ -54,7 +54,7 @@ ops:
     doc: Whether every element over the axes holds.
     sig: &reduction (B x, ints axes; bool keep_dims=false) -> B
     types: {B: [bool]}
-    like: onnx.ReduceMin
+    like: onnx.ReduceMin(x, axes, keep_dims, true)
     body: return reduce_min(x, axes, keep_dims)
     examples:
       - All(bool[[true, false], [true, true]], i32(1)) -> bool[false, true]
@@ -63,7 +63,7 @@ ops:
     doc: Whether some element over the axes holds.
     sig: *reduction
     types: {B: [bool]}
-    like: onnx.ReduceMax
+    like: onnx.ReduceMax(x, axes, keep_dims, true)
     body: return reduce_max(x, axes, keep_dims)
     examples:
       - Any(bool[[true, false], [false, false]], i32(1)) -> bool[true, false]

@@ -5,7 +5,7 @@ ops:
   - op: Shape
     doc: The sizes of x.
     sig: (T x; type out_type=i32) -> tensor
-    like: onnx.Shape
+    like: out_type(onnx.Shape(x))
     body: return out_type(i64[x.shape])
     examples:
       - Shape(f32[[1, 2, 3]]) -> i32[1, 3]
@@ -20,7 +20,7 @@ ops:
   - op: Size
     doc: The number of elements of x.
     sig: (T x; type out_type=i32) -> tensor
-    like: onnx.Size
+    like: out_type(onnx.Size(x))
     body: return expand(out_type(x.size), [])
     examples:
       - Size(f32[[1, 2, 3]]) -> i32(3)
@@ -28,7 +28,7 @@ ops:
   - op: Fill
     doc: A tensor of this shape with one value throughout.
     sig: (ints dims, T value) -> T
-    like: onnx.ConstantOfShape
+    like: onnx.ConstantOfShape(dims, reshape(value, [1]))
     body: return expand(reshape(value, []), dims)
     examples:
       - Fill(i32[2], f32(7)) -> f32[7, 7]

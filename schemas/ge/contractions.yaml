@@ -6,7 +6,7 @@ ops:
     doc: The product of two matrices, each of which may be transposed first.
     sig: (T a, T b; bool transpose_a=false, bool transpose_b=false) -> T
     types: {T: [number, complex]}
-    like: onnx.MatMul
+    like: onnx.Gemm(a, b, transA=transpose_a, transB=transpose_b)
     body: |
       check a.rank == 2 and b.rank == 2, "a and b must be matrices"
       return matmul(swap_last_axes(a, transpose_a), swap_last_axes(b, transpose_b))
@@ -17,7 +17,7 @@ ops:
     doc: Like `MatMul` on the last two axes; the others broadcast. With `Tout`, both are first cast to that type.
     sig: (T x, U y; bool adj_x=false, bool adj_y=false, type? Tout) -> tensor
     types: {T: [number], U: [number]}
-    like: onnx.MatMul
+    like: onnx.MatMul(swap_last_axes(x, adj_x), swap_last_axes(y, adj_y)) if T == U else none
     body: |
       check x.rank >= 2 and y.rank >= 2, "x and y must have rank 2 or more"
       if Tout != none: x, y = Tout(x), Tout(y)
@@ -43,7 +43,10 @@ ops:
       (T x, T filter; ints strides, str padding, ints? explicit_paddings, ints? dilations, str
       data_format="NHWC") -> T
     types: {T: [number]}
-    like: onnx.Conv
+    like: |
+      if data_format != "NHWC" or padding == "EXPLICIT" or dilations != none: return none
+      return channels_last(onnx.Conv(channels_first(x), transpose(filter, [3, 2, 0, 1]), strides=strides[1:3],
+          auto_pad="SAME_UPPER" if padding == "SAME" else "VALID"))
     body: |
       check filter.rank == 4 and filter.shape[2] > 0, "the filter must have rank 4 and some channels"
       is_last = is_channels_last(data_format)
@@ -59,7 +62,10 @@ ops:
       (T x, T filter; ints strides, str padding, ints? explicit_paddings, ints? dilations, str
       data_format="NHWC") -> T
     types: {T: [number]}
-    like: onnx.Conv
+    like: |
+      if data_format != "NHWC" or padding != "VALID" or dilations != none: return none
+      W = transpose(infer_reshape(filter, [filter.shape[:2], 1, -1]), [3, 2, 0, 1])
+      return channels_last(onnx.Conv(channels_first(x), W, strides=strides[1:3], group=x.shape[3]))
     body: |
       check filter.rank == 4, "the filter must have rank 4"
       H, W, C, multiplier = filter.shape
@@ -75,7 +81,9 @@ ops:
       (ints sizes, T filter, T x; ints strides, str padding, ints? explicit_paddings, ints?
       dilations, str data_format="NHWC") -> T
     types: {T: [number]}
-    like: onnx.ConvTranspose
+    like: |
+      if data_format != "NHWC" or padding != "VALID" or dilations != none: return none
+      return channels_last(onnx.ConvTranspose(channels_first(x), transpose(filter, [3, 2, 0, 1]), strides=strides[1:3]))
     body: |
       check filter.rank == 4 and filter.shape[2] > 0, "the filter must have rank 4 and some channels"
       is_last, K = is_channels_last(data_format), filter.shape[:2]

@@ -15,7 +15,7 @@ ops:
     doc: "`Tile`, with `multiples` as an attribute. If there are more than x has axes, x gains leading ones."
     sig: (T x; ints multiples) -> T
     types: {T: [f16, f32, i32]}
-    like: onnx.Tile
+    like: onnx.Tile(unsqueeze(x, range(len(multiples) - x.rank)), multiples)
     body: return tile(unsqueeze(x, range(max(len(multiples) - x.rank, 0))), multiples)
     examples:
       - TileD(i32[1, 2], multiples=[2, 1]) -> i32[[1, 2], [1, 2]]
@@ -24,7 +24,7 @@ ops:
     doc: Repeats the whole of x along one axis.
     sig: (T x; int axis=1, int tiles) -> T
     types: &small {T: [f16, f32, integer]}
-    like: onnx.Tile
+    like: onnx.Tile(x, [tiles if a == wrap(axis, x.rank) else 1 for a in x.rank])
     body: |
       check tiles >= 1, "tiles is ", tiles, ", but must be at least 1"
       a = resolve_axis(axis, x.rank)
@@ -36,7 +36,7 @@ ops:
     doc: Reverses x along each of these axes, which must be distinct.
     sig: (T x, Index axis) -> T
     types: {T: &all [f16, f32, f64, integer, complex, bool, string], Index: [i32, i64]}
-    like: &reverse_like onnx.Slice, with steps of -1
+    like: onnx.Slice(x, -ones(axis.size), -ones(axis.size) * (x.size + 1), axis, -ones(axis.size))
     body: &reverse |
       for a of resolve_axes(ge.vector(axis), x.rank): x = slice(x, a, step=-1)
       return x
@@ -48,7 +48,7 @@ ops:
     doc: "`ReverseV2`, with `axis` as an attribute."
     sig: (T x; ints axis) -> T
     types: {T: *all}
-    like: *reverse_like
+    like: onnx.Slice(x, -ones(len(axis)), -ones(len(axis)) * (x.size + 1), axis, -ones(len(axis)))
     body: *reverse
     examples:
       - ReverseV2D(i32[[1, 2], [3, 4]], axis=[1]) -> i32[[2, 1], [4, 3]]
@@ -57,7 +57,7 @@ ops:
     doc: Like `SliceD`, with `offsets` and `size` as inputs.
     sig: (T x, Index offsets, Size size) -> T
     types: {T: *basic, Index: [i32, i64], Size: [i32, i64]}
-    like: onnx.Slice
+    like: onnx.Slice(x, offsets, where(i64(size) == -1, i64[x.shape], i64(offsets) + i64(size)))
     body: &slice return ge.window(x, ge.vector(offsets), ge.vector(size))
     examples:
       - Slice(i32[[1, 2, 3], [4, 5, 6]], i32[1, 1], i64[1, -1]) -> i32[[5, 6]]
@@ -67,7 +67,7 @@ ops:
     doc: The block of this size that starts at `offsets`. A size of -1 reaches to the end. Nothing is clamped.
     sig: (T x; ints offsets, ints size) -> T
     types: {T: *basic}
-    like: onnx.Slice
+    like: onnx.Slice(x, offsets, [x.shape[a] if size[a] == -1 else offsets[a] + size[a] for a in x.rank])
     body: *slice
     examples:
       - SliceD(i32[1, 2, 3], offsets=[1], size=[1]) -> i32[2]
@@ -88,7 +88,7 @@ ops:
       not read. `offsets` has a start for each of those axes, or one for all, or none for zeros.
     sig: (T x, T size; int axis=2, ints offsets) -> T
     types: *small
-    like: onnx.Slice
+    like: onnx.Slice(x, offsets, offsets + size.shape[axis:], range(axis, x.rank))
     body: |
       check size.rank == x.rank, "x has rank ", x.rank, " and size ", size.rank
       a = resolve_axis(axis, x.rank)
@@ -103,7 +103,9 @@ ops:
       `reverse` back, in the order of TensorFlow's SpaceToDepth. Darknet's `reorg` has another order.
     sig: (T x; int stride=2, bool reverse=false) -> T
     types: *small
-    like: onnx.SpaceToDepth or onnx.DepthToSpace, between transposes
+    like: |
+      move = onnx.DepthToSpace if reverse else onnx.SpaceToDepth
+      return channels_last(move(channels_first(x), stride))
     body: |
       check x.rank == 4, "x must have rank 4"
       move = depth_to_space if reverse else space_to_depth
@@ -115,7 +117,7 @@ ops:
     doc: Steps through H and W of an [N, C1, H, W, C0] tensor by entries 2 and 3 of `stride_list`; the others are ignored.
     sig: (T x; ints stride_list=[1, 1, 1, 1, 1]) -> T
     types: {T: *all}
-    like: onnx.Slice
+    like: onnx.Slice(x, [0, 0], x.shape[2:4], [2, 3], stride_list[2:4])
     body: |
       check x.rank == 5, "x must have rank 5"
       check len(stride_list) == 5 and all(stride_list >= 1), "stride_list must be five positive numbers"
@@ -155,3 +157,4 @@ ops:
     body: *strided
     examples:
       - StridedWrite(f32[[1, 2]], stride=0) -> error "at least 1"
+      - StridedWrite(f32[[1, 2]], stride=2) -> f32[[1, 2]]

@@ -8,7 +8,7 @@ ops:
       The two share their first `batch_dims` axes.
     sig: (T x, Index indices, Axis axis; int batch_dims=0) -> T
     types: {T: &basic [f16, f32, f64, integer, complex, bool], Index: &index [i32, i64], Axis: *index}
-    like: onnx.Gather
+    like: onnx.Gather(x, indices, axis) if batch_dims == 0 else none
     body: &gather |
       a = resolve_axis(ge.scalar(axis), x.rank)
       b = batch_dims + indices.rank if batch_dims < 0 else batch_dims
@@ -60,7 +60,7 @@ ops:
     sig: (T x, Index indices, T updates) -> T
     types: {T: &number [f16, f32, f64, integer, complex], Index: [integer]}
     inplace: &inplace [[x, the result]]
-    like: &scatter_like onnx.ScatterND, with the reduction "add"
+    like: onnx.ScatterND(x, indices, updates, "add")
     body: return ge.merge_slices(x, indices, updates, "add")
     examples:
       - ScatterNonAliasingAdd(f32[1, 2], i32[[1], [1]], f32[10, 20]) -> f32[1, 32]
@@ -77,7 +77,7 @@ ops:
     doc: "`ScatterNonAliasingAdd` of the updates x into zeros of this shape."
     sig: (Index indices, T x, Shape shape) -> T
     types: {T: *number, Index: [integer], Shape: [integer]}
-    like: *scatter_like
+    like: onnx.ScatterND(expand(T(0), i64(elements(shape))), i64(indices), x, "add")
     body: &scatter return ge.ScatterNonAliasingAdd(ge.blank(T, ge.vector(shape)), indices, x)
     examples:
       - ScatterNd(i32[[1], [3], [1]], f32[5, 6, 7], i32[4]) -> f32[0, 12, 0, 6]
@@ -88,7 +88,7 @@ ops:
     doc: "`ScatterNd`, with `shape` as an attribute."
     sig: (Index indices, T x; ints shape) -> T
     types: {T: [f16, f32, i16, i32], Index: *index}
-    like: *scatter_like
+    like: onnx.ScatterND(expand(T(0), shape), indices, x, "add")
     body: *scatter
     examples:
       - ScatterNdD(i32[[1, 0]], i32[5], shape=[2, 2]) -> i32[[0, 0], [5, 0]]
@@ -115,7 +115,7 @@ ops:
     sig: &rows (T x, i32 indices, T v) -> T
     types: {T: *basic}
     inplace: *inplace
-    like: onnx.ScatterND
+    like: onnx.ScatterND(x, unsqueeze(indices % x.shape[0], [1]), v)
     body: &update return ge.update_rows(x, indices, v, "none")
     examples:
       - InplaceUpdate(i32[0, 0, 0], i32[-1, 2, 3], i32[1, 2, 3]) -> i32[3, 0, 2]
@@ -125,7 +125,7 @@ ops:
     sig: &rows_d (T x, T v; ints indices) -> T
     types: &rows_d_types {T: [f16, f32, i32]}
     inplace: *inplace
-    like: onnx.ScatterND
+    like: onnx.ScatterND(x, unsqueeze(i64[indices % x.shape[0]], [1]), v)
     body: *update
     examples:
       - InplaceUpdateD(f32[[1, 2], [3, 4]], f32[[8, 9]], indices=[1]) -> f32[[1, 2], [8, 9]]
@@ -135,7 +135,7 @@ ops:
     sig: *rows
     types: {T: *number}
     inplace: *inplace
-    like: *scatter_like
+    like: onnx.ScatterND(x, unsqueeze(indices % x.shape[0], [1]), v, "add")
     body: &add return ge.update_rows(x, indices, v, "add")
     examples:
       - InplaceAdd(f32[1, 2], i32[1, 1], f32[10, 20]) -> f32[1, 32]
@@ -145,7 +145,7 @@ ops:
     sig: *rows_d
     types: *rows_d_types
     inplace: *inplace
-    like: *scatter_like
+    like: onnx.ScatterND(x, unsqueeze(i64[indices % x.shape[0]], [1]), v, "add")
     body: *add
     examples:
       - InplaceAddD(i32[1, 2], i32[10], indices=[0]) -> i32[11, 2]
@@ -155,7 +155,7 @@ ops:
     sig: *rows
     types: {T: *number}
     inplace: *inplace
-    like: *scatter_like
+    like: onnx.ScatterND(x, unsqueeze(indices % x.shape[0], [1]), -v, "add")
     body: &sub return ge.update_rows(x, indices, v, "sub")
     examples:
       - InplaceSub(f32[1, 2], i32[-1], f32[10]) -> f32[1, -8]
@@ -165,7 +165,7 @@ ops:
     sig: *rows_d
     types: *rows_d_types
     inplace: *inplace
-    like: *scatter_like
+    like: onnx.ScatterND(x, unsqueeze(i64[indices % x.shape[0]], [1]), -v, "add")
     body: *sub
     examples:
       - InplaceSubD(i32[1, 2], i32[10], indices=[0]) -> i32[-9, 2]
@@ -176,7 +176,7 @@ ops:
       scalar, or has that shape too, or is a vector that picks whole rows.
     sig: (B condition, T x1, T x2) -> T
     types: &choice {B: [bool], T: *basic}
-    like: onnx.Where
+    like: onnx.Where(unsqueeze(condition, range(condition.rank, x1.rank)), x1, x2)
     body: |
       check x1.shape == x2.shape, "shapes ", x1.shape, " and ", x2.shape, " differ"
       wanted = x1.shape[:condition.rank] if condition.rank <= 1 else x1.shape

@@ -5,7 +5,7 @@ ops:
   - op: ConcatV2
     doc: Joins tensors along the axis that the last input gives.
     sig: (tensor... x) -> tensor
-    like: onnx.Concat
+    like: onnx.Concat(x[:-1], axis=x[-1])
     body: |
       check len(x) > 1, "there is nothing to join"
       return concat(x[:-1], axis=x[-1])
@@ -29,7 +29,7 @@ ops:
   - op: Split
     doc: Cuts an axis into equal parts.
     sig: (int axis, T x; int num_split) -> T...
-    like: onnx.Split
+    like: onnx.Split(x, axis=axis, num_outputs=num_split)
     body: return split_exactly(x, num_split, axis)
     examples:
       - Split(i32(0), f32[1, 2, 3, 4], num_split=2) -> f32[1, 2], f32[3, 4]
@@ -37,7 +37,7 @@ ops:
   - op: SplitV
     doc: Cuts an axis into parts of these sizes, of which one may be -1.
     sig: (T x, ints sizes, int axis; int num_split) -> T...
-    like: onnx.Split
+    like: onnx.Split(x, [x.shape[axis] - sum(sizes) - 1 if n == -1 else n for n of sizes], axis)
     body: |
       check len(sizes) == num_split, "there are ", len(sizes), " sizes for ", num_split, " parts"
       rest = x.shape[resolve_axis(axis, x.rank)] - sum(sizes) - 1

@@ -10,7 +10,10 @@ ops:
       (T x, tensor scale, tensor offset, tensor mean, tensor variance; float epsilon=1e-4, str
       data_format="NHWC", bool is_training=true) -> T
     types: {T: [float]}
-    like: onnx.BatchNormalization
+    like: |
+      is_last = data_format == "NHWC"
+      return channels_last(onnx.BatchNormalization(channels_first(x, is_last), scale, offset, mean, variance, epsilon,
+          training_mode=is_training), is_last)
     body: |
       axis = x.rank - 1 if is_channels_last(data_format) else 1
       if is_training:

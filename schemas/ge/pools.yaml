@@ -38,7 +38,10 @@ ops:
       (T x; ints ksize, ints strides, str padding, ints? explicit_paddings, str data_format="NHWC")
       -> T
     types: {T: [number]}
-    like: onnx.MaxPool
+    like: |
+      if data_format != "NHWC" or padding == "EXPLICIT": return none
+      return channels_last(onnx.MaxPool(channels_first(x), ksize[1:3], strides[1:3],
+          auto_pad="SAME_UPPER" if padding == "SAME" else "VALID"))
     body: |
       is_last = is_channels_last(data_format)
       K = ge.spatial(ksize, is_last, 1, "ksize")
@@ -53,7 +56,10 @@ ops:
       (T x; ints ksize, ints strides, str padding, ints? explicit_paddings, str data_format="NHWC")
       -> T
     types: {T: [float]}
-    like: onnx.AveragePool
+    like: |
+      if data_format != "NHWC" or padding == "EXPLICIT": return none
+      return channels_last(onnx.AveragePool(channels_first(x), ksize[1:3], strides[1:3],
+          auto_pad="SAME_UPPER" if padding == "SAME" else "VALID"))
     body: |
       is_last = is_channels_last(data_format)
       K = ge.spatial(ksize, is_last, 1, "ksize")

@@ -8,7 +8,9 @@ ops:
       positions. Of equal elements the earlier comes first, and NaN ranks above every number.
     sig: (T x, Index k; bool sorted=true, type index_type=i32) -> (T, tensor)
     types: &real {T: [f16, f32, f64, integer]}
-    like: onnx.TopK
+    like: |
+      Values, Places = onnx.TopK(x, k)
+      return Values, index_type(Places)
     body: |
       Values, Places = top_k(x, ge.scalar(k))
       return Values, index_type(Places)
@@ -21,7 +23,9 @@ ops:
       for Ascend hardware, twice as long as that axis; its values are not read.
     sig: (T x, f16 assist_seq; int k, bool sorted=true, int dim=-1, bool largest=true) -> (T, i32)
     types: *real
-    like: onnx.TopK
+    like: |
+      Values, Places = onnx.TopK(x, k, dim, i64(largest))
+      return Values, i32(Places)
     body: |
       wanted = [2 * x.shape[resolve_axis(dim, x.rank)]]
       check assist_seq.shape == wanted, "assist_seq has shape ", assist_seq.shape, ", not ", wanted

@@ -6,7 +6,7 @@ ops:
     doc: The sum over the axes.
     sig: (T x, ints axes; bool keep_dims=false) -> T
     types: {T: [number]}
-    like: onnx.ReduceSum
+    like: onnx.ReduceSum(x, axes, keep_dims, true)
     body: return reduce_sum(x, axes, keep_dims)
     examples:
       - Sum(f32[[1, 2], [3, 4]], i32(1)) -> f32[3, 7]
@@ -15,7 +15,7 @@ ops:
     doc: The mean over the axes.
     sig: (T x, ints axes; bool keep_dims=false) -> T
     types: {T: [number]}
-    like: onnx.ReduceMean
+    like: onnx.ReduceMean(x, axes, keep_dims, true)
     body: return reduce_mean(x, axes, keep_dims)
     examples:
       - Mean(f32[[1, 2], [3, 4]], i32(1)) -> f32[1.5, 3.5]
@@ -24,7 +24,7 @@ ops:
     doc: The largest element over the axes.
     sig: (T x, ints axes; bool keep_dims=false) -> T
     types: {T: [number]}
-    like: onnx.ReduceMax
+    like: onnx.ReduceMax(x, axes, keep_dims, true)
     body: return reduce_max(x, axes, keep_dims)
     examples:
       - Max(f32[[1, 2], [3, 4]], i32(1)) -> f32[2, 4]
@@ -33,7 +33,7 @@ ops:
     doc: The smallest element over the axes.
     sig: (T x, ints axes; bool keep_dims=false) -> T
     types: {T: [number]}
-    like: onnx.ReduceMin
+    like: onnx.ReduceMin(x, axes, keep_dims, true)
     body: return reduce_min(x, axes, keep_dims)
     examples:
       - Min(f32[[1, 2], [3, 4]], i32(1)) -> f32[1, 3]
@@ -42,7 +42,7 @@ ops:
     doc: The product over the axes.
     sig: (T x, ints axes; bool keep_dims=false) -> T
     types: {T: [number]}
-    like: onnx.ReduceProd
+    like: onnx.ReduceProd(x, axes, keep_dims, true)
     body: return reduce_product(x, axes, keep_dims)
     examples:
       - Prod(f32[[1, 2], [3, 4]], i32(1)) -> f32[2, 12]
@@ -51,7 +51,7 @@ ops:
     doc: The position of the first largest element along an axis.
     sig: (T x, int dimension; type output_type=i64) -> tensor
     types: {T: [number, bool]}
-    like: onnx.ArgMax
+    like: output_type(onnx.ArgMax(x, dimension, keepdims=false))
     body: return output_type(arg_max(x, dimension))
     examples:
       - ArgMax(f32[[1, 3, 2]], i32(1)) -> i64[1]
@@ -60,7 +60,7 @@ ops:
     doc: The position of the first smallest element along an axis.
     sig: (T x, int dimension; type output_type=i64) -> tensor
     types: {T: [number, bool]}
-    like: onnx.ArgMin
+    like: output_type(onnx.ArgMin(x, dimension, keepdims=false))
     body: return output_type(arg_min(x, dimension))
     examples:
       - ArgMin(f32[[1, 3, 2]], i32(1)) -> i64[0]

@@ -67,7 +67,9 @@ ops:
       negative id drops its slice, and the others must be below `num_segments`. f16 is summed in f32.
     sig: &unsorted (T x, Index segment_ids, Count num_segments) -> T
     types: &numbers {T: [f16, f32, f64, integer, complex], Index: *index, Count: *index}
-    like: &like onnx.ScatterND, with a reduction
+    like: |
+      Rows = expand(T(0), [i64(num_segments[]) + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "add"), 0, 0, -1)
     body: &sum return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "add", 0)
     examples:
       - UnsortedSegmentSum(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 0, 7]
@@ -77,7 +79,9 @@ ops:
     doc: "`UnsortedSegmentSum`, with `num_segments` as an attribute."
     sig: &unsorted_d (T x, i32 segment_ids; int num_segments) -> T
     types: {T: [f16, f32, i8, i32, u8]}
-    like: *like
+    like: |
+      Rows = expand(T(0), [num_segments + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "add"), 0, 0, -1)
     body: *sum
     examples:
       - UnsortedSegmentSumD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[4, 6]]
@@ -86,7 +90,9 @@ ops:
     doc: Like `UnsortedSegmentSum`, for products. An empty segment gives 1.
     sig: *unsorted
     types: *numbers
-    like: *like
+    like: |
+      Rows = expand(T(1), [i64(num_segments[]) + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "mul"), 0, 0, -1)
     body: &prod return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "mul", 1)
     examples:
       - UnsortedSegmentProd(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 1, 10]
@@ -95,7 +101,9 @@ ops:
     doc: "`UnsortedSegmentProd`, with `num_segments` as an attribute."
     sig: *unsorted_d
     types: &narrower {T: [f16, f32, i16, i32]}
-    like: *like
+    like: |
+      Rows = expand(T(1), [num_segments + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "mul"), 0, 0, -1)
     body: *prod
     examples:
       - UnsortedSegmentProdD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[3, 8]]
@@ -104,7 +112,9 @@ ops:
     doc: Like `UnsortedSegmentSum`, for maxima. Each starts at the lowest finite value of the type.
     sig: *unsorted
     types: &reals {T: *real, Index: *index, Count: *index}
-    like: *like
+    like: |
+      Rows = expand(T(T.lowest), [i64(num_segments[]) + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "max"), 0, 0, -1)
     body: &max return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "max", T.lowest)
     examples:
       - UnsortedSegmentMax(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, -2147483648, 5]
@@ -113,7 +123,9 @@ ops:
     doc: "`UnsortedSegmentMax`, with `num_segments` as an attribute."
     sig: *unsorted_d
     types: *narrower
-    like: *like
+    like: |
+      Rows = expand(T(T.lowest), [num_segments + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "max"), 0, 0, -1)
     body: *max
     examples:
       - UnsortedSegmentMaxD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[3, 4]]
@@ -122,7 +134,9 @@ ops:
     doc: Like `UnsortedSegmentSum`, for minima. Each starts at the highest finite value of the type.
     sig: *unsorted
     types: *reals
-    like: *like
+    like: |
+      Rows = expand(T(T.highest), [i64(num_segments[]) + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "min"), 0, 0, -1)
     body: &min return ge.merge_segments(x, segment_ids, ge.scalar(num_segments), "min", T.highest)
     examples:
       - UnsortedSegmentMin(i32[2, 3, 4, 5], i32[2, 0, -1, 2], i32(3)) -> i32[3, 2147483647, 2]
@@ -131,7 +145,9 @@ ops:
     doc: "`UnsortedSegmentMin`, with `num_segments` as an attribute."
     sig: *unsorted_d
     types: *narrower
-    like: *like
+    like: |
+      Rows = expand(T(T.highest), [num_segments + 1, x.shape[1:]])  # the last takes what is dropped
+      return slice(onnx.ScatterND(Rows, unsqueeze(max(segment_ids, -1), [1]), x, "min"), 0, 0, -1)
     body: *min
     examples:
       - UnsortedSegmentMinD(f32[[1, 2], [3, 4]], i32[0, 0], num_segments=1) -> f32[[1, 2]]

@@ -38,7 +38,7 @@ ops:
       by default. With no `limit`, the range runs from 0 to `start`.
     sig: (T start, T? limit, T? delta) -> T
     types: {T: [f32, f64, i32, i64]}
-    like: onnx.Range
+    like: onnx.Range(start, limit, 1 if delta == none else delta) if limit != none else onnx.Range(0, start, 1)
     body: |
       if limit == none: start, limit = expand(T(0), []), start
       if delta == none: delta = expand(T(1), [])
@@ -64,7 +64,7 @@ ops:
     doc: x * delta + start, for a vector x that is normally 0, 1, 2 and so on. `limit` is only checked.
     sig: (T x; float start, float limit, float delta) -> T
     types: {T: [f32, i32]}
-    like: onnx.Mul, then onnx.Add
+    like: onnx.Add(onnx.Mul(x, T(delta)), T(start))
     body: |
       check start != limit, "start equals limit"
       ge.check_direction(start, limit, delta)
@@ -79,7 +79,7 @@ ops:
       points and `off_value` elsewhere; an x that is negative or too large points nowhere.
     sig: (I x, i32 depth, T on_value, T off_value; int axis=-1) -> T
     types: {I: [u8, i32, i64], T: [f16, f32, f64, integer, complex, bool]}
-    like: &one_hot_like onnx.OneHot, where negative indices wrap
+    like: onnx.OneHot(where(x < 0, depth, i32(x)), depth, stack(off_value, on_value), axis)
     body: &one_hot |
       check axis >= -1, "axis ", axis, " is out of range; only -1 counts from the back"
       check depth >= 0, "depth is negative"
@@ -91,7 +91,7 @@ ops:
     doc: "`OneHot`, with `depth` as an attribute."
     sig: (I x, T on_value, T off_value; int depth, int axis=-1) -> T
     types: {I: [u8, i32], T: [f16, f32, i8, i32, u8]}
-    like: *one_hot_like
+    like: onnx.OneHot(where(x < 0, depth, i32(x)), depth, stack(off_value, on_value), axis)
     body: *one_hot
     examples:
       - OneHotD(u8[1, 0], i8(1), i8(0), depth=3, axis=0) -> i8[[0, 1], [1, 0], [0, 0]]
@@ -102,7 +102,7 @@ ops:
       leaves out the element at its own position. f16 is summed in f32.
     sig: (T x, Index? axis; bool exclusive=false, bool reverse=false) -> T
     types: &numbers {T: [f16, f32, f64, integer, complex], Index: [i32, i64]}
-    like: onnx.CumSum
+    like: onnx.CumSum(x, 0 if axis == none else axis, exclusive, reverse)
     body: &cumsum return scan(x, 0 if axis == none else ge.scalar(axis), "add", 0, exclusive, reverse)
     examples:
       - Cumsum(i32[1, 2, 3]) -> i32[1, 3, 6]

@@ -61,8 +61,10 @@ ops:
       (T x, Begin begin, End end, Step strides;
       int begin_mask=0, int end_mask=0, int ellipsis_mask=0, int new_axis_mask=0, int shrink_axis_mask=0) -> T
     types: &indexed {T: &basic [f16, f32, f64, integer, complex, bool], Begin: &index [i32, i64], End: *index, Step: *index}
-    like: &like onnx.Slice, onnx.Squeeze and onnx.Unsqueeze
-    gradient: ge.StridedSliceGrad
+    like: |
+      if begin_mask + end_mask + ellipsis_mask + new_axis_mask + shrink_axis_mask > 0: return none
+      return onnx.Slice(x, begin, end, none, strides)
+    gradient: ge.StridedSliceGrad(i64[x.shape], begin, end, strides, dResult, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
     body: &read |
       masks = [begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask]
       firsts, steps, counts, shape = ge.selection(x.shape, ge.vector(begin), ge.vector(end), ge.vector(strides), masks)
@@ -71,6 +73,7 @@ ops:
     examples:
       - StridedSlice(i32[0, 1, 2, 3, 4], i32[-1], i64[-100], i32[-2]) -> i32[4, 2, 0]
       - StridedSlice(i32[[1, 2], [3, 4]], i32[0, 1], i32[0, 0], i32[1, 1], ellipsis_mask=1, shrink_axis_mask=2) -> i32[2, 4]
+      - StridedSlice(f32[[1, 2, 3], [4, 5, 6]], i32[1, 0], i32[0, 0], i32[1, -2], begin_mask=2, end_mask=3) -> f32[[6, 4]]
 
   - op: StridedSliceD
     doc: "`StridedSlice`, with the index as attributes."
@@ -78,11 +81,14 @@ ops:
       (T x; ints begin, ints end, ints strides,
       int begin_mask=0, int end_mask=0, int ellipsis_mask=0, int new_axis_mask=0, int shrink_axis_mask=0) -> T
     types: {T: [f16, f32, i8, i32, u8, bool]}
-    like: *like
-    gradient: ge.StridedSliceGradD
+    like: |
+      if begin_mask + end_mask + ellipsis_mask + new_axis_mask + shrink_axis_mask > 0: return none
+      return onnx.Slice(x, begin, end, none, strides)
+    gradient: ge.StridedSliceGradD(dResult, x.shape, begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
     body: *read
     examples:
       - StridedSliceD(i32[0, 1, 2, 3], begin=[1], end=[0], strides=[2], end_mask=1) -> i32[1, 3]
+      - StridedSliceD(f32[0, 1, 2, 3], begin=[3], end=[0], strides=[-2]) -> f32[3, 1]
 
   - op: StridedSliceGrad
     doc: Zeros of this shape, with dy written into the selection that `StridedSlice` would read.

@@ -13,7 +13,7 @@ ops:
   - op: IdentityN
     doc: The inputs themselves.
     sig: (tensor... x) -> tensor...
-    like: onnx.Identity
+    like: return [onnx.Identity(part) for part of x]
     body: return x
     examples:
       - IdentityN(f32[1], i32[2]) -> f32[1], i32[2]
@@ -31,7 +31,7 @@ ops:
   - op: Reshape
     doc: x with another shape, in which one size may be -1.
     sig: (T x, ints shape) -> T
-    like: onnx.Reshape
+    like: onnx.Reshape(x, shape, allowzero=true)
     body: return infer_reshape(x, shape)
     examples:
       - Reshape(f32[[1, 2], [3, 4]], i32[-1]) -> f32[1, 2, 3, 4]
@@ -55,7 +55,7 @@ ops:
   - op: Squeeze
     doc: Removes axes of size 1, by default all.
     sig: (T x; ints? squeeze_dims) -> T
-    like: onnx.Squeeze
+    like: onnx.Squeeze(x, squeeze_dims)
     body: return squeeze(x, none if squeeze_dims == none or len(squeeze_dims) == 0 else squeeze_dims)
     examples:
       - Squeeze(f32[[[1], [2]]], squeeze_dims=[2]) -> f32[[1, 2]]
@@ -63,7 +63,7 @@ ops:
   - op: Pad
     doc: Widens each axis by a row of `paddings`, with a value that is 0 by default.
     sig: (T x, ints paddings, T? value) -> T
-    like: onnx.Pad
+    like: onnx.Pad(x, [paddings[::2], paddings[1::2]], value)
     body: |
       check paddings >= 0, "the paddings ", paddings, " include a negative one"
       return pad(x, paddings[::2], paddings[1::2], value)
@@ -73,7 +73,7 @@ ops:
   - op: MirrorPad
     doc: Like `Pad`, with a mirror image. "SYMMETRIC" repeats the edge and "REFLECT" does not.
     sig: (T x, ints paddings; str mode) -> T
-    like: onnx.Pad
+    like: onnx.Pad(x, [paddings[::2], paddings[1::2]], mode="reflect") if mode == "REFLECT" else none
     body: |
       check mode in ["REFLECT", "SYMMETRIC"], "unknown mode ", mode
       check paddings >= 0, "the paddings ", paddings, " include a negative one"

@@ -15,7 +15,7 @@ ops:
     doc: x, held between 0 and 6.
     sig: (T x) -> T
     types: {T: [number]}
-    like: onnx.Clip
+    like: onnx.Clip(x, 0, 6)
     body: return min(max(x, 0), 6)
     examples:
       - relu6(f32[-2, 3, 7]) -> f32[0, 3, 6]
@@ -75,7 +75,7 @@ ops:
     doc: 0 where x is below alpha, otherwise x.
     sig: (T x; float alpha=1.0) -> T
     types: {T: [float]}
-    like: onnx.ThresholdedRelu
+    like: where(x == alpha, x, onnx.ThresholdedRelu(x, alpha))
     body: return where(x < alpha, 0, x)
     examples:
       - thresholded_relu(f32[0.5, 1, 2]) -> f32[0, 1, 2]
@@ -84,7 +84,7 @@ ops:
     doc: Like `leaky_relu`, with an alpha for each channel of an [N, C, ...] tensor.
     sig: (T x, tensor alpha) -> T
     types: {T: [float]}
-    like: onnx.PRelu
+    like: onnx.PRelu(x, align(T(alpha), x.rank))
     body: return leaky_relu(x, align(T(alpha), x.rank))
     examples:
       - prelu(f32[[[-2], [-4]]], f32[0.5, 2]) -> f32[[[-1], [-8]]]
@@ -119,7 +119,7 @@ ops:
     doc: x times the normal distribution function of x, exact or approximated.
     sig: (T x; str mode="EXACT") -> T
     types: {T: [float]}
-    like: onnx.Gelu
+    like: onnx.Gelu(x, "none" if mode == "EXACT" else "tanh") if mode != "SIGMOID_APPROXIMATION" else none
     body: |
       if mode == "EXACT": return gelu(x)
       if mode == "TANH_APPROXIMATION": return gelu_tanh(x)

@@ -11,6 +11,7 @@ ops:
     body: return x + y
     examples:
       - add(f32[[1], [2]], f32[10, 20]) -> f32[[11, 21], [12, 22]]
+      - add(f32[1, 2], f32[10, 20]) -> f32[11, 22]
 
   - op: sub
     doc: x - y.
@@ -21,6 +22,7 @@ ops:
     body: return x - y
     examples:
       - sub(i32(5), i32[1, 7]) -> i32[4, -2]
+      - sub(f32[1, 2], f32[10, 20]) -> f32[-9, -18]
 
   - op: mul
     doc: x * y.
@@ -31,6 +33,7 @@ ops:
     body: return x * y
     examples:
       - mul(f16[1.5, -2], f16(2)) -> f16[3, -4]
+      - mul(f32[1, 2], f32[10, 20]) -> f32[10, 40]
 
   - op: real_div
     doc: x / y. Integers truncate, and their division by zero is an error.
@@ -41,6 +44,7 @@ ops:
     body: return checked_divide(x, y)
     examples:
       - real_div(i32[7, -7], i32(2)) -> i32[3, -3]
+      - real_div(f32[1, 2], f32[4, -4]) -> f32[0.25, -0.5]
 
   - op: floor_div
     doc: >-
@@ -57,13 +61,14 @@ ops:
     examples:
       - floor_div(i32[7, -7], i32(2)) -> i32[3, -4]
       - floor_div(f32[1, -7.5], f32[0.1, 2]) -> f32[9, -4]
+      - floor_div(f32[7, -7], f32[2, 2]) -> f32[3, -4]
 
   - op: mod
     doc: The remainder of x / y, with the sign of y. Division of an integer by zero is an error.
     sig: *binary
     types: *numbers
     inplace: *either
-    like: onnx.Mod, for integers
+    like: onnx.Mod(x, y) if T.is_integer else none
     elementwise: true
     body: |
       if T.is_integer: check y != 0, "division by zero"
@@ -78,7 +83,7 @@ ops:
     sig: *binary
     types: *numbers
     inplace: *either
-    like: onnx.Pow
+    like: onnx.Pow(x, y) if T.is_float else none
     elementwise: true
     body: |
       if T.is_float: return pow(x, y)
@@ -101,6 +106,7 @@ ops:
     body: return max(x, y)
     examples:
       - maximum(f32[1, 3, nan], f32(2)) -> f32[2, 3, nan]
+      - maximum(i32[1, 5], i32[3, 0]) -> i32[3, 5]
 
   - op: minimum
     doc: The smaller of x and y, or NaN if either is.
@@ -111,6 +117,7 @@ ops:
     body: return min(x, y)
     examples:
       - minimum(f32[1, 3, nan], f32(2)) -> f32[1, 2, nan]
+      - minimum(i32[1, 5], i32[3, 0]) -> i32[1, 0]
 
   - op: equal
     doc: Whether x == y.
@@ -125,7 +132,7 @@ ops:
     doc: Whether x != y.
     sig: *test
     types: *numbers
-    like: onnx.Equal, then onnx.Not
+    like: onnx.Not(onnx.Equal(x, y))
     body: return x != y
     examples:
       - not_equal(f32[1, 2, 3, nan], f32(2)) -> bool[true, false, true, true]
@@ -175,6 +182,7 @@ ops:
     body: return x & y
     examples:
       - logical_and(bool[[false], [true]], bool[false, true]) -> bool[[false, false], [false, true]]
+      - logical_and(bool[true, true], bool[false, true]) -> bool[false, true]
 
   - op: logical_or
     doc: Whether either of x and y is true.
@@ -185,6 +193,7 @@ ops:
     body: return x | y
     examples:
       - logical_or(bool[[false], [true]], bool[false, true]) -> bool[[false, true], [true, true]]
+      - logical_or(bool[false, false], bool[false, true]) -> bool[false, true]
 
   - op: logical_xor
     doc: Whether exactly one of x and y is true.
@@ -195,3 +204,4 @@ ops:
     body: return x ^ y
     examples:
       - logical_xor(bool[[false], [true]], bool[false, true]) -> bool[[false, true], [true, false]]
+      - logical_xor(bool[true, true], bool[false, true]) -> bool[true, false]

@@ -6,7 +6,7 @@ ops:
     doc: x as the type that `dtype` names, such as "fp16", "int32" or "bool".
     sig: (T x; str dtype) -> tensor
     types: {T: [number, bool]}
-    like: onnx.Cast
+    like: onnx.CastLike(x, (i32 if dtype == "int32" else f16)(0)) if dtype in ["int32", "fp16"] else none
     body: |
       names = ["fp16", "fp32", "fp64", "int8", "int16", "int32", "int64", "uint8", "uint16", "bool"]
       types = [f16, f32, f64, i8, i16, i32, i64, u8, u16, bool]

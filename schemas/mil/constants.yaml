@@ -5,7 +5,7 @@ ops:
   - op: shape
     doc: The sizes of x.
     sig: (T x) -> i32
-    like: onnx.Shape
+    like: i32(onnx.Shape(x))
     body: return i32[x.shape]
     examples:
       - shape(f32[[1, 2, 3]]) -> i32[1, 3]
@@ -13,7 +13,7 @@ ops:
   - op: fill
     doc: A tensor of this shape with one value throughout.
     sig: (ints shape, T value=0.0) -> T
-    like: onnx.ConstantOfShape
+    like: onnx.ConstantOfShape(shape, reshape(value, [1]))
     body: return expand(reshape(value, []), shape)
     examples:
       - fill(i32[2], f32(7)) -> f32[7, 7]
@@ -22,7 +22,7 @@ ops:
     doc: start, start + step and so on, up to but not including `end`.
     sig: (T end, T start, T step) -> T
     types: {T: [number]}
-    like: onnx.Range
+    like: onnx.Range(start, end, step)
     body: return arange(start, end, step)
     examples:
       - range_1d(i32(7), i32(1), i32(2)) -> i32[1, 3, 5]
@@ -41,7 +41,7 @@ ops:
     sig: >-
       (Index indices, int one_hot_vector_size; int axis=-1, tensor? on_value, tensor? off_value) ->
       tensor
-    like: onnx.OneHot
+    like: onnx.OneHot(indices, one_hot_vector_size, i32[0, 1], axis) if on_value == none else none
     body: |
       On = i32(1) if on_value == none else on_value
       return one_hot(indices, one_hot_vector_size, On, On.type(0) if off_value == none else off_value, axis)

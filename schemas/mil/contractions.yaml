@@ -6,7 +6,7 @@ ops:
     doc: x times the transpose of `weight`, plus a bias.
     sig: (T x, tensor weight, tensor? bias) -> T
     types: {T: [number]}
-    like: onnx.Gemm
+    like: onnx.Gemm(x, weight, bias, transB=true) if x.rank == 2 else none
     body: |
       Real = T.arithmetic
       Y = matmul(Real(x), transpose(Real(weight)))
@@ -18,7 +18,7 @@ ops:
     doc: The matrix product, as in numpy, of operands whose last two axes may be swapped first.
     sig: (T x, tensor y; bool transpose_x=false, bool transpose_y=false) -> T
     types: {T: [number]}
-    like: onnx.MatMul
+    like: onnx.MatMul(swap_last_axes(x, transpose_x), swap_last_axes(y, transpose_y))
     body: return matmul(swap_last_axes(x, transpose_x), swap_last_axes(T(y), transpose_y))
     examples:
       - matmul(f32[[1, 2]], f32[[3, 4], [5, 6]], transpose_y=true) -> f32[[11, 17]]
@@ -27,7 +27,7 @@ ops:
     doc: softmax(query key / sqrt(width) + mask) value. A mask of bools keeps the places that are true.
     sig: (T query, T key, T value, tensor? attn_mask) -> T
     types: {T: [float]}
-    like: onnx.Attention
+    like: onnx.Attention(query, key, value, attn_mask, q_num_heads=1, kv_num_heads=1) if query.rank == 3 else none
     body: |
       Real = T.arithmetic
       Scores = matmul(Real(query), swap_last_axes(Real(key))) * (1 / sqrt(Real(query.shape[-1])))
@@ -45,7 +45,9 @@ ops:
       (T x, tensor weight, tensor? bias; ints? strides, str pad_type="valid", ints? pad, ints?
       dilations, int groups=1) -> T
     types: {T: [float]}
-    like: onnx.Conv
+    like: |
+      if pad_type != "custom": return none
+      return onnx.Conv(x, weight, bias, none, strides, dilations, [pad[::2], pad[1::2]], group=groups)
     body: |
       Real = T.arithmetic
       pads = mil.resolve_pads(x.shape[2:], weight.shape[2:], strides, dilations, pad_type, pad)
@@ -59,7 +61,7 @@ ops:
       (T x, tensor weight, tensor? bias; ints? strides, str pad_type="valid", ints? pad, ints?
       dilations, int groups=1, ints? output_shape) -> T
     types: {T: [float]}
-    like: onnx.ConvTranspose
+    like: onnx.ConvTranspose(x, weight, bias, strides, dilations, group=groups) if pad_type == "valid" else none
     body: |
       Real, sizes, K, rank = T.arithmetic, x.shape[2:], weight.shape[2:], x.rank - 2
       step, gap = per_axis(strides, rank, 1, "strides"), per_axis(dilations, rank, 1, "dilations")

@@ -9,7 +9,9 @@ ops:
     sig: >-
       (T x, ints begin, ints end; ints? stride, ints? begin_mask, ints? end_mask, ints?
       squeeze_mask) -> T
-    like: onnx.Slice
+    like: |
+      if begin_mask != none or end_mask != none or squeeze_mask != none: return none
+      return onnx.Slice(x, begin, end, none, stride)
     body: |
       rank = x.rank
       check len(begin) == rank and len(end) == rank, "begin and end need a value for each of ", rank, " axes"
@@ -21,11 +23,12 @@ ops:
       return squeeze(x, [a for a in rank if picked[a]])
     examples:
       - slice_by_index(f32[[1, 2], [3, 4]], begin=[-1, 1], end=[0, 0], end_mask=[0, 1], squeeze_mask=[1, 0]) -> f32[4]
+      - slice_by_index(f32[1, 2, 3, 4], begin=[-1], end=[0], stride=[-2]) -> f32[4, 2]
 
   - op: slice_by_size
     doc: So many elements from `begin` on along each axis. A size of -1 runs to the end.
     sig: (T x, ints begin, ints size) -> T
-    like: onnx.Slice
+    like: onnx.Slice(x, begin, [x.shape[a] if size[a] == -1 else begin[a] + size[a] for a in x.rank])
     body: |
       check len(begin) == x.rank and len(size) == x.rank, "begin and size need a value for each axis"
       for a in x.rank:
@@ -40,7 +43,7 @@ ops:
       The slices along an axis that the indices name. They are always checked, and a negative one
       counts from the back.
     sig: (T x, Index indices; int axis=0, int batch_dims=0, bool validate_indices=false) -> T
-    like: onnx.Gather
+    like: onnx.Gather(x, indices, axis) if batch_dims == 0 else none
     body: |
       if batch_dims == 0: return gather(x, indices, axis)
       a, Batch = resolve_axis(axis, x.rank), x.shape[:batch_dims]

@@ -51,7 +51,7 @@ ops:
     doc: The natural logarithm of x + epsilon.
     sig: (T x; float epsilon=1e-45) -> T
     types: {T: [float]}
-    like: onnx.Log
+    like: onnx.Log(x + epsilon)
     body: return log(T.arithmetic(x) + epsilon)
     examples:
       - log(f32[0, 1], epsilon=1.0) -> f32[0, 0.69314718]
@@ -85,7 +85,7 @@ ops:
     doc: 1 / (x + epsilon).
     sig: (T x; float epsilon=1e-4) -> T
     types: {T: [float]}
-    like: onnx.Reciprocal
+    like: onnx.Reciprocal(x + epsilon)
     body: return 1 / (T.arithmetic(x) + epsilon)
     examples:
       - inverse(f32[1, 3], epsilon=1.0) -> f32[0.5, 0.25]

@@ -6,7 +6,7 @@ ops:
     doc: (x - mean) / sqrt(variance + epsilon) * gamma + beta, for each channel.
     sig: (T x, tensor mean, tensor variance, tensor? gamma, tensor? beta; float epsilon=1e-5) -> T
     types: {T: [float]}
-    like: onnx.BatchNormalization
+    like: onnx.BatchNormalization(x, gamma, beta, mean, variance, epsilon)
     body: return batch_norm(x, gamma, beta, mean, variance, epsilon)
     examples:
       - batch_norm(f32[[[3], [8]]], f32[1, 2], f32[4, 9], f32[1, 2], f32[0, 1]) -> f32[[[1], [5]]]
@@ -24,13 +24,16 @@ ops:
     doc: Normalises x over the axes, by default all. gamma and beta have the sizes of those axes.
     sig: (T x, ints? axes, tensor? gamma, tensor? beta; float epsilon=1e-5) -> T
     types: {T: [float]}
-    like: onnx.LayerNormalization
+    like: |
+      if axes != [-1]: return none
+      return onnx.LayerNormalization(x, gamma, beta, -1, epsilon)
     body: |
       axes = range(x.rank) if axes == none else resolve_axes(axes, x.rank)
       def spread(V): return none if V == none else reshape(V, [x.shape[a] if a in axes else 1 for a in x.rank])
       return layer_norm(x, axes, spread(gamma), spread(beta), epsilon)
     examples:
       - layer_norm(f32[[1], [5]], axes=[0], gamma=f32[2, 3]) -> f32[[-2], [3]]
+      - layer_norm(f32[[1, 5]], axes=[-1], gamma=f32[2, 3], beta=f32[0, 1]) -> f32[[-2, 4]]
 
   - op: softmax
     doc: exp(x), scaled so that it sums to 1 along an axis.
@@ -55,7 +58,7 @@ ops:
     doc: x / (k + alpha * S) ^ beta, where S is the mean square over `size` neighbouring channels.
     sig: (T x; int size, float alpha=1e-4, float beta=0.75, float k=1.0) -> T
     types: {T: [float]}
-    like: onnx.LRN
+    like: onnx.LRN(x, size, alpha, beta, k)
     body: return local_response_norm(x, size, alpha, beta, k)
     examples:
       - local_response_norm(f32[[[1], [2]]], size=3, alpha=3, beta=1, k=5) -> f32[[[0.1], [0.2]]]

@@ -21,7 +21,7 @@ ops:
       (T x; ints kernel_sizes, ints? strides, str pad_type="valid", ints? pad, bool ceil_mode=false)
       -> T
     types: {T: [float]}
-    like: onnx.MaxPool
+    like: onnx.MaxPool(x, kernel_sizes, strides, auto_pad="SAME_UPPER") if pad_type == "same" else none
     body: |
       pads = mil.resolve_pads(x.shape[2:], kernel_sizes, strides, none, pad_type, pad)
       return max_pool(x, kernel_sizes, strides, none, pads, ceil_mode)
@@ -34,7 +34,10 @@ ops:
       (T x; ints kernel_sizes, ints? strides, str pad_type="valid", ints? pad, bool ceil_mode=false,
       bool exclude_padding_from_average=false) -> T
     types: {T: [float]}
-    like: onnx.AveragePool
+    like: |
+      if pad_type != "same": return none
+      return onnx.AveragePool(x, kernel_sizes, strides, auto_pad="SAME_UPPER",
+          count_include_pad=not exclude_padding_from_average)
     body: |
       pads = mil.resolve_pads(x.shape[2:], kernel_sizes, strides, none, pad_type, pad)
       return average_pool(x, kernel_sizes, strides, none, pads, ceil_mode, not exclude_padding_from_average)
@@ -47,7 +50,7 @@ ops:
       (T x; ints kernel_sizes, ints? strides, str pad_type="valid", ints? pad, bool ceil_mode=false)
       -> T
     types: {T: [float]}
-    like: onnx.LpPool
+    like: onnx.LpPool(x, kernel_sizes, strides, ceil_mode=ceil_mode) if pad_type == "valid" else none
     body: |
       pads = mil.resolve_pads(x.shape[2:], kernel_sizes, strides, none, pad_type, pad)
       return lp_pool(x, kernel_sizes, strides, none, pads, ceil_mode)

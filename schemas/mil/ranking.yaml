@@ -18,7 +18,9 @@ ops:
       (T x; int k=1, int axis=-1, bool ascending=false, bool sort=true, bool return_indices=true,
       str output_indices_dtype="int32") -> (T, tensor)
     types: {T: [number]}
-    like: onnx.TopK
+    like: |
+      Values, Places = onnx.TopK(x, k, axis, i64(not ascending))
+      return Values, i32(Places)
     body: |
       Values, Places = top_k(x, where(k == -1, x.shape[axis], k), axis, not ascending)
       return Values, mil.cast(Places, output_indices_dtype)

@@ -8,7 +8,9 @@ ops:
       (T x; float scale_factor_height=1.0, float scale_factor_width=1.0, bool align_corners=true,
       bool? half_pixel_centers) -> T
     types: {T: [float]}
-    like: onnx.Resize
+    like: |
+      return onnx.Resize(x, none, [scale_factor_height, scale_factor_width], axes=[-2, -1], mode="linear",
+          coordinate_transformation_mode="align_corners" if align_corners else "half_pixel")
     body: |
       sizes = i64(floor(f32(x.shape[-2:]) * f32([scale_factor_height, scale_factor_width])))
       is_centred = not align_corners if half_pixel_centers == none else half_pixel_centers
@@ -19,7 +21,9 @@ ops:
   - op: upsample_nearest_neighbor
     doc: Scales the last two axes by repeating elements.
     sig: (T x; float scale_factor_height=1.0, float scale_factor_width=1.0) -> T
-    like: onnx.Resize
+    like: |
+      return onnx.Resize(x, none, [scale_factor_height, scale_factor_width], axes=[-2, -1],
+          coordinate_transformation_mode="asymmetric", nearest_mode="floor")
     body: |
       factors = [scale_factor_height, scale_factor_width]
       if floor(factors) == factors:

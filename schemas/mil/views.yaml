@@ -15,17 +15,18 @@ ops:
       x with another shape. A size of -1 takes what is left, and 0 copies the size that is as far
       from the back of x, or is 1 if there is none.
     sig: (T x, ints shape) -> T
-    like: onnx.Reshape
+    like: none if 0 in shape else onnx.Reshape(x, shape)
     body: |
       old = [ones(len(shape)), x.shape][x.rank:]
       return infer_reshape(x, [where(shape[a] == 0, old[a], shape[a]) for a in len(shape)])
     examples:
       - reshape(f32[[1, 2], [3, 4]], shape=[-1, 1, 0]) -> f32[[[1, 2]], [[3, 4]]]
+      - reshape(f32[[1, 2], [3, 4]], shape=[1, -1]) -> f32[[1, 2, 3, 4]]
 
   - op: transpose
     doc: Axis i of the result is axis perm[i] of x.
     sig: (T x, ints perm) -> T
-    like: onnx.Transpose
+    like: onnx.Transpose(x, wrap(perm, x.rank))
     body: return transpose(x, perm)
     examples:
       - transpose(f32[[1, 2], [3, 4]], perm=[-1, 0]) -> f32[[1, 3], [2, 4]]
@@ -41,7 +42,7 @@ ops:
   - op: squeeze
     doc: Removes those of the axes, by default all, whose size is 1.
     sig: (T x, ints? axes) -> T
-    like: onnx.Squeeze
+    like: onnx.Squeeze(x, none if axes == none else [a for a of axes if x.shape[a] == 1])
     body: |
       if axes == none: return squeeze(x)
       return squeeze(x, [a for a of resolve_axes(axes, x.rank) if is_single(x.shape[a])])
@@ -59,7 +60,7 @@ ops:
   - op: concat
     doc: Joins tensors along an axis. With `interleave` they take turns, a slice at a time.
     sig: (T... values; int axis, bool interleave=false) -> T
-    like: onnx.Concat
+    like: none if interleave else onnx.Concat(values, axis=axis)
     body: |
       if not interleave: return concat(values, axis=axis)
       a = resolve_axis(axis, values[0].rank)
@@ -79,7 +80,7 @@ ops:
   - op: split
     doc: Cuts an axis into parts of these sizes, or into so many equal ones.
     sig: (T x; int axis, int? num_splits, ints? split_sizes) -> T...
-    like: onnx.Split
+    like: onnx.Split(x, split_sizes, axis, num_splits)
     body: |
       if split_sizes != none: return split(x, split_sizes, axis)
       return split_exactly(x, output_count if num_splits == none else num_splits, axis)
@@ -89,7 +90,7 @@ ops:
   - op: pad
     doc: Widens the last axes, each by a pair of `pad`, in mode "constant", "reflect" or "replicate".
     sig: (T x, ints pad; str mode="constant", T? constant_val) -> T
-    like: onnx.Pad
+    like: onnx.Pad(x, [pad[::2], pad[1::2]], constant_val, range(-len(pad) // 2, 0), "edge" if mode == "replicate" else mode)
     body: |
       check len(pad) % 2 == 0 and len(pad) <= 2 * x.rank, "the pads do not fit rank ", x.rank
       pairs = [zeros(2 * x.rank - len(pad)), pad]
@@ -100,7 +101,7 @@ ops:
   - op: pixel_shuffle
     doc: Moves channels into square blocks, as PyTorch does.
     sig: (T x; int upscale_factor) -> T
-    like: onnx.DepthToSpace
+    like: onnx.DepthToSpace(x, upscale_factor, "CRD")
     body: return depth_to_space(x, upscale_factor, true)
     examples:
       - pixel_shuffle(f32[[[[1]], [[2]], [[3]], [[4]]]], upscale_factor=2) -> f32[[[[1, 2], [3, 4]]]]
@@ -174,7 +175,7 @@ ops:
   - op: depth_to_space
     doc: Moves channels into square blocks, as TensorFlow does.
     sig: (T x; int block_size) -> T
-    like: onnx.DepthToSpace
+    like: onnx.DepthToSpace(x, block_size)
     body: return depth_to_space(x, block_size)
     examples:
       - depth_to_space(f32[[[[1]], [[2]], [[3]], [[4]]]], block_size=2) -> f32[[[[1, 2], [3, 4]]]]
@@ -182,7 +183,7 @@ ops:
   - op: space_to_depth
     doc: The inverse of `depth_to_space`.
     sig: (T x; int block_size) -> T
-    like: onnx.SpaceToDepth
+    like: onnx.SpaceToDepth(x, block_size)
     body: return space_to_depth(x, block_size)
     examples:
       - space_to_depth(f32[[[[1, 2], [3, 4]]]], block_size=2) -> f32[[[[1]], [[2]], [[3]], [[4]]]]

@@ -90,7 +90,7 @@ ops:
     doc: 1 / (1 + exp(-x)).
     sig: &function (T x; floats? x_grid, floats? y_grid) -> T
     types: *reals
-    like: onnx.Sigmoid
+    like: onnx.Sigmoid(x) if T.is_float else none
     body: |
       def exactly(real): return 1 / (1 + libm("exp", -real))
       if T != i16: return sigmoid(x) if T == f32 else tflite.tabulated(x, exactly, x_grid, y_grid)
@@ -98,12 +98,13 @@ ops:
       return i16(where(Negative, (1 << 25) + 511 - Y, Y + 512) >> 10)
     examples:
       - LOGISTIC(i8[0, 10], x_grid=[0.1, 0], y_grid=[0.00390625, -128]) -> i8[0, 59]
+      - LOGISTIC(f32[0, 1]) -> f32[0.5, 0.73105858]
 
   - op: TANH
     doc: The hyperbolic tangent.
     sig: *function
     types: *reals
-    like: onnx.Tanh
+    like: onnx.Tanh(x) if T.is_float else none
     body: |
       def exactly(real): return libm("tanh", real)
       if T != i16: return tanh(x) if T == f32 else tflite.tabulated(x, exactly, x_grid, y_grid)
@@ -111,6 +112,7 @@ ops:
       return i16(where(Negative, (1 << 23) + 127 - Y, Y + (128 - (1 << 23))) >> 8)
     examples:
       - TANH(i8[0, 10], x_grid=[0.1, 0], y_grid=[0.0078125, 0]) -> i8[0, 97]
+      - TANH(f32[0, 1]) -> f32[0, 0.76159416]
 
   - op: clipped
     internal: true
@@ -163,7 +165,7 @@ ops:
     sig: (T x; float alpha=0.0, floats? x_grid, floats? y_grid) -> T
     types: *reals
     elementwise: true
-    like: onnx.LeakyRelu
+    like: onnx.LeakyRelu(x, alpha) if T.is_float else none
     body: |
       if T == f32: return leaky_relu(x, f32(alpha))
       scale, zero = tflite.grid(x_grid)
@@ -172,6 +174,7 @@ ops:
       return tflite.settle(where(steps < 0, below, tflite.rescale(steps, tflite.ratio(x_grid, y_grid))), T, y_grid)
     examples:
       - LEAKY_RELU(i8[-8, 8], alpha=0.25, x_grid=[1, 0], y_grid=[1, 0]) -> i8[-2, 8]
+      - LEAKY_RELU(f32[-8, 8], alpha=0.25) -> f32[-2, 8]
 
   - op: PRELU
     doc: a, times b where it is negative.
@@ -193,7 +196,7 @@ ops:
     doc: x * min(max(x + 3, 0), 6) / 6.
     sig: *function
     types: {T: [f32, i8, u8]}
-    like: onnx.HardSwish
+    like: onnx.HardSwish(x) if T.is_float else none
     body: |
       if T == f32: return onnx.HardSwish(x)
       scale, zero = tflite.grid(x_grid)
@@ -209,6 +212,7 @@ ops:
       return tflite.by_table(x, entry)
     examples:
       - HARD_SWISH(i8[-40, 40], x_grid=[0.1, 0], y_grid=[0.1, 0]) -> i8[0, 40]
+      - HARD_SWISH(f32[-4, 1.5, 4]) -> f32[0, 1.125, 4]
 
   - op: ELU
     doc: x, or exp(x) - 1 where it is negative.
@@ -225,7 +229,7 @@ ops:
     doc: x times the normal distribution's share below x, or the approximation of that by tanh.
     sig: (T x; bool approximate=false, floats? x_grid, floats? y_grid) -> T
     types: *reals
-    like: onnx.Gelu
+    like: onnx.Gelu(x, "tanh" if approximate else "none") if T.is_float else none
     body: |
       def exactly(real):
         if approximate: return 0.5 * real * (1 + libm("tanh", 0.7978845608028654 * (real + 0.044715 * real * real * real)))

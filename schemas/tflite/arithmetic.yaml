@@ -41,26 +41,28 @@ ops:
     doc: a + b. Quantised inputs are first brought to one fine grid.
     sig: &sum (T a, T b; str activation="NONE", bool pot_scale_int16=false, floats? a_grid, floats? b_grid, floats? y_grid) -> T
     types: &numbers {T: [number]}
-    like: onnx.Add
+    like: onnx.Add(a, b) if T.is_float and activation == "NONE" else none
     body: return tflite.add_or_subtract(a, b, 1, activation, pot_scale_int16, a_grid, b_grid, y_grid)
     examples:
       - ADD(i8[5, 100], i8[4], a_grid=[1, 1], b_grid=[0.5, 0], y_grid=[0.5, -1]) -> i8[11, 127]
+      - ADD(f32[5, 1], f32[2]) -> f32[7, 3]
 
   - op: SUB
     doc: a - b, in the way of `ADD`.
     sig: *sum
     types: *numbers
-    like: onnx.Sub
+    like: onnx.Sub(a, b) if T.is_float and activation == "NONE" else none
     body: return tflite.add_or_subtract(a, b, -1, activation, pot_scale_int16, a_grid, b_grid, y_grid)
     examples:
       - SUB(f32[5, 1], f32[2], activation="RELU") -> f32[3, 0]
+      - SUB(f32[5, 1], f32[2]) -> f32[3, -1]
 
   - op: MUL
     doc: a * b.
     sig: (T a, T b; str activation="NONE", floats? a_grid, floats? b_grid, floats? y_grid, type? y_type) -> tensor
     types: *numbers
     elementwise: true
-    like: onnx.Mul
+    like: onnx.Mul(a, b) if T.is_float and activation == "NONE" else none
     body: |
       if not tflite.is_quantised(T, y_grid): return tflite.activate(a * b, activation)
       a_scale, a_zero = tflite.grid(a_grid)
@@ -69,12 +71,13 @@ ops:
       return tflite.settle(steps, T if y_type == none else y_type, y_grid, activation)
     examples:
       - MUL(i8[5, -3], i8[4], a_grid=[1, 1], b_grid=[0.5, 0], y_grid=[2, 0]) -> i8[4, -4]
+      - MUL(f32[5, 1], f32[2]) -> f32[10, 2]
 
   - op: DIV
     doc: a / b. Plain integers are truncated.
     sig: (T a, T b; str activation="NONE", floats? a_grid, floats? b_grid, floats? y_grid) -> T
     types: *numbers
-    like: onnx.Div
+    like: onnx.Div(a, b) if T.is_float and activation == "NONE" else none
     body: |
       if not tflite.is_quantised(T, y_grid): return tflite.activate(checked_divide(a, b), activation)
       a_scale, a_zero = tflite.grid(a_grid)
@@ -90,6 +93,7 @@ ops:
       return map(quotient, a, b)
     examples:
       - DIV(i8[12, -30], i8[3], a_grid=[1, 0], b_grid=[1, 0], y_grid=[0.5, 0]) -> i8[8, -20]
+      - DIV(f32[5, 1], f32[2]) -> f32[2.5, 0.5]
 
   - op: SQUARED_DIFFERENCE
     doc: (a - b)^2.

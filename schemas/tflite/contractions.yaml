@@ -59,7 +59,11 @@ ops:
       (T x, U w, B? bias; str padding="SAME", int stride_w=1, int stride_h=1, str activation="NONE", int dilation_w=1,
       int dilation_h=1, floats? x_grid, f32? w_scales, ints w_zeros=[0], int w_axis=0, floats? y_grid) -> T
     types: &layers {T: [f32, i8, u8, i16], U: [f32, i8, u8, i16], B: [f32, i32, i64]}
-    like: onnx.Conv, or onnx.QLinearConv
+    like: |
+      if not U.is_float: return none
+      Y = onnx.Conv(channels_first(x), channels_first(w), bias, none, [stride_h, stride_w], [dilation_h, dilation_w],
+          auto_pad="SAME_UPPER" if padding == "SAME" else "VALID")
+      return channels_last(onnx.Relu(Y) if activation == "RELU" else Y)
     body: |
       check w.rank == 4 and w.shape[3] > 0, "the filters must have rank 4 and some channels"
       step, gap = [stride_h, stride_w], [dilation_h, dilation_w]
@@ -74,7 +78,10 @@ ops:
     doc: Like `CONV_2D`, but each channel has filters of its own, [1, H, W, C * multiplier].
     sig: *conv
     types: *layers
-    like: onnx.Conv, or onnx.QLinearConv
+    like: |
+      if not U.is_float or activation != "NONE": return none
+      return channels_last(onnx.Conv(channels_first(x), transpose(w, [3, 0, 1, 2]), bias, none, [stride_h, stride_w],
+          [dilation_h, dilation_w], none, "SAME_UPPER" if padding == "SAME" else "VALID", x.shape[3]))
     body: |
       check w.rank == 4 and w.shape[0] == 1, "the filters must have the shape [1, H, W, M]"
       step, gap = [stride_h, stride_w], [dilation_h, dilation_w]
@@ -90,7 +97,10 @@ ops:
       (ints shape, U w, T x, B? bias; str padding="SAME", int stride_w=1, int stride_h=1, str activation="NONE",
       floats? x_grid, f32? w_scales, ints w_zeros=[0], int w_axis=0, floats? y_grid) -> T
     types: *layers
-    like: onnx.ConvTranspose
+    like: |
+      if not U.is_float or activation != "NONE": return none
+      return channels_last(onnx.ConvTranspose(channels_first(x), transpose(w, [3, 0, 1, 2]), bias, [stride_h, stride_w],
+          output_shape=shape[1:3], auto_pad="SAME_UPPER"))
     body: |
       check w.rank == 4 and x.rank == 4, "the input and the filters must have rank 4"
       step, K = [stride_h, stride_w], w.shape[1:3]
@@ -108,7 +118,7 @@ ops:
       (T x, U w, B? bias; str activation="NONE", bool shuffled_weights=false, bool keep_num_dims=false,
       floats? x_grid, f32? w_scales, ints w_zeros=[0], int w_axis=0, floats? y_grid, type? y_type) -> tensor
     types: *layers
-    like: onnx.Gemm
+    like: onnx.Gemm(infer_reshape(x, [-1, w.shape[1]]), w, bias, transB=true) if U.is_float else none
     body: |
       check not shuffled_weights, "shuffled weights are not supported"
       check w.rank == 2 and w.shape[1] > 0 and x.size % w.shape[1] == 0, "weights of shape ", w.shape, " do not fit an input of shape ", x.shape
@@ -124,7 +134,7 @@ ops:
     doc: The matrix product over the last two axes, each perhaps transposed first. The others broadcast.
     sig: (T a, U b; bool adj_x=false, bool adj_y=false, floats? a_grid, floats? b_grid, floats? y_grid, type? y_type) -> tensor
     types: {T: [f32, i8, i16], U: [f32, i8, i16]}
-    like: onnx.MatMul
+    like: onnx.MatMul(swap_last_axes(a, adj_x), swap_last_axes(b, adj_y)) if U.is_float else none
     body: |
       check a.rank >= 2 and b.rank >= 2, "both inputs must have rank 2 or more"
       A, B = swap_last_axes(a, adj_x), swap_last_axes(b, adj_y)

@@ -19,7 +19,9 @@ ops:
       (T x; int filter_width, int filter_height, str padding="SAME", int stride_w=1, int stride_h=1,
       str activation="NONE", floats? y_grid) -> T
     types: &images {T: [f32, i8, u8, i16]}
-    like: onnx.MaxPool
+    like: |
+      return channels_last(onnx.MaxPool(channels_first(x), [filter_height, filter_width], [stride_h, stride_w],
+          auto_pad="SAME_UPPER" if padding == "SAME" else "VALID"))
     body: |
       K, step = [filter_height, filter_width], [stride_h, stride_w]
       return tflite.pooled(max_pool(channels_first(x), K, step, none, tflite.pads(x.shape, padding, K, step)), y_grid, activation)
@@ -30,7 +32,10 @@ ops:
     doc: The mean of each window. The pads take no part. For integers, halves go away from zero.
     sig: *pool
     types: *images
-    like: onnx.AveragePool
+    like: |
+      if not T.is_float: return none
+      return channels_last(onnx.AveragePool(channels_first(x), [filter_height, filter_width], [stride_h, stride_w],
+          auto_pad="SAME_UPPER" if padding == "SAME" else "VALID"))
     body: |
       K, step = [filter_height, filter_width], [stride_h, stride_w]
       X, pads = channels_first(x), tflite.pads(x.shape, padding, K, step)
@@ -42,6 +47,7 @@ ops:
       return tflite.pooled(map(mean, Totals, i32(product(K)) if padding == "VALID" else Counts), y_grid, activation)
     examples:
       - AVERAGE_POOL_2D(i8[[[[2], [-7], [4]]]], filter_width=2, filter_height=1) -> i8[[[[-3], [-2], [4]]]]
+      - AVERAGE_POOL_2D(f32[[[[2], [-7], [4]]]], filter_width=2, filter_height=1) -> f32[[[[-2.5], [-1.5], [4]]]]
 
   - op: L2_POOL_2D
     doc: The root of the mean square of each window.
@@ -53,7 +59,9 @@ ops:
   - op: RESIZE_NEAREST_NEIGHBOR
     doc: Gives the images this height and width, with the nearest pixels.
     sig: &resize (T x, ints size; bool align_corners=false, bool half_pixel_centers=false) -> T
-    like: onnx.Resize
+    like: |
+      if align_corners or half_pixel_centers: return none
+      return onnx.Resize(x, sizes=size, axes=[1, 2], coordinate_transformation_mode="asymmetric", nearest_mode="floor")
     body: |
       check x.rank == 4 and len(size) == 2 and min(size) > 0, "it takes images of rank 4, and two positive sizes"
       for a of [1, 2]:
@@ -78,7 +86,10 @@ ops:
     doc: Gives the images this height and width, by linear interpolation. Signed integers use 1024ths of a pixel.
     sig: *resize
     types: *images
-    like: onnx.Resize
+    like: |
+      if not T.is_float: return none
+      places = "align_corners" if align_corners else "half_pixel" if half_pixel_centers else "asymmetric"
+      return onnx.Resize(x, sizes=size, axes=[1, 2], mode="linear", coordinate_transformation_mode=places)
     body: |
       check x.rank == 4 and len(size) == 2 and min(size) > 0, "it takes images of rank 4, and two positive sizes"
       if T == f32: return resize_linearly(x, [1, 2], size, align_corners, half_pixel_centers)
@@ -100,3 +111,4 @@ ops:
       return Y
     examples:
       - RESIZE_BILINEAR(i8[[[[0], [-5]]]], i32[1, 3], align_corners=true) -> i8[[[[0], [-3], [-5]]]]
+      - RESIZE_BILINEAR(f32[[[[0], [4]]]], i32[1, 4], half_pixel_centers=true) -> f32[[[[0], [1], [3], [4]]]]

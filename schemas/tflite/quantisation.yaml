@@ -169,7 +169,7 @@ ops:
     doc: The real numbers that x stands for. An f16 is only widened.
     sig: (T x; f32? x_scales, ints x_zeros=[0], int x_axis=0) -> f32
     types: {T: [i8, u8, i16, f16, bf16]}
-    like: onnx.DequantizeLinear
+    like: onnx.DequantizeLinear(x, x_scales, T[x_zeros], x_axis)
     body: |
       if T.is_float: return f32(x)
       return f32(i32(x) - tflite.along(i32[x_zeros], x.shape, x_axis)) * tflite.along(x_scales, x.shape, x_axis)
@@ -180,7 +180,9 @@ ops:
     doc: Puts x on the grid of the result. Halves go away from zero. Integers are rescaled in fixed point.
     sig: (T x; type y_type, floats? x_grid, f32? y_scales, ints y_zeros=[0], int y_axis=0) -> tensor
     types: {T: [f32, i8, u8, i16, i32]}
-    like: onnx.QuantizeLinear
+    like: |
+      if not T.is_float: return none
+      return onnx.QuantizeLinear(x * 1.000001, y_scales, y_type[y_zeros], y_axis)  # so that halves go away from zero
     body: |
       Scales, Zeros = tflite.along(y_scales, x.shape, y_axis), tflite.along(i32[y_zeros], x.shape, y_axis)
       def from_real(real, scale, zero): return y_type(tflite.round_away(real / scale) + f32(zero))

@@ -40,7 +40,7 @@ ops:
     doc: The mean along these axes.
     sig: &total (T x, ints axes; bool keep_dims=false, floats? x_grid, floats? y_grid) -> T
     types: &numbers {T: [number]}
-    like: onnx.ReduceMean
+    like: onnx.ReduceMean(x, axes, keep_dims, true) if T.is_float else none
     body: |
       if tflite.is_quantised(T, x_grid): return tflite.quantised_sum(x, axes, keep_dims, true, x_grid, y_grid)
       return tflite.reduced(x, axes, keep_dims, reduce_mean)
@@ -51,7 +51,7 @@ ops:
     doc: The sum along these axes.
     sig: *total
     types: *numbers
-    like: onnx.ReduceSum
+    like: onnx.ReduceSum(x, axes, keep_dims, true) if T.is_float else none
     body: |
       if tflite.is_quantised(T, x_grid): return tflite.quantised_sum(x, axes, keep_dims, false, x_grid, y_grid)
       return tflite.reduced(x, axes, keep_dims, reduce_sum)
@@ -163,7 +163,7 @@ ops:
     doc: The softmax of `beta` times x, along the last axis. A quantised result spans 0 to 1.
     sig: (T x; float beta=1.0, floats? x_grid, floats? y_grid, type? y_type) -> tensor
     types: {T: [f32, i8, u8, i16]}
-    like: onnx.Softmax
+    like: onnx.Softmax(x * beta) if T.is_float else none
     body: |
       if T == f32: return softmax(x * f32(beta), [-1])
       if T == i16: return tflite.softmax_of_i16(x, tflite.grid(x_grid) * f32(beta))
@@ -173,12 +173,13 @@ ops:
       return map(share, Powers, tflite.reciprocal(Totals), (43 - Of.bits) - tflite.leading_zeros(Totals))
     examples:
       - SOFTMAX(i8[0, 10], x_grid=[0.1, 0]) -> i8[-59, 59]
+      - SOFTMAX(f32[0, 2], beta=0.5) -> f32[0.26894142, 0.73105858]
 
   - op: LOG_SOFTMAX
     doc: The logarithm of the softmax along the last axis. A quantised result spans -16 to 0.
     sig: &normalisation (T x; floats? x_grid, floats? y_grid) -> T
     types: &bytes {T: [f32, i8, u8]}
-    like: onnx.LogSoftmax
+    like: onnx.LogSoftmax(x) if T.is_float else none
     body: |
       if T == f32: return log_softmax(x, [-1])
       Scaled, Powers, Totals = tflite.exponentials(x, tflite.grid(x_grid))
@@ -186,12 +187,13 @@ ops:
       return map(difference, Scaled, tflite.logarithm(Totals))
     examples:
       - LOG_SOFTMAX(i8[0, 10], x_grid=[0.1, 0]) -> i8[106, 122]
+      - LOG_SOFTMAX(f32[0, 1]) -> f32[-1.3132617, -0.3132617]
 
   - op: L2_NORMALIZATION
     doc: Each row over its length, or over 1e-6 if that is more. A quantised result spans -1 to 1.
     sig: (T x; str activation="NONE", floats? x_grid, floats? y_grid) -> T
     types: *bytes
-    like: onnx.LpNormalization
+    like: onnx.LpNormalization(x) if T.is_float else none
     body: |
       check activation == "NONE", "a fused activation is not supported here"
       if T == f32: return x / max(sqrt(reduce_sum(x * x, [-1], true)), 1e-6)
@@ -200,11 +202,12 @@ ops:
       return tflite.settle(tflite.over_root(Steps, reduce_sum(Steps * Steps, [-1], true), 7), T, y_grid)
     examples:
       - L2_NORMALIZATION(i8[3, -4], x_grid=[1, 0], y_grid=[0.0078125, 0]) -> i8[77, -102]
+      - L2_NORMALIZATION(f32[3, -4]) -> f32[0.6, -0.8]
 
   - op: LOCAL_RESPONSE_NORMALIZATION
     doc: x over (bias + alpha * s)^beta, where s sums the squares within `radius` along the last axis.
     sig: (f32 x; int radius, float bias, float alpha, float beta) -> f32
-    like: onnx.LRN
+    like: channels_last(onnx.LRN(channels_first(x), 2 * radius + 1, alpha * (2 * radius + 1), beta, bias))
     body: return local_response_norm(x, 2 * radius + 1, alpha * (2 * radius + 1), beta, bias, -1)
     examples:
       - LOCAL_RESPONSE_NORMALIZATION(f32[[3, 4]], radius=1, bias=0, alpha=1, beta=0.5) -> f32[[0.6, 0.8]]

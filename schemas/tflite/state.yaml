@@ -6,7 +6,10 @@ ops:
     doc: The outputs of one of two subgraphs, on the other inputs.
     sig: (B condition, tensor... inputs; graph then_branch, graph else_branch) -> tensor...
     types: {B: [bool]}
-    like: onnx.If
+    like: |
+      def taken(): return then_branch(inputs)
+      def other(): return else_branch(inputs)
+      return onnx.If(condition, taken, other)
     body: |
       if condition: return then_branch(inputs)
       return else_branch(inputs)
@@ -18,7 +21,9 @@ ops:
   - op: WHILE
     doc: Replaces the inputs with what `body` makes of them, for as long as `condition` of them holds.
     sig: (tensor... State; graph condition, graph body) -> tensor...
-    like: onnx.Loop
+    like: |
+      def step(t, going, value): return [condition(body(value)), body(value)]
+      return onnx.Loop(none, condition(State)[0], State, body=step) if len(State) == 1 else none
     body: |
       def holds(Values): return reshape(condition(Values)[0], [])
       Going = holds(State)
@@ -107,7 +112,11 @@ ops:
       str activation="TANH", float cell_clip=0.0, float proj_clip=0.0, bool time_major=false, floats? x_grid,
       floats? y_grid, floats? t_grid) -> (T, T, C)
     types: {T: [f32, i8], U: [f32, i8], P: [f32, i8, i16], B: [f32, i32], C: [f32, i16]}
-    like: onnx.LSTM
+    like: |
+      if w_i == none or peep_f != none or w_proj != none or norm_f != none or activation != "TANH": return none
+      W, R = stack(concat(w_i, w_o, w_f, w_c)), stack(concat(r_i, r_o, r_f, r_c))
+      Bias = concat(b_i, b_o, b_f, b_c)
+      return squeeze(onnx.LSTM(x, W, R, stack(concat(Bias, 0 * Bias)), none, unsqueeze(h, [1]), unsqueeze(c, [1]), layout=1), [2])
     body: |
       check norm_f == none, "layer normalisation is not supported"
       check x.rank == 3 and r_f.rank == 2, "x must have rank 3, and the weights rank 2"
@@ -166,3 +175,6 @@ ops:
         UNIDIRECTIONAL_SEQUENCE_LSTM(f32[[[1]]], none, f32[[0]], f32[[1]], f32[[0]], none, f32[[0]], f32[[0]], f32[[0]],
             none, none, none, none, f32[0], f32[0], f32[0], none, none, f32[[0]], f32[[2]],
             activation="RELU") -> f32[[[0.75]]], f32[[0.75]], f32[[1.5]]
+      - |
+        UNIDIRECTIONAL_SEQUENCE_LSTM(f32[[[1]]], f32[[0]], f32[[0]], f32[[1]], f32[[0]], f32[[0]], f32[[0]], f32[[0]], f32[[0]],
+            none, none, none, f32[0], f32[0], f32[0], f32[0], none, none, f32[[0]], f32[[2]]) -> f32[[[0.440565]]]

@@ -9,7 +9,7 @@ ops:
       them. No index may be negative.
     sig: (T DATA, Index INDICES; bool match_outer=false) -> T
     types: {T: [f16, f32, f64]}
-    like: onnx.Gather
+    like: none if match_outer else onnx.Gather(DATA, INDICES, axis=1)
     body: |
       check DATA.rank >= 2, "DATA has rank ", DATA.rank, ", but needs at least 2"
       batch, inner = DATA.shape[0], DATA.shape[2:]
@@ -29,7 +29,7 @@ ops:
       element-wise product. Scalars give a vector of one.
     sig: (T X, T Y) -> T
     types: &floats {T: [f16, f32, f64]}
-    like: onnx.Mul, then onnx.ReduceSum
+    like: onnx.ReduceSum(onnx.Mul(X, Y), range(1, X.rank), false, true)
     body: |
       check X.shape == Y.shape, "shapes ", X.shape, " and ", Y.shape, " differ"
       if X.rank == 0: X, Y = reshape(X, [1]), reshape(Y, [1])
@@ -44,7 +44,7 @@ ops:
       result keeps the axes of X before `axis`.
     sig: (T X, T W, T B; int axis=1, int axis_w=1) -> T
     types: *floats
-    like: onnx.Gemm
+    like: reshape(onnx.Gemm(flatten(X, axis), flatten(W, axis_w), B), [X.shape[:axis], B.size])
     body: |
       a = resolve_axis(axis, X.rank)
       Wide = T.arithmetic
@@ -60,7 +60,7 @@ ops:
       axes must agree unless `broadcast` is set. A vector adds no axis, but two give shape [1].
     sig: (T X, T Y; bool trans_a=false, bool trans_b=false, bool broadcast=false) -> T
     types: *floats
-    like: onnx.MatMul
+    like: onnx.MatMul(swap_last_axes(X, trans_a), swap_last_axes(Y, trans_b)) if X.rank > 1 else none
     body: |
       def swapped(M): return transpose(M, [range(M.rank - 2), -1, -2]) if M.rank >= 2 else M
       def batch(M): return [ones(max(X.rank, Y.rank) - M.rank), M.shape[:-2]]
@@ -77,7 +77,7 @@ ops:
     sig: (T X; ints dims) -> T
     types: *floats
     inplace: [[X, the result]]
-    like: onnx.Unsqueeze
+    like: onnx.Unsqueeze(X, [a for a in max(dims) + 1 if a in dims])
     body: |
       check len(dims) > 0, "dims is empty"
       check dims >= 0, "dims ", dims, " has a negative entry"

@@ -31,7 +31,9 @@ ops:
       negative. f16 is summed in f32.
     sig: (T DATA, I INDICES, L LENGTHS) -> T
     types: &types {T: [f16, f32, f64], I: [integer], L: [integer]}
-    like: &like onnx.Gather, then a sum for each bag
+    like: |
+      Bags = onnx.Split(onnx.Gather(DATA, INDICES), LENGTHS)
+      return onnx.Concat([onnx.ReduceSum(Bag, [0]) for Bag of Bags], axis=0)
     body: |
       check DATA.rank >= 1, "DATA has rank 0"
       def term(position, row, column): return T.arithmetic(DATA.at([row, column]))
@@ -46,7 +48,9 @@ ops:
     doc: Like `SparseLengthsSum`, with a weight for each index.
     sig: (T DATA, T WEIGHTS, I INDICES, L LENGTHS) -> T
     types: *types
-    like: *like
+    like: |
+      Bags = onnx.Split(onnx.Gather(DATA, INDICES) * align(WEIGHTS, DATA.rank, 0), LENGTHS)
+      return onnx.Concat([onnx.ReduceSum(Bag, [0]) for Bag of Bags], axis=0)
     body: |
       check DATA.rank >= 1, "DATA has rank 0"
       check WEIGHTS.shape == INDICES.shape, "the weights have shape ", WEIGHTS.shape, " and the indices ", INDICES.shape
@@ -62,7 +66,11 @@ ops:
       bias, as little-endian f32, and each byte q before them stands for scale * q + bias.
     sig: (u8 DATA, I INDICES, L LENGTHS) -> f32
     types: {I: [integer], L: [integer]}
-    like: *like
+    like: |
+      Codes, Scales, Biases = onnx.Split(onnx.Gather(DATA, INDICES), [DATA.shape[1] - 8, 4, 4], 1)
+      def real(Bytes): return bitcast(onnx.ReduceSum(u32(Bytes) << u32[0, 8, 16, 24], [1]), f32)
+      Bags = onnx.Split(f32(Codes) * real(Scales) + real(Biases), LENGTHS)
+      return onnx.Concat([onnx.ReduceSum(Bag, [0]) for Bag of Bags], axis=0)
     body: |
       check DATA.rank == 2 and DATA.shape[1] > 8, "DATA must be a matrix of more than 8 columns"
       width = DATA.shape[1] - 8
