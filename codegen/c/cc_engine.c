@@ -68,7 +68,8 @@ static void write_source(Ctx *ctx, const Build *build) {
         if (buffer->has_slot)
             set_spelling(entry, buffer,
                          format_string(ctx, "((%s *)invocation->slots[%d])",
-                                       c_element_type(buffer->type), buffer->slot));
+                                       use_stored_type(&file->helpers, buffer->type),
+                                       buffer->slot));
     print(entry->out, "%s", entry_opening);
     entry->out->indent++;
     print_entry_body(entry, locate_in_invocation, program);

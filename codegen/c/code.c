@@ -55,11 +55,23 @@ static Code temporary(CFunction *f, const Expr *expr, Code code, const char *ste
     return (Code){name, ATOM};
 }
 
+// Each buffer counts as a short name, so that a model's names decide nothing about the code.
+static size_t length_of(const char *code) {
+    enum { SHORT_NAME = 3 };
+    size_t length = 0;
+    while (*code) {
+        size_t word = 1 + strcspn(code + 1, " &(),[");
+        length += code[word] == '[' ? 1 + SHORT_NAME : word;
+        code += word;
+    }
+    return length;
+}
+
 Code translate_operand(CFunction *f, Expr *expr) {
     Code code = translate(f, expr);
     if (code.precedence > PREFIX && expr->count && outgrows_operands(f, expr))
         code = CODE(f, PREFIX, "(int64_t)(%s)", code.text);
-    return strlen(code.text) > LONGEST_OPERAND ? temporary(f, expr, code, "t") : code;
+    return length_of(code.text) > LONGEST_OPERAND ? temporary(f, expr, code, "t") : code;
 }
 
 Code call_function(CFunction *f, const char *name, Expr *expr) {
@@ -92,7 +104,8 @@ Code c_cast(CFunction *f, Type type, int lanes, Code a) {
 }
 
 Code literal_code(CFunction *f, Type type, Scalar value) {
-    const char *text = c_literal(f->ctx, type, value);
+    const char *text = use_number(&f->file->helpers, type, value);
+    text = text ? text : c_literal(f->ctx, type, value);
     return (Code){text, strchr("-(", text[0]) ? PREFIX : ATOM};
 }
 

@@ -1,5 +1,6 @@
 // Operations as C: an operator where that is proved to be defined, and otherwise a helper.
 #include "codegen/c/code.h"
+#include "ir/expr/meanings.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -34,7 +35,7 @@ static bool is_negative_integer(const Expr *expr) {
 }
 
 static Code sum(CFunction *f, Expr *a, Expr *b) {
-    if (!is_negative_integer(b))
+    if (!is_negative_integer(b) || meaning_of(f->ctx, b->type, b->value))
         return infix(f, a, "+", b, SUM);
     return CODE(f, SUM, "%s - %" PRId64, within(f, translate_operand(f, a), SUM), -b->value.i);
 }
@@ -89,6 +90,18 @@ static Code choice(CFunction *f, Expr *expr) {
     return has_type || !is_integer_type(expr->type) ? code : c_cast(f, held_type(f, expr), 1, code);
 }
 
+// A mask reads best in hexadecimal, where that is of the same type.
+static Code bit_operand(CFunction *f, Expr *expr) {
+    enum { LEAST_MASK = 15 };
+    const Expr *scalar = expr->op == OP_SPLAT ? expr->operands[0] : expr;
+    if (!is_constant(scalar) || scalar->value.i < LEAST_MASK ||
+        (scalar->value.i > INT32_MAX && is_signed_type(scalar->type)))
+        return translate_operand(f, expr);
+    const char *suffix = scalar->type == TYPE_U32 || scalar->type == TYPE_U64 ? "u" : "";
+    return broadcast(f, expr->type, expr->lanes,
+                     CODE(f, ATOM, "0x%" PRIx64 "%s", (uint64_t)scalar->value.i, suffix));
+}
+
 static Code logic(CFunction *f, Expr *expr, Op op) {
     bool is_logical = expr->type == TYPE_BOOL && expr->lanes == 1;
     Expr *a = expr->operands[0], *b = expr->operands[expr->count - 1];
@@ -99,7 +112,12 @@ static Code logic(CFunction *f, Expr *expr, Op op) {
                                : call_helper(f, "not", expr);
     if (is_logical && op != OP_XOR)
         return infix(f, a, op == OP_AND ? "&&" : "||", b, LOOSE);
-    return infix(f, a, op == OP_AND ? "&" : op == OP_OR ? "|" : "^", b, LOOSE);
+    const char *first = within(f, bit_operand(f, a), PREFIX);
+    return CODE(f, LOOSE, "%s %s %s", first,
+                op == OP_AND  ? "&"
+                : op == OP_OR ? "|"
+                              : "^",
+                within(f, bit_operand(f, b), PREFIX));
 }
 
 Code translate(CFunction *f, Expr *expr) {

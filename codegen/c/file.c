@@ -1,5 +1,6 @@
 // A file of C: its kernels, the body of its entry function, and all that must precede them.
 #include "codegen/c/printer.h"
+#include "ir/loops/description.h"
 #include "ir/target/architecture.h"
 
 #include <inttypes.h>
@@ -7,19 +8,9 @@
 
 // Kernels
 
-static void print_labels(CFile *file, const CKernel *kernel) {
-    const char *opening = "\n/* ";
-    FOR_EACH (Stmt, call, kernel->calls) {
-        print(&file->code, "%s", opening);
-        print_wrapped(&file->code, comment_text(file->ctx, call->label ? call->label : ""), " *  ");
-        opening = "\n * ";
-    }
-    print(&file->code, " */\n");
-}
-
 static const char *pointer_to(CFunction *f, const Buffer *buffer, bool is_written) {
     return format_string(f->ctx, "%s%s *", is_written ? "" : "const ",
-                         c_element_type(buffer->type));
+                         use_stored_type(&f->file->helpers, buffer->type));
 }
 
 static void print_task(CFunction *f, const Function *function, const CKernel *kernel,
@@ -66,8 +57,7 @@ static void print_kernel(CFile *file, const Function *function, const CKernel *k
     CFunction *f = begin_c_function(file, &function->body);
     Strings parameters = {0};
     FOR_EACH (Buffer, buffer, function->buffers) {
-        // A kernel with several calls serves several values, so none of their names fits.
-        const char *name = claim_spelling(f, buffer, kernel->calls.count == 1 ? buffer->name : NULL,
+        const char *name = claim_spelling(f, buffer, parameter_hint(ctx, kernel, buffer_at),
                                           buffer->is_written ? "out" : "in");
         PUSH(ctx, parameters,
              format_string(ctx, "%s%s", pointer_to(f, buffer, buffer->is_written), name));
@@ -84,7 +74,7 @@ static void print_kernel(CFile *file, const Function *function, const CKernel *k
     if (!parameters.count)
         PUSH(ctx, parameters, "void");
 
-    print_labels(file, kernel);
+    print_kernel_comment(f, function, kernel);
     mark_text(f->out, function);
     print(f->out, "KERNEL %s %s", function->can_fail ? "int" : "void", kernel->name);
     print_parenthesised(f->out, &parameters, " {");
@@ -130,12 +120,26 @@ void print_kernels(CFile *file) {
 
 // The entry function and the file
 
-static void declare_buffer(CFunction *f, const Buffer *buffer, const char *address) {
+// Each buffer's name in the first call that it is passed to.
+static Map name_operands(CFunction *f) {
+    Block calls = {0};
+    Map names = {0};
+    collect_calls(f->ctx, &f->file->program->entry, &calls);
+    FOR_EACH (Stmt, call, calls)
+        for (int i = 0; call->description && i < call->callee->buffers.count; i++)
+            if (!map_get(&names, call->buffers[i]))
+                map_put(f->ctx, &names, call->buffers[i],
+                        (void *)call->description->operands[i].name);
+    return names;
+}
+
+static void declare_buffer(CFunction *f, const Buffer *buffer, const char *name,
+                           const char *address) {
     bool is_constant = buffer->kind == BUFFER_CONSTANT;
     const char *type = pointer_to(f, buffer, !is_constant && buffer->kind != BUFFER_INPUT);
     print(f->out, "%s%s = (%s)%s;\n", type,
-          claim_spelling(f, buffer, buffer->name, is_constant ? "constant" : "value"), type,
-          address);
+          claim_spelling(f, buffer, name ? name : buffer->name, is_constant ? "constant" : "value"),
+          type, address);
 }
 
 static const char *workspace_address(Ctx *ctx, const Buffer *buffer) {
@@ -149,13 +153,18 @@ static const char *workspace_address(Ctx *ctx, const Buffer *buffer) {
 void print_entry_body(CFunction *f, Locator locate, const void *state) {
     const Program *program = f->file->program;
     print(f->out, "(void)workspace;\n%s", f->file->has_threads ? "(void)parallel;\n" : "");
+    Map names = name_operands(f);
+    if (program->temporaries.count)
+        print(f->out, "/* Each tensor lies at its offset in bytes. Those whose lives do not meet "
+                      "share memory. */\n");
     FOR_EACH (Buffer, buffer, f->buffers) {
         if (map_get(&f->spellings, buffer))
             continue;
+        const char *name = map_get(&names, buffer);
         if (buffer->kind == BUFFER_WORKSPACE)
-            declare_buffer(f, buffer, workspace_address(f->ctx, buffer));
+            declare_buffer(f, buffer, name, workspace_address(f->ctx, buffer));
         else
-            declare_buffer(f, buffer, locate(f->ctx, buffer, state));
+            declare_buffer(f, buffer, name, locate(f->ctx, buffer, state));
     }
     for (int i = program->given_dims; i < program->dims.count; i++)
         print(f->out, "%s = 0;\n", variable_name(f, program->dims.items[i]));
@@ -231,6 +240,7 @@ void finish_c_file(CFile *file, Text *text) {
         print(text, "\n#if defined(INTRINSICS)\n%s\n#endif\n", target->architecture->c.include);
     if (file->helpers.types.length)
         print(text, "\n%s", file->helpers.types.chars);
+    print_numbers(text, &file->helpers);
     print_bytes(text, file->helpers.functions.chars, file->helpers.functions.length);
     if (file->has_tasks)
         print(text, "\n%s", support_file("codegen/c/support/run_parts.inc"));

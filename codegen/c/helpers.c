@@ -67,6 +67,14 @@ const char *use_type(Helpers *helpers, ValueType value) {
     return name;
 }
 
+const char *use_stored_type(Helpers *helpers, Type type) {
+    const char *name =
+        format_string(helpers->ctx, "mem_%s", type_name(type == TYPE_BOOL ? TYPE_U8 : type));
+    if (is_first_use(helpers, name))
+        print(&helpers->types, "typedef %s MAY_ALIAS %s;\n", c_element_type(type), name);
+    return name;
+}
+
 // The $names
 
 static void print_filled(Helpers *helpers, Text *out, const Instance *instance, const char *text);
@@ -124,6 +132,8 @@ static const char *text_for_name(Helpers *helpers, const Instance *instance, con
     ValueType value = named_type(instance, name);
     if (value.lanes)
         return use_type(helpers, value);
+    if (strcmp(name, "stored") == 0)
+        return use_stored_type(helpers, type);
     if (strcmp(name, "lane") == 0)
         return format_string(ctx, "%d", instance->lane);
     if (strcmp(name, "sources") == 0)

@@ -201,6 +201,9 @@ static void print_header(Text *text, const Output *output) {
 static void print_header_check(Text *text, const Output *output) {
     const char *prefix = output->prefix;
     int status = status_of(output, OTHER_WEIGHTS);
+    print(
+        text,
+        "/* The header has 8 bytes of signature, 8 of version, and then the size and a hash. */\n");
     print(text, "if (!weights || memcmp(weights, %s_header, 8) != 0)\n    return %d;\n", prefix,
           status);
     print(text, "if (memcmp(weights, %s_header, 16) != 0)\n    return %d;\n", prefix,

@@ -55,6 +55,11 @@ void print_feature_macros(Text *text, const Target *target); // for the `target`
 // Prints the prelude, the helpers that were used, and the code.
 void finish_c_file(CFile *file, Text *text);
 
+// comments.c
+
+const char *parameter_hint(Ctx *ctx, const CKernel *kernel, int parameter); // or NULL
+void print_kernel_comment(CFunction *f, const Function *function, const CKernel *kernel);
+
 // statements.c
 
 CFunction *begin_c_function(CFile *file, const Block *body);

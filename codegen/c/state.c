@@ -126,15 +126,16 @@ void print_state_functions(Text *text, const Output *output) {
     FOR_EACH (KeptTensor, tensor, program->states)
         has_fixed_part |= !tensor->length;
     print_reset(text, output);
+    const char *number = use_stored_type(&output->file->helpers, TYPE_I64);
 
     print(text, "\nBASELINE int64_t %s_length(const void *state) {\n", prefix);
-    print(text, "    const int64_t *kept = (const int64_t *)state;\n");
+    print(text, "    const %s *kept = (const %s *)state;\n", number, number);
     print(text, "    int64_t length = 0;\n    (void)kept;\n");
     print_for_lengths(text, program, false);
     print(text, "    return length;\n}\n");
 
     print(text, "\nBASELINE int %s_truncate(void *state, int64_t length) {\n", prefix);
-    print(text, "    int64_t *kept = (int64_t *)state;\n    (void)kept;\n");
+    print(text, "    %s *kept = (%s *)state;\n    (void)kept;\n", number, number);
     print(text, "    if (length == 0)\n        %s_reset(state);\n", prefix);
     print(text, "    if (length < 0 || length %s %s_length(state))\n        return -1;\n",
           has_fixed_part ? "!=" : ">", prefix);
@@ -144,7 +145,7 @@ void print_state_functions(Text *text, const Output *output) {
 
 static void declare_copy(const Output *output, const Argument *argument, const char *offset) {
     CFunction *f = output->entry;
-    const char *type = c_element_type(argument->type);
+    const char *type = use_stored_type(&f->file->helpers, argument->type);
     bool is_used = false;
     FOR_EACH (Buffer, buffer, f->buffers)
         is_used |= buffer == argument->buffer;
@@ -159,7 +160,13 @@ void print_state_entry(const Output *output, int status_for_other_sizes) {
     Text *text = output->entry->out;
     if (!program->states.count)
         return;
-    print(text, "int64_t *kept = (int64_t *)state;\n");
+    const char *number = use_stored_type(&output->file->helpers, TYPE_I64);
+    print(
+        text,
+        "/* kept[%d] is 0 after a reset, and then 1 and 2 in turn, which says which of two copies\n"
+        " * is current. The dimensions follow it, and then the tensors. */\n",
+        TURN);
+    print(text, "%s *kept = (%s *)state;\n", number, number);
     for (int dim = 0; dim < program->given_dims; dim++) {
         const char *member = output->members.items[dim];
         if (new_length_of(program, dim))

@@ -204,7 +204,9 @@ static void print_statement(CFunction *f, Stmt *stmt) {
         print_if(f, stmt);
         break;
     case STMT_CHECK:
-        print(f->out, "if (%s)\n    return %d;\n", c_negation(f, stmt->value), stmt->status);
+        print(f->out, "if (%s)\n    return %d; /* %s */\n", c_negation(f, stmt->value),
+              stmt->status,
+              comment_text(f->ctx, stmt->message ? stmt->message : "a check has failed"));
         break;
     case STMT_PREFETCH:
         print_prefetch(f, stmt->target);

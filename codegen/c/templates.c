@@ -20,6 +20,7 @@
 //   $unsigned_halves  u16x8        $unpromoted      uint32_t, which C does not turn into an int
 //   $offsets          i64x4        $float_suffix    f, as in fabsf
 //   $lanes            4            $lane_numbers    0, 1, 2, 3
+//   $stored           mem_f32, an element behind a pointer
 //
 // `each_lane` has its number as $lane, a helper for libm has its $function, and a dot product has
 // $a_part, $b_part and $part_bits, such as uint8_t, int8_t and 8. $constraint names a vector
@@ -162,10 +163,11 @@ static const Template templates[] = {
                "} bits = {a};\n"
                "return bits.to;"},
     {"from_half", ANY_16_BITS, UNARY, .op = OP_FROM_HALF,
-     .scalar = "uint32_t size = a & 0x7fffu;\n"
+     .scalar = "/* The exponent's bias goes from 15 to 127; from 0x7c00 on are infinity and NaN. */\n"
+               "uint32_t size = a & 0x7fffu;\n"
                DECLARE_WORD
                "word.bits = (size << 13) + (size >= 0x7c00 ? 0x70000000u : 0x38000000u);\n"
-               "if (size < 0x400)\n"
+               "if (size < 0x400) /* a subnormal counts steps of 2^-24 */\n"
                "    word.number = (float)size / 16777216.0f;\n"
                "word.bits |= (uint32_t)(a >> 15) << 31 | (uint32_t)(size > 0x7c00) << 22;\n"
                "return word.number;"},
@@ -174,6 +176,8 @@ static const Template templates[] = {
                "word.number = a;\n"
                "uint32_t sign = word.bits >> 16 & 0x8000, size = word.bits & 0x7fffffff;\n"
                "word.number = fabsf(a) + 0.5f; /* leaves a subnormal in the low bits */\n"
+               "/* Below 2^-14 it is subnormal. Below 2^16 it is rounded to even, and its\n"
+               "   exponent's bias goes from 127 to 15. The rest are NaN or infinite. */\n"
                "uint32_t code = size < 0x38800000 ? word.bits - 0x3f000000\n"
                "    : size < 0x47800000 ? (size - 0x37fff001 + (size >> 13 & 1)) >> 13\n"
                "    : size > 0x7f800000 ? 0x7e00 | (size >> 13 & 0x3ff) : 0x7c00;\n"
@@ -216,42 +220,42 @@ static const Template templates[] = {
                "return a;"},
 
     // Reads. Those with a count form no pointer to a lane that they leave out.
-    {"load", ANY_NUMBER, "$type", "const $element *p",
+    {"load", ANY_NUMBER, "$type", "const $stored *p",
      .vector = DECLARE_UNALIGNED "return *(const unaligned *)p;"},
-    {"load_widened", ANY_INTEGER, "$result", "const $element *p", .op = OP_LOAD,
+    {"load_widened", ANY_INTEGER, "$result", "const $stored *p", .op = OP_LOAD,
      .each_lane = "p[$lane]"},
-    {"load_first", ANY_NUMBER, "$type", "const $element *p, int64_t at, int64_t count",
+    {"load_first", ANY_NUMBER, "$type", "const $stored *p, int64_t at, int64_t count",
      .op = OP_READ,
      .vector = "$type r = {0};\n"
                FOR_LANES_IN_USE
                "    r[i] = p[at + i];\n"
                "return r;"},
-    {"load_strided", ANY_NUMBER, "$type", "const $element *p, int64_t stride",
+    {"load_strided", ANY_NUMBER, "$type", "const $stored *p, int64_t stride",
      .each_lane = "p[$lane * stride]"},
     {"load_strided_first", ANY_NUMBER, "$type",
-     "const $element *p, int64_t at, int64_t stride, int64_t count",
+     "const $stored *p, int64_t at, int64_t stride, int64_t count",
      .each_lane = "$lane < count ? p[at + $lane * stride] : 0"},
-    {"gather", ANY_NUMBER, "$type", "const $element *p, $offsets at",
+    {"gather", ANY_NUMBER, "$type", "const $stored *p, $offsets at",
      .each_lane = "p[at[$lane]]"},
-    {"gather_first", ANY_NUMBER, "$type", "const $element *p, $offsets at, int64_t count",
+    {"gather_first", ANY_NUMBER, "$type", "const $stored *p, $offsets at, int64_t count",
      .each_lane = "$lane < count ? p[at[$lane]] : 0"},
-    {"prefetch", ANY_NUMBER, "void", "const $element *p, int64_t at",
+    {"prefetch", ANY_NUMBER, "void", "const $stored *p, int64_t at",
      .scalar = "__builtin_prefetch((const void *)((uintptr_t)p + (uintptr_t)at * sizeof *p), 0, 2);"},
 
     // Stores, likewise.
-    {"store", ANY_NUMBER, "void", "$element *p, $type a",
+    {"store", ANY_NUMBER, "void", "$stored *p, $type a",
      .vector = DECLARE_UNALIGNED "*(unaligned *)p = a;"},
-    {"store_narrowed", ANY_INTEGER, "void", "$element *p, $result a",
+    {"store_narrowed", ANY_INTEGER, "void", "$stored *p, $result a",
      .op = OP_LOAD, .is_store = true,
      .vector = "for (int i = 0; i < $lanes; i++)\n"
                "    p[i] = ($element)a[i];"},
-    {"store_first", ANY_NUMBER, "void", "$element *p, int64_t at, int64_t count, $type a",
+    {"store_first", ANY_NUMBER, "void", "$stored *p, int64_t at, int64_t count, $type a",
      .op = OP_READ, .is_store = true,
      .vector = FOR_LANES_IN_USE "    p[at + i] = a[i];"},
     {"store_strided", ANY_NUMBER, "void",
-     "$element *p, int64_t at, int64_t stride, int64_t count, $type a",
+     "$stored *p, int64_t at, int64_t stride, int64_t count, $type a",
      .vector = FOR_LANES_IN_USE "    p[at + i * stride] = a[i];"},
-    {"scatter", ANY_NUMBER, "void", "$element *p, $offsets at, int64_t count, $type a",
+    {"scatter", ANY_NUMBER, "void", "$stored *p, $offsets at, int64_t count, $type a",
      .vector = FOR_LANES_IN_USE "    p[at[i]] = a[i];"},
 };
 // clang-format on

@@ -137,6 +137,8 @@ const char *c_literal(Ctx *ctx, Type type, Scalar value) {
     // A minus sign is an operator, so the lowest value of a type is not a literal of that type.
     if (value.i == INT64_MIN || value.i == INT32_MIN)
         return value.i == INT64_MIN ? "INT64_MIN" : "INT32_MIN";
+    if (value.i == INT64_MAX || value.i == INT32_MAX)
+        return value.i == INT64_MAX ? "INT64_MAX" : "INT32_MAX";
     return format_string(ctx, "%" PRId64, value.i);
 }
 

@@ -156,16 +156,18 @@ static uint64_t checksum(const WeightPlan *weights) {
 }
 
 void print_checksum_test(Text *text, const WeightPlan *weights, int status) {
-    print(text,
-          "uint64_t sum = 0;\n"
-          "for (uint64_t i = %d; i < %" PRId64 "; i++) {\n"
-          "    uint64_t factor = i * UINT64_C(0x%" PRIx64 ");\n"
-          "    sum += ((const unsigned char *)weights)[i] * ((factor ^ factor >> 32) | 1);\n"
-          "}\n"
-          "if (sum != UINT64_C(0x%" PRIx64 "))\n"
-          "    return %d;\n",
-          WEIGHTS_HEADER_BYTES, WEIGHTS_HEADER_BYTES + weights->program->weight_bytes, SCRAMBLER,
-          checksum(weights), status);
+    print(
+        text,
+        "/* Each byte times an odd number for its place, scrambled by 2^64 / the golden ratio. */\n"
+        "uint64_t sum = 0;\n"
+        "for (uint64_t i = %d; i < %" PRId64 "; i++) {\n"
+        "    uint64_t factor = i * UINT64_C(0x%" PRIx64 ");\n"
+        "    sum += ((const unsigned char *)weights)[i] * ((factor ^ factor >> 32) | 1);\n"
+        "}\n"
+        "if (sum != UINT64_C(0x%" PRIx64 "))\n"
+        "    return %d;\n",
+        WEIGHTS_HEADER_BYTES, WEIGHTS_HEADER_BYTES + weights->program->weight_bytes, SCRAMBLER,
+        checksum(weights), status);
 }
 
 // Hexadecimal floats are exact, quick to print and to read, and the same in every locale.

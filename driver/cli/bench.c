@@ -107,7 +107,8 @@ static void print_profile(const Bench *bench, bool is_json) {
         double ms = 1e3 * bench->least_call_seconds[i];
         double share = ms > 0 ? bench->least_call_seconds[i] / total : 0,
                rate = ms > 0 ? 1e-6 / ms : 0;
-        double flops = (double)call->operations * rate, bytes = (double)call->bytes * rate;
+        CallWork work = work_in_last_run(bench->model, call);
+        double flops = work.operations * rate, bytes = work.bytes * rate;
         const char *label = call->label ? call->label : "";
         if (is_json)
             printf("%s\n  {\"ms\": %.6g, \"share\": %.4f, \"gflops\": %.4g, \"gbytes\": %.4g, "

@@ -5,6 +5,7 @@
 #include "ir/base/embedded.h"
 #include "ir/loops/constants.h"
 #include "ir/print/print.h"
+#include "passes/describe/describe.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -123,8 +124,9 @@ static void print_calls(Page *page) {
                 append_json_number(&buffers, (buffer->alias_of ? buffer->alias_of : buffer)->index);
         }
         print_string(page, call_at ? ",\n{\"name\":" : "{\"name\":", call->callee->name);
-        print(page->json, ",\"operations\":%" PRId64 ",\"bytes\":%" PRId64 ",\"buffers\":[%s]",
-              call->operations, call->bytes, text_string(&buffers));
+        CallWork work = work_of_call(page->ctx, call, NULL);
+        print(page->json, ",\"operations\":%lld,\"bytes\":%lld,\"buffers\":[%s]",
+              (long long)work.operations, (long long)work.bytes, text_string(&buffers));
         if (settings->call_seconds)
             print(page->json, ",\"seconds\":%s",
                   format_float(page->ctx, settings->call_seconds[call_at], false));

@@ -4,11 +4,12 @@
 
 #include "ir/print/print.h"
 #include "passes/analysis/nest.h"
+#include "passes/describe/describe.h"
 #include "passes/graph/passes.h"
 
 #include <math.h>
 
-// Sizes at their bounds can be too large to multiply.
+// RunSizes at their bounds can be too large to multiply.
 static int64_t saturate(double count) {
     return count < 9e18 ? (int64_t)count : INT64_MAX;
 }
@@ -230,8 +231,9 @@ static void add_kernels(Survey *survey) {
         survey_kernel(survey, &members);
     collect_calls(ctx, &survey->job->program->entry, &survey->calls);
     FOR_EACH (Stmt, call, survey->calls) {
-        survey->operations = saturate((double)survey->operations + (double)call->operations);
-        survey->bytes = saturate((double)survey->bytes + (double)call->bytes);
+        CallWork work = work_of_call(ctx, call, NULL);
+        survey->operations = saturate((double)survey->operations + work.operations);
+        survey->bytes = saturate((double)survey->bytes + work.bytes);
     }
 }
 

@@ -1,7 +1,6 @@
 #include "driver/library/profile.h"
 
 #include "driver/library/library.h"
-#include "passes/analysis/nest.h"
 
 RunFigures figures_of(const fusec_model *model) {
     const Signature *signature = model->state->variant->signature;
@@ -12,10 +11,8 @@ RunFigures figures_of(const fusec_model *model) {
                         is_fixed ? signature->live_bytes : workspace};
 }
 
-// A size that comes from data is gone by now, so it counts as likely.
-static int64_t size_in_last_run(Ctx *ctx, const RunState *state, Expr *size) {
-    if (size->needs_data)
-        return likely_value(size);
+static int64_t size_in_last_run(Ctx *ctx, Expr *size, const void *run_state) {
+    const RunState *state = run_state;
     const Program *program = state->variant->program;
     Calculator calculator = {.ctx = ctx};
     for (int i = 0; i < program->given_dims; i++)
@@ -29,24 +26,15 @@ static int64_t size_in_last_run(Ctx *ctx, const RunState *state, Expr *size) {
 }
 
 Block profiled_calls(Ctx *ctx, const fusec_model *model) {
-    const RunState *state = model->state;
     Block calls = {0};
-    collect_calls(ctx, &state->variant->program->entry, &calls);
-    FOR_EACH (Stmt, planned, calls) {
-        Stmt *call = calls.items[planned_at] = COPY_ARRAY(ctx, Stmt, planned, 1);
-        double operations = (double)call->operations;
-        FOR_EACH (Expr, index, call->loops)
-            operations *= (double)size_in_last_run(ctx, state, index->var->extent) /
-                          (double)likely_extent(index);
-        call->operations = (int64_t)operations;
-        call->bytes = 0;
-        for (int i = 0; i < call->callee->buffers.count; i++) {
-            const Buffer *buffer = call->buffers[i];
-            if (buffer->size && !buffer->is_open_ended)
-                call->bytes += size_in_last_run(ctx, state, buffer->size) * type_size(buffer->type);
-        }
-    }
+    collect_calls(ctx, &model->state->variant->program->entry, &calls);
     return calls;
+}
+
+// Formulas belong to the context that compiled them.
+CallWork work_in_last_run(const fusec_model *model, const Stmt *call) {
+    return work_of_call(model->state->variant->compilation, call,
+                        &(RunSizes){size_in_last_run, model->state});
 }
 
 void observe_calls(fusec_model *model, void (*mark)(void *observer, int call), void *observer) {

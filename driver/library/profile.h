@@ -3,7 +3,7 @@
 #define FUSEC_DRIVER_LIBRARY_PROFILE_H
 
 #include "driver/fusec.h"
-#include "ir/graph/statement.h"
+#include "passes/describe/describe.h"
 
 typedef struct {
     int calls;
@@ -12,8 +12,9 @@ typedef struct {
 
 RunFigures figures_of(const fusec_model *model);
 
-// For code that was compiled with `profile`. The calls' work is at the sizes of the last run.
+// For code that was compiled with `profile`.
 Block profiled_calls(Ctx *ctx, const fusec_model *model);
+CallWork work_in_last_run(const fusec_model *model, const Stmt *call);
 void observe_calls(fusec_model *model, void (*mark)(void *observer, int call), void *observer);
 
 #endif

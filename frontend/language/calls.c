@@ -134,7 +134,10 @@ static Value run_op_body(Interpreter *in, const OpCall *call) {
                   call->types[i] ? type_value(call->types[i]) : none_value());
     for (int i = 0; i < signature->parameters.count; i++)
         bind_name(in, scope, signature->parameters.items[i]->name, call->values[i]);
+    const Schema *outer = in->op;
+    in->op = call->schema;
     Value results = run_body(in, &call->schema->body, scope, call->output_count);
+    in->op = outer;
     return convert_results(in, call->schema, results, call->types);
 }
 

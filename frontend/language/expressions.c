@@ -1,5 +1,6 @@
 // Evaluates expressions.
 #include "frontend/language/interpreter.h"
+#include "ir/expr/meanings.h"
 
 #include <string.h>
 
@@ -278,9 +279,27 @@ static Value read_call(Interpreter *in, const Syntax *call, Arguments *arguments
     return callee;
 }
 
+// A long decimal in an op's body, such as a polynomial's coefficient, is put down to that op.
+static void explain_literal(Interpreter *in, const Syntax *literal) {
+    enum { MOST_PLAIN_DIGITS = 5 };
+    const char *at = literal->position.at;
+    at += strspn(at, "0.");
+    if (!in->op || literal->type != TYPE_F64 || strspn(at, "0123456789.") <= MOST_PLAIN_DIGITS ||
+        meaning_of(in->ctx, TYPE_F64, literal->number))
+        return;
+    const char *op = in->op->full_name;
+    Meaning meaning = {op,
+                       format_string(in->ctx, "From the formula that `fusec ops %s` shows. %s", op,
+                                     in->op->doc ? in->op->doc : ""),
+                       true};
+    explain_value(in->ctx, TYPE_F64, literal->number, meaning);
+    explain_value(in->ctx, TYPE_F32, (Scalar){.f = (float)literal->number.f}, meaning);
+}
+
 static Value evaluate_syntax(Interpreter *in, const Syntax *syntax, int output_count) {
     switch (syntax->kind) {
     case SYNTAX_NUMBER: {
+        explain_literal(in, syntax);
         Expr *expr = constant(in->ctx, syntax->type, syntax->number);
         return syntax->type == TYPE_I64 || syntax->type == TYPE_F64 ? untyped(expr) : typed(expr);
     }

@@ -106,6 +106,7 @@ struct Interpreter {
 
     Scope *scope;
     Position position;
+    const Schema *op; // whose body is running, or NULL
     int output_count;
     const char *value_name; // of the model's value that is being made
     int depth, node_number;

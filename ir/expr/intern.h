@@ -22,6 +22,7 @@ typedef struct ExprTable {
     struct InternSlot *slots;
     size_t count, capacity;
     Map slot_indices; // extent -> array of indices, by slot
+    Map meanings;     // see meanings.h
     uint64_t walks;
     Map facts;        // sums that are not negative, listed by their first term
     uint32_t lessons; // how often facts or ranges have changed

@@ -19,6 +19,7 @@ static Node *new_node(Graph *graph, NodeKind kind, Type type, int rank, Expr *co
     Node *node = NEW(ctx, Node);
     *node = (Node){.kind = kind, .id = graph->node_count++, .type = type, .rank = rank};
     node->shape = COPY_ARRAY(ctx, Expr *, shape, rank);
+    node->maker = graph->origin;
     node->parent = graph->parent;
     node->range = type_range(type);
     node->region = graph->region;

@@ -33,14 +33,23 @@ typedef enum {
     NODE_CHECK   // ends the run with `message` unless `body` holds
 } NodeKind;
 
+// The part that a node plays in a method that a pass has chosen, for people to read.
+typedef struct {
+    const char *noun;   // for its result
+    const char *action; // what it does
+    bool is_rare;       // on usual data it has nothing to do
+} Role;
+
 typedef enum { REDUCE_NONE, REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN } Reduction;
 
 struct Node {
     NodeKind kind;
-    int id;           // unique in the graph
-    const char *name; // of the model's value that it holds, or NULL
-    Origins origins;  // one at first; fusion adds more
-    Node *parent;     // the if or loop whose region holds it, or NULL
+    int id;              // unique in the graph
+    const char *name;    // of the model's value that it holds, or NULL
+    Origins origins;     // one at first; fusion adds more
+    const Origin *maker; // the one of those whose loops it runs; or NULL
+    const Role *role;    // or NULL
+    Node *parent;        // the if or loop whose region holds it, or NULL
     Nodes *region;
     bool varies;    // depends on an input or a symbol, so cannot be folded
     bool is_costly; // too much work to fold, so it counts as varying

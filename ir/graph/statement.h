@@ -8,6 +8,7 @@ enum { NO_QUESTION };
 
 typedef struct Stmt Stmt;
 typedef struct Function Function;
+typedef struct Description Description;
 typedef LIST(Stmt *) Block;
 
 typedef enum {
@@ -38,12 +39,13 @@ struct Stmt {
     int status;          // STMT_CHECK in the loop IR: the number of `message` in the program
     int question;        // STMT_CHECK: as in Node
     Function *callee;
-    Buffer **buffers;          // one for each of the callee's buffers
-    Expr **arguments;          // one for each of its scalars
-    const char *label;         // STMT_CALL: the model's nodes that it computes; any text at all
-    const char *method;        // STMT_CALL: how the kernel was scheduled, for people to read
-    int64_t operations, bytes; // STMT_CALL: its arithmetic and memory traffic, at likely sizes
-    Exprs loops;               // STMT_CALL: those that most of `operations` grow with
+    Buffer **buffers;   // one for each of the callee's buffers
+    Expr **arguments;   // one for each of its scalars
+    const char *label;  // STMT_CALL: the model's nodes that it computes; any text at all
+    const char *method; // STMT_CALL: how the kernel was scheduled, for people to read
+    const Description *description; // STMT_CALL: NULL if the program has no target
+    int64_t operations;             // STMT_CALL: its arithmetic, at likely sizes
+    Exprs loops;                    // STMT_CALL: those that most of `operations` grow with
 };
 
 // Each appends a statement to `block` and returns it, for the caller to fill its body.

@@ -42,6 +42,8 @@ struct Buffer {
     bool is_open_ended;    // an input's block of strings, whose size is only its limit
     bool has_panels;       // a state that is packed already; see ir/graph/state.h
     const char *name;      // of the model's value, or NULL; any text at all
+    const Node *tensor;    // that it holds, or NULL
+    bool is_packed_copy;   // of that tensor, made at run time
 };
 
 typedef LIST(Buffer *) Buffers;

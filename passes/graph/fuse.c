@@ -133,7 +133,11 @@ static void fuse_into_reader(const Fuser *fuser, Node *node) {
     Ctx *ctx = fuser->ctx;
     Usage *usage = usage_of(fuser, node), *nest = usage_of(fuser, usage->reader);
     nest->members++;
-    nest->has_own_loops |= needs_own_loops(ctx, node);
+    if (needs_own_loops(ctx, node)) {
+        nest->has_own_loops = true;
+        usage->reader->maker = node->maker;
+        usage->reader->role = node->role ? node->role : usage->reader->role;
+    }
     nest->operations += count_operations(ctx, node->body);
     merge_origins(ctx, usage->reader, node);
     Exprs loads = {0};

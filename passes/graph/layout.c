@@ -113,6 +113,7 @@ static void store_before_output(Graph *graph, Node *output, const Exprs *order) 
     set_order(ctx, value, order);
     PUSH(ctx, *graph->region, value);
     output->body = load(ctx, value, output->axes);
+    output->role = NULL;
     output->reduction = REDUCE_NONE;
     output->inner = (Exprs){0};
     output->total = output->epilogue = NULL;

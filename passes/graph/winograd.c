@@ -4,6 +4,7 @@
 // schedule.
 #include "passes/graph/winograd.h"
 #include "ir/base/limits.h"
+#include "ir/base/text.h"
 #include "ir/expr/affine.h"
 #include "ir/graph/builder.h"
 #include "passes/graph/passes.h"
@@ -304,6 +305,15 @@ static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, 
     return pick(ctx, within[0], rows, down->outputs);
 }
 
+static const Role *role_in_method(Ctx *ctx, const Window *window, const char *noun,
+                                  const char *step) {
+    Role role = {noun,
+                 .action = format_string(
+                     ctx, "%s of a 3 x 3 convolution, by Winograd's method for tiles of %d x %d",
+                     step, window->methods[0]->outputs, window->methods[1]->outputs)};
+    return COPY_ARRAY(ctx, Role, &role, 1);
+}
+
 // The output of `node`, from the three steps.
 static Expr *sum_by_tiles(Graph *graph, const Node *node, const Window *window, Node *weights) {
     Ctx *ctx = graph->ctx;
@@ -325,6 +335,8 @@ static Expr *sum_by_tiles(Graph *graph, const Node *node, const Window *window, 
     *axes.channel = window->filter;
     Node *products =
         add_reduction(graph, axes.count, axes.items, REDUCE_SUM, 1, &window->channel, term);
+    data->role = role_in_method(ctx, window, "cells", "the input transform");
+    products->role = role_in_method(ctx, window, "products", "the matrix products");
     merge_origins(ctx, data, node);
     merge_origins(ctx, products, node);
     if (!window->pairs)
@@ -367,6 +379,7 @@ static void try_winograd(Graph *graph, Node *node, void *target) {
     if (!output)
         return;
     node->body = output;
+    node->role = role_in_method(graph->ctx, &window, "outputs", "the output transform");
     node->reduction = REDUCE_NONE;
     node->inner.count = 0;
 }

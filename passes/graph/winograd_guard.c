@@ -5,6 +5,7 @@
 //   unsafe tiles  = those whose largest peak is huge, or far above the largest of some window
 //   direct[n]     = the plain convolution of the nth unsafe tile
 #include "ir/base/limits.h"
+#include "ir/expr/meanings.h"
 #include "ir/graph/builder.h"
 #include "passes/analysis/nest.h"
 #include "passes/graph/winograd.h"
@@ -20,6 +21,33 @@ enum {
 
 // A channel with tiny weights still counts so much that its transform cannot overflow unseen.
 static const float SMALLEST_SCALE = 0x1p-24F;
+
+static const Meaning largest_peak = {
+    "largest safe peak",
+    .text =
+        "The bits of the last float below 2^96. Up to there no sum of a Winograd tile overflows."};
+static const Meaning largest_spread = {
+    "largest safe spread",
+    .text =
+        "6 in a float's exponent. Where a tile has a value over 64 times the largest in one of its "
+        "windows, Winograd's method would drown that window, so it is summed directly."};
+
+static const Role scales_role = {"channel scales", .action = "the largest weight of each channel"};
+static const Role peaks_role = {"peaks",
+                                .action = "Winograd's guard: the largest magnitude at each pixel"};
+static const Role listing_role = {
+    "listed tiles",
+    .action = "Winograd's guard: a list of the tiles whose values lie too far apart"};
+static const Role numbers_role = {"tile numbers", .action = "each tile's place in that list"};
+static const Role count_role = {"tile count", .action = "the length of that list"};
+static const Role direct_role = {
+    "direct sums",
+    "Winograd's guard: a plain convolution of the listed tiles, which are usually none", true};
+
+static Node *with_role(Node *node, const Role *role) {
+    node->role = role;
+    return node;
+}
 
 // A tile, as its place in the batch and then along the two axes.
 typedef struct {
@@ -47,7 +75,7 @@ static Node *add_channel_scales(Graph *graph, const Window *window,
     float *scales = NEW_ARRAY(graph->ctx, float, channels);
     for (int64_t channel = 0; channel < channels; channel++)
         scales[channel] = fmaxf(weights->largest[channel], SMALLEST_SCALE);
-    return add_const(graph, TYPE_F32, 1, &channels, scales);
+    return with_role(add_const(graph, TYPE_F32, 1, &channels, scales), &scales_role);
 }
 
 static Node *add_pixel_peaks(Graph *graph, const Window *window, Node *scales) {
@@ -57,7 +85,9 @@ static Node *add_pixel_peaks(Graph *graph, const Window *window, Node *scales) {
     Expr *weighed = multiply(ctx, data_at(ctx, window, y, x), load(ctx, scales, &window->channel));
     Expr *magnitude = bitcast(ctx, TYPE_I32, unary(ctx, OP_ABS, weighed));
     Coordinates at = in_batch(window, y, x);
-    return add_reduction(graph, at.count, at.items, REDUCE_MAX, 1, &window->channel, magnitude);
+    return with_role(
+        add_reduction(graph, at.count, at.items, REDUCE_MAX, 1, &window->channel, magnitude),
+        &peaks_role);
 }
 
 // The place of an output in a tile. A tile that overhangs the edge repeats the last one.
@@ -101,8 +131,10 @@ static Expr *is_unsafe(Ctx *ctx, const Window *window, Node *pixel_peaks, Expr *
         }
     }
     Expr *spread = subtract(ctx, largest, smallest);
-    return binary(ctx, OP_OR, less(ctx, number(ctx, TYPE_I32, LARGEST_PEAK), largest),
-                  less(ctx, number(ctx, TYPE_I32, LARGEST_SPREAD), spread));
+    Expr *most = explained(ctx, number(ctx, TYPE_I32, LARGEST_PEAK), largest_peak);
+    Expr *is_huge = less(ctx, most, largest);
+    Expr *widest = explained(ctx, number(ctx, TYPE_I32, LARGEST_SPREAD), largest_spread);
+    return binary(ctx, OP_OR, is_huge, less(ctx, widest, spread));
 }
 
 typedef struct {
@@ -127,8 +159,9 @@ static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *p
     UnsafeTiles list = {.capacity = product(ctx, shape, at.count)};
     list.coordinates =
         add_buffer(graph, TYPE_I64, 2, (Expr *[]){list.capacity, integer(ctx, at.count)});
-    list.numbers = add_buffer(graph, TYPE_I64, at.count, shape);
-    Node *total = add_buffer(graph, TYPE_I64, 0, NULL);
+    list.coordinates->role = &listing_role;
+    list.numbers = with_role(add_buffer(graph, TYPE_I64, at.count, shape), &numbers_role);
+    Node *total = with_role(add_buffer(graph, TYPE_I64, 0, NULL), &count_role);
 
     Block statements = {0}, *block = &statements;
     Expr *count = new_variable(ctx, "count", TYPE_I64, 1);
@@ -148,6 +181,7 @@ static UnsafeTiles list_unsafe_tiles(Graph *graph, const Window *window, Node *p
     add_statement(ctx, &test->otherwise, STMT_STORE, number, integer(ctx, -1));
     add_statement(ctx, &statements, STMT_STORE, load(ctx, total, NULL), count);
     add_kernel(graph, statements);
+    total->writers.items[0]->role = &listing_role;
 
     Expr *counted = clamp_index(ctx, load(ctx, total, NULL), offset_by(ctx, list.capacity, 1));
     list.count = name_size(graph, "unsafe_tiles", counted, (Range){0, list.capacity->range.hi});
@@ -178,6 +212,7 @@ static Node *sum_directly(Graph *graph, const Window *window, const UnsafeTiles 
 
     Expr *shape[] = {list->capacity, sums->shape[1], sums->shape[2], sums->shape[3]};
     Node *direct = add_buffer(graph, TYPE_F32, COUNT(shape), shape);
+    direct->role = sums->role = &direct_role;
     add_write(graph, direct, 0, NULL, sums);
     return direct;
 }

@@ -49,6 +49,7 @@ static Argument *new_argument(Lowering *lowering, const Port *port, BufferKind k
     Ctx *ctx = lowering->ctx;
     Exprs shape = {port->node->shape, port->node->rank, port->node->rank};
     Buffer *buffer = new_dense_buffer(ctx, kind, port->node->type, &shape, port->name);
+    buffer->tensor = port->node;
     buffer->index = index;
     buffer->is_open_ended = port->node->is_open_ended;
     if (lowering->can_reserve && buffer->size->needs_data) { // the caller cannot know its size

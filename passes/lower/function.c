@@ -2,6 +2,7 @@
 #include "ir/print/print.h"
 #include "ir/target/dots.h"
 #include "ir/target/stand_ins.h"
+#include "passes/describe/describe.h"
 #include "passes/lower/lowering.h"
 
 typedef struct {
@@ -132,11 +133,10 @@ void add_call(Lowering *lowering, const KernelPlan *plan, Function *function, co
     call->loops = plan->loops;
     call->operations = plan->operations;
     call->buffers = NEW_ARRAY(ctx, Buffer *, passed->count);
-    FOR_EACH (Buffer, buffer, *passed) {
-        if (!buffer->is_open_ended)
-            call->bytes += likely_count(buffer) * type_size(buffer->type);
+    FOR_EACH (Buffer, buffer, *passed)
         call->buffers[buffer_at] = list_buffer(lowering, buffer);
-    }
+    if (lowering->storage.target)
+        call->description = describe_kernel(ctx, plan, function, passed);
     map_put(ctx, &lowering->reuses, call->buffers, (void *)&plan->reuses);
     lowering->program->call_count++;
 }

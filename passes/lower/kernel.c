@@ -6,6 +6,7 @@ static void lower_packers(Lowering *lowering, const KernelPlan *reader) {
         FOR_EACH (Schedule, packer, schedule->packers) {
             KernelPlan *plan = NEW(lowering->ctx, KernelPlan);
             *plan = (KernelPlan){.kind = "pack", .label = reader->label, .split_round = -1};
+            plan->nodes = reader->nodes;
             plan->is_threaded = packer->is_threaded;
             PUSH(lowering->ctx, plan->nests, packer);
             lower_kernel(lowering, plan);

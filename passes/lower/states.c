@@ -12,6 +12,7 @@ static Argument *new_state_argument(Lowering *lowering, const Port *port, int in
         PUSH(ctx, room, integer(ctx, STATE_PANEL));
     Buffer *buffer = new_dense_buffer(ctx, BUFFER_OUTPUT, node->type, &shape, port->name);
     buffer->count = most_of(room.items, room.count);
+    buffer->tensor = node;
     buffer->index = index;
     buffer->has_panels = has_panels(node);
     map_put(ctx, &lowering->storage.buffers, node, buffer);

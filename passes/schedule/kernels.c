@@ -34,10 +34,20 @@ static Expr *count_work(Ctx *ctx, const Nest *nest) {
     return multiply(ctx, each, count_rounds(ctx, &nest->outer));
 }
 
+// As a processor's peak is counted: a multiply-add is two, and so is the dot product of a word.
+static int count_arithmetic(Ctx *ctx, Expr *expr) {
+    Exprs operations = operations_in(ctx, expr);
+    int count = operations.count;
+    FOR_EACH (Expr, operation, operations)
+        count += operation->op == OP_FMA || operation->op == OP_DOT;
+    return count;
+}
+
 static double likely_work(Ctx *ctx, const Nest *nest) {
-    double each = count_operations(ctx, nest->value);
-    if (nest->term)
-        each += likely_rounds(&nest->inner) * (count_operations(ctx, nest->term) + 1);
+    double each = count_arithmetic(ctx, nest->value);
+    if (nest->term) // a dot product adds to the total by itself
+        each += likely_rounds(&nest->inner) *
+                (count_arithmetic(ctx, nest->term) + (nest->term->op != OP_DOT));
     return each * likely_rounds(&nest->outer);
 }
 
@@ -114,6 +124,7 @@ static void add_operations(Ctx *ctx, KernelPlan *plan, const Nest *nest) {
 
 static KernelPlan *new_plan(Ctx *ctx, const char *kind, Node *const *nodes, int count) {
     KernelPlan plan = {.kind = kind, .label = label_of(ctx, nodes, count), .split_round = -1};
+    plan.nodes = (Nodes){COPY_ARRAY(ctx, Node *, nodes, count), count, count};
     return COPY_ARRAY(ctx, KernelPlan, &plan, 1);
 }
 
@@ -167,6 +178,8 @@ static KernelPlans plan_chunks(const Site *site, const KernelPlan *whole, const 
     FOR_EACH (Nest, chunk, *chunks) {
         KernelPlan *plan = COPY_ARRAY(site->ctx, KernelPlan, whole, 1);
         plan->operations /= chunks->count;
+        plan->chunk = chunk_at;
+        plan->chunks = chunks->count;
         add_nest(site, plan, chunk);
         PUSH(site->ctx, plans, plan);
     }

@@ -23,6 +23,8 @@ enum { MOST_STATEMENT_VECTORS = 4 };
 typedef struct {
     const char *kind;  // the stem of its function's name
     const char *label; // the model's nodes that it computes
+    Nodes nodes;       // that it stores; of a packer, those of the kernel that it serves
+    int chunk, chunks; // which part of a long sum it takes, of how many; or 0 of 0
     int64_t operations;
     Exprs loops; // as in Stmt
     Reuses reuses;

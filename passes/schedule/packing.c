@@ -182,6 +182,7 @@ static Buffer *pack_weights(Ctx *ctx, const Tile *tile, const Panels *panels, Ex
         keep_steps_together(ctx, tile, &gathering);
     Buffer *packed =
         new_dense_buffer(ctx, BUFFER_CONSTANT, read->type, &panels->shape, read->buffer->name);
+    packed->tensor = read->buffer->tensor;
     packed->recipe = gather_from(ctx, read->buffer->recipe, &gathering);
     return packed;
 }
@@ -256,6 +257,8 @@ static Expr *pack_read(Ctx *ctx, Expr *read, void *state) {
     if (time == PACK_WHEN_RUN) {
         Buffer *copy =
             new_dense_buffer(ctx, BUFFER_WORKSPACE, read->type, &panels.shape, read->buffer->name);
+        copy->tensor = read->buffer->tensor;
+        copy->is_packed_copy = true;
         Expr *packed = read_packed(ctx, copy, &panels);
         Schedule *copier = schedule_packer(site, &panels, packed, read);
         PUSH(ctx, schedule->packers, copier);

@@ -77,6 +77,7 @@ Buffer *buffer_of(Storage *storage, Node *node) {
     }
     BufferKind kind = node->kind == NODE_CONST ? BUFFER_CONSTANT : BUFFER_WORKSPACE;
     buffer = new_dense_buffer(ctx, kind, node->type, &shape, node->name);
+    buffer->tensor = node;
     if (node->grows)
         buffer->size = NULL;
     if (node->kind == NODE_CONST)

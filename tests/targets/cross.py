@@ -109,6 +109,10 @@ def merge_sources(cases):
         source = case.stem.with_suffix(".c").read_text()
         for kernel in re.findall(r"^KERNEL \w+ (\w+)\(", source, re.M):
             source = re.sub(rf"\b{kernel}\(", f"{case.stem.name}_{kernel}(", source)
+        source = re.sub(r"\b[A-Z][A-Z0-9_]*_K\d+\b", rf"{case.stem.name}_\g<0>", source)
+        for typedef in re.findall(r"^typedef \w+ MAY_ALIAS .*\n", source, re.M):
+            source = source.replace(typedef, "" if typedef in seen else typedef)
+            seen.add(typedef)
         for paragraph in source.split("\n\n"):
             is_shared = re.match(r"(VECTOR_)?HELPER |/\* Results are defined", paragraph)
             if not (is_shared and paragraph in seen):

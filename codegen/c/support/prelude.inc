@@ -20,5 +20,16 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
+/* The workspace, the state and the weights are bytes, which may be declared as an array of any
+ * type, and kernels use the same bytes for one type after another. So every access goes through a
+ * type such as mem_f32, which may alias any other, as char may. */
+#if defined(__GNUC__) || defined(__clang__)
+#define MAY_ALIAS __attribute__((may_alias))
+#elif defined(_MSC_VER)
+#define MAY_ALIAS /* this compiler draws no conclusions from types */
+#else
+#define MAY_ALIAS volatile /* ISO C has no such types, but must keep these accesses in order */
+#endif
+
 #include <math.h>
 #include <stdint.h>

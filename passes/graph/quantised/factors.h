@@ -2,6 +2,7 @@
 #ifndef FUSEC_PASSES_GRAPH_QUANTISED_FACTORS_H
 #define FUSEC_PASSES_GRAPH_QUANTISED_FACTORS_H
 
+#include "ir/expr/meanings.h"
 #include "ir/graph/graph.h"
 
 // A value that is (codes - zero) * scale. `codes` is NULL for one that is not of this form.
@@ -38,11 +39,7 @@ Expr *read_codes(Graph *graph, const Factor *factor); // at the load
 
 bool fits_type(Range range, Type type);
 
-// Adding it to an f32 within 2^22 rounds that to even, and leaves the result in the low bits.
-#define ROUNDER 12582912.0
-enum { ROUNDER_BITS = 0x4b400000 };
-
-// The i32 that is nearest to such an f32, plus `offset`.
+// The i32 that is nearest to an f32 within 2^22, plus `offset`.
 Expr *round_to_integer(Ctx *ctx, Expr *value, Expr *offset);
 
 #endif

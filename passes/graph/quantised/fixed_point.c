@@ -1,4 +1,5 @@
 #include "passes/graph/quantised/fixed_point.h"
+#include "ir/expr/meanings.h"
 #include "ir/graph/builder.h"
 #include "passes/graph/quantised/scales.h"
 
@@ -116,7 +117,14 @@ Expr *round_in_integers(Graph *graph, Expr *x) {
         total = add(ctx, total, multiply(ctx, source, fixed_coefficient(graph, term, bits)));
     }
     Expr *is_odd = binary(ctx, OP_AND, binary(ctx, OP_SHR, total, count), integer(ctx, 1));
-    total = offset_by(ctx, add(ctx, total, is_odd), (INT64_C(1) << (bits - 1)) - 1);
+    Scalar nearly_half = {.i = (INT64_C(1) << (bits - 1)) - 1};
+    explain_value(
+        ctx, TYPE_I64, nearly_half,
+        (Meaning){"nearly half",
+                  "Just under half of a step in fixed point. With the "
+                  "lowest bit of the result added too, the shift after it rounds halves to even.",
+                  true});
+    total = offset_by(ctx, add(ctx, total, is_odd), nearly_half.i);
     Type type = reach < 1 << RESULT_BITS ? TYPE_I32 : TYPE_I64;
     Expr *steps = cast(ctx, type, binary(ctx, OP_SHR, total, count));
     if (sum.lowest > -reach)

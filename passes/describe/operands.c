@@ -1,0 +1,126 @@
+// Names the buffers of a call, and says what each holds and how that lies in memory.
+#include "ir/graph/state.h"
+#include "ir/loops/recipe.h"
+#include "ir/print/print.h"
+#include "passes/describe/describe.h"
+
+static void print_order(Text *text, const Node *tensor) {
+    int previous = -1;
+    bool is_row_major = true;
+    for (int position = 0; position < tensor->rank; position++) {
+        int axis = axis_at(tensor, position);
+        if (is_integer(tensor->shape[axis], 1))
+            continue;
+        is_row_major &= axis > previous;
+        previous = axis;
+    }
+    for (int position = 0; !is_row_major && position < tensor->rank; position++)
+        print(text, "%s%d", position ? " " : ", axes in memory ", axis_at(tensor, position));
+}
+
+// From the model's own form to the stored one.
+static void print_recipe(Text *text, const Recipe *recipe) {
+    if (!recipe->source)
+        return;
+    print_recipe(text, recipe->source);
+    const WindowTransform *transform = recipe->transform;
+    if (transform)
+        print(text, ", in Winograd's form (%d values for every %d)",
+              (int)(transform->cells[0] * transform->cells[1]), TAPS * TAPS);
+    else if (recipe->joining)
+        print(text, ", %d-bit codes joined into words", (int)recipe->joining->bits);
+    else if (recipe->shortened)
+        print(text, ", shortened to %s with no loss", type_name(recipe->shortened));
+    else
+        print(text, ", packed in panels of %lld", (long long)recipe->gathering->width);
+}
+
+static const char *describe_buffer(Ctx *ctx, const Buffer *buffer) {
+    const Node *tensor = buffer->tensor;
+    if (!tensor)
+        return format_string(ctx, "scratch of %s", type_name(buffer->type));
+    Text text = {.ctx = ctx};
+    if (tensor->group && tensor->nest->is_scratch)
+        print(&text, "a block of rows of ");
+    print(&text, "%s", describe_tensor(ctx, tensor->type, tensor->rank, tensor->shape));
+    if (buffer->recipe)
+        print_recipe(&text, buffer->recipe);
+    else if (buffer->is_packed_copy || has_panels(tensor))
+        print(&text, ", packed in panels");
+    else
+        print_order(&text, tensor);
+    if (tensor->alias_of)
+        print(&text, ", a word of codes at a time");
+    return text.chars;
+}
+
+static bool is_a_name(const char *name) {
+    return name && *name;
+}
+
+// What the model has no name for is called after its part in a method, the tensor that it is a copy
+// of, or the node that needs it: "cells", "relu2 padded", "norm1 constant".
+static const char *name_tensor(Ctx *ctx, const Node *tensor) {
+    if (tensor->role)
+        return tensor->role->noun;
+    if (tensor->kind == NODE_CONST) {
+        const char *user = tensor->origins.count ? tensor->origins.items[0]->name : NULL;
+        return is_a_name(user) ? format_string(ctx, "%s constant", user) : "constant";
+    }
+    if (tensor->alias_of)
+        return "words";
+    Action action = action_of(ctx, tensor);
+    Exprs loads = action.op ? loads_of(ctx, tensor) : (Exprs){0};
+    FOR_EACH (Expr, read, loads)
+        if (read->node->kind != NODE_CONST && is_a_name(read->node->name))
+            return format_string(ctx, "%s %s", read->node->name, action.noun);
+    return action.noun;
+}
+
+static const char *name_buffer(Ctx *ctx, const Buffer *buffer) {
+    if (!buffer->tensor)
+        return "scratch";
+    const char *name = is_a_name(buffer->name) ? buffer->name : name_tensor(ctx, buffer->tensor);
+    return buffer->is_packed_copy ? format_string(ctx, "%s packed", name) : name;
+}
+
+static void note_accesses(Ctx *ctx, const Schedule *schedule, const Map *operands) {
+    Exprs accesses = nest_reads(ctx, schedule->nest, OP_READ);
+    PUSH(ctx, accesses, schedule->nest->target);
+    FOR_EACH (Expr, access, accesses) {
+        CallOperand *operand = map_get(operands, access->buffer);
+        if (operand)
+            PUSH(ctx, operand->accesses, access);
+    }
+}
+
+CallOperand *describe_buffers(Ctx *ctx, const KernelPlan *plan, const Function *function,
+                              const Buffers *passed) {
+    CallOperand *operands = NEW_ARRAY(ctx, CallOperand, passed->count);
+    Map by_buffer = {0};
+    FOR_EACH (Buffer, buffer, *passed) {
+        const char *noun = function->buffers.items[buffer_at]->is_written ? "result"
+                           : buffer->kind == BUFFER_CONSTANT              ? "weight"
+                                                                          : "data";
+        operands[buffer_at] =
+            (CallOperand){name_buffer(ctx, buffer), noun, .text = describe_buffer(ctx, buffer)};
+        map_put(ctx, &by_buffer, buffer, &operands[buffer_at]);
+    }
+    FOR_EACH (Schedule, schedule, plan->nests)
+        note_accesses(ctx, schedule, &by_buffer);
+    return operands;
+}
+
+// The largest constant speaks for them all.
+const char *describe_weights(Ctx *ctx, const Buffers *passed) {
+    const Recipe *largest = NULL;
+    FOR_EACH (Buffer, buffer, *passed)
+        if (buffer->recipe && (!largest || recipe_bytes(buffer->recipe) > recipe_bytes(largest)))
+            largest = buffer->recipe;
+    if (!largest)
+        return NULL;
+    Text text = {.ctx = ctx};
+    print(&text, "%s", type_name(largest->type));
+    print_recipe(&text, largest);
+    return text.chars;
+}
