@@ -4,12 +4,12 @@
 #include <assert.h>
 #include <string.h>
 
-typedef enum { OTHER, SIGNED, UNSIGNED, FLOAT, COMPLEX } Family;
+typedef enum { OTHER, SIGNED, UNSIGNED, FLOAT, COMPLEX } TypeFamily;
 
 static const struct {
     const char *name;
     int size;
-    Family family;
+    TypeFamily family;
     Type storage, arithmetic;
 } types[TYPE_COUNT] = {
     [TYPE_NONE] = {"none", 0, OTHER, TYPE_NONE, TYPE_NONE},

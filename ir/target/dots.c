@@ -4,12 +4,14 @@ typedef enum {
     BY_INSTRUCTION,
     BY_OTHER_SIGN, // the instruction for bytes of `a` with the other sign, and a correction
     BY_HALVES,     // the instruction for i16, on the even and on the odd bytes
+    BY_LOW_BYTES,  // that instruction once, where `a` is one byte
+    BY_SMALL_PAIRS, // the one that sums in halves, where no byte of `a` can make it saturate
     BY_PRODUCTS    // one at a time
 } DotWay;
 
 typedef struct {
     DotWay way;
-    InstructionCost cost; // leaves out work on a factor alone, which a tile's totals share
+    InstructionCost cost;
 } DotPlan;
 
 // A multiplication and an addition, with two shifts for each factor.
@@ -29,7 +31,37 @@ static void consider(DotPlan *best, DotWay way, InstructionCost cost) {
         *best = (DotPlan){way, cost};
 }
 
-static DotPlan plan_dot(const Target *target, const DotForm *form, int lanes) {
+// Of a word of bytes, into two of i16. The even ones take a second shift if they have a sign.
+static int unpacking_of(Type part) {
+    return is_signed_type(part) ? 3 : 2;
+}
+
+// The bits of a word that may be set.
+static uint32_t possible_bits(const Expr *word) {
+    if (word->op == OP_AND)
+        return possible_bits(word->operands[0]) & possible_bits(word->operands[1]);
+    if (word->range.lo == word->range.hi)
+        return (uint32_t)word->range.lo;
+    return word->range.lo >= 0 && word->range.hi <= UINT8_MAX ? UINT8_MAX : UINT32_MAX;
+}
+
+// A family's graph is made for its leader, so any member may meet these.
+static void consider_small_factor(DotPlan *best, const Target *target, int lanes, uint32_t bits) {
+    const Instruction *pairs = find_dot(target, &dot_i16_i16, lanes);
+    const Instruction *halves = find_dot(target, &dot_in_halves, lanes);
+    if (!pairs)
+        return;
+    InstructionCost cost = cost_of_instruction(target, pairs);
+    if (bits <= UINT8_MAX)
+        consider(best, BY_LOW_BYTES, cost);
+    cost.cycles += cost_of_instruction(target, NULL).cycles;
+    cost.spare_registers += 1; // the ones by which the halves are added
+    if (halves && !(bits & 0x80808080))
+        consider(best, BY_SMALL_PAIRS, cost);
+}
+
+// `a` is the first factor, or NULL for any.
+static DotPlan plan_dot(const Target *target, const DotForm *form, int lanes, const Expr *a) {
     InstructionCost ordinary = cost_of_instruction(target, NULL);
     DotPlan best = {BY_PRODUCTS, ordinary};
     best.cost.cycles *= OPERATIONS_PER_PRODUCT * form->count;
@@ -53,13 +85,16 @@ static DotPlan plan_dot(const Target *target, const DotForm *form, int lanes) {
         InstructionCost once = cost_of_instruction(target, pairs);
         consider(&best, BY_HALVES,
                  (InstructionCost){2 * once.cycles, 2 * once.factor_registers,
-                                   2 * once.spare_registers});
+                                   2 * once.spare_registers,
+ .unpacking = {unpacking_of(form->a), unpacking_of(form->b)}});
     }
+    if (a && form == &dot_u8_i8)
+        consider_small_factor(&best, target, lanes, possible_bits(a));
     return best;
 }
 
 static DotPlan plan_whole_dot(const Target *target, const DotForm *form) {
-    return plan_dot(target, form, lanes_of_whole_vector(target, form->total));
+    return plan_dot(target, form, lanes_of_whole_vector(target, form->total), NULL);
 }
 
 bool has_fast_dot(const Target *target, const DotForm *form) {
@@ -72,6 +107,11 @@ bool has_dot_instruction(const Target *target, const DotForm *form) {
 
 InstructionCost cost_of_dot(const Target *target, const DotForm *form) {
     return plan_whole_dot(target, form).cost;
+}
+
+InstructionCost cost_of_given_dot(const Target *target, const Expr *dot) {
+    int lanes = lanes_of_whole_vector(target, dot->type);
+    return plan_dot(target, dot->dot, lanes, dot->operands[0]).cost;
 }
 
 static Expr *word_like(Ctx *ctx, const Expr *like, int64_t bits) {
@@ -100,6 +140,11 @@ static Expr *by_halves(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c)
         c = dot_product(ctx, &dot_i16_i16, widen_two_bytes(ctx, which, form->a, a),
                         widen_two_bytes(ctx, which, form->b, b), c);
     return c;
+}
+
+static Expr *by_small_pairs(Ctx *ctx, Expr *a, Expr *b, Expr *c) {
+    Expr *halves = dot_product(ctx, &dot_in_halves, a, b, word_like(ctx, c, 0));
+    return dot_product(ctx, &dot_i16_i16, halves, word_like(ctx, c, 0x00010001), c);
 }
 
 static Expr *nth_part(Ctx *ctx, Type part, Expr *word, int n) {
@@ -149,13 +194,17 @@ int count_words_in_term(const Expr *term) {
 }
 
 Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c) {
-    switch (plan_dot(target, form, a->lanes).way) {
+    switch (plan_dot(target, form, a->lanes, a).way) {
     case BY_INSTRUCTION:
         return dot_product(ctx, form, a, b, c);
     case BY_OTHER_SIGN:
         return by_other_sign(ctx, form, a, b, c);
     case BY_HALVES:
         return by_halves(ctx, form, a, b, c);
+    case BY_LOW_BYTES:
+        return dot_product(ctx, &dot_i16_i16, a, cast(ctx, TYPE_I32, cast(ctx, TYPE_I8, b)), c);
+    case BY_SMALL_PAIRS:
+        return by_small_pairs(ctx, a, b, c);
     default:
         return (form->is_in_halves ? by_products_in_halves : by_products)(ctx, form, a, b, c);
     }

@@ -20,5 +20,6 @@ int count_words_in_term(const Expr *term);
 bool has_fast_dot(const Target *target, const DotForm *form); // not one product at a time
 bool has_dot_instruction(const Target *target, const DotForm *form);
 InstructionCost cost_of_dot(const Target *target, const DotForm *form);
+InstructionCost cost_of_given_dot(const Target *target, const Expr *dot); // which may be less
 
 #endif

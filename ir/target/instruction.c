@@ -35,7 +35,7 @@ InstructionCost cost_of_instruction(const Target *target, const Instruction *ins
 
 // A dot product that adds up the halves of a chain of others holds the factors of them all.
 static InstructionCost cost_with_chain(const Target *target, const Expr *dot) {
-    InstructionCost cost = cost_of_dot(target, dot->dot);
+    InstructionCost cost = cost_of_given_dot(target, dot);
     int words = count_words_in_term(dot);
     cost.factor_registers *= words;
     cost.spare_registers += words > 1 ? 2 * words : 0;

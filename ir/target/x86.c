@@ -330,6 +330,12 @@ static const Instruction instructions[] = {
     {OP_CAST, ONLY_I8, 64, AVX512F, .results = INTEGER_32_BITS,
      .gcc = GCC_VECTOR("char", "16")
             "__builtin_ia32_pmovsxbd512_mask((vector)a, ($signed_result){0}, -1)"},
+    {OP_CAST, INTEGER_32_BITS, 32, AVX2, .results = ANY_8_BITS,
+     .gcc = GCC_VECTOR("char", "32")
+            "typedef long long pairs __attribute__((vector_size(32)));\n"
+            "vector lowest = (vector)(($signed){0} + 0x0c080400); /* bytes 0, 4, 8 and 12 */\n"
+            "$signed halves = ($signed)__builtin_ia32_pshufb256((vector)a, lowest);\n"
+            "((pairs)__builtin_ia32_permvarsi256(halves, ($signed){0, 4}))[0]"},
     {OP_CAST, INTEGER_32_BITS, 64, AVX512F, .results = ANY_8_BITS,
      .gcc = GCC_VECTOR("char", "16") "__builtin_ia32_pmovdb512_mask(($signed)a, (vector){0}, -1)"},
 

@@ -109,6 +109,8 @@ static void measure_arithmetic(const Site *site, const Nest *nest, const Tile *t
     }
     work->product = nest->factors.count ? cost_of_operation(site->target, nest->term)
                                         : cost_of_instruction(site->target, NULL);
+    FOR_EACH (Expr, factor, nest->factors)
+        add_share(ctx, &work->unpacking, factor, tile, work->product.unpacking[factor_at]);
 }
 
 static double finish_cycles(const Site *site, const Nest *nest, const Tile *tile) {
@@ -164,6 +166,7 @@ static double step_cycles(const Machine *machine, const Work *work, const Tile *
     double loads = over_tile(&work->loads, work, tile);
     double operations =
         work->operations * tile->rows * tile->vectors + over_tile(&work->decoding, work, tile);
+    operations += over_tile(&work->unpacking, work, tile);
     double busy =
         fmax(loads / machine->loads_per_cycle, operations / machine->operations_per_cycle);
     double cycles = slowed_by_panel(machine, work, tile, fmax(machine->latency, busy));
