@@ -105,6 +105,10 @@ const char *emit_c(Job *job, PendingFiles *pending, const char *path) {
     announce(job, "writing C");
     const Program *program = job->program;
     COptions options = c_options(job, path);
+    int64_t workspace_bytes = c_workspace_bytes(program, &options);
+    if (workspace_bytes > job->settings->most_workspace)
+        fail(ctx, "%s: with its notes of the checked weights, the workspace takes %" PRId64
+             " bytes, which is over --max-workspace", job->model->path, workspace_bytes);
     Paths paths = write_c_files(ctx, pending, program, &options);
     Text text = {.ctx = ctx};
     FOR_EACH (Argument, input, program->inputs)
@@ -116,7 +120,7 @@ const char *emit_c(Job *job, PendingFiles *pending, const char *path) {
               member->fallback ? ", " : "\n");
     print(&text, "kernels    %d (%d distinct)\n", program->call_count, program->kernels.count);
     print(&text, "weights    %" PRId64 " bytes\n", program->weight_bytes);
-    print(&text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);
+    print(&text, "workspace  %" PRId64 " bytes\n", workspace_bytes);
     if (program->states.count)
         print(&text, "state      %" PRId64 " bytes\n", c_state_bytes(program));
     Footprint footprint = estimate_footprint(program);

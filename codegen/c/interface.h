@@ -1,4 +1,4 @@
-// The names and parameters of a model in C. Private to output.c and main.c.
+// The names and parameters of a model in C. Private to the files that print its interface.
 #ifndef FUSEC_CODEGEN_C_INTERFACE_H
 #define FUSEC_CODEGEN_C_INTERFACE_H
 
@@ -24,6 +24,13 @@ static inline bool takes_weights(const Output *output) {
     return output->weights.storage == WEIGHTS_FILE;
 }
 
+// The causes of a status that follow the program's own.
+enum { OTHER_WEIGHTS = 1, NEWER_WEIGHTS, DAMAGED_WEIGHTS, UNSUPPORTED_PROCESSOR, OTHER_SIZES };
+
+static inline int status_of(const Output *output, int cause) {
+    return output->program->messages.count + cause;
+}
+
 bool has_strings(const Output *output); // among its tensors
 void print_main(Text *text, const Output *output);
 
@@ -36,6 +43,11 @@ const char *private_name(const Output *output, const Program *member, const char
 void print_compiler_check(Text *text, const Family *family);
 void print_members(Output *leader);
 void print_choice(Text *text, const Output *output, const Strings *arguments); // within NAME_run
+
+// weights_check.c, for a model that takes its weights: the functions, and their call in NAME_run.
+enum { WEIGHTS_NOTES_BYTES = DATA_ALIGNMENT }; // at the start of the workspace
+void print_weights_checks(Text *text, const Output *output);
+void print_weights_test(Text *text, const Output *output);
 
 // state.c: what a model with a state adds. Each does nothing for one with none.
 void reserve_state_names(const Output *output);

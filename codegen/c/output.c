@@ -73,13 +73,6 @@ static void name_interface(Output *output) {
         PUSH(ctx, *parameters, "const fusec_parallel *parallel");
 }
 
-// The causes of a status that follow the program's own.
-enum { OTHER_WEIGHTS = 1, NEWER_WEIGHTS, DAMAGED_WEIGHTS, UNSUPPORTED_PROCESSOR, OTHER_SIZES };
-
-static int status_of(const Output *output, int cause) {
-    return output->program->messages.count + cause;
-}
-
 // The header
 
 static void print_banner(Text *text, const Output *output) {
@@ -163,7 +156,7 @@ static void print_header(Text *text, const Output *output) {
     print(text, "#include <stdint.h>\n\n%s",
           output->file->has_threads ? "#include \"fusec_pool.h\"\n\n" : "");
     print(text, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
-    print(text, "#define %s_WORKSPACE_BYTES %" PRId64 "\n", macros, program->workspace_bytes);
+    print(text, "#define %s_WORKSPACE_BYTES %" PRId64 "\n", macros, c_workspace_bytes(program, output->options));
     if (takes_weights(output))
         print(text, "#define %s_WEIGHTS_BYTES %" PRId64 "\n", macros,
               WEIGHTS_HEADER_BYTES + program->weight_bytes);
@@ -185,7 +178,7 @@ static void print_header(Text *text, const Output *output) {
     if (takes_weights(output)) {
         print(text,
               "\n/* Reads all the weights, and returns a status if they are damaged. %s_run\n"
-              " * calls it unless these are the weights that last passed, by their address. */\n",
+              " * calls it unless the workspace has a note that those at this address passed. */\n",
               prefix);
         print(text, "int %s_check_weights(const void *weights);\n", prefix);
     }
@@ -198,45 +191,12 @@ static void print_header(Text *text, const Output *output) {
 
 // The functions that it declares
 
-static void print_header_check(Text *text, const Output *output) {
-    const char *prefix = output->prefix;
-    int status = status_of(output, OTHER_WEIGHTS);
-    print(
-        text,
-        "/* The header has 8 bytes of signature, 8 of version, and then the size and a hash. */\n");
-    print(text, "if (!weights || memcmp(weights, %s_header, 8) != 0)\n    return %d;\n", prefix,
-          status);
-    print(text, "if (memcmp(weights, %s_header, 16) != 0)\n    return %d;\n", prefix,
-          status_of(output, NEWER_WEIGHTS));
-    print(text, "if (memcmp(weights, %s_header, %d) != 0)\n    return %d;\n", prefix,
-          WEIGHTS_HEADER_BYTES, status);
-}
-
-static void print_check_weights(Text *text, const Output *output) {
-    const char *prefix = output->prefix;
-    print(text, "\n%s", support_file("codegen/c/support/checked_weights.inc"));
-    print(text, "\nstatic BASELINE int %s_read_weights(const void *weights) {\n", prefix);
-    text->indent++;
-    print_header_check(text, output);
-    print_checksum_test(text, &output->weights, status_of(output, DAMAGED_WEIGHTS));
-    text->indent--;
-    print(text, "    return 0;\n}\n");
-    print(text,
-          "\nBASELINE int %s_check_weights(const void *weights) {\n"
-          "    int status = %s_read_weights(weights);\n"
-          "    SET_CHECKED_WEIGHTS(status ? NULL : weights);\n"
-          "    return status;\n}\n",
-          prefix, prefix);
-}
-
 static void print_compute(Output *output) {
     CFunction *entry = output->entry;
     Text *text = entry->out;
     print(text, "\nstatic AFTER_CHECK int %s", private_name(output, output->program, "compute"));
     print_parenthesised(text, &output->parameters, " {");
     text->indent++;
-    if (takes_weights(output))
-        print_header_check(text, output);
     if (output->members.count)
         print(text, "(void)dims;\n");
     FOR_EACH (Argument, tensor, output->tensors)
@@ -264,10 +224,7 @@ static void print_run(Text *text, const Output *output) {
     print(text, "if (!%s_supported())\n    return %d;\n", prefix,
           status_of(output, UNSUPPORTED_PROCESSOR));
     if (takes_weights(output))
-        print(text,
-              "int %s_refusal = weights == CHECKED_WEIGHTS ? 0 : %s_check_weights(weights);\n"
-              "if (%s_refusal)\n    return %s_refusal;\n",
-              prefix, prefix, prefix, prefix);
+        print_weights_test(text, output);
     print_choice(text, output, &arguments);
     text->indent--;
     print(text, "}\n");
@@ -326,7 +283,7 @@ void begin_entry(Output *output, const Program *program) {
 static Output *begin_output(Ctx *ctx, const Program *program, const COptions *options) {
     static const char *const suffixes[] = {
         "run",    "error",   "supported", "check_weights",   "dims",         "weights",
-        "header", "compute", "lay_out",   "workspace_bytes", "read_weights", "refusal"};
+        "header", "compute", "lay_out",   "workspace_bytes", "check_header", "check_once"};
     Output *output = NEW(ctx, Output);
     *output = (Output){.ctx = ctx, .program = program, .options = options};
     output->file_name = base_name(options->path);
@@ -337,7 +294,6 @@ static Output *begin_output(Ctx *ctx, const Program *program, const COptions *op
     file->has_threads = program->threads > 1;
     for (int i = 0; i < COUNT(suffixes); i++)
         reserve_name(ctx, &file->names, format_string(ctx, "%s_%s", output->prefix, suffixes[i]));
-    reserve_name(ctx, &file->names, "fusec_checked_weights");
     reserve_state_names(output);
     begin_entry(output, program);
     const Buffers *used = program->fallback ? &program->constants : &output->entry->buffers;
@@ -364,7 +320,7 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
         print_kernels_and_calls(output);
     print_workspace_function(code, output);
     if (takes_weights(output))
-        print_check_weights(code, output);
+        print_weights_checks(code, output);
     print_run(code, output);
     print_error(code, output);
     print_state_functions(code, output);
@@ -388,6 +344,11 @@ void print_c_source(Text *text, const Program *program, const COptions *options)
     print_source(text, output, false);
     if (output->weights.storage == WEIGHTS_SOURCE && output->weights.constants.count)
         print(text, "\n#error \"a dump leaves the weights out; `fusec compile` writes them\"\n");
+}
+
+int64_t c_workspace_bytes(const Program *program, const COptions *options) {
+    bool has_notes = storage_for(program, options->weights) == WEIGHTS_FILE;
+    return program->workspace_bytes + (has_notes ? WEIGHTS_NOTES_BYTES : 0);
 }
 
 static FILE *add_file(Ctx *ctx, PendingFiles *pending, Paths *paths, const char *path,

@@ -42,7 +42,9 @@ static void fill_header(WeightPlan *weights) {
     memcpy(weights->header + sizeof magic, words, sizeof words);
 }
 
-static WeightStorage default_storage(const Program *program) {
+WeightStorage storage_for(const Program *program, WeightStorage chosen) {
+    if (chosen != WEIGHTS_DEFAULT)
+        return chosen;
     if (program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
         return WEIGHTS_FILE;
     bool is_large = program->weight_bytes > LARGEST_IN_SOURCE;
@@ -51,8 +53,7 @@ static WeightStorage default_storage(const Program *program) {
 
 WeightPlan plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
                         WeightStorage storage) {
-    if (storage == WEIGHTS_DEFAULT)
-        storage = default_storage(program);
+    storage = storage_for(program, storage);
     if (storage != WEIGHTS_FILE && program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
         fail(ctx,
              "the weights take %" PRId64
@@ -143,31 +144,41 @@ const char *locate_constant(Ctx *ctx, const Buffer *buffer, const void *state) {
 
 #define SCRAMBLER UINT64_C(0x9e3779b97f4a7c15)
 
-// Each byte times an odd number for its place. Any one changed byte changes the sum, and the zeros
-// between constants add nothing.
+// Each word, folded on itself, times an odd number for its place. Any one changed word changes the
+// sum, and the zeros between constants add nothing.
 static uint64_t checksum(const WeightPlan *weights) {
     uint64_t sum = 0;
     FOR_EACH (Buffer, buffer, weights->constants)
-        for (size_t i = 0; i < bytes_of(buffer); i++) {
+        for (size_t i = 0, size = bytes_of(buffer); i < size; i += sizeof(uint64_t)) {
+            uint64_t word = 0;
+            memcpy(&word, (const char *)buffer->data + i, size - i < sizeof word ? size - i : sizeof word);
             uint64_t factor = (WEIGHTS_HEADER_BYTES + (uint64_t)buffer->offset + i) * SCRAMBLER;
-            sum += ((const uint8_t *)buffer->data)[i] * ((factor ^ factor >> 32) | 1);
+            sum += (word ^ word >> 32) * (factor | 1);
         }
     return sum;
 }
 
 void print_checksum_test(Text *text, const WeightPlan *weights, int status) {
-    print(
-        text,
-        "/* Each byte times an odd number for its place, scrambled by 2^64 / the golden ratio. */\n"
-        "uint64_t sum = 0;\n"
-        "for (uint64_t i = %d; i < %" PRId64 "; i++) {\n"
-        "    uint64_t factor = i * UINT64_C(0x%" PRIx64 ");\n"
-        "    sum += ((const unsigned char *)weights)[i] * ((factor ^ factor >> 32) | 1);\n"
-        "}\n"
-        "if (sum != UINT64_C(0x%" PRIx64 "))\n"
-        "    return %d;\n",
-        WEIGHTS_HEADER_BYTES, WEIGHTS_HEADER_BYTES + weights->program->weight_bytes, SCRAMBLER,
-        checksum(weights), status);
+    int64_t end = WEIGHTS_HEADER_BYTES + weights->program->weight_bytes;
+    print(text,
+          "/* Each word times an odd number for its place, scrambled by 2^64 / the golden ratio. */\n"
+          "uint64_t sum = 0;\n"
+          "for (uint64_t i = %d; i < %" PRId64 "; i += 8) {\n"
+          "    uint64_t word = 0;\n",
+          WEIGHTS_HEADER_BYTES, end);
+    if (end % 8)
+        print(text,
+              "    if (i == %" PRId64 ")\n"
+              "        memcpy(&word, (const char *)weights + i, %d);\n"
+              "    else\n    ",
+              end - end % 8, (int)(end % 8));
+    print(text,
+          "    memcpy(&word, (const char *)weights + i, 8);\n"
+          "    sum += (word ^ word >> 32) * (i * UINT64_C(0x%" PRIx64 ") | 1);\n"
+          "}\n"
+          "if (sum != UINT64_C(0x%" PRIx64 "))\n"
+          "    return %d;\n",
+          SCRAMBLER, checksum(weights), status);
 }
 
 // Hexadecimal floats are exact, quick to print and to read, and the same in every locale.

@@ -16,6 +16,8 @@ typedef struct {
     uint8_t header[WEIGHTS_HEADER_BYTES]; // of the file, if they go in one
 } WeightPlan;
 
+WeightStorage storage_for(const Program *program, WeightStorage chosen); // not WEIGHTS_DEFAULT
+
 // `used` holds the buffers of the entry function.
 WeightPlan plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
                         WeightStorage storage);

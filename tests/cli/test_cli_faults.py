@@ -258,7 +258,13 @@ int main(void) {
     bad[66] ^= 1;
     run(bad), run(good), run(good), run(bad), run(good);
     good[66] ^= 1;
-    net_check_weights(good);
+    puts(net_error(net_check_weights(good)));
+    run(good); /* which the workspace remembers, so that not every run reads it all */
+    memset(workspace, 0, sizeof workspace);
+    run(good);
+    good[66] ^= 1;
+    run(good);
+    good[24] ^= 1;
     run(good);
 }
 """)
@@ -266,4 +272,6 @@ int main(void) {
     subprocess.run(["cc", "app.c", "net.c", "-o", "app", "-lm"], cwd=shell.folder, check=True)
     printed = subprocess.check_output(["./app"], cwd=shell.folder, text=True).splitlines()
     right, refused = "success 4", "the weights file is damaged 0"
-    assert printed == [refused, right, right, refused, right, refused]
+    assert printed[:6] == [refused, right, right, refused, right, "the weights file is damaged"]
+    assert printed[6].startswith("success")
+    assert printed[7:] == [refused, right, "the weights are not those that were written with this code 0"]
