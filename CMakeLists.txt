@@ -6,6 +6,7 @@ option(FUSEC_PYTHON "Build the Python package, into python/ of the build folder"
 option(FUSEC_TESTS "Build the C tests, which need Criterion" OFF)
 option(FUSEC_FUZZ "Build the fuzzers, which need clang and FUSEC_SANITIZE=address" OFF)
 option(FUSEC_WERROR "Treat warnings as errors" OFF)
+set(FUSEC_LLVM_LIBRARY "" CACHE STRING "The library that the JIT opens, if not that of llvm-config")
 set(FUSEC_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
@@ -16,6 +17,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Folded constants must not depend on whether the host's compiler fuses a multiply and an add.
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${FUSEC_WERROR}>:-Werror>)
 add_compile_definitions(_XOPEN_SOURCE=700 FUSEC_VERSION_STRING="${PROJECT_VERSION}")
+if(APPLE)
+  add_compile_definitions(_DARWIN_C_SOURCE) # what _GNU_SOURCE is to the files that ask for that
+  set(iconv iconv)
+endif()
 # Assertions guard against wrong numbers, so they stay in every build.
 add_compile_options(-UNDEBUG)
 if(FUSEC_SANITIZE)
@@ -70,7 +75,7 @@ add_library(fusec_core STATIC ${sources})
 target_include_directories(fusec_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(fusec_core SYSTEM PUBLIC ${generated} PRIVATE ${XXHASH_FOLDER})
 target_link_libraries(fusec_core
-  PUBLIC PkgConfig::YAML PkgConfig::PROTOBUF_C Threads::Threads m ${CMAKE_DL_LIBS})
+  PUBLIC PkgConfig::YAML PkgConfig::PROTOBUF_C ${iconv} Threads::Threads m ${CMAKE_DL_LIBS})
 if(LLVM_LIBRARY)
   use_llvm(fusec_core)
 endif()

@@ -1,16 +1,139 @@
 /* A thread pool for many short parallel loops. Workers spin for a moment after each loop, so the
- * next starts at once, and then sleep. It needs C99, POSIX threads and the __atomic builtins. */
-#if !defined(_POSIX_C_SOURCE) && !defined(_XOPEN_SOURCE) && !defined(__APPLE__)
+ * next starts at once, and then sleep. It needs C99, the __atomic builtins of GCC and Clang, and
+ * the threads of POSIX or of Windows. */
+#if !defined(_POSIX_C_SOURCE) && !defined(_XOPEN_SOURCE) && !defined(__APPLE__) && !defined(_WIN32)
 #define _POSIX_C_SOURCE 200809L
+#endif
+#if defined(_MSC_VER) && !defined(__clang__)
+#error "build this file with clang-cl, or leave it out and fill in a fusec_parallel of your own"
 #endif
 
 #include "fusec_pool.h"
 
+#include <stdlib.h>
+
+/* One more in a forked child, which has its parent's pools but none of their threads. */
+static unsigned generation = 1;
+
+static void work(void *pool);
+
+/* What each system provides: threads, a room for them to sleep in, and a clock. */
+#if defined(_WIN32)
+#include <windows.h>
+
+typedef HANDLE Thread;
+typedef char ThreadSettings;
+typedef struct {
+    SRWLOCK lock;
+    CONDITION_VARIABLE wake;
+} Room;
+
+static void prepare_threads(ThreadSettings *settings) {
+    (void)settings;
+}
+
+static DWORD WINAPI run_thread(void *pool) {
+    work(pool);
+    return 0;
+}
+
+static int start_thread(Thread *thread, const ThreadSettings *settings, void *pool) {
+    (void)settings;
+    *thread = CreateThread(NULL, 0, run_thread, pool, 0, NULL);
+    return *thread != NULL;
+}
+
+static void join_thread(Thread thread) {
+    WaitForSingleObject(thread, INFINITE);
+    CloseHandle(thread);
+}
+
+static int open_room(Room *room) {
+    InitializeSRWLock(&room->lock);
+    InitializeConditionVariable(&room->wake);
+    return 1;
+}
+
+static long long nanoseconds(void) {
+    LARGE_INTEGER ticks, per_second;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&per_second);
+    return (long long)((double)ticks.QuadPart * 1e9 / (double)per_second.QuadPart);
+}
+
+#define CLOSE_ROOM(room) (void)(room)
+#define LOCK(room) AcquireSRWLockExclusive(&(room)->lock)
+#define UNLOCK(room) ReleaseSRWLockExclusive(&(room)->lock)
+#define SLEEP_IN(room) SleepConditionVariableSRW(&(room)->wake, &(room)->lock, INFINITE, 0)
+#define WAKE_ALL(room) WakeAllConditionVariable(&(room)->wake)
+#define GIVE_UP_CORE() SwitchToThread()
+
+#else
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <time.h>
+
+typedef pthread_t Thread;
+typedef sigset_t ThreadSettings; /* the signals that a pool's maker, and so each worker, blocks */
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+} Room;
+
+static void count_generation(void) {
+    generation++;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_generation);
+}
+
+static void prepare_threads(ThreadSettings *blocked) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    pthread_sigmask(SIG_BLOCK, NULL, blocked);
+}
+
+static void *run_thread(void *pool) {
+    work(pool);
+    return NULL;
+}
+
+static int start_thread(Thread *thread, const ThreadSettings *blocked, void *pool) {
+    sigset_t callers;
+    pthread_sigmask(SIG_SETMASK, blocked, &callers);
+    int error = pthread_create(thread, NULL, run_thread, pool);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return !error;
+}
+
+static void join_thread(Thread thread) {
+    pthread_join(thread, NULL);
+}
+
+static int open_room(Room *room) {
+    if (pthread_mutex_init(&room->lock, NULL) != 0)
+        return 0;
+    if (pthread_cond_init(&room->wake, NULL) == 0)
+        return 1;
+    pthread_mutex_destroy(&room->lock);
+    return 0;
+}
+
+static long long nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+#define CLOSE_ROOM(room) (pthread_cond_destroy(&(room)->wake), pthread_mutex_destroy(&(room)->lock))
+#define LOCK(room) pthread_mutex_lock(&(room)->lock)
+#define UNLOCK(room) pthread_mutex_unlock(&(room)->lock)
+#define SLEEP_IN(room) pthread_cond_wait(&(room)->wake, &(room)->lock)
+#define WAKE_ALL(room) pthread_cond_broadcast(&(room)->wake)
+#define GIVE_UP_CORE() sched_yield()
+#endif
 
 #define LOAD(place) __atomic_load_n(place, __ATOMIC_SEQ_CST)
 #define ADD(place, amount) __atomic_add_fetch(place, amount, __ATOMIC_SEQ_CST)
@@ -23,13 +146,12 @@ enum {
 
 typedef struct {
     fusec_parallel parallel;
-    pthread_t *workers;
+    Thread *workers;
     int worker_count;
-    sigset_t blocked; /* the signals that its maker, and so each worker, does not take */
+    ThreadSettings settings;
     unsigned home;    /* the generation that has the workers */
     unsigned busy_in; /* the generation in which a caller owns the loop below, or 0 */
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
+    Room room;
     char apart[CACHE_LINE];
 
     /* The loop. Its description may be read only by a thread that holds one of its parts, since
@@ -42,32 +164,15 @@ typedef struct {
     void *closure;
 } Pool;
 
-/* One more in a forked child, which has its parent's pools but none of their threads. */
-static unsigned generation = 1;
-
-static void count_generation(void) {
-    generation++;
-}
-
-static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, count_generation);
-}
-
 /* Now and then it gives up the core, in case the thread that is awaited has none. */
 static void relax(unsigned spins) {
     if (spins % SPINS_PER_YIELD == 0)
-        sched_yield();
+        GIVE_UP_CORE();
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     __asm__ __volatile__("yield");
 #endif
-}
-
-static long long nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
 static void run_parts(Pool *pool) {
@@ -101,47 +206,39 @@ static void wait_for_news(Pool *pool) {
             deadline = nanoseconds() + SPIN_NANOSECONDS;
         if (nanoseconds() < deadline)
             continue;
-        pthread_mutex_lock(&pool->lock);
+        LOCK(&pool->room);
         ADD(&pool->sleepers, 1);
         if (!has_news(pool))
-            pthread_cond_wait(&pool->wake, &pool->lock);
+            SLEEP_IN(&pool->room);
         ADD(&pool->sleepers, -1);
-        pthread_mutex_unlock(&pool->lock);
+        UNLOCK(&pool->room);
         return;
     }
 }
 
-static void *work(void *argument) {
+static void work(void *argument) {
     Pool *pool = (Pool *)argument;
     while (!LOAD(&pool->is_stopping)) {
         run_parts(pool);
         wait_for_news(pool);
     }
-    return NULL;
 }
 
 static void wake_workers(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    pthread_cond_broadcast(&pool->wake);
-    pthread_mutex_unlock(&pool->lock);
+    LOCK(&pool->room);
+    WAKE_ALL(&pool->room);
+    UNLOCK(&pool->room);
 }
 
 /* Starts as many as it can. Whatever the pool was doing in a parent process is forgotten. */
 static void start_workers(Pool *pool, int count) {
-    sigset_t callers;
     pool->worker_count = pool->unclaimed = pool->sleepers = 0;
-    if (pthread_mutex_init(&pool->lock, NULL) != 0)
+    if (!open_room(&pool->room))
         return;
-    if (pthread_cond_init(&pool->wake, NULL) != 0) {
-        pthread_mutex_destroy(&pool->lock);
-        return;
-    }
     pool->home = generation;
-    pthread_sigmask(SIG_SETMASK, &pool->blocked, &callers);
     while (pool->worker_count < count &&
-           pthread_create(&pool->workers[pool->worker_count], NULL, work, pool) == 0)
+           start_thread(&pool->workers[pool->worker_count], &pool->settings, pool))
         pool->worker_count++;
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }
 
 /* A caller that finds the workers taken, by another thread or by its own task, works alone. */
@@ -169,15 +266,13 @@ static void run(void *self, fusec_task task, void *closure, int parts) {
 }
 
 fusec_parallel *fusec_pool_create(int threads) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
     Pool *pool = threads >= 1 ? (Pool *)calloc(1, sizeof *pool) : NULL;
     if (!pool)
         return NULL;
     pool->parallel.run = run;
     pool->parallel.self = pool;
-    pool->workers = (pthread_t *)calloc((size_t)threads, sizeof *pool->workers);
-    pthread_sigmask(SIG_BLOCK, NULL, &pool->blocked);
+    pool->workers = (Thread *)calloc((size_t)threads, sizeof *pool->workers);
+    prepare_threads(&pool->settings);
     if (pool->workers)
         start_workers(pool, threads - 1);
     if (pool->worker_count == threads - 1)
@@ -194,9 +289,8 @@ void fusec_pool_destroy(fusec_parallel *pool) {
         ADD(&self->is_stopping, 1);
         wake_workers(self);
         for (int n = 0; n < self->worker_count; n++)
-            pthread_join(self->workers[n], NULL);
-        pthread_cond_destroy(&self->wake);
-        pthread_mutex_destroy(&self->lock);
+            join_thread(self->workers[n]);
+        CLOSE_ROOM(&self->room);
     }
     free(self->workers);
     free(self);

@@ -107,7 +107,7 @@ static void declare_included(Text *text, const WeightPlan *weights) {
     print(text, "#define WEIGHTS_SYMBOL \"%s\"\n#define WEIGHTS_SIZE \"%" PRId64 "\"\n%s", name,
           weights->program->weight_bytes, support_file("codegen/c/support/incbin.inc"));
     print(text, "extern const unsigned char %s[] __asm__(WEIGHTS_SYMBOL)\n", name);
-    print(text, "    __attribute__((aligned(64), visibility(\"hidden\")));\n");
+    print(text, "    __attribute__((aligned(64))) HIDDEN_WEIGHTS;\n");
 }
 
 static void declare_in_source(CFile *file, const WeightPlan *weights) {

@@ -15,8 +15,8 @@
 // Loops come tiled and vectorised, so little is left to do before code generation.
 #define PASSES "function(sroa,early-cse,simplifycfg,loop-mssa(licm))"
 
-// Before version 17, ORC maps code and constants separately, and they may land far apart.
-#if LLVM_VERSION_MAJOR >= 17
+// Before version 17, ORC maps code and constants of ELF separately, and they may land far apart.
+#if LLVM_VERSION_MAJOR >= 17 || defined(__APPLE__)
 #define PLACEMENT LLVMRelocPIC, LLVMCodeModelSmall
 #else
 #define PLACEMENT LLVMRelocStatic, LLVMCodeModelLarge
@@ -73,13 +73,13 @@ static void note_error(const Llvm *llvm, LLVMErrorRef error, char problem[MESSAG
     llvm->DisposeErrorMessage(message);
 }
 
-static const char *triple_of(const Target *target) {
-    return host_supports(target) ? LLVM_HOST_TRIPLE : target->architecture->llvm_triple;
+static const char *triple_of(const Llvm *llvm, const Target *target) {
+    return host_supports(target) ? llvm->host_triple : target->architecture->llvm_triple;
 }
 
 // The processor is a generic one, so the code depends on the target and not on this host.
 static void create_machine(Ctx *ctx, Compilation *c) {
-    const char *triple = triple_of(c->unit->program->target);
+    const char *triple = triple_of(c->llvm, c->unit->program->target);
     const char *processor = strncmp(triple, "x86_64", 6) == 0 ? "x86-64" : "generic";
     LLVMCodeGenOptLevel level = c->unit->is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
     LLVMTargetRef target;
@@ -102,7 +102,7 @@ static void read_module(Ctx *ctx, Compilation *c) {
     LLVMTargetDataRef layout = llvm->CreateTargetDataLayout(c->machine);
     llvm->SetModuleDataLayout(c->module, layout);
     llvm->DisposeTargetData(layout);
-    llvm->SetTarget(c->module, triple_of(c->unit->program->target));
+    llvm->SetTarget(c->module, triple_of(c->llvm, c->unit->program->target));
 }
 
 static void run_passes(Ctx *ctx, Compilation *c) {
@@ -146,7 +146,7 @@ Bytes compile_unit(Ctx *ctx, const LlvmUnit *unit) {
 }
 
 void print_llvm_module(Text *text, const Program *program) {
-    if (!triple_of(program->target))
+    if (!triple_of(open_llvm(text->ctx), program->target))
         fail(text->ctx, "only C is made for the target %s", program->target->name);
     LlvmUnit whole = {program, .kernels = program->kernels.items, .end = program->kernels.count,
                       .has_entry = true};

@@ -48,6 +48,7 @@ static void load_library(void) {
         snprintf(problem, sizeof problem, "%s", dlerror());
         return;
     }
+    functions.host_triple = functions.GetDefaultTargetTriple();
     initialise_architecture(library, "X86");
     initialise_architecture(library, "AArch64");
 }

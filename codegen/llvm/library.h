@@ -27,6 +27,7 @@
     X(DisposeTargetMachine)                                                                        \
     X(GetBufferSize)                                                                               \
     X(GetBufferStart)                                                                              \
+    X(GetDefaultTargetTriple)                                                                      \
     X(GetErrorMessage)                                                                             \
     X(GetTargetFromTriple)                                                                         \
     X(OrcCreateDynamicLibrarySearchGeneratorForPath)                                               \
@@ -51,6 +52,7 @@
 #define DECLARE_LLVM_FUNCTION(name) __typeof__(LLVM##name) *(name);
 typedef struct {
     LLVM_FUNCTIONS(DECLARE_LLVM_FUNCTION)
+    const char *host_triple; // from the library: in a cross build, the headers name another
 } Llvm;
 
 // Fails if the library cannot be loaded. It then stays loaded, and never changes.

@@ -14,6 +14,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define MODIFIED st_mtimespec
+#else
+#define MODIFIED st_mtim
+#endif
+
 #define SUFFIX ".fusec-cache"
 
 enum { ABANDONED_AFTER_SECONDS = 3600 };
@@ -113,7 +119,7 @@ static Entries list_entries(Ctx *ctx, const char *path) {
         if (stat(name, &status) != 0)
             continue;
         if (ends_with(name, SUFFIX))
-            PUSH(ctx, entries, ((CacheFile){name, status.st_size, status.st_mtim}));
+            PUSH(ctx, entries, ((CacheFile){name, status.st_size, status.MODIFIED}));
         else if (is_temporary_file(name) && time(NULL) - status.st_mtime > ABANDONED_AFTER_SECONDS)
             unlink(name);
     }

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -44,11 +45,24 @@ static size_t read_block(Ctx *ctx, const char *path, int descriptor, char *block
     }
 }
 
+// Gives -1 on failure.
+static int create_nameless_file(void) {
+#ifdef MFD_CLOEXEC
+    return memfd_create("fusec", MFD_CLOEXEC);
+#else
+    FILE *file = tmpfile();
+    int copy = file ? fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) : -1;
+    if (file)
+        fclose(file);
+    return copy;
+#endif
+}
+
 int drain_pipe(Ctx *ctx, const char *path) {
     int *source = NEW(ctx, int), *copy = NEW(ctx, int);
     char *block = allocate(ctx, BLOCK_BYTES, 1);
     open_pipe(ctx, path, source);
-    *copy = memfd_create("fusec", MFD_CLOEXEC);
+    *copy = create_nameless_file();
     if (*copy < 0)
         fail_on_file(ctx, "read", path);
     defer(ctx, close_descriptor, copy);

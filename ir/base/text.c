@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 void print_bytes(Text *text, const char *bytes, size_t length) {
     if (text->length + length >= text->capacity) {

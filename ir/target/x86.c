@@ -358,6 +358,27 @@ static const Instruction instructions[] = {
     {0},
 };
 
+static const char intrinsics_headers[] =
+    "#if defined(__clang__)\n"
+    "#include <immintrin.h>\n"
+    "#if defined(_MSC_VER) /* for which that header holds only what /arch turns on */\n"
+    "#include <smmintrin.h>\n"
+    "#include <avxintrin.h>\n"
+    "#include <avx2intrin.h>\n"
+    "#include <f16cintrin.h>\n"
+    "#include <fmaintrin.h>\n"
+    "#include <avx512fintrin.h>\n"
+    "#include <avx512vlintrin.h>\n"
+    "#include <avx512bwintrin.h>\n"
+    "#include <avx512dqintrin.h>\n"
+    "#include <avx512vlbwintrin.h>\n"
+    "#include <avx512vldqintrin.h>\n"
+    "#include <avx512vnniintrin.h>\n"
+    "#include <avx512vlvnniintrin.h>\n"
+    "#include <avxvnniintrin.h>\n"
+    "#endif\n"
+    "#endif";
+
 // clang-format on
 
 #if defined(__x86_64__)
@@ -387,9 +408,9 @@ const Architecture x86_architecture = {
     .llvm_triple = "x86_64-unknown-linux-gnu",
     .vector_constraint = "v",
     .c.condition = "defined(__x86_64__)",
-    .c.include = "#if defined(__clang__)\n#include <immintrin.h>\n#endif",
+    .c.include = intrinsics_headers,
     .c.gcc_prefix = "",
-    .c.can_check = "defined(__GNUC__) && defined(__x86_64__)",
+    .c.can_check = "(defined(__GNUC__) || defined(__clang__)) && defined(__x86_64__)",
     .c.has_flags = "defined(__AVX__)",
     .c.before_checks = "__builtin_cpu_init();",
 };

@@ -17,13 +17,6 @@ def output_of(*command, **variables):
     return process.stdout
 
 
-@pytest.fixture(scope="module")
-def prefix(fusec, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    output_of("cmake", "--install", fusec.parent, "--prefix", folder)
-    return folder
-
-
 @pytest.mark.parametrize("name", PRINTED)
 def test_an_example_builds_with_cmake(prefix, tmp_path, name):
     source, build = shutil.copytree(EXAMPLES / name, tmp_path / "a b"), tmp_path / "build"

@@ -7,6 +7,19 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 
+def succeed(*command, env=None, text=True, timeout=300, **options):
+    """Return what another program prints. `env` is added to the environment."""
+    process = subprocess.run(
+        list(map(str, command)),
+        env=os.environ | (env or {}),
+        capture_output=True,
+        timeout=timeout,
+        **options,
+    )
+    assert process.returncode == 0, (process.stdout + process.stderr).decode(errors="replace")
+    return process.stdout.decode() if text else process.stdout
+
+
 class Shell:
     """Runs fusec in a folder of the test's own."""
 

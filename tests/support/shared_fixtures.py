@@ -4,7 +4,7 @@ import zlib
 from fnmatch import fnmatchcase
 
 import pytest
-from commands import Shell
+from commands import Shell, succeed
 from engines import RARE_TARGETS, engines_on_every_target, native_engines
 from verifying import known_failures, surprises, verify_all
 
@@ -33,6 +33,14 @@ def environment(tmp_path_factory):
         patch.setenv("ASAN_OPTIONS", "exitcode=99")
         patch.setenv("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
         yield
+
+
+@pytest.fixture(scope="session")
+def prefix(fusec, tmp_path_factory):
+    """Where a copy is installed."""
+    folder = tmp_path_factory.mktemp("installed")
+    succeed("cmake", "--install", fusec.parent, "--prefix", folder)
+    return folder
 
 
 @pytest.fixture

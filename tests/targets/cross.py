@@ -22,6 +22,14 @@ RUNNER = """#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#define BINARY_STREAMS (_setmode(0, _O_BINARY), _setmode(1, _O_BINARY))
+#else
+#define BINARY_STREAMS
+#endif
+
 static void *room(size_t bytes) {
     char *start = memset(malloc(bytes + 64), 0xa5, bytes + 64);
     return start + (64 - (uintptr_t)start % 64) % 64;
@@ -137,10 +145,11 @@ def call_of(case):
 
 
 def build(system, cases, folder):
-    models, main, program = folder / "models.c", folder / "main.c", folder / "program"
+    models, main, program = folder / "models.c", folder / "main.c", folder / "program.exe"
     models.write_text(merge_sources(cases))
     headers = "".join(f'#include "{case.stem}.h"\n' for case in cases)
-    main.write_text(f"{headers}{RUNNER}int main(void) {{\n{''.join(map(call_of, cases))}}}\n")
+    calls = "".join(map(call_of, cases))
+    main.write_text(f"{headers}{RUNNER}int main(void) {{\nBINARY_STREAMS;\n{calls}}}\n")
     compiler = [*system.compiler.split(), *{f"-I{case.stem.parent}" for case in cases}]
     for flags in (
         ["-c", main, "-O0", "-w", "-o", folder / "main.o"],

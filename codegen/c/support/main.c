@@ -11,6 +11,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined(_WIN32)
+#include <fcntl.h>
+#include <io.h>
+#define FOLDER_ENDS "/\\:"
+#define BINARY(stream) (_setmode(_fileno(stream), _O_BINARY), stream)
+#else
+#define FOLDER_ENDS "/"
+#define BINARY(stream) stream
+#endif
+#if defined(_MSC_VER) /* whose headers call fopen and sprintf deprecated */
+#pragma warning(disable : 4996)
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+#endif
+#endif
+
 #ifndef BASELINE
 #define BASELINE
 #define AFTER_CHECK
@@ -174,7 +190,7 @@ static int starts_with(const char *text, const char *start) {
 /* Opening a descriptor's name anew must not empty the file behind it. */
 static FILE *open_output(const char *path) {
     if (strcmp(path, "/dev/stdout") == 0)
-        return stdout;
+        return BINARY(stdout);
     int is_descriptor = starts_with(path, "/dev/fd/") || starts_with(path, "/proc/") ||
                         strcmp(path, "/dev/stderr") == 0;
     return fopen(path, is_descriptor ? "ab" : "wb");
@@ -225,10 +241,11 @@ static void print_usage(FILE *stream, const char *command) {
 /* Unless told otherwise, the weights are beside the program. */
 static void *read_weights(const char *path, const char *command) {
     if (!path) {
-        const char *slash = strrchr(command, '/');
+        int folder = (int)strlen(command);
+        while (folder && !strchr(FOLDER_ENDS, command[folder - 1]))
+            folder--;
         char *beside = allocate(strlen(command) + strlen(program_facts.weights_file) + 1);
-        sprintf(beside, "%.*s%s", slash ? (int)(slash + 1 - command) : 0, command,
-                program_facts.weights_file);
+        sprintf(beside, "%.*s%s", folder, command, program_facts.weights_file);
         path = beside;
     }
     const struct tensor weights = {"the weights file", 'u', 1, 1, program_facts.weights_bytes};

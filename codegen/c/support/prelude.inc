@@ -15,7 +15,7 @@
 #endif
 
 /* A model may make a comparison whose answer is always the same. */
-#if defined(__GNUC__)
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
