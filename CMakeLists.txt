@@ -52,6 +52,7 @@ endfunction()
 embed_files(schema_files schemas/*/*.yaml)
 embed_files(support_files runtime/* codegen/c/support/*)
 embed_files(page_files driver/inspect/page/*)
+embed_files(exporter_files python/fusec/_torch_to_onnx.py)
 
 file(GLOB protos CONFIGURE_DEPENDS frontend/readers/*.proto)
 foreach(proto IN LISTS protos)

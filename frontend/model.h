@@ -116,6 +116,11 @@ typedef struct {
 
 typedef LIST(StatePair *) StatePairs;
 
+// The sizes of a dimension for which the file says that its graph is right.
+typedef struct {
+    int64_t least, most; // the second is INT64_MAX if it has no end
+} ModelBounds;
+
 typedef struct {
     const char *path; // for messages, and for the files beside it
     ModelGraph *graph;
@@ -124,6 +129,7 @@ typedef struct {
     ModelNotes about, properties; // the format's own fields of text, and those that an author adds
     LIST(ModelInput *) defaulted; // inputs that the file gives a value, and so are constants
     StatePairs states; // the file's own variables, each an input and an output of `graph`
+    Map bounds;        // ModelBounds, by the dimension's name
 } Model;
 
 #endif

@@ -8,4 +8,5 @@ import sys
 def main() -> None:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.environ.setdefault("FUSEC_PYTHON", sys.executable)  # for a .pt2 file
     os.execv(__file__.removesuffix("_command.py") + "/fusec", ["fusec", *sys.argv[1:]])

@@ -2,21 +2,11 @@
 #include "codegen/c/processor.h"
 #include "codegen/executable.h"
 #include "ir/base/output_files.h"
+#include "ir/base/processes.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-extern char **environ;
-
-enum { LONGEST_LOG = 2000 }; // bytes of the compiler's output that go into a message
 
 // Mirrors Invocation.
 static const char entry_opening[] = "\nstruct invocation {\n"
@@ -85,11 +75,6 @@ static void write_source(Ctx *ctx, const Build *build) {
     commit_files(ctx, pending);
 }
 
-static const char *setting(const char *name, const char *otherwise) {
-    const char *value = getenv(name);
-    return value && value[strspn(value, " \t\r\n")] ? value : otherwise;
-}
-
 static void add_words(Ctx *ctx, CommandWords *words, const char *line) {
     char *rest = NULL;
     for (char *word = strtok_r(copy_string(ctx, line, strlen(line)), " \t\r\n", &rest); word;
@@ -97,75 +82,25 @@ static void add_words(Ctx *ctx, CommandWords *words, const char *line) {
         PUSH(ctx, *words, word);
 }
 
-// A host that ignores SIGCHLD gets no status; then the missing library shows a failure.
-static int await_compiler(Ctx *ctx, pid_t child) {
-    int status = 0, flags = ctx->interrupt.is_wanted ? WNOHANG : 0;
-    for (pid_t ended; !(ended = waitpid(child, &status, flags)) || (ended < 0 && errno == EINTR);) {
-        if (wants_interrupt(ctx->interrupt))
-            kill(child, SIGTERM);
-        pause_briefly();
-    }
-    fail_if_interrupted(ctx);
-    return status;
-}
-
-// Returns the command's wait status. All that it prints goes to the file `log`.
-static int run_compiler(Ctx *ctx, char *const *command, const char *log) {
-    posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) != 0)
-        fail_out_of_memory(ctx);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    // We hold back Ctrl-C until the folder is gone; the compiler should not.
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t child;
-    int error = posix_spawnp(&child, command[0], &actions, &attributes, command, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error)
-        fail(ctx, "cannot run the C compiler '%s': %s; set CC, or choose another --engine",
-             command[0], strerror(error));
-    return await_compiler(ctx, child);
-}
-
 static void compile_source(Ctx *ctx, const Build *build) {
     CommandWords command = {0};
-    add_words(ctx, &command, setting("CC", "cc"));
+    add_words(ctx, &command, environment_or("CC", "cc"));
     add_words(ctx, &command, "-O2 -fPIC -shared");
-    add_words(ctx, &command, setting("CFLAGS", ""));
+    add_words(ctx, &command, environment_or("CFLAGS", ""));
     const char *rest[] = {"-o", build->library, build->source, "-lm", NULL};
     for (int i = 0; i < COUNT(rest); i++)
         PUSH(ctx, command, (char *)rest[i]);
-    int status = run_compiler(ctx, command.items, build->log);
-    if (status == 0 && access(build->library, F_OK) == 0)
-        return;
-    const char *outcome = WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
-                          : status ? format_string(ctx, "exit status %d", WEXITSTATUS(status))
-                                   : "it wrote no library";
-    Bytes log = read_file(ctx, build->log);
-    fail(ctx, "the C compiler '%s' failed on the generated code (%s)%s%s", command.items[0],
-         outcome, log.size ? ":\n" : "",
-         copy_string(ctx, (const char *)log.data, log.size < LONGEST_LOG ? log.size : LONGEST_LOG));
+    ProcessOutcome outcome = run_process(ctx, command.items, build->log);
+    if (!outcome.has_started)
+        fail(ctx, "cannot run the C compiler '%s': %s; set CC, or choose another --engine",
+             command.items[0], outcome.fault);
+    if (outcome.fault || access(build->library, F_OK) != 0)
+        fail(ctx, "the C compiler '%s' failed on the generated code (%s)%s", command.items[0],
+             outcome.fault ? outcome.fault : "it wrote no library", quote_log(ctx, build->log));
 }
 
 static void unload(void *library) {
     dlclose(library);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
-// With whatever else the compiler has left in it.
-static void remove_folder(void *folder) {
-    nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
 
 static void find_function(Ctx *ctx, void *library, const char *name, void *function) {
@@ -177,12 +112,7 @@ static void find_function(Ctx *ctx, void *library, const char *name, void *funct
 
 static void build_and_load(Ctx *ctx, void *argument) {
     Build *build = argument;
-    const char *parent = setting("TMPDIR", "/tmp");
-    hold_interrupts(ctx);
-    char *folder = mkdtemp(format_string(ctx, "%s/fusec-XXXXXX", parent));
-    if (!folder)
-        fail(ctx, "cannot make a temporary folder in %s: %s", parent, strerror(errno));
-    defer(ctx, remove_folder, folder);
+    const char *folder = make_scratch_folder(ctx);
     build->source = format_string(ctx, "%s/model.c", folder);
     build->library = format_string(ctx, "%s/model.so", folder);
     build->log = format_string(ctx, "%s/log", folder);
@@ -201,7 +131,7 @@ static void build_and_load(Ctx *ctx, void *argument) {
 }
 
 EntryPoint build_with_cc(Ctx *ctx, const Program *program, bool profile) {
-    bool runs_anywhere = strstr(setting("CFLAGS", ""), "-DFUSEC_GENERIC_VECTORS");
+    bool runs_anywhere = strstr(environment_or("CFLAGS", ""), "-DFUSEC_GENERIC_VECTORS");
     if (!runs_anywhere && !host_supports(program->target))
         fail(ctx, "this processor cannot run code for the target %s", program->target->name);
     Build build = {.program = program, .profile = profile};

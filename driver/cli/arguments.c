@@ -70,10 +70,15 @@ fusec_model *create_model(Ctx *ctx, CommandLine *arguments) {
 }
 
 fusec_model *open_model(Ctx *ctx, CommandLine *arguments, const char *path) {
+    return open_model_again(ctx, arguments, &(ModelFile){.path = path});
+}
+
+fusec_model *open_model_again(Ctx *ctx, CommandLine *arguments, ModelFile *file) {
     fusec_model *model = create_model(ctx, arguments);
+    export_if_program(ctx, model, file);
     note_input_files(ctx, &model->shared->source.settings.reading, arguments);
     show_progress("reading");
-    require_ok(ctx, model, fusec_load_file(model, path));
+    require_ok(ctx, model, fusec_load_file(model, file->path));
     require_ok(ctx, model, require_model(model));
     return model;
 }

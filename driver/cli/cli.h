@@ -31,9 +31,16 @@ int flag_choice(Ctx *ctx, CommandLine *arguments, const char *name, const char *
 double flag_number(Ctx *ctx, CommandLine *arguments, const char *name, double otherwise);
 const char *required_output(Ctx *ctx, CommandLine *arguments, const char *form);
 
-// A handle with the options set, which lasts as long as `ctx`. The second also loads the model.
+// A PyTorch program is kept as it was exported, for a command that opens it again.
+typedef struct {
+    const char *path;
+    Bytes onnx, weights;
+} ModelFile;
+
+// A handle with the options set, which lasts as long as `ctx`. The others also load the model.
 fusec_model *create_model(Ctx *ctx, CommandLine *arguments);
 fusec_model *open_model(Ctx *ctx, CommandLine *arguments, const char *path);
+fusec_model *open_model_again(Ctx *ctx, CommandLine *arguments, ModelFile *file);
 void require_ok(Ctx *ctx, const fusec_model *model, fusec_status status);
 
 // If the model has a state, the handle keeps it from now on, and takes no more options.
@@ -45,6 +52,9 @@ void avoid_cache(Ctx *ctx, fusec_model *model, const CommandLine *arguments);
 // On a terminal, a line that says what long work is doing. NULL clears it.
 void show_progress(const char *stage);
 double seconds_now(void);
+
+// torch_program.c: for a .pt2 file, gives the handle its ONNX in place of what is on the disk.
+void export_if_program(Ctx *ctx, fusec_model *model, ModelFile *file);
 
 // tensors.c
 typedef LIST(fusec_tensor) Tensors;

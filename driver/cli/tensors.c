@@ -47,9 +47,10 @@ static int64_t random_size(Ctx *ctx, const fusec_model *model, const fusec_port 
         return port->shape[axis];
     const char *name = port->dim_names[axis];
     const DimSetting *dim = find_dim_setting(&model->shared->source.settings.expand, name);
-    if (!dim)
+    const ModelBounds *bounds = map_get_name(&model->shared->source.model->bounds, name);
+    if (!dim && (!bounds || bounds->most == INT64_MAX))
         fail(ctx, "the dimension %s has no value; add --dim %s=N", name, name);
-    return dim->range.hi;
+    return dim ? dim->range.hi : bounds->most;
 }
 
 static Array *random_array(Ctx *ctx, const fusec_model *model, const fusec_port *port,

@@ -21,7 +21,7 @@ typedef struct {
     Bytes piped; // a model from a pipe, kept since it is loaded more than once
     // The run whose outputs are being compared, for --locate.
     bool has_run;
-    const char *model_path;
+    ModelFile file;
     Tensors inputs;
 } Case;
 
@@ -60,9 +60,9 @@ static fusec_model *open_piped_model(Ctx *ctx, Case *test) {
 }
 
 static fusec_model *open_case(Ctx *ctx, Case *test, const char *path) {
-    test->model_path = path;
-    fusec_model *model =
-        is_pipe(test->path) ? open_piped_model(ctx, test) : open_model(ctx, test->arguments, path);
+    test->file.path = path;
+    fusec_model *model = is_pipe(test->path) ? open_piped_model(ctx, test)
+                                             : open_model_again(ctx, test->arguments, &test->file);
     model->shared->source.settings.never_binds = flag_value(test->arguments, "no-bind", NULL);
     model->shared->source.settings.expand.allows_unused_dims = path != test->path; // in a folder
     model->shared->source.settings.has_seed = true; // so that the reference draws the same numbers
@@ -71,7 +71,7 @@ static fusec_model *open_case(Ctx *ctx, Case *test, const char *path) {
 }
 
 static fusec_model *open_reference(Ctx *ctx, Case *test) {
-    fusec_model *reference = open_case(ctx, test, test->model_path);
+    fusec_model *reference = open_case(ctx, test, test->file.path);
     Settings *settings = &reference->shared->source.settings;
     settings->engine = ENGINE_EVAL;
     settings->target = NULL;
@@ -188,7 +188,7 @@ static void verify_case(Ctx *ctx, void *argument) {
         fail_again(ctx);
     const char *cause = format_string(ctx, "%s", ctx->message);
     fail(ctx, "%s; %s", cause,
-         locate_departure(ctx, test.arguments, open_case(ctx, &test, test.model_path),
+         locate_departure(ctx, test.arguments, open_case(ctx, &test, test.file.path),
                           open_reference(ctx, &test), &test.inputs));
 }
 

@@ -166,9 +166,10 @@ static const fusec_port *find_port(Ctx *ctx, const PortList *ports, const Call *
 }
 
 // A name is only a hint that two sizes are one, unless the user has given it bounds.
-static void check_bounded_size(Ctx *ctx, const Settings *settings, Map *sizes, const char *name,
+static void check_bounded_size(Ctx *ctx, const Source *source, Map *sizes, const char *name,
                                const int64_t *size) {
-    const DimSetting *given = find_dim_setting(&settings->expand, name);
+    require_declared_bounds(ctx, source->model, name, (Range){*size, *size});
+    const DimSetting *given = find_dim_setting(&source->settings.expand, name);
     if (!given)
         return;
     if (*size < given->range.lo || *size > given->range.hi)
@@ -193,8 +194,8 @@ static bool fits_port(const Array *array, const fusec_port *port) {
     return true;
 }
 
-Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
-                const fusec_tensor *tensors, int count) {
+Call check_call(Ctx *ctx, const Source *source, const PortList *ports, const fusec_tensor *tensors,
+                int count) {
     Call call = {.tensors = tensors};
     Map given = {0}, sizes = {0};
     for (int i = 0; i < count; i++) {
@@ -211,7 +212,7 @@ Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
                  describe_sizes(ctx, (Type)port->type, port->rank, port->shape, port->dim_names));
         for (int axis = 0; axis < port->rank && !port->is_sequence; axis++)
             if (port->shape[axis] < 0)
-                check_bounded_size(ctx, settings, &sizes, port->dim_names[axis],
+                check_bounded_size(ctx, source, &sizes, port->dim_names[axis],
                                    &input->array->shape[axis]);
         leave_place(ctx);
         map_put_name(ctx, &given, input->name, input);

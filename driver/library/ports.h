@@ -24,8 +24,8 @@ typedef struct {
 } Call;
 
 // Fails with the cause unless the tensors are sound and fit the ports.
-Call check_call(Ctx *ctx, const Settings *settings, const PortList *ports,
-                const fusec_tensor *tensors, int count);
+Call check_call(Ctx *ctx, const Source *source, const PortList *ports, const fusec_tensor *tensors,
+                int count);
 Array *check_tensor(Ctx *ctx, const fusec_tensor *tensor);
 Type check_type(Ctx *ctx, fusec_type type);
 

@@ -96,8 +96,7 @@ static void find_variant(Ctx *ctx, fusec_model *model, void *argument) {
     blame_caller(ctx, true);
     enter_place(ctx, shared->source.model->path);
     if (query->inputs)
-        call = check_call(ctx, &shared->source.settings, inputs_of(model), query->inputs,
-                          query->count);
+        call = check_call(ctx, &shared->source, inputs_of(model), query->inputs, query->count);
     leave_place(ctx);
     blame_caller(ctx, false);
     if (!lock_variants(shared, model->interrupt))
@@ -136,8 +135,7 @@ fusec_status prepare_call(fusec_model *model, const fusec_tensor *inputs, int co
 static void expand_for_message(Ctx *ctx, fusec_model *model, void *argument) {
     const VariantQuery *query = argument;
     Shared *shared = model->shared;
-    Call call =
-        check_call(ctx, &shared->source.settings, inputs_of(model), query->inputs, query->count);
+    Call call = check_call(ctx, &shared->source, inputs_of(model), query->inputs, query->count);
     lock_variants(shared, (Interrupt){0});
     defer(ctx, unlock_variants, shared);
     fail_with_values(ctx, &shared->specialiser, &call, model->stream != NULL);

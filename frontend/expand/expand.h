@@ -60,6 +60,9 @@ bool is_forced(const ExpandOptions *options, const char *name);
 DimSetting *find_dim_setting(const ExpandOptions *options, const char *name);
 InputSetting *find_input_setting(const ExpandOptions *options, const char *name);
 
+// Fails if the file bounds that dimension, and `sizes` go beyond.
+void require_declared_bounds(Ctx *ctx, const Model *model, const char *name, Range sizes);
+
 // A dimension with a DimSetting takes its range from there, and an InputSetting must fit it. One
 // that the file leaves open and unnamed is called INPUT_AXIS, such as "image_0".
 Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOptions *options);

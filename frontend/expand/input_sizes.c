@@ -67,10 +67,21 @@ static void note_call_value(Interpreter *in, Expr *size, int64_t given) {
         map_put(in->ctx, &in->graph->call_values, size, integer(in->ctx, given));
 }
 
+void require_declared_bounds(Ctx *ctx, const Model *model, const char *name, Range sizes) {
+    const ModelBounds *bounds = map_get_name(&model->bounds, name);
+    if (bounds && sizes.lo < bounds->least)
+        fail(ctx, "%s cannot be %" PRId64 ": the model was exported for at least %" PRId64, name,
+             sizes.lo, bounds->least);
+    if (bounds && sizes.hi > bounds->most)
+        fail(ctx, "%s cannot be %" PRId64 ": the model was exported for at most %" PRId64, name,
+             sizes.hi, bounds->most);
+}
+
 // A name is a hint: two axes that have it are one size if they are equal in this call.
 static Expr *open_size(Sizer *sizer, const InputTensor *input, int axis) {
     Interpreter *in = sizer->in;
     const char *name = dim_name(in, input, axis);
+    const ModelBounds *bounds = map_get_name(&in->model->bounds, name);
     int64_t given = given_size(input, axis);
     Expr *namesake = find_dim(sizer, name);
     Expr *other = namesake ? map_get(&in->graph->call_values, namesake) : NULL;
@@ -80,6 +91,9 @@ static Expr *open_size(Sizer *sizer, const InputTensor *input, int axis) {
         name = name_by_place(in->ctx, input, axis);
     bool is_fixed = !given || is_forced(in->options, name) || is_forced(in->options, input->name);
     Range range = is_fixed ? (Range){given, given} : range_around(given, sizer->bits);
+    if (bounds && !is_fixed)
+        range = (Range){range.lo > bounds->least ? range.lo : bounds->least,
+                        range.hi < bounds->most ? range.hi : bounds->most};
     Expr *size = define_dim(sizer, name, range, usual_size(input, axis).likely);
     note_call_value(in, size, given);
     if (namesake)
@@ -94,6 +108,9 @@ static Expr *size_from_settings(Sizer *sizer, const InputTensor *input, int axis
     const char *name = declared < 0 ? dim_name(in, input, axis) : NULL;
     const DimSetting *setting = name ? find_dim_setting(in->options, name) : NULL;
     Expr *size = name ? NULL : integer(in->ctx, declared);
+    if (name && (setting || given >= 0))
+        require_declared_bounds(in->ctx, in->model, name,
+                                setting ? setting->range : (Range){given, given});
     if (setting && !(size = find_dim(sizer, name)))
         size = define_dim(sizer, name, setting->range, usual_size(input, axis).likely);
     if (size && given >= 0 && (given < size->range.lo || given > size->range.hi))
@@ -108,6 +125,10 @@ static Expr *size_from_settings(Sizer *sizer, const InputTensor *input, int axis
     return integer(in->ctx, given);
 }
 
+static int64_t nearest_in_bounds(const ModelBounds *bounds, int64_t size) {
+    return size < bounds->least ? bounds->least : size > bounds->most ? bounds->most : size;
+}
+
 static Expr *suggested_size(Sizer *sizer, const InputTensor *input, int axis) {
     Interpreter *in = sizer->in;
     const char *name = dim_name(in, input, axis);
@@ -120,9 +141,17 @@ static Expr *suggested_size(Sizer *sizer, const InputTensor *input, int axis) {
     int64_t least = in->options->least_suggested, highest_least = usual.ample / 16;
     least = least < highest_least ? least : highest_least;
     DimSetting suggestion = {name, {least > 1 ? least : 1, usual.ample}};
-    if (is_forced(in->options, name))
+    const ModelBounds *bounds = map_get_name(&in->model->bounds, name);
+    bool is_fixed = is_forced(in->options, name), has_end = bounds && bounds->most < INT64_MAX;
+    if (is_fixed)
         suggestion.range = (Range){usual.likely, usual.likely};
-    PUSH(in->ctx, in->suggested, COPY_ARRAY(in->ctx, DimSetting, &suggestion, 1));
+    else if (has_end)
+        suggestion.range = (Range){1, bounds->most};
+    if (bounds)
+        suggestion.range = (Range){nearest_in_bounds(bounds, suggestion.range.lo),
+                                   nearest_in_bounds(bounds, suggestion.range.hi)};
+    if (is_fixed || !has_end)
+        PUSH(in->ctx, in->suggested, COPY_ARRAY(in->ctx, DimSetting, &suggestion, 1));
     return define_dim(sizer, name, suggestion.range, usual.likely);
 }
 

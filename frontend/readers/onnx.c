@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 // The kinds of attribute, as ONNX numbers them.
@@ -382,6 +383,27 @@ static void read_notes(Ctx *ctx, const Onnx__Model *from, Model *model) {
         add_note(ctx, &model->properties, from->properties[i]->key, from->properties[i]->value);
 }
 
+// ONNX has no field for them, so they are the properties `fusec.bounds.NAME`: "LO..HI" or "LO..".
+static void read_bounds(Ctx *ctx, Model *model) {
+    static const char prefix[] = "fusec.bounds.";
+    FOR_EACH (ModelNote, note, model->properties) {
+        if (strncmp(note->key, prefix, strlen(prefix)) != 0)
+            continue;
+        char *end;
+        ModelBounds bounds = {strtoll(note->value, &end, 10), INT64_MAX};
+        bool has_dots = end != note->value && strncmp(end, "..", 2) == 0;
+        end += has_dots ? 2 : 0;
+        if (*end)
+            bounds.most = strtoll(end, &end, 10);
+        if (!has_dots || *end || bounds.least < 0 || bounds.least > bounds.most ||
+            bounds.least > INT32_MAX || (bounds.most > INT32_MAX && bounds.most != INT64_MAX))
+            fail(ctx, "the property %s is not a range of sizes, such as 1..8",
+                 quote_string(ctx, note->key));
+        map_put_name(ctx, &model->bounds, note->key + strlen(prefix),
+                     COPY_ARRAY(ctx, ModelBounds, &bounds, 1));
+    }
+}
+
 // Before IR version 4 every initializer had to be listed as an input, so the listing meant nothing.
 static void read_defaulted_inputs(Ctx *ctx, const Onnx__Model *from, Model *model) {
     Map constants = constants_by_name(ctx, model->graph);
@@ -410,6 +432,7 @@ Model *read_onnx(Ctx *ctx, const char *path, Bytes bytes, const ReadOptions *opt
     label_inputs(ctx, model->graph);
     label_outputs(ctx, model->graph);
     read_notes(ctx, from, model);
+    read_bounds(ctx, model);
     read_defaulted_inputs(ctx, from, model);
     for (size_t i = 0; i < from->n_functions; i++)
         PUSH(ctx, model->functions, read_function(&reader, from->functions[i]));

@@ -16,7 +16,8 @@ typedef enum {
 
 #define FORMAT_NAMES "auto|onnx|caffe2|tensorflow|coreml|tflite"
 #define FORMAT_TITLES                                                                              \
-    "ONNX, Caffe2, TensorFlow, TensorFlow Lite, Core ML and its own graph text (.fuse)"
+    "ONNX, Caffe2, TensorFlow, TensorFlow Lite, Core ML, PyTorch (.pt2) and its own graph text "   \
+    "(.fuse)"
 
 typedef struct {
     Format format;

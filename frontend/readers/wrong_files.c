@@ -34,7 +34,7 @@ const char saved_model_explanation[] = "this is a TensorFlow SavedModel" FREEZE(
 
 static const char checkpoint_explanation[] =
     "this is a PyTorch checkpoint, which holds no graph; load it into its module, and export that "
-    "with\n  torch.onnx.export(module.eval(), (example_input,), 'OUT.onnx')";
+    "with\n  torch.export.save(torch.export.export(module.eval(), (example_input,)), 'OUT.pt2')";
 
 static const FileMagic foreign_files[] = {
     {4, "ORTM", "this is ONNX Runtime's .ort format; give the .onnx file that it was made from"},
@@ -105,6 +105,13 @@ static bool first_member_ends_with(Bytes bytes, const char *ending) {
     return length >= strlen(ending) && has_at(bytes, ZIP_NAME_AT + length - strlen(ending), ending);
 }
 
+// A zip archive ends with the names of its members, and PyTorch writes this one after the weights.
+bool ends_as_torch_program(Bytes bytes) {
+    static const char name[] = "/archive_format";
+    size_t length = bytes.size < PROGRAM_TAIL_BYTES ? bytes.size : PROGRAM_TAIL_BYTES;
+    return length && memmem(bytes.data + bytes.size - length, length, name, strlen(name));
+}
+
 const char *explain_stand_in(Bytes bytes) {
     if (!bytes.size)
         return "the file is empty; download or write it again";
@@ -116,6 +123,9 @@ const char *explain_stand_in(Bytes bytes) {
 const char *explain_wrong_model(Bytes bytes) {
     if (first_member_ends_with(bytes, "/data.pkl"))
         return checkpoint_explanation;
+    if (is_zip(bytes) && ends_as_torch_program(bytes))
+        return "this is a PyTorch program; only the command and Python's fusec.load read one, "
+               "from a file whose name ends in .pt2";
     if (first_member_ends_with(bytes, "metadata.json") && sample_contains(bytes, "keras_version"))
         return "this is a Keras model" FREEZE_KERAS;
     if (first_member_ends_with(bytes, ".npy"))

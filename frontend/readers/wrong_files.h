@@ -17,6 +17,9 @@ const char *explain_onnx_as_text(Bytes bytes);
 
 extern const char saved_model_explanation[];
 
+enum { PROGRAM_TAIL_BYTES = 1 << 16 };
+
+bool ends_as_torch_program(Bytes bytes); // it looks at no more than that tail
 bool is_text(Bytes bytes);
 bool is_zip(Bytes bytes);
 

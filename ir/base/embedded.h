@@ -10,8 +10,9 @@ typedef struct {
     size_t size;
 } EmbeddedFile;
 
-extern const EmbeddedFile schema_files[];  // schemas/*/*.yaml, sorted
-extern const EmbeddedFile support_files[]; // runtime/* and codegen/c/support/*
-extern const EmbeddedFile page_files[];    // driver/inspect/page/*
+extern const EmbeddedFile schema_files[];   // schemas/*/*.yaml, sorted
+extern const EmbeddedFile support_files[];  // runtime/* and codegen/c/support/*
+extern const EmbeddedFile page_files[];     // driver/inspect/page/*
+extern const EmbeddedFile exporter_files[]; // python/fusec/_torch_to_onnx.py
 
 #endif

@@ -3,7 +3,8 @@
 from fusec import onnxruntime, ops
 from fusec._jit import jit
 from fusec._library import ArgumentError, DataError, Error, ModelError
-from fusec._model import Model, Port, Stream, load
+from fusec._load import load
+from fusec._model import Model, Port, Stream
 from fusec._native import version as __version__
 from fusec.onnxruntime import *  # noqa: F403
 

@@ -6,8 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
-from typing import Any, Protocol, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
@@ -16,18 +15,9 @@ from fusec._keywords import Keywords
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error, model_input, new_handle
 from fusec._native import Native
 from fusec._options import FilePath, settled
-from fusec._origin import Origin, origin_of
+from fusec._origin import Origin
 
 Item = TypeVar("Item")
-
-
-class Message(Protocol):
-    """Such as an onnx.ModelProto."""
-
-    def SerializeToString(self) -> bytes: ...
-
-
-Source = FilePath | bytes | bytearray | memoryview | Message
 
 
 @dataclass(frozen=True)
@@ -201,7 +191,10 @@ class Model(_Runner):
         """Return the same model, with these options in place of the earlier ones."""
         if not options:
             return self
-        return Model(self._origin.with_options(settled(options)))
+        return self._made_from(self._origin.with_options(settled(options)))
+
+    def _made_from(self, origin: Origin) -> "Model":
+        return Model(origin)
 
     def emit_c(self, path: FilePath, **options: Unpack[Keywords]) -> str:
         """Write PATH.c and PATH.h as `fusec compile` does, and return its summary."""
@@ -226,19 +219,3 @@ class Model(_Runner):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._origin,)
-
-
-def load(source: Source, **options: Unpack[Keywords]) -> Model:
-    """Load a model from a path, from bytes, or from a message such as an onnx.ModelProto.
-
-    The options are the flags of the command line: `dims={"seq": (1, 512)}`, `threads=2`.
-    """
-    if isinstance(source, str | os.PathLike):
-        if "\0" in str(source):
-            raise ArgumentError("a path cannot hold a null character")
-        return Model(Origin(Path(source), settled(options)))
-    if isinstance(source, bytes | bytearray | memoryview):
-        return Model(origin_of(bytes(source), settled(options), {}))
-    if not hasattr(source, "SerializeToString"):
-        raise ArgumentError(f"expected a path, bytes or a ModelProto, not {type(source).__name__}")
-    return Model(origin_of(source.SerializeToString(), settled(options), {}))

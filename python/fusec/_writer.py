@@ -23,7 +23,8 @@ from fusec._formulas import (
     is_whole,
 )
 from fusec._library import TYPE_NAMES, ArgumentError, Array, Error
-from fusec._model import Model, load
+from fusec._load import load
+from fusec._model import Model
 from fusec._options import Options
 from fusec._origin import IN_MEMORY
 from fusec._trace import Operand, Trace, literal, type_name

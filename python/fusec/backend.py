@@ -7,7 +7,8 @@ import onnx
 from onnx.backend import base
 
 from fusec._library import is_array
-from fusec._model import Model, load
+from fusec._load import load
+from fusec._model import Model
 
 __all__ = ["Backend", "is_compatible", "prepare", "run_model", "run_node", "supports_device"]
 

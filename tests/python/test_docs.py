@@ -38,7 +38,7 @@ model = lambda x: tf.nn.relu(x)
 """,
     "fusec verify model.mlpackage frozen.pb",
 )
-SURROUNDINGS = {"formats.md": CONVERTERS}
+SURROUNDINGS = {"formats.md": CONVERTERS, "pytorch.md": ("", "fusec compile net.pt2 -o out/net")}
 
 
 def blocks(page, is_wanted):

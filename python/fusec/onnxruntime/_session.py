@@ -11,7 +11,8 @@ from typing import Any, cast
 import numpy as np
 
 from fusec._library import ArgumentError, Error, ModelError
-from fusec._model import Model, Source, load
+from fusec._load import Source, load
+from fusec._model import Model
 from fusec._options import TABLE, Options
 from fusec.onnxruntime import _environment, _errors
 from fusec.onnxruntime._binding import IOBinding

@@ -30,7 +30,7 @@ NOT_FOR_FLOATS = [
 ]
 
 # These advance their seed even in inference, and TensorFlow cannot freeze a write to a variable.
-UNFREEZABLE = [
+SEED_WRITERS = [
     "MixUp",
     "RandomColorDegeneration",
     "RandomGrayscale",
@@ -183,3 +183,11 @@ def as_function(layer, arguments):
         if "float" in weight.dtype:
             weight.assign_add(keras.random.uniform(weight.shape, 0, 0.3, seed=0))
     return function, {f"x{number}": array for number, array in enumerate(arrays)}
+
+
+def without_writes(function):
+    def stateless(*tensors):
+        with keras.StatelessScope():
+            return function(*tensors)
+
+    return stateless

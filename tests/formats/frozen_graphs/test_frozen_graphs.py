@@ -46,13 +46,11 @@ def test_every_keras_layer(tmp_path):
     seen = set(keras_cases.NOT_FOR_FLOATS)
     for name, layer, *arguments in keras_cases.layer_cases():
         seen.add(name.split()[0])
-        path, case = tmp_path / f"{name}.pb", keras_cases.as_function(layer, arguments)
-        if name in keras_cases.UNFREEZABLE:
-            with pytest.raises(ValueError, match="AssignVariableOp"):
-                save_case(path, *case)
-        else:
-            save_case(path, *case)
-            check_case(path)
+        function, inputs = keras_cases.as_function(layer, arguments)
+        if name in keras_cases.SEED_WRITERS:
+            function = keras_cases.without_writes(function)
+        save_case(tmp_path / f"{name}.pb", function, inputs)
+        check_case(tmp_path / f"{name}.pb")
     assert keras_cases.built_in_layers() <= seen
 
 

@@ -1,0 +1,174 @@
+"""PyTorch's programs and modules as models, which are called as the module is."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from fusec._library import ArgumentError, Array, ModelError
+from fusec._model import Model
+from fusec._options import Options
+from fusec._origin import Origin, origin_of
+from fusec._torch_to_onnx import (
+    MODEL_FILE,
+    WEIGHTS_FILE,
+    ExportError,
+    read_program,
+    with_its_reason,
+    write_onnx,
+)
+
+IN_MEMORY = Path("<program>")
+
+
+def _is_tensor(value: Any) -> bool:
+    import torch
+
+    return isinstance(value, torch.Tensor)
+
+
+def _as_array(value: Any) -> Any:
+    """It shares the tensor's memory. The exporter gives a complex tensor a last axis of 2."""
+    import torch
+
+    if not isinstance(value, torch.Tensor):
+        return value
+    tensor = value.detach().resolve_conj().resolve_neg()
+    try:
+        if tensor.dtype == torch.bfloat16:
+            return tensor.view(torch.int16).numpy().view(ml_dtypes.bfloat16)
+        return (torch.view_as_real(tensor) if tensor.is_complex() else tensor).numpy()
+    except (RuntimeError, TypeError) as error:
+        raise ArgumentError(f"a tensor cannot be read as an array: {error}") from error
+
+
+def _as_tensor(array: Array) -> Any:
+    import torch
+
+    if array.dtype == ml_dtypes.bfloat16:
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """How a program's arguments, or its results, hold the model's tensors."""
+
+    tree: Any  # a TreeSpec of PyTorch's
+    kinds: tuple[str, ...]  # of its leaves: "tensor", "complex", "number" or "constant"
+    constants: dict[int, Any]  # the leaves that are no part of the model, by position
+
+    @staticmethod
+    def of(program: Any, tree: Any, specs: Any) -> "Nesting":
+        leaves = [spec.arg for spec in specs if spec.kind.name in ("USER_INPUT", "USER_OUTPUT")]
+        values = {node.name: node.meta.get("val") for node in program.graph.nodes}
+
+        def kind_of(leaf: Any) -> str:
+            if hasattr(leaf, "value"):
+                return "constant"
+            if not _is_tensor(values[leaf.name]):
+                return "number"
+            return "complex" if values[leaf.name].is_complex() else "tensor"
+
+        constants = {at: leaf.value for at, leaf in enumerate(leaves) if hasattr(leaf, "value")}
+        return Nesting(tree, tuple(map(kind_of, leaves)), constants)
+
+    def take_apart(self, arguments: Any) -> list[Any] | None:
+        """None if they are not nested so."""
+        try:
+            leaves = self.tree.flatten_up_to(arguments)
+        except ValueError:
+            return None
+        for at, constant in self.constants.items():
+            if hasattr(leaves[at], "shape") or leaves[at] != constant:
+                raise ArgumentError(
+                    f"an argument is {leaves[at]!r}, but the program was exported for {constant!r}"
+                )
+        return [leaf for at, leaf in enumerate(leaves) if at not in self.constants]
+
+    def put_together(self, results: Iterator[Any]) -> Any:
+        def leaf(at: int, kind: str) -> Any:
+            value = self.constants[at] if kind == "constant" else next(results)
+            if kind == "complex":
+                return value[..., 0] + 1j * value[..., 1]
+            return value.item() if kind == "number" else value
+
+        return self.tree.unflatten([leaf(at, kind) for at, kind in enumerate(self.kinds)])
+
+
+class TorchModel(Model):
+    """It takes and gives what the program does, and gives tensors if it is given any."""
+
+    def __init__(self, origin: Origin, arguments: Nesting, results: Nesting) -> None:
+        super().__init__(origin)
+        self._arguments, self._results = arguments, results
+
+    def __call__(self, /, *arrays: Any, **named: Any) -> Any:
+        if self._origin.options.keys() & {"bind", "outputs"}:  # it has other ports than the program
+            return super().__call__(*arrays, **named)
+        leaves = self._arguments.take_apart((arrays, named))
+        results = self._run(arrays, named) if leaves is None else self._run(tuple(leaves), {})
+        return self._results.put_together(results[name] for name in self._output_names)
+
+    def _run(self, arrays: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
+        by_name = {name: _as_array(value) for name, value in named.items()}
+        results = super()._run(tuple(map(_as_array, arrays)), by_name)
+        if any(map(_is_tensor, (*arrays, *named.values()))):
+            return {name: _as_tensor(array) for name, array in results.items()}
+        return results
+
+    def _made_from(self, origin: Origin) -> Model:
+        return TorchModel(origin, self._arguments, self._results)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TorchModel, (self._origin, self._arguments, self._results)
+
+
+@contextmanager
+def _in_inference(module: Any) -> Iterator[None]:
+    modes = {layer: layer.training for layer in module.modules()}
+    module.eval()
+    try:
+        yield
+    finally:
+        for layer, mode in modes.items():
+            layer.training = mode
+
+
+def _export_module(module: Any, example: Any) -> Any:
+    import torch
+
+    if example is None:
+        raise ArgumentError("a module needs example inputs: fusec.load(module, (x,))")
+    if isinstance(example, Mapping):
+        in_order, by_name = (), dict(example)
+    else:
+        in_order, by_name = tuple(example) if isinstance(example, tuple | list) else (example,), {}
+    with _in_inference(module), with_its_reason("export it"):
+        return torch.export.export(module, in_order, by_name)
+
+
+def load_program(source: Any, example: Any, options: Options) -> Model:
+    """`source` is the path of a .pt2 file, an ExportedProgram or a module."""
+    path = source if isinstance(source, Path) else IN_MEMORY
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            program = read_program(source) if source is path else source
+            if callable(getattr(program, "forward", None)):
+                program = _export_module(source, example)
+            write_onnx(program, Path(folder))
+        except ExportError as error:
+            raise ModelError(f"{path}: {error}") from error.__cause__
+        names = {path: MODEL_FILE, path.with_name(WEIGHTS_FILE): WEIGHTS_FILE}
+        files = {given: Path(folder, name).read_bytes() for given, name in names.items()}
+    signature, trees = program.graph_signature, program.call_spec
+    return TorchModel(
+        origin_of(path, options, files),
+        Nesting.of(program, trees.in_spec, signature.input_specs),
+        Nesting.of(program, trees.out_spec, signature.output_specs),
+    )
