@@ -21,15 +21,8 @@ if(SKBUILD)
     list(APPEND binaries fusec_llvm)
   endif()
   set_target_properties(${binaries} PROPERTIES INSTALL_RPATH $ORIGIN)
-  install(TARGETS ${binaries} RUNTIME_DEPENDENCY_SET needed DESTINATION fusec)
-  # The wheel carries every library but those that manylinux expects of a system.
-  install(RUNTIME_DEPENDENCY_SET needed DESTINATION fusec
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+]|z)[.]so")
-  # Their licences go with them, from where Debian keeps those.
-  foreach(name libyaml-dev libprotobuf-c-dev libminizip-dev libxxhash-dev
-      libtinfo6 llvm-${LLVM_MAJOR}-dev)
-    install(FILES /usr/share/doc/${name}/copyright RENAME ${name}.txt
-      DESTINATION ${SKBUILD_METADATA_DIR}/licenses OPTIONAL)
-  endforeach()
+  install(TARGETS ${binaries} DESTINATION fusec) # backend/ adds the libraries they link
+  include(${PROJECT_SOURCE_DIR}/cmake/licences.cmake)
+  install_licences()
   install(FILES fusec_command.py DESTINATION .)
 endif()

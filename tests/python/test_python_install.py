@@ -38,7 +38,8 @@ def run(*command, folder, **variables):
 
 def build(kind, folder, *flags):
     command = [sys.executable, "-m", "build", f"--{kind}", "--no-isolation", "--outdir", folder]
-    run(*command, *flags, ROOT, folder=folder)
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"  # for patchelf
+    run(*command, *flags, ROOT, folder=folder, PATH=path)
     (product,) = folder.glob("fusec-*")
     return product
 
@@ -56,6 +57,27 @@ def git_url(_):
     return f"git+{ROOT.as_uri()}"
 
 
+def check_bundled_libraries(package):
+    """Each is there once, and so is the whole of its licence."""
+    files = [*package.glob("lib*"), *package.with_suffix(".libs").iterdir()]
+    names = [re.sub(r"(-0)?(-[0-9a-f]{8})?\.so.*", "", file.name) for file in files]
+    assert len(names) == len(set(names))
+    notices = package.parent.glob("fusec-*.dist-info/licenses/bundled/*.txt")
+    licences = {notice.stem: " ".join(notice.read_text().split()) for notice in notices}
+    assert {*names, "llvm", "xxhash"} - {"libfusec_llvm"} == licences.keys()
+    assert "END OF TERMS AND CONDITIONS" in licences["llvm"]
+    assert "LLVM Exceptions" in licences["llvm"]
+    for text in licences.values():
+        assert re.search("Permission is (hereby )?granted|Redistribution and use", text)
+
+
+@pytest.mark.full
+def test_auditwheel_confirms_the_tag(tmp_path):
+    built = wheel(tmp_path)
+    verdict = " ".join(run(sys.executable, "-m", "auditwheel", "show", built, folder=ROOT).split())
+    assert f'consistent with the following platform tag: "{built.stem.split("-")[-1]}"' in verdict
+
+
 @pytest.mark.parametrize(
     "route", [wheel, *(pytest.param(each, marks=pytest.mark.full) for each in (sdist, git_url))]
 )
@@ -63,7 +85,8 @@ def test_an_install_runs_a_model_and_compiles_it(route, tmp_path):
     programs = tmp_path / "env/bin"
     run(sys.executable, "-m", "venv", "--without-pip", "env", folder=tmp_path)
     pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
-    run(*pip, "install", "--no-compile", route(tmp_path), folder=tmp_path)
+    source = route(tmp_path)
+    run(*pip, "install", "--no-compile", source, folder=tmp_path)
 
     image = np.random.default_rng(0).uniform(0, 16, (1, 8, 8)).astype(np.float32)
     np.save(tmp_path / "image.npy", image)
@@ -83,6 +106,9 @@ def test_an_install_runs_a_model_and_compiles_it(route, tmp_path):
     outside = [path for path in map(Path, libraries) if not path.is_relative_to(tmp_path)]
     assert [p for p in outside if not SYSTEM.match(p.name) and "cpython" not in p.name] == []
     assert (package / "py.typed").exists()
+    check_bundled_libraries(package)
+    if route is wheel:
+        assert re.fullmatch(r"fusec-[\d.]+-cp311-abi3-manylinux_2_\d+_\w+\.whl", source.name)
 
 
 def test_a_build_names_the_missing_packages(tmp_path, monkeypatch):

@@ -40,7 +40,7 @@ def debian_for_aarch64():
     options = ["APT::Architecture=arm64", "APT::Architectures=arm64", "Debug::NoLocking=1"]
     options += [f"Dir::State={work}", f"Dir::State::status={work}/status", f"Dir::Cache={work}"]
     apt = ["apt-get", "-qq", *(f"-o{option}" for option in options)]
-    packages = ["libyaml-dev", "libprotobuf-c-dev", "libminizip-dev", "libxxhash-dev"]
+    packages = ["libyaml-dev", "libprotobuf-c-dev", "libminizip-dev", "zlib1g-dev", "libxxhash-dev"]
     succeed(*apt, "update")
     succeed(*apt, "install", "-d", "--no-install-recommends", *packages, f"libllvm{llvm}")
     unpacked = work / "root"

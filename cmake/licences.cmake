@@ -1,0 +1,46 @@
+# Puts the licences of the libraries that a wheel bundles into it, from where Debian keeps them.
+
+# Debian's notice only points to the text of a common licence, so that is appended.
+function(install_licence name notice)
+  file(READ ${notice} text)
+  string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" common "${text}")
+  list(REMOVE_DUPLICATES common)
+  foreach(path IN LISTS common)
+    file(READ ${path} whole)
+    string(APPEND text "\n==== ${path} ====\n${whole}")
+  endforeach()
+  file(WRITE ${generated}/licences/${name}.txt "${text}")
+  install(FILES ${generated}/licences/${name}.txt
+    DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled)
+endfunction()
+
+# All of them or none. A wheel with none bundles nothing, and gets no manylinux tag.
+function(install_licences)
+  set(names libyaml libprotobuf-c libminizip xxhash)
+  set(packages libyaml-dev libprotobuf-c-dev libminizip-dev libxxhash-dev)
+  if(TARGET fusec_llvm)
+    list(APPEND names llvm)
+    list(APPEND packages llvm-${LLVM_MAJOR}-dev)
+    get_target_property(linked fusec_llvm LINK_LIBRARIES) # they vary with LLVM's version
+    if(linked MATCHES "tinfo")
+      list(APPEND names libtinfo)
+      list(APPEND packages libtinfo6)
+    endif()
+    if(linked MATCHES "zstd")
+      list(APPEND names libzstd)
+      list(APPEND packages libzstd1)
+    endif()
+  elseif(LLVM_LIBRARY)
+    return() # the JIT opens this machine's LLVM, so the wheel is for no other
+  endif()
+  list(TRANSFORM packages REPLACE "(.+)" "/usr/share/doc/\\1/copyright" OUTPUT_VARIABLE notices)
+  foreach(notice IN LISTS notices)
+    if(NOT EXISTS ${notice})
+      message(WARNING "There is no ${notice}, so this wheel is only for this machine")
+      return()
+    endif()
+  endforeach()
+  foreach(name notice IN ZIP_LISTS names notices)
+    install_licence(${name} ${notice})
+  endforeach()
+endfunction()
