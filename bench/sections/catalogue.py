@@ -7,6 +7,7 @@ from bench.sections import (
     gain,
     language,
     models,
+    narrow_vectors,
     ops,
     python_calls,
     scaling,
@@ -28,6 +29,7 @@ MODULES = [
     formats,
     ops,
     scaling,
+    narrow_vectors,
     cortex_m4,
     devices,
 ]

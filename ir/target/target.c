@@ -27,7 +27,7 @@ static const Architecture any_architecture = {
 };
 
 const Architecture *const architectures[] = {&x86_architecture, &arm_architecture,
-                                             &cortex_m_architecture, &any_architecture, NULL};
+                                             &cortex_m_architecture, &wasm_architecture, &any_architecture, NULL};
 
 const Target *nth_target(int n) {
     for (const Architecture *const *architecture = architectures; *architecture; architecture++)
