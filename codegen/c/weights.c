@@ -48,12 +48,16 @@ WeightStorage storage_for(const Program *program, WeightStorage chosen) {
     if (program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
         return WEIGHTS_FILE;
     bool is_large = program->weight_bytes > LARGEST_IN_SOURCE;
-    return is_large && !program->target->is_iso_c ? WEIGHTS_INCBIN : WEIGHTS_SOURCE;
+    bool may_include = !program->target->is_iso_c && !program->target->lacks_incbin;
+    return is_large && may_include ? WEIGHTS_INCBIN : WEIGHTS_SOURCE;
 }
 
 WeightPlan plan_weights(Ctx *ctx, const Program *program, const Buffers *used, const char *prefix,
                         WeightStorage storage) {
     storage = storage_for(program, storage);
+    if (storage == WEIGHTS_INCBIN && program->target->lacks_incbin)
+        fail(ctx, "--target %s has no --weights incbin; use --weights source or --weights file",
+             program->target->name);
     if (storage != WEIGHTS_FILE && program->weight_bytes > MAX_LINKED_WEIGHT_BYTES)
         fail(ctx,
              "the weights take %" PRId64

@@ -21,9 +21,11 @@ typedef struct {
     bool has_fma;               // if not, the passes emit no OP_FMA
     bool has_prefetch;          // if not, its C leaves out STMT_PREFETCH
     bool has_mask_registers;    // the lanes in use are bits, and not a vector
+    bool shuffles_to_splat;     // no load puts one element in every lane
     bool has_32_bit_indices;    // an i64 that is proved small is held in an i32
     bool saves_memory;          // tensors overlap, and none is copied or widened to gain time
     bool is_iso_c;              // its C needs no extension of the language, and no assembler
+    bool lacks_incbin;          // its assembler cannot be relied on to include a file
     bool is_byte_order_neutral; // its C never takes bytes for a wider type
 } Target;
 

@@ -10,8 +10,9 @@ static const Feature features[] = {{.flag = SIMD128, .name = "simd128"}, {0}};
 
 static const Target targets[] = {
     {"wasm", &wasm_architecture, SIMD128,
-     .vector_bytes = 16, .registers = 16, .machine = &usual_core,
-     .has_32_bit_indices = true},
+     .vector_bytes = 16,
+     .registers = 12, // of x86-64's 16: V8 keeps one, and loads all of a step's factors at once
+     .machine = &usual_core, .has_32_bit_indices = true, .lacks_incbin = true},
     {0},
 };
 

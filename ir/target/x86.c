@@ -75,7 +75,7 @@ static const Target targets[] = {
      .has_fma = true, .has_prefetch = true},
     {"sse2", &x86_architecture,
      .vector_bytes = 16, .registers = 16, .machine = &usual_core,
-     .has_prefetch = true},
+     .has_prefetch = true, .shuffles_to_splat = true},
     {0},
 };
 

@@ -11,6 +11,7 @@ enum { LOADS_PER_STORE = 2, CYCLES_PER_FOLD = 2 };
 // What the narrower tiles at the end of an open loop waste, on average.
 static const double ROWS_LOST_AT_OPEN_END = 1.5;
 enum { OPERATIONS_PER_NAN_TEST = 2 }; // a comparison and a blend
+static const double SHUFFLE_IN_MULTIPLY_ADDS = 0.5; // where those are two instructions
 
 // The rounds of those loops that the tile does not cover.
 static double rounds_around(const Exprs *indices, const Tile *tile) {
@@ -77,6 +78,8 @@ static void measure_reads(const Site *site, const Nest *nest, const Tile *tile, 
             work->packing_cycles += packing_cycles(site, nest, read, tile);
         double loads = packed == PACK_NEVER ? count_loads(site, read, tile) : 1;
         add_share(site->ctx, &work->loads, read, tile, loads);
+        if (site->target->shuffles_to_splat && !mentions(site->ctx, read, tile->lane))
+            add_share(site->ctx, &work->decoding, read, tile, SHUFFLE_IN_MULTIPLY_ADDS);
         work->has_far_rows |= has_far_rows(site->ctx, read, tile);
     }
 }
