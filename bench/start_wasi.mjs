@@ -1,9 +1,10 @@
-// Runs a WASI program. Usage: node start.mjs PROGRAM.wasm [ARGUMENT...]
+// Runs a WASI program, which may use the working folder.
+// Usage: node start_wasi.mjs PROGRAM.wasm [ARGUMENT...]
 import { readFileSync } from "node:fs";
 import { WASI } from "node:wasi";
 
 const args = process.argv.slice(2);
-const wasi = new WASI({ version: "preview1", args, returnOnExit: true });
+const wasi = new WASI({ version: "preview1", args, preopens: { ".": "." }, returnOnExit: true });
 const imports = { wasi_snapshot_preview1: wasi.wasiImport };
 const { instance } = await WebAssembly.instantiate(readFileSync(args[0]), imports);
 process.exitCode = wasi.start(instance);

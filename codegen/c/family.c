@@ -24,31 +24,6 @@ static const char *macro_name(Ctx *ctx, const Program *member) {
     return upper_case(ctx, short_name(ctx, member));
 }
 
-static const char *condition_for(const Family *family) {
-    return nth_member(family, 0)->architecture->c.condition;
-}
-
-static void print_advice(Text *text, const Family *family, const char *instead) {
-    print(text,
-          "#error \"this file is for --target %s; for this compiler, generate it with "
-          "--target %s\"\n",
-          family->name, instead);
-}
-
-// Generic vectors would build, but would run many times slower than the user expects.
-void print_compiler_check(Text *text, const Family *family) {
-    print(text, "\n#if (%s) || defined(FUSEC_GENERIC_VECTORS)\n", condition_for(family));
-    for (int n = 0; nth_family(n); n++) {
-        if (nth_family(n) == family)
-            continue;
-        print(text, "#elif %s\n", condition_for(nth_family(n)));
-        print_advice(text, family, nth_family(n)->name);
-    }
-    print(text, "#elif !defined(__BYTE_ORDER__) || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__\n");
-    print_advice(text, family, scalar_target()->name);
-    print(text, "#endif /* a big-endian processor has its own error, below */\n");
-}
-
 static void print_condition(Text *text, const Program *member) {
     const Target *target = member->target;
     const char *name = macro_name(text->ctx, member);

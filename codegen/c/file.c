@@ -1,4 +1,5 @@
 // A file of C: its kernels, the body of its entry function, and all that must precede them.
+#include "codegen/c/compiler_check.h"
 #include "codegen/c/printer.h"
 #include "ir/loops/description.h"
 #include "ir/target/architecture.h"
@@ -189,45 +190,19 @@ CFile *begin_c_file(Ctx *ctx, const Program *program) {
     return file;
 }
 
-// Of the first feature that the compiler must be told of, which implies any others.
-static void print_requirement(Text *text, const Target *target) {
-    for (const Feature *feature = target->architecture->features; feature->name; feature++) {
-        if (!feature->c_requirement || !has_features(target, feature->flag))
-            continue;
-        print(text,
-              "\n#if !(%s) && !defined(FUSEC_GENERIC_VECTORS)\n"
-              "#error \"this file is for --target %s: build it with %s, or generate it with "
-              "--target portable\"\n#endif\n",
-              feature->c_requirement, target->name, feature->c_flags);
-        return;
-    }
-}
-
 void print_feature_macros(Text *text, const Target *target) {
     print(text, "#define GCC_FEATURES \"%s\"\n",
           feature_names(text->ctx, target, target->architecture->c.gcc_prefix));
     print(text, "#define CLANG_FEATURES \"%s\"\n", feature_names(text->ctx, target, ""));
 }
 
-// The macros by which the files of support/ and the helpers know the target.
-static void print_target_macros(Text *text, const Target *target) {
-    const Architecture *architecture = target->architecture;
-    print_requirement(text, target);
-    if (target->features && architecture->c.gcc_prefix) {
+void finish_c_file(CFile *file, Text *text) {
+    const Target *target = file->program->target;
+    if (target->features && target->architecture->c.gcc_prefix) {
         print(text, "\n");
         print_feature_macros(text, target);
     }
-    if (architecture->c.condition)
-        print(text,
-              "\n/* -DFUSEC_GENERIC_VECTORS gives the same results on any processor, more slowly. "
-              "*/\n"
-              "#if %s && !defined(FUSEC_GENERIC_VECTORS)\n#define INTRINSICS\n#endif\n",
-              architecture->c.condition);
-}
-
-void finish_c_file(CFile *file, Text *text) {
-    const Target *target = file->program->target;
-    print_target_macros(text, target);
+    print_compiler_test(text, file->program);
     print(text, "\n%s\n", support_file("codegen/c/support/prelude.inc"));
     if (!target->is_byte_order_neutral || file->has_weights_as_bytes)
         print(text, "%s\n", support_file("codegen/c/support/little_endian.inc"));
@@ -236,6 +211,7 @@ void finish_c_file(CFile *file, Text *text) {
     print(text, "%s",
           support_file(target->is_iso_c ? "codegen/c/support/portable.inc"
                                         : "codegen/c/support/vectors.inc"));
+    print_compiler_advice(text, file->program);
     if (file->helpers.has_intrinsics)
         print(text, "\n#if defined(INTRINSICS)\n%s\n#endif\n", target->architecture->c.include);
     if (file->helpers.types.length)

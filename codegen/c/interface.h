@@ -40,7 +40,6 @@ void print_kernels_and_calls(Output *output);
 
 // family.c. The first and the last also serve a program that is in none.
 const char *private_name(const Output *output, const Program *member, const char *ending);
-void print_compiler_check(Text *text, const Family *family);
 void print_members(Output *leader);
 void print_choice(Text *text, const Output *output, const Strings *arguments); // within NAME_run
 

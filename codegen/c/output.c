@@ -334,8 +334,6 @@ static void print_source(Text *text, Output *output, bool stands_alone) {
         print(text, "#include \"%s.h\"\n%s", output->file_name,
               takes_weights(output) ? "\n#include <string.h>\n" : "");
     }
-    if (output->program->family)
-        print_compiler_check(text, output->program->family);
     finish_c_file(output->file, text);
 }
 

@@ -1,6 +1,7 @@
 """Generated C on processors that lack its instructions, or have the other byte order."""
 
 import platform
+import re
 import subprocess
 from pathlib import Path
 
@@ -99,6 +100,35 @@ def test_the_program_of_main_says_so(shell, flags):
     execute(shell, f"cc -O2 {flags} m.c -lm -o program")
     process = execute(shell, "qemu-x86_64 -cpu Nehalem program x.npy y.npy", status=1)
     assert "cannot run the model" in process.stderr
+
+
+WASM_CLANG = "clang --target=wasm32-wasi"
+
+
+@needs_x86
+@pytest.mark.parametrize(
+    "target, compiler, instead",
+    [
+        ("wasm", "gcc", "x86-64"),
+        ("neon-dot", "clang", "x86-64"),
+        ("cortex-m4", "gcc", "x86-64"),
+        ("sse2", ARM_GCC, "aarch64"),
+        ("avx2", WASM_CLANG, "wasm"),
+        ("x86-64", WASM_CLANG, "wasm"),
+        ("cortex-m55", "arm-none-eabi-gcc -mcpu=cortex-m4", "cortex-m4"),
+        ("avx2", "arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard", "cortex-m55"),
+        ("wasm", "arm-none-eabi-gcc -mcpu=cortex-m0", "portable"),
+        ("wasm", "tcc", "portable"),
+        ("sse2", S390X.compiler, "portable"),
+    ],
+)
+def test_another_compiler_names_its_target_in_one_error(shell, target, compiler, instead):
+    compile_model(shell, "--target", target)
+    message = execute(shell, f"{compiler} -c m.c", status=1).stderr
+    (error,) = [line for line in message.splitlines() if " error: " in line]
+    assert re.search(r".*--target ([\w-]+)", error)[1] == instead
+    compile_model(shell, "--target", instead)
+    execute(shell, f"{compiler} -c m.c")
 
 
 @pytest.mark.full

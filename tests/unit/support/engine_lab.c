@@ -252,7 +252,10 @@ void compile_for(const char *target, void (*fill)(Lab *lab)) {
     Trial trial = {fill, begin_lab(target), false};
     Ctx *ctx = trial.lab->ctx;
     // With the flag undone, the engine compiles first and only then asks the processor.
-    setenv("CFLAGS", "-Wall -Wextra -Werror -DFUSEC_GENERIC_VECTORS -UFUSEC_GENERIC_VECTORS", 1);
+    const char *undo = find_target(target)->architecture == native_target()->architecture
+                           ? "-UFUSEC_GENERIC_VECTORS"
+                           : "";
+    setenv("CFLAGS", format_string(ctx, "-Wall -Wextra -Werror -DFUSEC_GENERIC_VECTORS %s", undo), 1);
     cr_assert(protect(ctx, compile_trial, &trial) || strstr(ctx->message, "processor lacks"), "%s",
               ctx->message);
     destroy_context(ctx);
