@@ -168,10 +168,6 @@ def test_cortex_m4_example(fusec, tmp_path):
     assert readings == [(digit, digit) for digit in "0123456789"]
 
 
-def test_webassembly_example(fusec, tmp_path):
-    assert "reads this as 7." in run_example("wasm", fusec, tmp_path, "7")
-
-
 def test_keyword_spotter_fits_a_cortex_m4(fusec, tmp_path):
     folder = read_folder(cached_folder("kws_i8"))
     found = measure_fusec(fusec, folder, tmp_path, "-O2")
