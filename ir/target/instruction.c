@@ -1,6 +1,7 @@
 // Looks up operations in a target's table of instructions.
 #include "ir/target/architecture.h"
 #include "ir/target/dots.h"
+#include "ir/target/stand_ins.h"
 
 static Type wider_type(Type a, Type b) {
     return type_size(a) > type_size(b) ? a : b;
@@ -48,6 +49,8 @@ InstructionCost cost_of_operation(const Target *target, const Expr *expr) {
     InstructionQuery query = query_for(expr, 1);
     query.lanes = lanes_of_whole_vector(target, wider_type(query.type, query.result));
     InstructionCost cost = cost_of_instruction(target, find_instruction(target, query));
+    if (operations_in_stand_in(target, expr))
+        cost.cycles *= operations_in_stand_in(target, expr);
     if (expr->op == OP_MUL && target->vector_bytes && !target->has_fma)
         cost.spare_registers += 1; // the product, until it is added
     return cost;

@@ -101,13 +101,14 @@ static Expr *narrow_to_half(Ctx *ctx, Expr *x) {
 static const struct {
     Expr *(*make)(Ctx *ctx, Expr *operand);
     Type type, result;
+    int operations;
 } stand_ins[OP_COUNT] = {
-    [OP_ROUND] = {round_to_even, TYPE_F32, TYPE_F32},
-    [OP_FLOOR] = {round_down, TYPE_F32, TYPE_F32},
-    [OP_CEIL] = {round_up, TYPE_F32, TYPE_F32},
-    [OP_TRUNC] = {round_towards_zero, TYPE_F32, TYPE_F32},
-    [OP_FROM_HALF] = {widen_half, TYPE_U16, TYPE_F32},
-    [OP_TO_HALF] = {narrow_to_half, TYPE_F32, TYPE_U16},
+    [OP_ROUND] = {round_to_even, TYPE_F32, TYPE_F32, 7},
+    [OP_FLOOR] = {round_down, TYPE_F32, TYPE_F32, 10},
+    [OP_CEIL] = {round_up, TYPE_F32, TYPE_F32, 12},
+    [OP_TRUNC] = {round_towards_zero, TYPE_F32, TYPE_F32, 13},
+    [OP_FROM_HALF] = {widen_half, TYPE_U16, TYPE_F32, 19},
+    [OP_TO_HALF] = {narrow_to_half, TYPE_F32, TYPE_U16, 28},
 };
 
 // A microcontroller is better off with a call, which takes less flash.
@@ -119,8 +120,12 @@ bool needs_stand_in(const Target *target, Op op) {
     return !find_instruction(target, query);
 }
 
+int operations_in_stand_in(const Target *target, const Expr *expr) {
+    bool is_replaced = needs_stand_in(target, expr->op) && expr->type == stand_ins[expr->op].result;
+    return is_replaced ? stand_ins[expr->op].operations : 0;
+}
+
 Expr *with_stand_in(Ctx *ctx, const Target *target, Expr *expr) {
-    if (!needs_stand_in(target, expr->op) || expr->type != stand_ins[expr->op].result)
-        return expr;
-    return stand_ins[expr->op].make(ctx, expr->operands[0]);
+    return operations_in_stand_in(target, expr) ? stand_ins[expr->op].make(ctx, expr->operands[0])
+                                                : expr;
 }

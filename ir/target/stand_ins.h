@@ -8,6 +8,8 @@
 // Whether `op` is a rounding of an f32, or a conversion of an f16, for which it needs a stand-in.
 bool needs_stand_in(const Target *target, Op op);
 
+int operations_in_stand_in(const Target *target, const Expr *expr); // 0 if it needs none
+
 // The same bits as `expr`, whose operands stay as they are. That is `expr`, if it needs none.
 Expr *with_stand_in(Ctx *ctx, const Target *target, Expr *expr);
 

@@ -3,6 +3,7 @@
 //   for each panel:
 //       for k: wide[k, 0..16] = f32(w[panel, k, 0..16]) * scale
 //       for each tile of rows: ... wide[k, 0..16] ...
+#include "ir/target/stand_ins.h"
 #include "passes/schedule/choices.h"
 #include "passes/schedule/storage.h"
 
@@ -26,6 +27,14 @@ static bool has_fixed_extents(const Exprs *indices) {
     return true;
 }
 
+static int count_decoding(const Site *site, Expr *factor) {
+    Exprs operations = operations_in(site->ctx, factor);
+    int count = operations.count;
+    FOR_EACH (Expr, operation, operations)
+        count += operations_in_stand_in(site->target, operation);
+    return count;
+}
+
 Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile) {
     Ctx *ctx = site->ctx;
     if (!site->target || !site->target->vector_bytes || site->target->saves_memory || !tile->lane ||
@@ -33,7 +42,7 @@ Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile) {
         is_block_sum(nest->reduction, nest->term))
         return NULL;
     Expr *factor = panel_factor(ctx, nest, tile);
-    int operations = factor && is_float_type(factor->type) ? count_operations(ctx, factor) : 0;
+    int operations = factor && is_float_type(factor->type) ? count_decoding(site, factor) : 0;
     if (operations <= FREE_OPERATIONS || !reads_constants_alone(ctx, factor))
         return NULL;
     Exprs own = indices_of(ctx, factor), rows = indices_not_in(ctx, &nest->outer, factor);

@@ -42,7 +42,7 @@ def test_the_target_follows_the_flags(prefix, tmp_path):
         "--target=arm64-apple-macos11": "aarch64",
         "--target=aarch64_be-linux-gnu": "portable",
         "--target=armv7a-linux-gnueabihf": "portable",
-        "--target=wasm32": "portable",
+        "--target=wasm32": "wasm",
         "--target=arm-none-eabi -mcpu=cortex-m0": "portable",
         "--target=arm-none-eabi $<$<COMPILE_LANGUAGE:C,CXX>:-mcpu=cortex-m7>": "cortex-m4",
         "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard": "cortex-m55",

@@ -39,7 +39,7 @@ def draw(page, strokes, left, top, step):
 
 
 @pytest.mark.parametrize(
-    "digit", [pytest.param(d, marks=[pytest.mark.full] * (d not in (2, 4))) for d in DRAWINGS]
+    "digit", [pytest.param(d, marks=[pytest.mark.full] * (d != 4)) for d in DRAWINGS]
 )
 def test_a_drawn_digit_is_read(page, digit):
     for place in [(40, 35, 25), (170, 20, 12)]:  # large, and small in a corner

@@ -23,8 +23,13 @@ SSE2 = System("sse2", "sse2", "gcc -O2", FIRST_X86_64)
 SSE2_CLANG = System("sse2-clang", "sse2", "clang -O2", FIRST_X86_64)
 WASM = System("wasm", "wasm", "clang --target=wasm32-wasi -O2", " ".join(START_WASI))
 
-SYSTEMS = [pytest.param(SSE2, marks=needs_x86), WASM]
-WITH_CLANG = [*SYSTEMS, pytest.param(SSE2_CLANG, marks=[needs_x86, pytest.mark.full])]
+
+def systems(*usual):
+    """All three, of which those that are not named need --full."""
+    return [
+        pytest.param(s, marks=[needs_x86] * (s != WASM) + [pytest.mark.full] * (s not in usual))
+        for s in (SSE2, SSE2_CLANG, WASM)
+    ]
 
 
 @pytest.fixture
@@ -41,16 +46,16 @@ def wrong_folders(fusec, system, folders, root, *tolerances):
     return wrong_cases(system, cases, root, *tolerances)
 
 
-@pytest.mark.parametrize("system", WITH_CLANG, ids=str)
+@pytest.mark.parametrize("system", systems(WASM), ids=str)
 def test_schema_examples(fusec, system, sample, tmp_path):
-    cases = sample(export_examples(fusec, system.target, tmp_path), 30)
+    cases = sample(export_examples(fusec, system.target, tmp_path), 40)
     assert not wrong_cases(system, cases, tmp_path, 1e-3, 1e-7)
 
 
-@pytest.mark.parametrize("system", WITH_CLANG, ids=str)
+@pytest.mark.parametrize("system", systems(SSE2, WASM), ids=str)
 def test_reported_faults(fusec, system, sample, tmp_path):
     folders = []
-    for build in sample(CASES, 12):
+    for build in sample(CASES, 16):
         graph = new_graph(build.__name__)
         build(graph)
         folders.append(tmp_path / build.__name__)
@@ -58,14 +63,14 @@ def test_reported_faults(fusec, system, sample, tmp_path):
     assert not wrong_folders(fusec, system, folders, tmp_path, RTOL, ATOL)
 
 
-@pytest.mark.parametrize("system", WITH_CLANG, ids=str)
+@pytest.mark.parametrize("system", systems(WASM), ids=str)
 def test_quantised_ops_are_within_one_step(fusec, system, sample, tmp_path):
-    folders = sample(quantised_cases.write_folders(tmp_path), 5)
+    folders = sample(quantised_cases.write_folders(tmp_path), 8)
     assert not wrong_folders(fusec, system, folders, tmp_path, 1e-6, 0, 1)
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("system", WITH_CLANG, ids=str)
+@pytest.mark.parametrize("system", systems(), ids=str)
 def test_whole_models(fusec, system, tmp_path):
     folders = [cached_folder("kws"), cached_folder("lstm")]
     assert not wrong_folders(fusec, system, folders, tmp_path, RTOL, ATOL)
@@ -89,7 +94,7 @@ def assert_same_bits(got, expected):
     np.testing.assert_array_equal(np.signbit(got[numbers]), np.signbit(expected[numbers]))
 
 
-@pytest.mark.parametrize("system", SYSTEMS, ids=str)
+@pytest.mark.parametrize("system", systems(SSE2), ids=str)
 def test_roundings_and_halves_at_every_edge(shell, system):
     """Each f16, the ties between them, and each side of those and of the ties between integers."""
     halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
@@ -98,7 +103,9 @@ def test_roundings_and_halves_at_every_edge(shell, system):
         widened = halves.astype(np.float32)
         edges = np.r_[widened, (widened[1:] + widened[:-1]) / 2, 65520, whole.flat, -whole.ravel()]
         edges = edges.astype(np.float32)
-        x = np.concatenate([edges, *(np.nextafter(edges, end) for end in np.float32([-1e38, 1e38]))])
+        x = np.concatenate(
+            [edges, *(np.nextafter(edges, end) for end in np.float32([-1e38, 1e38]))]
+        )
         expected = [np.rint(x), np.floor(x), np.ceil(x), x.astype(np.float16), widened]
     nodes = [helper.make_node(op, ["x"], [op]) for op in ("Round", "Floor", "Ceil")]
     nodes.append(helper.make_node("Cast", ["x"], ["narrowed"], to=TensorProto.FLOAT16))
@@ -128,6 +135,7 @@ def test_native_is_sse2_without_avx2(shell, fusec):
     np.testing.assert_array_equal(np.load(shell.folder / "output_0.npy"), 2 * x)
 
 
+@pytest.mark.full
 def test_large_weights_for_wasm_need_no_assembler(shell):
     weights = {"w": np.full((2100, 2048), 0.1, np.float32)}
     model = shell.save(one_node("MatMul", [value("x", [1, 2100])], weights))
