@@ -75,8 +75,8 @@ static void print_kernel(CFile *file, const Function *function, const CKernel *k
     if (!parameters.count)
         PUSH(ctx, parameters, "void");
 
-    print_kernel_comment(f, function, kernel);
     mark_text(f->out, function);
+    print_kernel_comment(f, function, kernel);
     print(f->out, "KERNEL %s %s", function->can_fail ? "int" : "void", kernel->name);
     print_parenthesised(f->out, &parameters, " {");
     print_kernel_body(f, function);

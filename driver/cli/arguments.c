@@ -80,6 +80,8 @@ fusec_model *open_model_again(Ctx *ctx, CommandLine *arguments, ModelFile *file)
     show_progress("reading");
     require_ok(ctx, model, fusec_load_file(model, file->path));
     require_ok(ctx, model, require_model(model));
+    if (flag_value(arguments, "held", NULL))
+        size_for_held_rows(ctx, model, held_rows(ctx, arguments));
     return model;
 }
 

@@ -2,6 +2,7 @@
 #ifndef FUSEC_DRIVER_CLI_CLI_H
 #define FUSEC_DRIVER_CLI_CLI_H
 
+#include "driver/inspect/ranking.h"
 #include "driver/library/library.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
@@ -102,11 +103,11 @@ void time_kernels(Ctx *ctx, CommandLine *arguments, fusec_model *model);
 // claims.c: reports on each claim of these ops, and returns the exit status.
 int check_claims(Ctx *ctx, CommandLine *arguments, Schemas *schemas, Names ops);
 
-// peaks.c
-typedef struct {
-    double gflops, gbytes; // a second: in f32, and read from main memory
-} Peaks;
+// held.c
+int64_t held_rows(Ctx *ctx, CommandLine *arguments);
+void size_for_held_rows(Ctx *ctx, fusec_model *model, int64_t rows); // adds the --dim that it takes
 
+// peaks.c
 Peaks measure_peaks(Ctx *ctx, CommandLine *arguments);
 
 // verify.c

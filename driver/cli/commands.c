@@ -61,9 +61,11 @@ int dump_command(Ctx *ctx, CommandLine *arguments) {
         fail(ctx, "-o %s would write over the model", path);
     if (after && flag_value(arguments, "stage", NULL))
         fail(ctx, "give --stage or --after, not both");
-    if (choose_dump(ctx, stage, format).format != DUMP_HTML && is_timed)
-        fail(ctx,
-             "--profile needs --format html; `fusec bench --profile` prints the times as text");
+    Dump dump = choose_dump(ctx, stage, format);
+    bool ranks_kernels = dump.format == DUMP_HTML ||
+                         (dump.format == DUMP_TEXT && dump.stage == STAGE_FUSED && !after);
+    if (is_timed && !ranks_kernels)
+        fail(ctx, "--profile needs --format html, or the text of --stage fused");
     blame_caller(ctx, false);
     fusec_model *model = open_model(ctx, arguments, arguments->operands.items[0]);
     if (is_timed)

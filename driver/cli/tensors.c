@@ -78,7 +78,13 @@ void add_random_inputs(Ctx *ctx, fusec_model *model, Tensors *tensors) {
             continue;
         enter_place(ctx, model->shared->source.model->path);
         enter_place(ctx, format_string(ctx, "input '%s'", port->name));
-        add_tensor(ctx, tensors, port->name, random_array(ctx, model, port, &state));
+        Array *array = random_array(ctx, model, port, &state);
+        // A zero in a mask would hide some of the rows that are held.
+        bool is_mask = model->stream && model->stream->first_rows &&
+                       (is_integer_type(array->type) || array->type == TYPE_BOOL);
+        for (int64_t n = 0; is_mask && n < array_count(array); n++)
+            write_element(storage_type(array->type), (void *)array->data, n, (Scalar){.i = 1});
+        add_tensor(ctx, tensors, port->name, array);
         leave_place(ctx);
         leave_place(ctx);
     }

@@ -37,7 +37,9 @@ static void print_summary(Text *text, const Survey *survey) {
     print(text, "operations %" PRId64 "\n", survey->operations);
     print(text, "moved      %" PRId64 " bytes\n", survey->bytes);
     print(text, "weights    %" PRId64 " bytes\n", program->weight_bytes);
-    print(text, "workspace  %" PRId64 " bytes\n\n", program->workspace_bytes);
+    print(text, "workspace  %" PRId64 " bytes\n", program->workspace_bytes);
+    print_answer(text, survey->ranking);
+    print(text, "\n");
 }
 
 static void print_model_nodes(Text *text, const Survey *survey) {
@@ -65,6 +67,7 @@ static void print_fused(Text *text, Job *job, int last_pass) {
     const Survey *survey = survey_job(job, true);
     print_summary(text, survey);
     print_graph(text, job->graph);
+    print_kernel_cards(text, survey->ranking, survey->calls.count);
     print_model_nodes(text, survey);
 }
 

@@ -5,9 +5,9 @@
 #include "ir/base/embedded.h"
 #include "ir/loops/constants.h"
 #include "ir/print/print.h"
-#include "passes/describe/describe.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 // What a piece of text is about, as the insides of two JSON lists.
@@ -112,26 +112,66 @@ static void print_groups(Page *page) {
     }
 }
 
+static void print_figure(Page *page, const char *name, double value) {
+    print(page->json, ",\"%s\":%s", name,
+          format_float(page->ctx, isfinite(value) ? value : 0, true));
+}
+
+static void print_call(Page *page, const RankedKernel *kernel) {
+    const Stmt *call = kernel->call;
+    const Description *description = call->description;
+    const char *const texts[][2] = {
+        {"op", description->op},           {"node", description->node},
+        {"heading", description->heading}, {"action", description->action},
+        {"shapes", description->shapes},   {"method", description->method},
+        {"layout", description->layout},   {"weights", kernel->weights},
+        {"limit", kernel->limit},          {"verdict", kernel->verdict}};
+    print_string(page, "{\"name\":", call->callee->name);
+    for (int i = 0; i < COUNT(texts); i++)
+        print_string(page, format_string(page->ctx, ",\"%s\":", texts[i][0]), texts[i][1]);
+    print_figure(page, "operations", kernel->work.operations);
+    print_figure(page, "bytes", kernel->work.bytes);
+    print_figure(page, "weightBytes", kernel->work.weight_bytes);
+    print_figure(page, "seconds", kernel->seconds);
+    print_figure(page, "share", kernel->share);
+    Text buffers = {.ctx = page->ctx};
+    for (int i = 0; i < call->callee->buffers.count; i++) {
+        const Buffer *buffer = call->buffers[i];
+        if (buffer->kind == BUFFER_WORKSPACE)
+            append_json_number(&buffers, (buffer->alias_of ? buffer->alias_of : buffer)->index);
+    }
+    print(page->json, ",\"buffers\":[%s]}", text_string(&buffers));
+}
+
 static void print_calls(Page *page) {
-    const Settings *settings = page->survey->job->settings;
-    if (settings->call_seconds && settings->timed_calls != page->survey->calls.count)
-        fail(page->ctx, "the code that was timed has other kernels than the page");
-    FOR_EACH (Stmt, call, page->survey->calls) {
-        Text buffers = {.ctx = page->ctx};
-        for (int i = 0; i < call->callee->buffers.count; i++) {
-            const Buffer *buffer = call->buffers[i];
-            if (buffer->kind == BUFFER_WORKSPACE)
-                append_json_number(&buffers, (buffer->alias_of ? buffer->alias_of : buffer)->index);
-        }
-        print_string(page, call_at ? ",\n{\"name\":" : "{\"name\":", call->callee->name);
-        CallWork work = work_of_call(page->ctx, call, NULL);
-        print(page->json, ",\"operations\":%lld,\"bytes\":%lld,\"buffers\":[%s]",
-              (long long)work.operations, (long long)work.bytes, text_string(&buffers));
-        if (settings->call_seconds)
-            print(page->json, ",\"seconds\":%s",
-                  format_float(page->ctx, settings->call_seconds[call_at], false));
+    FOR_EACH (RankedKernel, kernel, page->survey->ranking->in_order) {
+        print(page->json, "%s", kernel_at ? ",\n" : "");
+        print_call(page, kernel);
+    }
+}
+
+static void print_ranks(Page *page) {
+    FOR_EACH (RankedKernel, kernel, page->survey->ranking->ranked)
+        print(page->json, "%s%d", kernel_at ? "," : "", kernel->number - 1);
+}
+
+static void print_totals(Page *page) {
+    FOR_EACH (OpTotal, total, page->survey->ranking->totals) {
+        print_string(page, total_at ? ",\n{\"op\":" : "{\"op\":", total->op);
+        print_figure(page, "kernels", total->kernels);
+        print_figure(page, "seconds", total->seconds);
+        print_figure(page, "share", total->share);
         print(page->json, "}");
     }
+}
+
+static void print_timing(Page *page, const Timing *timing) {
+    print_string(page, ",\n\"timing\":{\"noise\":", describe_noise(page->ctx, timing));
+    print_figure(page, "median", timing->median_seconds);
+    print_figure(page, "gflops", timing->peaks.gflops);
+    print_figure(page, "gbytes", timing->peaks.gbytes);
+    print_figure(page, "cacheGbytes", timing->peaks.cache_gbytes);
+    print(page->json, "}");
 }
 
 static void print_buffers(Page *page) {
@@ -188,6 +228,11 @@ static void print_data(Text *json, Job *job) {
     print_string(&page, ",\"target\":", program->target ? program->target->name : "eval");
     print(json, ",\"nodes\":%d,\"weights\":%" PRId64 ",\"workspace\":%" PRId64,
           page.survey->node_count, program->weight_bytes, program->workspace_bytes);
+    print_string(&page, ",\n\"headline\":", page.survey->ranking->headline);
+    if (page.survey->ranking->timing)
+        print_timing(&page, page.survey->ranking->timing);
+    print_json_list(&page, "ranks", print_ranks);
+    print_json_list(&page, "totals", print_totals);
     print_json_list(&page, "items", print_items);
     print_json_list(&page, "rows", print_rows);
     print_json_list(&page, "groups", print_groups);

@@ -4,7 +4,6 @@
 
 #include "ir/print/print.h"
 #include "passes/analysis/nest.h"
-#include "passes/describe/describe.h"
 #include "passes/graph/passes.h"
 
 #include <math.h>
@@ -230,8 +229,9 @@ static void add_kernels(Survey *survey) {
     if (members.count)
         survey_kernel(survey, &members);
     collect_calls(ctx, &survey->job->program->entry, &survey->calls);
-    FOR_EACH (Stmt, call, survey->calls) {
-        CallWork work = work_of_call(ctx, call, NULL);
+    survey->ranking = rank_kernels(ctx, &survey->calls, survey->job->settings->timing);
+    FOR_EACH (RankedKernel, kernel, survey->ranking->in_order) {
+        CallWork work = kernel->work;
         survey->operations = saturate((double)survey->operations + work.operations);
         survey->bytes = saturate((double)survey->bytes + work.bytes);
     }

@@ -2,6 +2,7 @@
 #ifndef FUSEC_DRIVER_INSPECT_SURVEY_H
 #define FUSEC_DRIVER_INSPECT_SURVEY_H
 
+#include "driver/inspect/ranking.h"
 #include "driver/job.h"
 
 typedef struct Item Item;
@@ -45,6 +46,7 @@ typedef struct {
     Map item_of; // by origin, and by the node of an input
     int node_count;
     Block calls;
+    Ranking *ranking;
     int64_t operations, bytes; // of all the calls
 } Survey;
 

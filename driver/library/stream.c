@@ -102,10 +102,12 @@ static int length_dim(const SignatureState *state) {
 }
 
 void give_state_lengths(const Stream *stream, const Signature *signature, int64_t *dims) {
-    for (int i = 0; stream->has_run && i < stream->count; i++) {
+    for (int i = 0; (stream->has_run || stream->first_rows) && i < stream->count; i++) {
         const SignatureState *state = &signature->states.items[i];
         if (state->layout.length_axis != ABSENT)
-            dims[length_dim(state)] = stream->tensors[i].shape[state->layout.length_axis];
+            dims[length_dim(state)] = stream->has_run
+                                          ? stream->tensors[i].shape[state->layout.length_axis]
+                                          : stream->first_rows;
     }
 }
 

@@ -23,9 +23,10 @@ typedef struct {
     PortList inputs, outputs;
     HeldTensor *tensors;
     int count;
-    void *memory;     // of all of them
-    bool has_run;     // since it was reset; until then, the next call decides its shapes
-    uint64_t answers; // to STATE_QUESTION, which holds until it is reset
+    void *memory;       // of all of them
+    bool has_run;       // since it was reset; until then, the next call decides its shapes
+    int64_t first_rows; // of zeros, that it holds after a reset; only `--held` gives it any
+    uint64_t answers;   // to STATE_QUESTION, which holds until it is reset
 } Stream;
 
 void destroy_stream(Stream *stream); // which may be NULL

@@ -87,7 +87,7 @@ static bool move_to_new_memory(Stream *stream, size_t bytes) {
     if (posix_memalign(&memory, bytes < HUGE_PAGE ? DATA_ALIGNMENT : HUGE_PAGE, bytes + 1) != 0)
         return false;
     prefer_huge_pages(memory, bytes);
-    char *next = memory;
+    char *next = stream->first_rows ? memset(memory, 0, bytes) : memory;
     for (int i = 0; i < stream->count; i++) {
         HeldTensor *tensor = &stream->tensors[i];
         if (stream->has_run)

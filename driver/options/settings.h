@@ -41,9 +41,8 @@ typedef struct Settings {
     LIST(GivenOption) given; // in order
 
     // For the command line alone.
-    bool profile;               // builds code that calls Invocation.mark
-    const double *call_seconds; // for the page: the time of each of `timed_calls`
-    int timed_calls;
+    bool profile;                        // builds code that calls Invocation.mark
+    const struct Timing *timing;         // for a dump, or NULL
     bool never_binds;                    // an input that decides a shape is then an error
     void (*on_stage)(const char *stage); // told as each one begins
 } Settings;

@@ -9,17 +9,18 @@
 typedef struct {
     const char *name; // the model's name for the tensor, or else a noun
     const char *noun; // "data", "weight", "result", ...
-    const char *text; // "f32[1, 64, 56, 56], with axis 1 last in memory"
+    const char *text; // "f32[1, 64, 56, 56], axes in memory 0 2 3 1"
     Exprs accesses;   // its reads and stores in the kernel's nests; none if they are not known
 } CallOperand;
 
 struct Description {
-    const char *action;  // "a 3 x 3 convolution"
-    const char *shapes;  // "f32[1, 8] and weights f32[8, 4] give f32[1, 4]"
-    const char *method;  // "a tile of 4 rows x 16 lanes, packed weights"
-    const char *weights; // how those are stored; NULL if it reads no constant
-    const char *op;      // to which its time is put down: "onnx.Conv", or "copy" or "padding"
-    const char *node;    // the name of the model's node that does most of its work
+    const char *action;    // "a convolution with a window of 3 x 3"
+    const char *shapes;    // "f32[1, 8] and weights f32[8, 4] -> f32[1, 4]"
+    const char *method;    // "tiles of 4 rows x 16 lanes, packed weights"
+    const char *layout;    // how its data and its results lie in memory
+    const char *weights;   // how those are stored; NULL if it reads no constant
+    const char *op, *node; // of the model's node that has most of its work: "onnx.Conv", "conv1"
+    const char *heading;   // under which its time is added up: `op`, or "copy" or "padding"
     CallOperand *operands;
     bool is_rare;     // on usual data it has nothing to do
     Expr *is_skipped; // likewise at the sizes for which this holds; or NULL

@@ -11,7 +11,7 @@ Description *describe_kernel(Ctx *ctx, const KernelPlan *plan, const Function *f
 
 // actions.c: what a stored node does, as its formula shows.
 typedef struct {
-    const char *text; // "a 3 x 3 convolution"
+    const char *text; // "a matrix product"
     const char *noun; // for its result, if the model has no name for that
     const char *op;   // "copy" or "padding" if it only moves data, and otherwise NULL
 } Action;
@@ -21,13 +21,16 @@ Action action_of(Ctx *ctx, const Node *node);
 // operands.c
 CallOperand *describe_buffers(Ctx *ctx, const KernelPlan *plan, const Function *function,
                               const Buffers *passed);
+const char *describe_layout(Ctx *ctx, const Function *function, const Buffers *passed);
 const char *describe_weights(Ctx *ctx, const Buffers *passed);
 
 // work.c
 typedef struct {
     double operations;
-    double bytes, weight_bytes; // that it reads or writes; each counts once
-    bool is_guess;              // the data decides how long its loops are
+    double bytes;         // that it reads or writes; each counts once
+    double weight_bytes;  // among those
+    double lasting_bytes; // likewise: the weights and the state
+    bool is_guess;        // the data decides what it does, as in scalar statements
 } CallWork;
 
 // Gives the value of a formula of the given symbols.

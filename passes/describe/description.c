@@ -115,24 +115,28 @@ Description *describe_kernel(Ctx *ctx, const KernelPlan *plan, const Function *f
                              const Buffers *passed) {
     const Node *principal = principal_node(plan);
     const Origin *maker = principal->maker;
+    if (!maker && principal->origins.count) // an output, with what is fused into it
+        maker = principal->origins.items[principal->origins.count - 1];
     Description *description = NEW(ctx, Description);
     *description = (Description){.method = describe_method(ctx, plan, principal, function),
                                  .weights = describe_weights(ctx, passed),
+                                 .op = maker ? maker->op : "an output",
                                  .node = maker && maker->name ? maker->name : "",
                                  .operands = describe_buffers(ctx, plan, function, passed),
                                  .is_rare = principal->role && principal->role->is_rare};
+    description->layout = describe_layout(ctx, function, passed);
     if (is_packer(plan)) {
         const Node *tensor = plan->nests.items[0]->nest->target->buffer->tensor;
         description->action = "a copy that packs a factor into panels, for the product after it";
         description->shapes =
             tensor ? describe_tensor(ctx, tensor->type, tensor->rank, tensor->shape) : "";
-        description->op = "copy";
+        description->heading = "copy";
         description->is_skipped = plan->nests.items[0]->is_skipped;
         return description;
     }
     const char *moving = plan->nodes.count == 1 ? action_of(ctx, principal).op : NULL;
     description->action = describe_actions(ctx, plan);
     description->shapes = describe_shapes(ctx, plan);
-    description->op = moving ? moving : maker ? maker->op : "other";
+    description->heading = moving ? moving : description->op;
     return description;
 }

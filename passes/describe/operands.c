@@ -4,18 +4,32 @@
 #include "ir/print/print.h"
 #include "passes/describe/describe.h"
 
-static void print_order(Text *text, const Node *tensor) {
+#include <string.h>
+
+static bool is_row_major(const Node *tensor) {
     int previous = -1;
-    bool is_row_major = true;
     for (int position = 0; position < tensor->rank; position++) {
         int axis = axis_at(tensor, position);
         if (is_integer(tensor->shape[axis], 1))
             continue;
-        is_row_major &= axis > previous;
+        if (axis < previous)
+            return false;
         previous = axis;
     }
-    for (int position = 0; !is_row_major && position < tensor->rank; position++)
-        print(text, "%s%d", position ? " " : ", axes in memory ", axis_at(tensor, position));
+    return true;
+}
+
+// NULL if it is plainly row-major.
+static const char *describe_order(Ctx *ctx, const Buffer *buffer) {
+    const Node *tensor = buffer->tensor;
+    if (buffer->is_packed_copy || has_panels(tensor))
+        return "packed in panels";
+    Text text = {.ctx = ctx};
+    for (int position = 0; position < tensor->rank && !is_row_major(tensor); position++)
+        print(&text, "%s%d", position ? " " : "axes in memory ", axis_at(tensor, position));
+    if (text.chars && tensor->rank > 2 && axis_at(tensor, tensor->rank - 1) == 1)
+        print(&text, " (channels last)");
+    return text.chars;
 }
 
 // From the model's own form to the stored one.
@@ -45,10 +59,8 @@ static const char *describe_buffer(Ctx *ctx, const Buffer *buffer) {
     print(&text, "%s", describe_tensor(ctx, tensor->type, tensor->rank, tensor->shape));
     if (buffer->recipe)
         print_recipe(&text, buffer->recipe);
-    else if (buffer->is_packed_copy || has_panels(tensor))
-        print(&text, ", packed in panels");
-    else
-        print_order(&text, tensor);
+    else if (describe_order(ctx, buffer))
+        print(&text, ", %s", describe_order(ctx, buffer));
     if (tensor->alias_of)
         print(&text, ", a word of codes at a time");
     return text.chars;
@@ -111,6 +123,28 @@ CallOperand *describe_buffers(Ctx *ctx, const KernelPlan *plan, const Function *
     return operands;
 }
 
+// Of the largest tensor that is read, or else written, but for the constants. NULL if there is
+// none.
+static const char *order_of_largest(Ctx *ctx, const Function *function, const Buffers *passed,
+                                    bool is_written) {
+    const Buffer *largest = NULL;
+    FOR_EACH (Buffer, buffer, *passed)
+        if (buffer->tensor && !buffer->recipe &&
+            function->buffers.items[buffer_at]->is_written == is_written &&
+            (!largest || likely_count(buffer) > likely_count(largest)))
+            largest = buffer;
+    const char *order = largest ? describe_order(ctx, largest) : NULL;
+    return largest && !order ? "row-major" : order;
+}
+
+const char *describe_layout(Ctx *ctx, const Function *function, const Buffers *passed) {
+    const char *data = order_of_largest(ctx, function, passed, false);
+    const char *result = order_of_largest(ctx, function, passed, true);
+    if (data && result && strcmp(data, result) != 0)
+        return format_string(ctx, "data: %s; result: %s", data, result);
+    return result ? result : "row-major";
+}
+
 // The largest constant speaks for them all.
 const char *describe_weights(Ctx *ctx, const Buffers *passed) {
     const Recipe *largest = NULL;
@@ -120,7 +154,10 @@ const char *describe_weights(Ctx *ctx, const Buffers *passed) {
     if (!largest)
         return NULL;
     Text text = {.ctx = ctx};
-    print(&text, "%s", type_name(largest->type));
+    bool has_codes = false;
+    for (const Recipe *step = largest; step; step = step->source)
+        has_codes |= step->joining != NULL;
+    print(&text, "%s", has_codes ? "" : type_name(largest->type));
     print_recipe(&text, largest);
-    return text.chars;
+    return text.chars + strspn(text.chars, ", ");
 }

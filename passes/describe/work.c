@@ -32,20 +32,26 @@ static double count_touched(Ctx *ctx, const RunSizes *sizes, const Buffer *buffe
 CallWork work_of_call(Ctx *ctx, const Stmt *call, const RunSizes *sizes) {
     const Description *description = call->description;
     Expr *is_skipped = description->is_skipped;
-    if (description->is_rare ||
-        (is_skipped && sizes && size_at(ctx, sizes, cast(ctx, TYPE_I64, is_skipped)) > 0))
+    if (description->is_rare)
+        return (CallWork){.is_guess = true};
+    if (is_skipped && sizes && size_at(ctx, sizes, cast(ctx, TYPE_I64, is_skipped)) > 0)
         return (CallWork){0};
     CallWork work = {.operations = (double)call->operations};
     FOR_EACH (Expr, index, call->loops) {
         work.operations *= size_at(ctx, sizes, extent_of(index)) / (double)likely_extent(index);
         work.is_guess |= extent_of(index)->needs_data;
     }
+    bool has_nests = false;
     for (int i = 0; i < call->callee->buffers.count; i++) {
         const Buffer *buffer = call->buffers[i];
         double bytes =
             count_touched(ctx, sizes, buffer, &description->operands[i]) * type_size(buffer->type);
         work.bytes += bytes;
         work.weight_bytes += buffer->kind == BUFFER_CONSTANT ? bytes : 0;
+        bool is_state = buffer->tensor && buffer->tensor->room;
+        work.lasting_bytes += buffer->kind == BUFFER_CONSTANT || is_state ? bytes : 0;
+        has_nests |= description->operands[i].accesses.count > 0;
     }
+    work.is_guess |= !has_nests;
     return work;
 }

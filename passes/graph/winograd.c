@@ -307,10 +307,9 @@ static Expr *transform_products(Ctx *ctx, const Window *window, Node *products, 
 
 static const Role *role_in_method(Ctx *ctx, const Window *window, const char *noun,
                                   const char *step) {
-    Role role = {noun,
-                 .action = format_string(
-                     ctx, "%s of a 3 x 3 convolution, by Winograd's method for tiles of %d x %d",
-                     step, window->methods[0]->outputs, window->methods[1]->outputs)};
+    Role role = {noun, .action = format_string(
+                           ctx, "Winograd's %s for a 3 x 3 convolution (tiles of %d x %d)", step,
+                           window->methods[0]->outputs, window->methods[1]->outputs)};
     return COPY_ARRAY(ctx, Role, &role, 1);
 }
 
@@ -335,8 +334,8 @@ static Expr *sum_by_tiles(Graph *graph, const Node *node, const Window *window, 
     *axes.channel = window->filter;
     Node *products =
         add_reduction(graph, axes.count, axes.items, REDUCE_SUM, 1, &window->channel, term);
-    data->role = role_in_method(ctx, window, "cells", "the input transform");
-    products->role = role_in_method(ctx, window, "products", "the matrix products");
+    data->role = role_in_method(ctx, window, "cells", "input transform");
+    products->role = role_in_method(ctx, window, "products", "matrix products");
     merge_origins(ctx, data, node);
     merge_origins(ctx, products, node);
     if (!window->pairs)
@@ -379,7 +378,7 @@ static void try_winograd(Graph *graph, Node *node, void *target) {
     if (!output)
         return;
     node->body = output;
-    node->role = role_in_method(graph->ctx, &window, "outputs", "the output transform");
+    node->role = role_in_method(graph->ctx, &window, "outputs", "output transform");
     node->reduction = REDUCE_NONE;
     node->inner.count = 0;
 }

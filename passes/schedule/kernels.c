@@ -34,20 +34,26 @@ static Expr *count_work(Ctx *ctx, const Nest *nest) {
     return multiply(ctx, each, count_rounds(ctx, &nest->outer));
 }
 
-// As a processor's peak is counted: a multiply-add is two, and so is the dot product of a word.
-static int count_arithmetic(Ctx *ctx, Expr *expr) {
+static int count_multiply_adds(Ctx *ctx, Expr *expr) {
     Exprs operations = operations_in(ctx, expr);
-    int count = operations.count;
+    int count = 0;
     FOR_EACH (Expr, operation, operations)
         count += operation->op == OP_FMA || operation->op == OP_DOT;
     return count;
 }
 
+// As a processor's peak is counted: a multiply-add is two, and so is the dot product of a word.
+static int count_arithmetic(Ctx *ctx, Expr *expr) {
+    return count_operations(ctx, expr) + count_multiply_adds(ctx, expr);
+}
+
+// A tile shares the decoding of its factors among many results, so that is left out.
 static double likely_work(Ctx *ctx, const Nest *nest) {
     double each = count_arithmetic(ctx, nest->value);
-    if (nest->term) // a dot product adds to the total by itself
-        each += likely_rounds(&nest->inner) *
-                (count_arithmetic(ctx, nest->term) + (nest->term->op != OP_DOT));
+    if (nest->factors.count)
+        each += likely_rounds(&nest->inner) * 2 * fmax(1, count_multiply_adds(ctx, nest->term));
+    else if (nest->term)
+        each += likely_rounds(&nest->inner) * (count_arithmetic(ctx, nest->term) + 1);
     return each * likely_rounds(&nest->outer);
 }
 

@@ -107,17 +107,44 @@ def open_page(browser, shell, *arguments):
     browser.open(shell.folder / "page.html")
 
 
-def test_the_page_links_a_node_to_its_code_and_back(browser, shell):
+def check_the_answer(browser, nodes):
+    numbers = browser.texts("#ranking td:first-child")
+    assert sorted(map(int, numbers)) == list(range(1, len(numbers) + 1))
+    shares = [float(text[:-1]) for text in browser.texts("#ranking .share")]
+    assert shares == sorted(shares, reverse=True)
+    (headline,) = browser.texts("#headline")
+    slowest = re.match(
+        r'The slowest is kernel (\d+),.* onnx.Conv "(\w+)"\. .*% of the peak', headline
+    )
+    assert slowest[1] == numbers[0] and slowest[2] in (each.name for each in nodes)
+    assert browser.texts("#totals .what")[0] == "onnx.Conv"
+    assert "padding" in browser.texts("#totals .what") and browser.texts("#ranking .what .tag")
+    for chart, title in {"roofline": "GFLOP/s", "costs": "time", "memory": "offset"}.items():
+        labels = browser.texts(f"#{chart} .axes text")
+        assert title in labels and len(labels) >= 6
+
+    browser.click("#ranking tbody tr", "7 x 7")
+    (card,) = browser.texts("#card")
+    assert "weights f32[64, 3, 7, 7] -> f32[1, 64, 112, 112]" in card and "packed" in card
+    assert len(browser.texts("#roofline .chosen")) == 1
+    browser.click("#card a")
+    assert nodes[0].name in browser.texts(".row.lit .name")
+    is_cut = "text => text.scrollWidth > text.clientWidth || text.scrollHeight > text.clientHeight"
+    assert not browser.evaluate(f"[...document.querySelectorAll('.why, .facts dd')].some({is_cut})")
+
+
+def test_the_page_opens_on_an_answer_and_links_a_node_to_its_code(browser, shell):
     model = cached_folder("resnet18") / "model.onnx"
     nodes = onnx.load(model).graph.node
     (pool,) = (each.name for each in nodes if each.op_type == "MaxPool")
     open_page(browser, shell, model, "--profile")
+    check_the_answer(browser, nodes)
     assert {each.name for each in nodes} <= set(browser.texts(".row .name"))
 
     browser.click(".row", pool)
     assert set(browser.texts(".row.lit .name")) == {pool}
     (details,) = browser.texts("#details")
-    assert re.search(r"f32\[1, 64, 56, 56\].*GFLOP/s.*stored because", details)
+    assert re.search(r"f32\[1, 64, 56, 56\].*stored because.*GFLOP/s", details)
     function = browser.texts(".group.lit h3 .name")[-1]
     assert "total = max over" in "".join(browser.texts("#fused .lit"))
     assert f"kernel {function}(" in "".join(browser.texts("#loops .lit"))
@@ -149,6 +176,8 @@ def test_the_page_shows_names_as_text(browser, shell):
     open_page(browser, shell, model, "--dim", f"{NAMES[0]}=1..4")
     assert set(browser.texts(".row .name")) == set(NAMES)
     assert browser.texts("h1") == [model]
+    assert NAMES[1] in browser.texts("#ranking small")[0] or NAMES[2] in browser.texts("#card")[0]
+    browser.click("nav button", "Graph")
     browser.click(".row", NAMES[1])
     assert NAMES[0] in browser.texts("#details a")
     assert len(browser.texts("script")) == 2
@@ -245,7 +274,9 @@ def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
         (["--after", "fuse", "--stage", "c"], "not both"),
         (["--after", "fuse", "--format", "dot"], "text only"),
         (["--stage", "c", "--format", "dot"], "graph and fused"),
-        (["--profile"], "--format html"),
+        (["--profile", "--stage=c"], "--format html"),
+        (["--held=4"], "a state that grows"),
+        (["--held=0.5"], "a whole number"),
         (["--profile", "--format=html", "--engine=eval"], "jit or cc"),
     ],
 )

@@ -46,7 +46,7 @@ def test_a_kernel_says_what_it_computes_and_how(shell):
     assert "wide: f32[64, 3, 5, 5], packed" in comment
     assert "first_padded: f32[1, 64, 34, 34], axes in memory 0 2 3 1" in comment
     assert sorted(names) == ["first_padded", "wide", "x_padded"]
-    assert "in Winograd's form" in only("the matrix products of a 3 x 3 convolution")[0]
+    assert "in Winograd's form" in only("Winograd's matrix products")[0]
     assert "maxima of 64 terms" in only("by rows")[0]
 
 

@@ -1,317 +1,27 @@
-// Draws the survey that page.c writes, and keeps one selection lit in every part of the page.
-// Text from the model only ever becomes a text node.
-"use strict";
+// The header, the two views and the keys.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const { items, rows, groups, calls, buffers } = data;
-const PANES = ["fused", "core", "loops", "c"];
-const isTimed = calls.some((call) => "seconds" in call);
-
-// Numbers and elements
-
-const total = (list, key) => list.reduce((sum, entry) => sum + entry[key], 0);
-const round = (value) => Number(value.toPrecision(3));
-
-function scaled(value, units) {
-  let step = 0;
-  for (; round(value) >= 1000 && step < units.length - 1; step++) value /= 1000;
-  return `${round(value)} ${units[step]}`.trim();
+function showView(name) {
+  document.body.className = `shows-${name}`;
+  for (const tab of document.querySelectorAll("nav button")) tab.setAttribute("aria-pressed", tab.value === name);
 }
 
-const asBytes = (value) => scaled(value, ["B", "kB", "MB", "GB", "TB"]);
-const asCount = (value) => scaled(value, ["", "k", "M", "G", "T"]);
-const asTime = (seconds) => scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]);
-const asCost = (of) => `${asCount(of.operations)} operations, ${asBytes(of.bytes)} moved`;
-const runSeconds = total(calls, "seconds");
-const asShare = (seconds) => `${asTime(seconds)} · ${(100 * seconds / (runSeconds || 1)).toFixed(1)}%`;
-
-function add(parent, tag, className = "", text = "") {
-  const element = parent.appendChild(document.createElement(tag));
-  return Object.assign(element, { className, textContent: text });
-}
-
-function addShape(parent, tag, attributes, tip) {
-  const shape = parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
-  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
-  if (tip) addShape(shape, "title", {}).textContent = tip;
-  return shape;
-}
-
-function linkData() {
-  for (const entry of [...items, ...groups]) entry.rows = [];
-  for (const row of rows) {
-    row.item = items[row.item];
-    row.group = groups[row.group];
-    row.sources = row.sources.map((index) => rows[index]);
-    row.readers = [];
-    row.edges = [];
-    row.item.rows.push(row);
-    row.group.rows.push(row);
-    for (const source of row.sources) source.readers.push(row);
+function drawHeader() {
+  document.title = byId("title").textContent = data.path.split("/").slice(-2).join("/");
+  const facts = {
+    ...(timing ? { time: asTime(total(calls, "seconds")) } : { operations: asCount(total(calls, "operations")) }),
+    nodes: data.nodes, kernels: calls.length,
+    weights: asBytes(data.weights), workspace: asBytes(data.workspace), target: data.target,
+  };
+  for (const [name, value] of Object.entries(facts)) {
+    add(byId("summary"), "dt", "", name);
+    add(byId("summary"), "dd", "", value);
   }
-  for (const group of groups) {
-    group.calls = calls.slice(group.firstCall, group.firstCall + group.callCount);
-    group.functions = group.calls.map((call) => call.name).join(", ");
-    group.shapes = [];
-    for (const call of group.calls) call.group = group;
-  }
-}
-
-// The selection is a list of rows: those of one node, of one kernel, or of a piece of code.
-
-let selected = [];
-
-function mark(elements, className) {
-  for (const old of document.querySelectorAll(`.${className}`)) old.classList.remove(className);
-  for (const element of elements) element.classList.add(className);
-}
-
-function reveal(element, margin) {
-  const scroller = element?.closest(".scroller");
-  if (!scroller) return;
-  const top = element.offsetTop - scroller.scrollTop;
-  if (top < 0 || top + element.offsetHeight > scroller.clientHeight)
-    scroller.scrollTo(0, element.offsetTop - margin * scroller.clientHeight);
-}
-
-// `from` is the element that was clicked, whose own part of the page stays where it is.
-function select(chosen, from) {
-  selected = chosen;
-  const inGroups = [...new Set(chosen.map((row) => row.group))];
-  const isChosen = new Set(chosen);
-  const lit = [...chosen.flatMap((row) => [row.element, ...row.edges]),
-               ...inGroups.flatMap((group) => [group.element, ...group.shapes])];
-  const near = [];
-  const reveals = [[chosen[0]?.element, 0.3]];
-  for (const name of PANES) {
-    const own = data[name].filter((piece) => piece.rows.some((row) => isChosen.has(row)));
-    lit.push(...own.map((piece) => piece.element));
-    // Of several functions, the longest does the work, and the others pad or pack for it.
-    if (name === "loops" || name === "c") own.sort((a, b) => b.text.length - a.text.length);
-    reveals.push([own[0]?.element, 0.05]);
-    for (const piece of data[name])
-      if (piece.rows.some((row) => row.group.callCount && inGroups.includes(row.group)))
-        near.push(piece.element);
-  }
-  mark(lit, "lit");
-  mark(near, "near");
-  const dots = byId("edges").querySelector("circle");
-  for (const edge of chosen.flatMap((row) => row.edges)) dots.before(edge); // over the other edges
-  for (const [element, margin] of reveals)
-    if (!element?.closest(".scroller").contains(from ?? null)) reveal(element, margin);
-  showDetails(chosen, inGroups);
-}
-
-function selectOnClick(element, chosen) {
-  element.addEventListener("click", (event) => {
-    event.stopPropagation();
-    if (getSelection().isCollapsed) select(chosen, element); // otherwise text is being copied
-  });
-}
-
-function addLinks(parent, heading, others) {
-  if (others.length) add(parent, "small", "", heading);
-  for (const item of new Set(others.map((row) => row.item)))
-    selectOnClick(add(parent, "a", "", item.name || item.op), item.rows);
-}
-
-function showItem(details, item) {
-  const line = add(details, "p");
-  add(line, "b", "", item.op);
-  add(line, "span", "", item.name);
-  add(line, "code", "", item.type);
-  if ("bytes" in item) add(line, "small", "", `alone: ${asCost(item)}`);
-  const links = add(details, "p");
-  const others = (key) => item.rows.flatMap((row) => row[key]).filter((row) => row.item !== item);
-  addLinks(links, "reads", others("sources"));
-  addLinks(links, "is read by", others("readers"));
-}
-
-function showGroup(details, group) {
-  const line = add(details, "p");
-  selectOnClick(add(line, "a", "", group.title), group.rows);
-  const [operations, bytes, seconds] = ["operations", "bytes", "seconds"].map((key) => total(group.calls, key));
-  if (group.callCount) {
-    add(line, "code", "", group.functions);
-    add(line, "span", "", asCost({ operations, bytes }));
-  }
-  if (seconds) add(line, "b", "", `${asShare(seconds)} · ${round(operations / seconds / 1e9)} GFLOP/s`);
-  for (const value of group.stored) {
-    const reason = add(details, "p", "stored");
-    add(reason, "code", "", `${value.name} ${value.type}`);
-    add(reason, "i", "comment", `stored because ${value.why}`);
-  }
-}
-
-function showDetails(chosen, inGroups) {
-  const details = byId("details");
-  details.replaceChildren();
-  details.scrollTop = 0;
-  if (!chosen.length) {
-    add(details, "p", "", "Click a node, a kernel, a piece of code or a bar to see it everywhere.");
-    add(add(details, "p"), "small", "", "↑ and ↓ step through the nodes. / searches, and Enter goes to the next match.");
-  } else if (chosen.every((row) => row.item === chosen[0].item)) {
-    showItem(details, chosen[0].item);
-  }
-  for (const group of inGroups) if (group.callCount || group.stored.length) showGroup(details, group);
-}
-
-// The source graph
-
-function drawGroup(group) {
-  const card = group.element = add(byId("graph"), "div", "group");
-  const heading = group.heading = add(card, "h3");
-  add(heading, "span", "", group.title);
-  add(heading, "span", "name", group.functions);
-  if (isTimed && group.callCount) add(heading, "span", "", asShare(total(group.calls, "seconds")));
-  selectOnClick(card, group.rows);
-  for (const row of group.rows) {
-    const { op, name, type } = row.item;
-    row.element = add(card, "div", "row");
-    row.element.title = `${op} ${name} ${type}`;
-    add(row.element, "span", "", op.replace(/^onnx\./, ""));
-    add(add(row.element, "span", "name"), "bdi", "", name);
-    add(row.element, "small", "", type.replaceAll(" ", ""));
-    selectOnClick(row.element, row.item.rows);
-  }
-  if (group.stored.length) {
-    const why = `stored: ${group.stored.at(-1).why}`;
-    add(add(card, "div", "why"), "span", "name", why).title = why;
-  }
-}
-
-// An edge to the next row is straight. The others of a row share the first lane that is free.
-function drawEdges() {
-  const DOT = 54, PITCH = 7, LANES = 7, BEND = 9;
-  const edges = byId("edges"), busyUntil = [];
-  for (const row of rows) row.y = row.element.offsetTop + row.element.offsetHeight / 2;
-  edges.style.height = `${rows.at(-1)?.y + BEND}px`;
-  rows.forEach((row, index) => {
-    const far = row.readers.filter((reader) => reader !== rows[index + 1]);
-    let lane = 0;
-    while (busyUntil[lane] > row.y) lane++;
-    if (far.length) busyUntil[lane] = far.at(-1).y;
-    const x = DOT - PITCH * (1 + lane % LANES);
-    for (const reader of row.readers) {
-      const around = `Q${x} ${row.y} ${x} ${row.y + BEND}V${reader.y - BEND}Q${x} ${reader.y} ${DOT} ${reader.y}`;
-      const path = addShape(edges, "path", { d: `M${DOT} ${row.y}${far.includes(reader) ? around : `V${reader.y}`}` });
-      row.edges.push(path);
-      reader.edges.push(path);
-    }
-  });
-  for (const row of rows)
-    if (row.edges.length) addShape(edges, "circle", { cx: DOT, cy: row.y, r: 3 });
-}
-
-// The code. A piece has its height from the start, and its text only while it is near the view.
-
-const TOKENS = new RegExp([
-  /(\/\*[^]*?\*\/|# .*|stored because .*|"(?:[^"\\\n]|\\.)*")/,
-  /\b(for|in(?= )|if|else|while|let|var|return|const|static|void|kernel|kernels|KERNEL|tensor|buffer|check|loop|sum|over)\b/,
-  /(?<![\w%])(\d[\w.]*)/,
-].map((pattern) => pattern.source).join("|"));
-
-function paint({ element, text }) {
-  const kinds = ["", "comment", "keyword", "number"];
-  text.split(TOKENS).forEach((part, index) => {
-    if (part) add(element, "span", kinds[index % kinds.length], part);
-  });
-}
-
-function drawPane(name) {
-  const pane = byId(name), pieceOf = new Map();
-  const watcher = new IntersectionObserver((changes) => {
-    for (const { target, isIntersecting } of changes) {
-      target.replaceChildren();
-      if (isIntersecting) paint(pieceOf.get(target));
-    }
-  }, { root: pane, rootMargin: "600px 100000px" });
-  data[name] = data[name].map(([text, ofItems, ofGroups]) => {
-    const inGroups = ofGroups.map((index) => groups[index]);
-    const own = ofItems.length
-      ? ofItems.flatMap((index) => items[index].rows).filter((row) => !inGroups.length || inGroups.includes(row.group))
-      : inGroups.flatMap((group) => group.rows);
-    const piece = {
-      text: text.replace(/^\n/, "").replace(/^( +)\1/gm, "$1"), // half the indent, for narrow panes
-      rows: own,
-      element: add(pane, "pre", own.length ? "linked" : ""),
-    };
-    const lines = piece.text.split("\n");
-    piece.element.style.height = `calc(${lines.length - 1} * var(--line))`;
-    piece.element.style.width = `${lines.reduce((most, line) => Math.max(most, line.length), 0) + 4}ch`;
-    if (text.startsWith("\n")) piece.element.style.marginTop = "var(--line)";
-    if (own.length) selectOnClick(piece.element, own);
-    pieceOf.set(piece.element, piece);
-    watcher.observe(piece.element);
-    return piece;
-  });
-}
-
-// The charts, which share the calls as their horizontal axis
-
-function addBar(chart, ofGroups, attributes, tip) {
-  const bar = addShape(chart, "rect", attributes, tip);
-  for (const group of ofGroups) group.shapes.push(bar);
-  selectOnClick(bar, ofGroups[0].rows);
-}
-
-function drawCosts() {
-  const chart = byId("costs"), key = isTimed ? "seconds" : "operations";
-  const most = calls.reduce((largest, call) => Math.max(largest, call[key]), 0) || 1;
-  byId("cost-title").textContent = isTimed ? "Time" : "Operations";
-  chart.setAttribute("viewBox", `0 0 ${calls.length} 1`);
-  calls.forEach((call, x) => {
-    const height = call[key] / most, cost = isTimed ? asShare(call.seconds) : asCost(call);
-    addBar(chart, [call.group], { x, width: 1, y: 1 - height, height });
-    addBar(chart, [call.group], { x, width: 1, height: 1, class: "column" }, `kernel ${x + 1}, ${call.name}: ${cost}`);
-  });
-}
-
-function drawMemory() {
-  const chart = byId("memory"), uses = buffers.map(() => []);
-  chart.setAttribute("viewBox", `0 0 ${calls.length} 1`);
-  calls.forEach((call, at) => call.buffers.forEach((index) => uses[index].push(at)));
-  buffers.forEach(({ name, offset, bytes }, index) => {
-    if (!uses[index].length || !bytes) return;
-    const x = uses[index][0], width = uses[index].at(-1) + 1 - x;
-    const height = Math.max(bytes / data.workspace, 0.03); // so that the smallest show
-    addBar(chart, uses[index].map((at) => calls[at].group),
-           { x, width, height, y: Math.max(0, 1 - offset / data.workspace - height) },
-           `work${index} ${name}: ${asBytes(bytes)} at byte ${offset}, kernels ${x + 1} to ${x + width}`);
-  });
-}
-
-// Search and keys
-
-let matches = [], current = 0;
-
-function showMatch(step) {
-  current = (current + step + matches.length) % matches.length || 0;
-  const none = byId("search").value.trim() ? "no match" : "";
-  byId("matches").textContent = matches.length ? `${current + 1} of ${matches.length}` : none;
-  if (matches.length) select(matches[current].rows);
-}
-
-function search() {
-  const query = byId("search").value.trim().toLowerCase();
-  const has = (...texts) => query && texts.join(" ").toLowerCase().includes(query);
-  const found = items.filter((item) => has(item.op, item.name, item.type));
-  const kernels = groups.filter((group) => has(group.title, group.functions,
-                                               ...group.stored.flatMap((value) => [value.name, value.why])));
-  const order = (entry) => entry.rows[0]?.y ?? 0;
-  matches = [...found.sort((a, b) => order(a) - order(b)), ...kernels];
-  mark([...found.flatMap((item) => item.rows.map((row) => row.element)),
-        ...kernels.map((group) => group.heading)], "match");
-  current = 0;
-  showMatch(0);
 }
 
 function onKey(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) {
-    const next = rows[rows.indexOf(selected[0]) + step];
-    if (next) select([next]);
+    (document.body.className === "shows-code" ? stepInGraph : stepInRanking)(step);
   } else if (event.target === byId("search")) {
     if (event.key !== "Enter") return;
     showMatch(event.shiftKey ? -1 : 1);
@@ -323,37 +33,10 @@ function onKey(event) {
   event.preventDefault();
 }
 
-function chooseCore(event) {
-  for (const name of ["fused", "core"]) byId(name).hidden = name !== event.target.value;
-  select(selected);
-}
-
-function drawSummary() {
-  document.title = byId("title").textContent = data.path.split("/").slice(-2).join("/");
-  const facts = {
-    nodes: data.nodes, kernels: calls.length, operations: asCount(total(calls, "operations")),
-    moved: asBytes(total(calls, "bytes")), weights: asBytes(data.weights),
-    workspace: asBytes(data.workspace), target: data.target, ...(isTimed && { time: asTime(runSeconds) }),
-  };
-  for (const [name, value] of Object.entries(facts)) {
-    add(byId("summary"), "dt", "", name);
-    add(byId("summary"), "dd", "", value);
-  }
-}
-
 linkData();
-drawSummary();
-groups.forEach(drawGroup);
-drawEdges();
-PANES.forEach(drawPane);
-drawCosts();
-drawMemory();
-document.querySelector("footer").classList.toggle("dense", calls.length > 300);
-select([]);
-byId("search").addEventListener("input", search);
+drawHeader();
+showView("answer");
+drawAnswer();
+drawCode();
 document.addEventListener("keydown", onKey);
-for (const heading of document.querySelectorAll("main h2")) {
-  const button = Object.assign(add(heading, "button", "", "↔"), { title: "Widen this pane" });
-  button.addEventListener("click", () => mark(heading.closest(".wide") ? [] : [heading.parentNode], "wide"));
-}
-for (const choice of document.getElementsByName("core")) choice.addEventListener("change", chooseCore);
+for (const tab of document.querySelectorAll("nav button")) tab.addEventListener("click", () => showView(tab.value));
