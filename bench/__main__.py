@@ -84,7 +84,8 @@ def run(section: Section, cases: list[str], options: Options) -> bool:
             print(f"{case}: {error}", file=sys.stderr)
             row, is_whole = {}, False
         if options.json:
-            record(options.json, section.name, case, row, options)
+            name = case if case in section.cases else Path(case).stem
+            record(options.json, section.name, name, row, options)
     return is_whole
 
 

@@ -42,13 +42,21 @@ CORES = {
 PROGRAM = """#include "board.h"
 #include "model.h"
 static _Alignas(64) char workspace[MODEL_WORKSPACE_BYTES ? MODEL_WORKSPACE_BYTES : 1];
+#ifdef MODEL_STATE_BYTES
+static _Alignas(64) char state[MODEL_STATE_BYTES];
+#define MEMORY workspace, state
+#else
+#define MEMORY workspace
+#define model_reset(state)
+#endif
 
 int main(void) {{
+    model_reset(state);
     uint32_t *spare = (uint32_t *){spare}, *outputs = spare + 2, *inputs = outputs + {output_words};
     uint32_t instructions = 0, stack = 0;
     for (uint32_t run = 0; run < spare[0]; run++, inputs += {input_words}) {{
         start_timer();
-        if (model_run(workspace, {arguments}))
+        if (model_run(MEMORY, {arguments}))
             return 1;
         instructions = nanoseconds();
         stack = stack ? stack : stack_bytes() - stack_bytes_now();
@@ -100,7 +108,7 @@ def run_on_core(
     directory: Path,
     flags: str = "-O2",
 ) -> DeviceRun:
-    """Run the model on each list of inputs. `outputs` give only their types and shapes."""
+    """Run the model on each list of inputs in turn. `outputs` give only their types and shapes."""
     summary = words_from(
         fusec, "compile", model, "--target", core.target, "-o", directory / "model"
     )

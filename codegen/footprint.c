@@ -7,9 +7,9 @@ enum {
     SATURATION_INSTRUCTIONS = 12,
     WORD_BYTES = 4,
     SAVED_WORDS = 9,
-    SAVED_VECTORS = 2,
+    SAVED_VECTORS = 4,
     MOST_SPILLING_LOOPS = 4, // any within those move only the factors of a sum
-    ENTRY_WORDS = 4,
+    ENTRY_WORDS = 1,
     ARGUMENTS_IN_REGISTERS = 4,
     CALLS_PER_ENTRY_WORD = 6, // which holds an address that several of them pass
     SPILLED_LARGE_VECTORS = 64
@@ -50,14 +50,46 @@ static int depth_of_loops(const Block *block) {
     return most;
 }
 
-// The innermost loop takes the registers, so each loop keeps its place in each buffer in memory.
-static int64_t frame_bytes(const Target *target, const Function *kernel) {
-    int buffers = kernel->buffers.count, loops = depth_of_loops(&kernel->body);
+static int64_t count_vector_divisions(const Expr *expr) {
+    if (!expr || expr->lanes == 1)
+        return 0;
+    int64_t count = expr->op == OP_DIV || expr->op == OP_FLOORDIV;
+    for (int i = 0; i < expr->count; i++)
+        count += count_vector_divisions(expr->operands[i]);
+    return count;
+}
+
+typedef struct {
+    bool is_used;
+    int64_t divisions;
+} VectorUse;
+
+static void note_vectors(const Block *block, VectorUse *use) {
+    FOR_EACH (Stmt, stmt, *block) {
+        use->is_used |= stmt->value && stmt->value->lanes > 1;
+        use->divisions += count_vector_divisions(stmt->value);
+        note_vectors(&stmt->body, use);
+        note_vectors(&stmt->otherwise, use);
+    }
+}
+
+// The innermost loop of scalars takes the registers, so each loop keeps its place in each buffer
+// in memory. Helium leaves them free, but divides lane by lane, by way of the stack.
+static int64_t spilled_bytes(const Target *target, const Function *kernel) {
+    int64_t buffers = kernel->buffers.count, loops = depth_of_loops(&kernel->body);
     loops = loops < MOST_SPILLING_LOOPS ? loops : MOST_SPILLING_LOOPS;
-    int64_t words = SAVED_WORDS + buffers * loops +
-                    (buffers > ARGUMENTS_IN_REGISTERS ? buffers - ARGUMENTS_IN_REGISTERS : 0);
-    int64_t vectors = target->saves_memory ? SAVED_VECTORS : SPILLED_LARGE_VECTORS;
-    int64_t bytes = words * WORD_BYTES + vectors * target->vector_bytes;
+    VectorUse vectors = {0};
+    note_vectors(&kernel->body, &vectors);
+    if (target->saves_memory && target->vector_bytes && vectors.is_used)
+        return (buffers + 2 * loops) * WORD_BYTES +
+               (SAVED_VECTORS + vectors.divisions) * target->vector_bytes;
+    int64_t passed = buffers > ARGUMENTS_IN_REGISTERS ? buffers - ARGUMENTS_IN_REGISTERS : 0;
+    return (buffers * loops + passed) * WORD_BYTES +
+           (target->saves_memory ? 0 : (int64_t)SPILLED_LARGE_VECTORS * target->vector_bytes);
+}
+
+static int64_t frame_bytes(const Target *target, const Function *kernel) {
+    int64_t bytes = (int64_t)SAVED_WORDS * WORD_BYTES + spilled_bytes(target, kernel);
     FOR_EACH (Buffer, array, kernel->stack)
         bytes += array->count * type_size(array->type);
     return bytes;

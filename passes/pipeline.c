@@ -28,6 +28,8 @@ static const Pass passes[] = {
     {"requantise", simplify_requantisations}, // after fuse, which joins its steps
     {"prune", prune_dead_nodes},
     {"layout", choose_layouts}, // after fuse: only stored values have a layout
+    {"bands", cut_into_bands},  // after layout, which says what a row is
+    {"prune", prune_dead_nodes},
     {"place", place_nodes},
     {"rows", group_rows},
 };

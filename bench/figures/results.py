@@ -19,6 +19,8 @@ ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "bench/results.json"
 PACKAGES = ["onnxruntime", "onnxruntime-genai", "openvino", "MNN", "ai-edge-litert", "lleaves"]
 PACKAGES += ["emx-onnx-cgen", "numpy", "numexpr", "tensorflow-cpu", "torch"]
+# Sections that count under an emulator, so hold for any machine.
+EMULATED = {"devices", "cortex-m4"}
 FEATURES = ["avx2", "avx_vnni", "avx512f", "avx512_vnni", "asimddp", "i8mm"]
 
 Results = dict[str, Any]
@@ -86,13 +88,15 @@ def editing(path: Path) -> Iterator[Results]:
 
 
 def record(path: Path, section: str, case: str, row: Row, options: Options) -> None:
-    """Merge a row in. Another machine's results are dropped, as are this section's other rows if
-    they come from another build or other settings."""
+    """Merge a row in. Another machine's measurements are dropped, as are this section's other rows
+    if they come from another build or other settings."""
     settings = {"target": options.target, "threads": options.threads}
     settings |= tools(options.fusec, options.cc)
     with editing(path) as results:
-        if results.get("machine") != this_machine():
-            results.update(machine=this_machine(), versions={}, sections={})
+        if not results or (results["machine"] != this_machine() and section not in EMULATED):
+            old = results.get("sections", {})
+            kept = {name: old[name] for name in old if name in EMULATED}
+            results.update(machine=this_machine(), versions={}, sections=kept)
         sections = results["sections"]
         if sections.get(section, {}).get("settings") != settings:
             commit = output_of("git", "rev-parse", "--short", "HEAD")

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from bench.figures.cmsis_nn import lines_beside_cmsis_nn
 from bench.figures.results import Results
 from bench.sections import models, zoo
 from bench.sections.catalogue import SECTIONS
@@ -135,6 +136,11 @@ def headline(results: Results) -> str:
     )
 
 
+def beside_cmsis_nn(results: Results) -> str:
+    lines = lines_beside_cmsis_nn(results)
+    return markdown(lines[0], lines[1:]) if lines else ""
+
+
 SPEEDS = ["Time", *(rival.name for rival in models.RIVALS)]
 COSTS = [heading for heading in models.SECTION.columns if heading not in SPEEDS]
 
@@ -146,6 +152,7 @@ TABLES: dict[str, Callable[[Results], str]] = {
     "zoo": zoo_runs,
     "waits": partial(table, "zoo", wanted=zoo.WAITS),
     "sweep": sweep,
+    "cmsis-nn": beside_cmsis_nn,
     "setting": setting,
     "headline": headline,
 }

@@ -46,6 +46,7 @@ def measure(name: str, options: Options) -> Row:
                 raise StepError(f"on the {core.name}, a result is off by {error:.1e}")
         figures = run.instructions, run.flash, run.workspace + run.stack
         row |= {f"{core.name} {kind}": n for kind, n in zip(FIGURES, figures, strict=True)}
+        row[f"{core.name} workspace"] = run.workspace
     return row
 
 

@@ -18,7 +18,7 @@ static const Feature features[] = {
 static const Target targets[] = {
     {"cortex-m55", &cortex_m_architecture, HELIUM,
      .vector_bytes = 16, .registers = 8, .machine = &microcontroller,
-     .has_fma = true, .has_32_bit_indices = true, .saves_memory = true},
+     .has_fma = true, .has_32_bit_indices = true, .lacks_64_bit_lanes = true, .saves_memory = true},
     {"cortex-m4", &cortex_m_architecture, DSP,
      .registers = 9, .machine = &microcontroller,
      .has_32_bit_indices = true, .saves_memory = true},

@@ -23,6 +23,7 @@ typedef struct {
     bool has_mask_registers;    // the lanes in use are bits, and not a vector
     bool shuffles_to_splat;     // no load puts one element in every lane
     bool has_32_bit_indices;    // an i64 that is proved small is held in an i32
+    bool lacks_64_bit_lanes;    // so a loop that needs them runs on scalars
     bool saves_memory;          // tensors overlap, and none is copied or widened to gain time
     bool is_iso_c;              // its C needs no extension of the language, and no assembler
     bool lacks_incbin;          // its assembler cannot be relied on to include a file

@@ -85,6 +85,8 @@ int lanes_for(Ctx *ctx, const Target *target, const Exprs *widened) {
     FOR_EACH (Expr, part, parts)
         if (part->lanes > 1 && type_size(part->type) > widest)
             widest = type_size(part->type);
+    if (widest > 4 && target->lacks_64_bit_lanes)
+        return 1;
     return target->vector_bytes ? target->vector_bytes / widest : 1;
 }
 

@@ -81,15 +81,15 @@ static bool needs_own_loops(Ctx *ctx, const Node *node) {
            (find_pickers(ctx, node->body).count && count_operations(ctx, node->body) > 16);
 }
 
-// Whether a few elementwise steps lead back from `node` to a reduction of more than bytes.
-static bool follows_wide_reduction(Ctx *ctx, const Node *node, int steps) {
+// Whether a few elementwise steps lead back from `node` to a reduction wider than `size` bytes.
+static bool follows_wide_reduction(Ctx *ctx, const Node *node, int size, int steps) {
     if (node->reduction)
-        return type_size(node->type) > 1;
+        return type_size(node->type) > size;
     Exprs loads = loads_of(ctx, node);
     FOR_EACH (Expr, read, loads)
-        if (steps && read->node->kind == NODE_COMPUTE && type_size(read->type) > 1 &&
+        if (steps && read->node->kind == NODE_COMPUTE && type_size(read->type) > size &&
             most_elements(read->node) == most_elements(node) &&
-            follows_wide_reduction(ctx, read->node, steps - 1))
+            follows_wide_reduction(ctx, read->node, size, steps - 1))
             return true;
     return false;
 }
@@ -118,8 +118,9 @@ static const char *reason_to_store(const Fuser *fuser, const Node *node) {
         return "its reader's kernel is large enough";
     if (needs_own_loops(fuser->ctx, node) && nest->has_own_loops)
         return "it needs loops of its own, and so does its reader";
-    if (nest->has_own_loops && (node->type == TYPE_I8 || node->type == TYPE_U8) &&
-        follows_wide_reduction(fuser->ctx, node, LONGEST_REQUANTISATION))
+    bool is_code = node->type == TYPE_I8 || node->type == TYPE_U8 || node->type == TYPE_I16;
+    if (nest->has_own_loops && is_code &&
+        follows_wide_reduction(fuser->ctx, node, type_size(node->type), LONGEST_REQUANTISATION))
         return "it takes less room than the reduction that would be stored instead";
     if (needs_own_loops(fuser->ctx, node) && !node->reduction &&
         !reads_at_own_indices(reader, usage->read))

@@ -17,6 +17,7 @@ void keep_state_in_place(Graph *graph, const PassOptions *options);
 void fuse_nodes(Graph *graph, const PassOptions *options);
 void simplify_requantisations(Graph *graph, const PassOptions *options);
 void choose_layouts(Graph *graph, const PassOptions *options);
+void cut_into_bands(Graph *graph, const PassOptions *options);
 void place_nodes(Graph *graph, const PassOptions *options);
 void group_rows(Graph *graph, const PassOptions *options);
 

@@ -19,7 +19,8 @@ static Expr *start_of_terms(const Cursor *cursor, const Expr *factor, Expr *n, i
 // Fewer than a whole step are widened, to fill the same vector.
 static Expr *read_terms(const Cursor *cursor, const Expr *factor, Expr *offset, int terms) {
     Ctx *ctx = cursor->ctx;
-    int size = cursor->schedule->tile.depth / terms;
+    const Expr *data = cursor->schedule->nest->term->operands[0]->operands[0];
+    int size = cursor->schedule->tile.depth * type_size(data->type) / terms;
     Expr *bytes =
         read_lanes(ctx, factor->operands[0]->buffer, offset, 1, integer(ctx, terms), terms);
     return cast(ctx, size == 1 ? TYPE_I8 : size == 2 ? TYPE_I16 : TYPE_I32, bytes);

@@ -90,6 +90,9 @@ static void take_over(Ctx *ctx, const Timeline *timeline, const Buffer *target,
     Life *life = &timeline->lives[target->index], *owner = owner_of(timeline, source);
     life->host = owner;
     life->shift = life_of(timeline, source)->shift + shift;
+    if (!owner->parts.count)
+        PUSH(ctx, owner->parts, ((Reservation){owner->first, owner->last, 0, owner->bytes}));
+    PUSH(ctx, owner->parts, ((Reservation){life->first, life->last, life->shift, life->bytes}));
     int64_t end = owner->lowest + owner->bytes, own_end = life->shift + life->bytes;
     owner->lowest = owner->lowest < life->shift ? owner->lowest : life->shift;
     owner->bytes = (end > own_end ? end : own_end) - owner->lowest;
@@ -125,6 +128,7 @@ static void overlap_in_place(Ctx *ctx, const Timeline *timeline, const Stmt *cal
                 may_take_over(timeline, target, source, now) &&
                 find_overlap(ctx, call, stored_at, read_at, &shift)) {
                 take_over(ctx, timeline, target, source, shift);
+                owner_of(timeline, target)->is_overlapped = true;
                 return;
             }
         }

@@ -3,16 +3,18 @@
 #define FUSEC_PASSES_MEMORY_LIVES_H
 
 #include "ir/loops/program.h"
+#include "passes/memory/occupancy.h"
 
 typedef struct Life {
     const Buffer *buffer;
-    int first, last;   // in the statements of the entry function
-    int64_t bytes;     // that the plan is made for
-    Expr *size;        // in bytes, at run time
-    struct Life *host; // the buffer whose room it takes over
-    int64_t shift;     // of its own start, within that room or its own
-    int64_t lowest;    // of the shifts in its room, which starts there
-    bool is_seen, is_carried;
+    int first, last;    // in the statements of the entry function
+    int64_t bytes;      // that the plan is made for
+    Expr *size;         // in bytes, at run time
+    struct Life *host;  // the buffer whose room it takes over
+    int64_t shift;      // of its own start, within that room or its own
+    int64_t lowest;     // of the shifts in its room, which starts there
+    Reservations parts; // of a room that is taken over: what each tensor uses of it, by its shift
+    bool is_seen, is_carried, is_overlapped;
 
     int64_t offset;
     bool has_slot;

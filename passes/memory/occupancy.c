@@ -1,8 +1,6 @@
 // A tree that halves time, so that finding room does not look at every buffer placed so far.
 #include "passes/memory/occupancy.h"
 
-#include "ir/base/collections.h"
-
 #include <string.h>
 
 typedef struct {
@@ -17,11 +15,6 @@ struct Period {
     Spans ever;       // of those, and of the buffers in its halves
     Period *halves[2];
 };
-
-typedef struct {
-    int first, last;
-    int64_t offset, bytes;
-} Reservation;
 
 Period *new_period(Ctx *ctx, int first, int last) {
     Period *period = NEW(ctx, Period);
@@ -90,12 +83,29 @@ static void occupy(Ctx *ctx, Period *period, const Reservation *request) {
         occupy(ctx, period->halves[half], request);
 }
 
-int64_t take_room(Ctx *ctx, Period *all, int first, int last, int64_t bytes) {
-    Reservation request = {first, last, .bytes = bytes};
-    for (int64_t tried = -1; tried != request.offset;) {
-        tried = request.offset;
-        move_past(all, &request);
+static Reservation moved_by(Reservation part, int64_t distance) {
+    part.offset += distance;
+    return part;
+}
+
+int64_t take_rooms(Ctx *ctx, Period *all, const Reservations *parts, int64_t least) {
+    int64_t base = least;
+    for (int64_t tried = -1; tried != base;) {
+        tried = base;
+        for (int i = 0; i < parts->count; i++) {
+            Reservation request = moved_by(parts->items[i], base);
+            move_past(all, &request);
+            base = request.offset - parts->items[i].offset;
+        }
     }
-    occupy(ctx, all, &request);
-    return request.offset;
+    for (int i = 0; i < parts->count; i++) {
+        Reservation request = moved_by(parts->items[i], base);
+        occupy(ctx, all, &request);
+    }
+    return base;
+}
+
+int64_t take_room(Ctx *ctx, Period *all, int first, int last, int64_t bytes) {
+    Reservation whole = {first, last, .bytes = bytes};
+    return take_rooms(ctx, all, &(Reservations){&whole, 1, 1}, 0);
 }

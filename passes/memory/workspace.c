@@ -25,6 +25,13 @@ static int bulkiest_first(const void *a, const void *b) {
 
 typedef int (*Order)(const void *a, const void *b);
 
+// What a chain of overlapping tensors has left of its room is free for others.
+static int64_t take_room_for(Ctx *ctx, Period *taken, const Life *life) {
+    if (!life->is_overlapped)
+        return take_room(ctx, taken, life->first, life->last, life->bytes);
+    return take_rooms(ctx, taken, &life->parts, -life->lowest) + life->lowest;
+}
+
 // Gives each buffer its offset, and returns the size of the workspace.
 static int64_t place_in_order(Ctx *ctx, int steps, Lives *hosts, Order order) {
     if (hosts->count)
@@ -32,7 +39,7 @@ static int64_t place_in_order(Ctx *ctx, int steps, Lives *hosts, Order order) {
     Period *taken = new_period(ctx, 0, steps);
     int64_t size = 0;
     FOR_EACH (Life, life, *hosts) {
-        life->offset = take_room(ctx, taken, life->first, life->last, life->bytes);
+        life->offset = take_room_for(ctx, taken, life);
         size = size > life->offset + life->bytes ? size : life->offset + life->bytes;
     }
     return size;
@@ -167,7 +174,7 @@ static MemoryPlan make_plan(Ctx *ctx, const Program *program, const MemoryOption
     return plan;
 }
 
-// A chain of overlapping tensors keeps the room of its largest to the end, which may cost more.
+// The tensors of an overlapping chain must keep their distances, which may cost more.
 static MemoryPlan choose_plan(Ctx *ctx, const Program *program, const MemoryOptions *options) {
     MemoryPlan apart = make_plan(ctx, program, options, false);
     if (!options->may_overlap || apart.has_open_sizes || apart.reserved.count)
@@ -179,7 +186,7 @@ static MemoryPlan choose_plan(Ctx *ctx, const Program *program, const MemoryOpti
 void plan_workspace(Ctx *ctx, Program *program, const MemoryOptions *options) {
     MemoryPlan plan = choose_plan(ctx, program, options);
     int steps = plan.timeline.statements.count;
-    program->live_bytes = plan.live_bytes;
+    program->live_bytes = plan.live_bytes < plan.bytes ? plan.live_bytes : plan.bytes;
     program->workspace_bytes = plan.bytes;
     if (options->limit && options->has_bounds && program->workspace_bytes > *options->limit)
         fail(ctx,

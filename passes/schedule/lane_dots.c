@@ -21,11 +21,11 @@ int terms_in_step(const Tile *tile, int64_t left) {
     return terms < FEWEST_TERMS ? 1 : terms;
 }
 
-static Expr *bytes_behind(const Expr *factor) {
+// The read that `factor` widens, if its type is i8 or `wider`.
+static Expr *codes_behind(const Expr *factor, Type wider) {
     Expr *read = factor->op == OP_CAST && factor->type == TYPE_I32 ? factor->operands[0] : NULL;
-    return read && read->op == OP_READ && read->type == TYPE_I8 && is_integer(read->operands[1], 1)
-               ? read
-               : NULL;
+    bool is_code = read && read->op == OP_READ && (read->type == TYPE_I8 || read->type == wider);
+    return is_code && is_integer(read->operands[1], 1) ? read : NULL;
 }
 
 static bool has_stride_of_one(Ctx *ctx, const Expr *read, Expr *index) {
@@ -60,9 +60,11 @@ bool choose_lane_dot_tile(const Site *site, const Nest *nest, Tile *tile) {
     int depth = lanes_of_dot(site->target);
     if (!depth || nest->term == NULL || nest->term->op != OP_MUL || !nest->factors.count)
         return false;
-    Expr *data = bytes_behind(nest->term->operands[0]), *run = last_of(&nest->inner);
-    Expr *weights = bytes_behind(nest->term->operands[1]);
-    if (!data || !weights || !run || when_packable(site, nest, weights) != PACK_WHEN_COMPILED ||
+    Expr *data = codes_behind(nest->term->operands[0], TYPE_I16), *run = last_of(&nest->inner);
+    Expr *weights = codes_behind(nest->term->operands[1], TYPE_I8);
+    depth /= data ? type_size(data->type) : 1;
+    if (depth < FEWEST_TERMS || !data || !weights || !run ||
+        when_packable(site, nest, weights) != PACK_WHEN_COMPILED ||
         when_packable(site, nest, data) != PACK_NEVER || !mentions(ctx, weights, run) ||
         run->range.hi + 1 < FEWEST_TERMS || !has_stride_of_one(ctx, data, run))
         return false;

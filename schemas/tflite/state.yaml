@@ -19,16 +19,23 @@ ops:
         IF(bool(false), f32[-3], then_branch=twice, else_branch=abs) -> f32[3]
 
   - op: WHILE
-    doc: Replaces the inputs with what `body` makes of them, for as long as `condition` of them holds.
-    sig: (tensor... State; graph condition, graph body) -> tensor...
+    doc: >-
+      Replaces the inputs with what `body` makes of them, for as long as `condition` of them holds. Those
+      whose numbers are in `fixed` must keep their shapes.
+    sig: (tensor... State; graph condition, graph body, ints fixed=[]) -> tensor...
     like: |
       def step(t, going, value): return [condition(body(value)), body(value)]
       return onnx.Loop(none, condition(State)[0], State, body=step) if len(State) == 1 else none
     body: |
       def holds(Values): return reshape(condition(Values)[0], [])
+      def kept(New, Old):
+        check New.rank == Old.rank and all(New.shape == Old.shape), "a step changes the shape ", Old.shape, " to ", New.shape
+        Y[i in Old.shape] = New.at(i)
+        return Y
       Going = holds(State)
       loop t in none carry Going, State while Going:
-        State = body(State)
+        Next = body(State)
+        State = [kept(Next[j], State[j]) if j in fixed else Next[j] for j in len(Next)]
         Going = holds(State)
       return State
     examples:

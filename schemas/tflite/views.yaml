@@ -166,7 +166,12 @@ ops:
   - op: SLICE
     doc: A block of x. A size of -1 reaches the end.
     sig: (T x, Index begin, Index size) -> T
-    body: return ge.Slice(x, begin, size)
+    body: |
+      first, count = tflite.integers(ge.vector(begin)), tflite.integers(ge.vector(size))
+      check len(first) == x.rank and len(count) == x.rank, "the beginning and the size do not fit rank ", x.rank
+      check all((0 <= first) & (first <= x.shape) & (-1 <= count) & (count <= x.shape)), "cannot take ", count, " from position ", first, " of ", x.shape
+      # The clamps change nothing, but bound a size that comes from the data, as in a Keras RNN's loop.
+      return ge.window(x, min(max(first, 0), x.shape), min(max(count, -1), x.shape))
     examples:
       - SLICE(i8[1, 2, 3], i32[1], i32[-1]) -> i8[2, 3]
 

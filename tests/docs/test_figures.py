@@ -73,7 +73,8 @@ def test_another_build_replaces_only_its_section(add):
     }
 
 
-def test_another_machine_replaces_everything(add, monkeypatch):
+def test_another_machine_replaces_all_but_emulated_counts(add, monkeypatch):
     add("models", "mlp", run_of(1.0))
     monkeypatch.setattr("bench.figures.results.this_machine", lambda: {"processor": "another"})
-    assert list(add("zoo", "detr", run_of(1.0))["sections"]) == ["zoo"]
+    assert list(add("devices", "digits", {})["sections"]) == ["models", "devices"]
+    assert list(add("zoo", "detr", run_of(1.0))["sections"]) == ["devices", "zoo"]

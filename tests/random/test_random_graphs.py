@@ -32,6 +32,7 @@ PASSES = [
     "fuse",
     "requantise",
     "layout",
+    "bands",
     "place",
     "rows",
 ]

@@ -23,6 +23,8 @@ typedef struct {
 
 enum { MOST_FIELDS = 7, MOST_WORDS = 6 };
 
+enum { WHILE_OPTIONS = 93 };
+
 // clang-format off
 #define ACTIVATION {"activation", FIELD_ACTIVATION}
 #define WINDOW {"padding", FIELD_PADDING}, {"stride_w", FIELD_INT}, {"stride_h", FIELD_INT}
@@ -65,7 +67,7 @@ static const OptionField tables[][MOST_FIELDS] = {
     [77] = {{"mode", FIELD_MIRROR}},
     [79] = {{"num_splits", FIELD_INT}},
     [92] = {{"then_branch", FIELD_SUBGRAPH}, {"else_branch", FIELD_SUBGRAPH}},
-    [93] = {{"condition", FIELD_SUBGRAPH}, {"body", FIELD_SUBGRAPH}},
+    [WHILE_OPTIONS] = {{"condition", FIELD_SUBGRAPH}, {"body", FIELD_SUBGRAPH}},
     [94] = {{"block_size", FIELD_INT}},
     [101] = {{"adj_x", FIELD_BOOL}, {"adj_y", FIELD_BOOL}},
     [102] = {{"exclusive", FIELD_BOOL}, {"reverse", FIELD_BOOL}},
@@ -113,6 +115,19 @@ static Attribute *read_option(LiteReader *reader, FlatTable table, int number, O
                                 : read_number(ctx, table, number, field);
 }
 
+// The numbers of the body's results whose whole shapes the file states.
+static Attribute *list_fixed_results(Ctx *ctx, const ModelGraph *body) {
+    LIST(int64_t) fixed = {0};
+    FOR_EACH (ModelInput, result, body->declared_outputs) {
+        bool is_fixed = result->rank > 0; // a rank of 0 may also be an unknown one
+        for (int axis = 0; axis < result->rank; axis++)
+            is_fixed &= result->shape[axis].size >= 0;
+        if (is_fixed)
+            PUSH(ctx, fixed, result_at);
+    }
+    return int_attribute(ctx, "fixed", ATTRIBUTE_INTS, fixed.items, (size_t)fixed.count);
+}
+
 void add_lite_options(LiteReader *reader, FlatTable op, ModelNode *node) {
     int64_t kind = flat_integer(op, LITE_OP_OPTIONS_KIND, TYPE_U8);
     FlatTable table = flat_table(op, LITE_OP_OPTIONS);
@@ -120,4 +135,8 @@ void add_lite_options(LiteReader *reader, FlatTable op, ModelNode *node) {
         if (tables[kind][number].name)
             PUSH(reader->ctx, node->attributes,
                  read_option(reader, table, number, tables[kind][number]));
+    if (kind == WHILE_OPTIONS)
+        PUSH(reader->ctx, node->attributes,
+             list_fixed_results(reader->ctx,
+                                node->attributes.items[node->attributes.count - 1]->graph));
 }

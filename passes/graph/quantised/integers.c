@@ -10,6 +10,7 @@
 #include "passes/graph/fold.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/quantised/maxima.h"
+#include "passes/graph/quantised/narrow_factors.h"
 #include "passes/graph/quantised/runs.h"
 #include "passes/graph/quantised/tables.h"
 
@@ -257,6 +258,10 @@ static void try_to_quantise(Graph *graph, Node *node, void *state) {
     else if (is_contraction(node) &&
              (node->type == TYPE_I32 || (may_change && most_rounds(&node->inner) <= MOST_TERMS)))
         try_contraction(graph, quantiser, node);
+    const Target *target = quantiser->options->target;
+    if (is_contraction(node) && (node->type == TYPE_I32 || node->type == TYPE_I64) &&
+        (target->saves_memory || !target->vector_bytes))
+        narrow_factors(graph, node);
 }
 
 void use_integers(Graph *graph, const PassOptions *options) {

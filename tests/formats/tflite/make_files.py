@@ -201,6 +201,35 @@ class Streaming(tf.Module):
         return [total]
 
 
+def lstm(x, hidden, cell, of_input, of_hidden, bias):
+    """With the arguments and results of Keras 2's own function."""
+    steps, frames = x.shape[1], tf.transpose(x, [1, 0, 2])
+    history = tf.TensorArray(tf.float32, steps, element_shape=hidden.shape)
+
+    def step(t, hidden, cell, history):
+        i, f, c, o = tf.split(frames[t] @ of_input + hidden @ of_hidden + bias, 4, 1)
+        cell = tf.sigmoid(f) * cell + tf.sigmoid(i) * tf.tanh(c)
+        hidden = tf.sigmoid(o) * tf.tanh(cell)
+        return t + 1, hidden, cell, history.write(t, hidden)
+
+    start = [0, hidden, cell, history]
+    _, hidden, cell, history = tf.while_loop(lambda t, *_: t < steps, step, start)
+    return hidden, tf.transpose(history.stack(), [1, 0, 2]), hidden, cell, tf.constant(0.0)
+
+
+def recurrent(x, layer=lstm):
+    """As from Keras 3: a WHILE, which cuts and joins its history at each step."""
+    zeros = tf.zeros([1, 6])
+    history = layer(x, zeros, zeros, weights(5, 24), weights(6, 24), weights(24))[1]
+    return [history, tf.reshape(history, [1, -1]) @ weights(42, 3)]
+
+
+def fused_lstm(x):
+    """As from Keras 2, by whose attributes the converter knows to make one op."""
+    attributes = {"api_implements": "lstm_layer", "time_major": False, "go_backwards": False}
+    return recurrent(x, tf.function(lstm, experimental_attributes=attributes))
+
+
 EVERY_TYPE = ["f32", "i8", "i16"]
 FAMILIES = {
     "convolutions": (convolutions, [IMAGES], [*EVERY_TYPE, "f16"]),
@@ -214,6 +243,8 @@ FAMILIES = {
     "plain": (plain, [IMAGES] * 2, ["f32"]),
     "open_sizes": (open_sizes, [[None, 8]], ["f32"]),
     "control": (control, [IMAGES], ["f32"]),
+    "recurrent": (recurrent, [[1, 7, 5]], ["f32"]),
+    "lstm": (fused_lstm, [[1, 7, 5]], ["f32", "i8"]),
     "streaming": (Streaming(), [[1, 1, 1, 5]], ["f32"]),
 }
 

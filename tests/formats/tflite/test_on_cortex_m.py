@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from lite_models import LiteModel
 from litert_reference import reference_runs
+from written_models import WRITTEN, written
 
 from bench.devices import CORES, run_on_core
 from bench.folders import TOLERANCE
@@ -18,8 +19,18 @@ SAME, VALID, RELU = 0, 1, 1
 STRICT = "-O2 -Wall -Wextra -Werror"
 
 USUAL = ["convolutions_i8", "dense_i8", "pools_i8", "arithmetic_i8", "dense_f32", "pools_f32"]
-OTHERS = {path.stem for path in FILES.glob("*.tflite")} - set(USUAL)
-OTHERS -= {"dense_weights", "streaming_f32"}  # not exact in LiteRT; called with a state
+QUICK = {(name, core) for name in USUAL for core in ("M4", "M55")}
+QUICK |= {("convolutions_i16", "M55"), ("recurrent_f32", "M4"), ("lstm_i8", "M4"), ("svdf", "M55")}
+CONVERTED = {path.stem for path in FILES.glob("*.tflite")} - {"dense_weights"}  # which is not exact
+BUILDERS = {build.__name__: build for build in WRITTEN}
+
+
+def on_each_core(names):
+    return [
+        pytest.param(name, core, marks=[] if (name, core) in QUICK else pytest.mark.full)
+        for name in sorted(names)
+        for core in ("M4", "M55", "M3")
+    ]
 
 
 def check_on_core(fusec, path, core, folder):
@@ -32,12 +43,23 @@ def check_on_core(fusec, path, core, folder):
     return run
 
 
-@pytest.mark.parametrize("core", ["M4", "M55"])
-@pytest.mark.parametrize(
-    "name", [*USUAL, *(pytest.param(name, marks=pytest.mark.full) for name in sorted(OTHERS))]
-)
+@pytest.mark.parametrize("name, core", on_each_core(CONVERTED))
 def test_converted_files(fusec, name, core, tmp_path):
     check_on_core(fusec, FILES / f"{name}.tflite", core, tmp_path)
+
+
+@pytest.mark.parametrize("name, core", on_each_core(BUILDERS))
+def test_written_files(fusec, name, core, tmp_path):
+    check_on_core(fusec, written(BUILDERS[name], tmp_path), core, tmp_path)
+
+
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m55", "portable"])
+@pytest.mark.parametrize("name", ["convolutions_i16", "dense_i16"])
+def test_sixteen_by_eight_keeps_its_factors_narrow(shell, name, target):
+    graph = shell.run("dump", FILES / f"{name}.tflite", "--target", target, "--stage", "fused")
+    factors = re.findall(r"sum over .*\n +(.*)", graph.stdout)
+    tensors = set(re.findall(r"(%\d+)\[", " ".join(factors)))
+    assert {re.search(rf"{tensor}: (\w+)", graph.stdout)[1] for tensor in tensors} == {"i8", "i16"}
 
 
 @pytest.mark.parametrize("compiler_flags", ["-O2", "-Os"])
@@ -123,6 +145,29 @@ def test_separable_layers_take_the_room_of_one_padded_tensor(fusec, core, tmp_pa
     network.convolve(4)
     run = check_on_core(fusec, network.save(tmp_path), core, tmp_path)
     assert run.workspace == 14 * 7 * 64
+
+
+@pytest.mark.parametrize("core, step", [("M4", 1), ("M55", 2)])
+def test_a_wide_tensor_between_narrow_ones_is_never_whole(fusec, core, step, tmp_path):
+    network = Network(1, 37, 31, 4)
+    network.convolve(64)
+    network.depthwise(step)
+    network.convolve(4)
+    network.convolve(3, 3, 3)
+    run = check_on_core(fusec, network.save(tmp_path), core, tmp_path)
+    assert run.workspace < 37 * 31 * 64 / 2
+
+
+def test_a_shortcut_keeps_only_its_own_room(fusec, tmp_path):
+    network = Network(1, 8, 8, 4)
+    network.convolve(64)
+    network.convolve(4)
+    shortcut = network.last
+    network.convolve(48)
+    network.convolve(4)
+    network.add(shortcut)
+    run = check_on_core(fusec, network.save(tmp_path), "M4", tmp_path)
+    assert run.workspace < 8 * 8 * (64 + 8)
 
 
 @pytest.mark.parametrize("core", ["M4", "M55"])
