@@ -16,7 +16,7 @@ NOTES = {"like": "Like", "inplace": "In place", "gradient": "Gradient"}
 INTRODUCTIONS = {
     "onnx": "The default domain and `ai.onnx.ml`, whose opsets are numbered apart.",
     "caffe2": "Caffe2's ops, from a NetDef or from ONNX nodes in the domain `caffe2`.",
-    "torch": "The ops of the ONNX domain `ai.onnx.pytorch`, which occur in Caffe2 NetDefs too.",
+    "torch": "The ops of the ONNX domain `ai.onnx.pytorch`, which mirror Caffe2 ops.",
     "tflite": "TensorFlow Lite's builtin ops, from a [`.tflite` file](../tflite.md).",
     "mil": "Core ML's ops, from an ML Program or from ONNX nodes in the domain `mil`.",
     "ge": "GraphEngine's ops, from a TensorFlow GraphDef or from ONNX nodes in the domain `ge`.",

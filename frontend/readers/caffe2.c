@@ -7,15 +7,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-// SparseLengthsSum and its weighted form have schemas in `caffe2` too, which widen f16.
-static const char torch_ops[] = "SparseLengthsSumFused8BitRowwise BatchGather DotProduct "
-                                "FCTransposed BatchMatMul ExpandDims";
-
 // Arguments that only tune an engine or training.
 static const char ignored_arguments[] =
     "algo convolution_transform_strategy cudnn_exhaustive_search cudnn_state deterministic "
     "enable_tensor_core exhaustive_search float16_compute force_algo momentum no_bias "
     "no_gradient_to_input num_batches shared_buffer use_cudnn use_gpu_engine ws_nbytes_limit";
+
+static const char orderless_ops[] =
+    "Dropout FC Int8Dequantize Int8FC Int8Quantize Relu Softmax Sum";
 
 // Ops with no output that only report.
 static const char reporting_ops[] = "Checkpoint Print Save Snapshot Summarize";
@@ -37,6 +36,8 @@ static const struct {
     {"GivenTensorInt64Fill", TYPE_I64},
     {"GivenTensorBoolFill", TYPE_BOOL},
     {"GivenTensorByteStringToUInt8Fill", TYPE_U8},
+    {"Int8GivenTensorFill", TYPE_U8},
+    {"Int8GivenIntTensorFill", TYPE_I32},
 };
 
 // A name in a net is a variable, and each write of it makes a new value.
@@ -119,6 +120,8 @@ static Bytes fill_values(Ctx *ctx, const Caffe2__Argument *values, Type type) {
             float_attribute(ctx, "", ATTRIBUTE_FLOATS, values->floats, values->n_floats);
         return (Bytes){(const uint8_t *)wide->floats, values->n_floats * sizeof(double)};
     }
+    if (type == TYPE_U8 && values->has_s)
+        return field_bytes(values->s);
     if (type == TYPE_U8 && values->n_strings == 1)
         return field_bytes(values->strings[0]);
     return narrow(ctx, values->ints, values->n_ints, sizeof(int64_t), (size_t)type_size(type));
@@ -152,7 +155,7 @@ static ModelNode *read_node(Caffe2Reader *reader, const Caffe2__Operator *from, 
     Ctx *ctx = reader->ctx;
     ModelNode *node = NEW(ctx, ModelNode);
     node->name = from->name;
-    node->dialect = is_one_of(from->op, torch_ops) ? "torch" : "caffe2";
+    node->dialect = "caffe2";
     node->op = from->op;
     for (size_t i = 0; i < from->n_inputs; i++)
         PUSH(ctx, node->inputs, read_blob(reader, from->inputs[i]));
@@ -167,11 +170,29 @@ static ModelNode *read_node(Caffe2Reader *reader, const Caffe2__Operator *from, 
     // The model helpers give `order` to every operator, even to one that has no use for it.
     for (size_t i = 0; i < from->n_arguments; i++) {
         const char *name = from->arguments[i]->name;
-        bool is_idle = strcmp(name, "order") == 0 && is_one_of(from->op, "FC Relu Softmax Dropout");
-        if (!is_idle && !is_one_of(name, ignored_arguments))
+        bool is_idle = strcmp(name, "order") == 0 && is_one_of(from->op, orderless_ops);
+        bool is_data = is_one_of(name, "shape values") && fill_type(ctx, from);
+        if (!is_idle && !is_data && !is_one_of(name, ignored_arguments))
             PUSH(ctx, node->attributes, read_argument(ctx, from->arguments[i]));
     }
     return node;
+}
+
+// A quantised fill is a constant of codes, and a node that gives them their scale and zero point.
+static void add_fill(Caffe2Reader *reader, const Caffe2__Operator *from, Type type, bool is_init) {
+    Ctx *ctx = reader->ctx;
+    Array *array = read_fill(ctx, from, type);
+    if (strncmp(from->op, "Int8", strlen("Int8")) != 0) {
+        add_model_constant(ctx, reader->graph, write_blob(reader, from->outputs[0], is_init),
+                           array);
+        return;
+    }
+    const char *codes = unused_name(reader, format_string(ctx, "%s_codes", from->outputs[0]));
+    blob_of(reader, codes);
+    add_model_constant(ctx, reader->graph, codes, array);
+    ModelNode *node = read_node(reader, from, is_init);
+    PUSH(ctx, node->inputs, codes);
+    PUSH(ctx, reader->graph->nodes, node);
 }
 
 static void read_operators(Caffe2Reader *reader, const Caffe2__Net *net, bool is_init) {
@@ -182,13 +203,10 @@ static void read_operators(Caffe2Reader *reader, const Caffe2__Net *net, bool is
         const char *label = *from->name || !from->n_outputs ? from->name : from->outputs[0];
         enter_place(ctx, format_string(ctx, "node '%s' (caffe2.%s)", label, from->op));
         Type type = fill_type(ctx, from);
-        if (type) {
-            Array *array = read_fill(ctx, from, type);
-            add_model_constant(ctx, reader->graph, write_blob(reader, from->outputs[0], is_init),
-                               array);
-        } else {
+        if (type)
+            add_fill(reader, from, type, is_init);
+        else
             PUSH(ctx, reader->graph->nodes, read_node(reader, from, is_init));
-        }
         leave_place(ctx);
     }
 }

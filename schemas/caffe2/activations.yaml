@@ -64,3 +64,30 @@ ops:
     body: return elu(X, alpha)
     examples:
       - Elu(f32[-1, 2]) -> f32[-0.63212056, 2]
+
+  - op: Swish
+    doc: X times its sigmoid.
+    sig: (T X) -> T
+    types: {T: [float]}
+    like: onnx.Swish
+    body: return X * sigmoid(X)
+    examples:
+      - Swish(f32[0, 1]) -> f32[0, 0.73105858]
+
+  - op: HardSigmoid
+    doc: alpha * X + beta, held between 0 and 1.
+    sig: (T X; float alpha=0.2, float beta=0.5) -> T
+    types: {T: [float]}
+    like: onnx.HardSigmoid
+    body: return hard_sigmoid(X, alpha, beta)
+    examples:
+      - HardSigmoid(f32[-3, 1, 3]) -> f32[0, 0.7, 1]
+
+  - op: Gelu
+    doc: X times the normal distribution's function of X, which `fast_gelu` approximates with tanh.
+    sig: (T X; bool fast_gelu=false) -> T
+    types: {T: [float]}
+    like: onnx.Gelu(X, "tanh" if fast_gelu else "none")
+    body: return gelu_tanh(X) if fast_gelu else gelu(X)
+    examples:
+      - Gelu(f32[1]) -> f32[0.8413447]

@@ -39,3 +39,17 @@ ops:
     examples:
       - ConstantFill(shape=[2], value=1.5) -> f32[1.5, 1.5]
       - ConstantFill(f32[[1, 2]], value=7, dtype=2) -> i32[[7, 7]]
+
+  - op: FloatToHalf
+    doc: X as f16. With `clip`, what is too large becomes the largest finite number.
+    sig: (f32 X; bool clip=false) -> f16
+    body: return f16(min(max(X, -65504), 65504) if clip else X)
+    examples:
+      - FloatToHalf(f32[2049, 1e6], clip=1) -> f16[2048, 65504]
+
+  - op: HalfToFloat
+    doc: X as f32.
+    sig: (f16 X) -> f32
+    body: return f32(X)
+    examples:
+      - HalfToFloat(f16[1.5]) -> f32[1.5]

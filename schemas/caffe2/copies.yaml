@@ -36,3 +36,35 @@ ops:
       return X, expand(true, X.shape)
     examples:
       - Dropout(f32[1, 2], is_test=1) -> f32[1, 2]
+
+  - op: AliasWithName
+    doc: X itself.
+    sig: (T X; str name="", bool is_backward=false) -> T
+    like: onnx.Identity
+    body: return X
+    examples:
+      - AliasWithName(i32[1, 2]) -> i32[1, 2]
+
+  - op: CopyCPUToGPU
+    doc: X itself.
+    sig: (T X) -> T
+    like: onnx.Identity
+    body: return X
+    examples:
+      - CopyCPUToGPU(i32[1, 2]) -> i32[1, 2]
+
+  - op: CopyGPUToCPU
+    doc: X itself.
+    sig: (T X) -> T
+    like: onnx.Identity
+    body: return X
+    examples:
+      - CopyGPUToCPU(i32[1, 2]) -> i32[1, 2]
+
+  - op: EnsureCPUOutput
+    doc: X itself.
+    sig: (T X) -> T
+    like: onnx.Identity
+    body: return X
+    examples:
+      - EnsureCPUOutput(i32[1, 2]) -> i32[1, 2]

@@ -1,4 +1,4 @@
-# Caffe2's gather and embedding bags.
+# Caffe2's gathers and selections.
 version: 1
 dialect: caffe2
 ops:
@@ -14,20 +14,29 @@ ops:
     examples:
       - Gather(f32[5, 6, 7], i32[2, 0]) -> f32[7, 5]
 
-  - op: SparseLengthsSum
-    doc: >-
-      `torch.SparseLengthsSum`, except that an f16 table gives f32.
-    sig: (T DATA, tensor INDICES, tensor LENGTHS) -> tensor
-    types: {T: [f16, f32, f64]}
-    body: return torch.SparseLengthsSum(T.arithmetic(DATA), INDICES, LENGTHS)
+  - op: BatchGather
+    doc: Gathers along axis 1, as `torch.BatchGather` does, but from a tensor of any type.
+    sig: (T DATA, Index INDICES; bool match_outer=false) -> T
+    like: none if match_outer else onnx.Gather(DATA, INDICES, axis=1)
+    body: return torch.BatchGather(DATA, INDICES, match_outer) if T.is_float or match_outer else caffe2.Gather(DATA, INDICES, 1)
     examples:
-      - SparseLengthsSum(f16[[1], [2], [4]], i64[0, 2, 1], i32[2, 1]) -> f32[[5], [2]]
+      - BatchGather(i32[[1, 2], [3, 4]], i32[1]) -> i32[[2], [4]]
 
-  - op: SparseLengthsWeightedSum
-    doc: >-
-      `torch.SparseLengthsWeightedSum`, except that an f16 table takes f32 weights and gives f32.
-    sig: (T DATA, tensor WEIGHTS, tensor INDICES, tensor LENGTHS) -> tensor
-    types: {T: [f16, f32, f64]}
-    body: return torch.SparseLengthsWeightedSum(T.arithmetic(DATA), WEIGHTS, INDICES, LENGTHS)
+  - op: BatchPermutation
+    doc: The samples of X in the order of the indices.
+    sig: (T X, Index Indices) -> T
+    like: onnx.Gather
+    body: |
+      check Indices.shape == X.shape[:1], "there must be an index for each of ", X.shape[0], " samples"
+      return gather(X, Indices)
     examples:
-      - SparseLengthsWeightedSum(f16[[1], [2]], f32[10, 100], i64[0, 1], i32[2]) -> f32[[210]]
+      - BatchPermutation(f32[[5], [6]], i32[1, 0]) -> f32[[6], [5]]
+
+  - op: Where
+    doc: X where C is true, and otherwise Y. With `broadcast_on_rows`, C is a vector that picks whole rows.
+    sig: (B C, T X, T Y; bool broadcast_on_rows=false) -> T
+    types: {B: [bool]}
+    like: onnx.Where
+    body: return where(align(C, X.rank, 0) if broadcast_on_rows else C, X, Y)
+    examples:
+      - Where(bool[true, false], f32[1, 2], f32[3, 4]) -> f32[1, 4]

@@ -72,3 +72,23 @@ ops:
     body: return X * scale
     examples:
       - Scale(f32[1, 2], scale=0.5) -> f32[0.5, 1]
+
+  - op: Mean
+    doc: The mean of tensors of one shape.
+    sig: (T... X) -> T
+    types: {T: [float]}
+    like: onnx.Mean
+    body: return ge.AddN(X) / len(X)
+    examples:
+      - Mean(f32[1], f32[2]) -> f32[1.5]
+
+  - op: Pow
+    doc: X to the power of `exponent`, or else of Y, which is broadcast as by `Add`.
+    sig: (T X, T? Y; float? exponent, bool broadcast=false, int axis=-1, str axis_str="", str order="NCHW") -> T
+    types: {T: [float]}
+    like: onnx.Pow(X, T(exponent)) if Y == none else none
+    body: |
+      check (Y == none) != (exponent == none), "give either a second input or exponent"
+      return pow(X, T(exponent) if Y == none else caffe2.placed(X.shape, Y, broadcast, axis, axis_str, order))
+    examples:
+      - Pow(f32[2, 3], exponent=2.0) -> f32[4, 9]

@@ -57,3 +57,42 @@ ops:
     body: return softmax(X, range(resolve_axis(axis, X.rank), X.rank))
     examples:
       - Softmax(f32[[[0], [1]]]) -> f32[[[0.26894142], [0.73105858]]]
+
+  - op: AffineChannel
+    doc: X * Scale + Bias, for each channel.
+    sig: (T X, T Scale, T Bias; str order="NCHW", bool is_learnable=false) -> T
+    types: {T: [float]}
+    body: |
+      a = X.rank - 1 if is_channels_last(order) else 1
+      return scale_and_shift(X, align(Scale, X.rank, a), align(Bias, X.rank, a))
+    examples:
+      - AffineChannel(f32[[[1], [2]]], f32[10, 100], f32[1, 2]) -> f32[[[11], [202]]]
+
+  - op: GroupNorm
+    doc: Normalises each of `group` groups of channels of each sample.
+    sig: (T X, T Gamma, T Beta; int group=32, float epsilon=1e-5, str order="NCHW", bool is_test=true) -> T
+    types: {T: [float]}
+    like: onnx.GroupNormalization(X, Gamma, Beta, group, epsilon) if order == "NCHW" else none
+    body: |
+      is_last = is_channels_last(order)
+      return channels_last(group_norm(channels_first(X, is_last), group, Gamma, Beta, epsilon), is_last)
+    examples:
+      - GroupNorm(f32[[[1], [5]]], f32[2, 3], f32[0, 1], group=1) -> f32[[[-2], [4]]]
+
+  - op: InstanceNorm
+    doc: Normalises each channel of each sample.
+    sig: (T X, T Scale, T Bias; float epsilon=1e-5, str order="NCHW", bool is_test=true) -> T
+    types: {T: [float]}
+    like: onnx.InstanceNormalization(X, Scale, Bias, epsilon) if order == "NCHW" else none
+    body: return caffe2.GroupNorm(X, Scale, Bias, Scale.size, epsilon, order)
+    examples:
+      - InstanceNorm(f32[[[1, 5]]], f32[2], f32[1]) -> f32[[[-1, 3]]]
+
+  - op: Normalize
+    doc: X over its length along an axis, or over 1e-12 if that is more.
+    sig: (T X; int axis=-1) -> T
+    types: {T: [f32, f64]}
+    like: onnx.LpNormalization
+    body: return X / max(reduce_norm(X, [axis], keep=true), 1e-12)
+    examples:
+      - Normalize(f32[3, -4]) -> f32[0.6, -0.8]

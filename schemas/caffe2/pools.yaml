@@ -35,7 +35,7 @@ ops:
       int? stride_h, int? stride_w, ints? dilations, int? dilation, int? dilation_h, int?
       dilation_w, ints? pads, int? pad, int? pad_t, int? pad_l, int? pad_b, int? pad_r, int
       legacy_pad=0, str order="NCHW", bool global_pooling=false) -> T
-    types: {T: [float]}
+    types: {T: [float, u8]}
     like: onnx.MaxPool(X, [kernel], [stride], ceil_mode=legacy_pad == 3) if X.rank == 3 else none
     body: |
       is_last, rank = is_channels_last(order), X.rank - 2

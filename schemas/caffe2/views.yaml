@@ -85,3 +85,48 @@ ops:
       return [squeeze(Part, [axis]) for Part of Parts] if add_axis else Parts
     examples:
       - Split(f32[[1, 2, 3]], split=[1, 2]) -> f32[[1]], f32[[2, 3]]
+
+  - op: ExpandDims
+    doc: Inserts axes of size 1 at these positions of the result. Repeats are dropped; none may be negative.
+    sig: (T X; ints dims) -> T
+    like: onnx.Unsqueeze(X, dims)
+    body: return reshape(X, torch.ExpandDims(expand(f32(0), X.shape), dims).shape)
+    examples:
+      - ExpandDims(i32[1, 2], dims=[1]) -> i32[[1], [2]]
+
+  - op: FlattenToVec
+    doc: The elements of X as a vector.
+    sig: (T X) -> T
+    like: onnx.Reshape(X, [-1])
+    body: return reshape(X, [X.size])
+    examples:
+      - FlattenToVec(f32[[1], [2]]) -> f32[1, 2]
+
+  - op: ResizeLike
+    doc: X with the shape of another tensor.
+    sig: (T X, tensor Model) -> T
+    like: onnx.Reshape(X, Model.shape)
+    body: return reshape(X, Model.shape)
+    examples:
+      - ResizeLike(f32[1, 2], i32[[0], [0]]) -> f32[[1], [2]]
+
+  - op: Slice
+    doc: Cuts each axis from its start up to its end. For either, -1 is the size of the axis, -2 one less, and so on.
+    sig: (T X, ints starts, ints ends) -> T
+    body: |
+      check len(starts) == len(ends) and len(ends) <= X.rank, "starts and ends need a value for each axis"
+      for a in len(starts):
+        first, last = [min(where(p < 0, X.shape[a] + 1 + p, p), X.shape[a]) for p of [starts[a], ends[a]]]
+        check 0 <= first and first <= last, "axis ", a, " cannot be cut from ", starts[a], " to ", ends[a]
+        X = narrow(X, a, first, last - first)
+      return X
+    examples:
+      - Slice(f32[[1, 2, 3]], starts=[0, 1], ends=[-1, -2]) -> f32[[2]]
+
+  - op: Tile
+    doc: Repeats the whole of X along one axis.
+    sig: (T X, int tiles=1, int axis=0) -> T
+    like: onnx.Concat([X for i in tiles], axis=axis)
+    body: return tile(X, [tiles if a == resolve_axis(axis, X.rank) else 1 for a in X.rank])
+    examples:
+      - Tile(f32[[1, 2]], tiles=2, axis=1) -> f32[[1, 2, 1, 2]]

@@ -60,6 +60,10 @@ def caffe2_seeds(_, scratch):
     fills = {name: np.ones(2, name) for name in ("f8", "i2", "i4", "i8", "bool", "u1")}
     nets = {
         "conv": [operator("Conv", "x w b", "y", kernel=1, pad=1), operator("Relu", "y", "y")],
+        "int8": [
+            operator("Int8GivenTensorFill", "", "q", shape=[2], values=b"ab", Y_scale=0.5),
+            operator("Int8Dequantize", "q", "y"),
+        ],
         "dense": [operator("FC", "x m b", "y"), operator("Softmax", "y", "x", order="NCHW")],
         "pool": [operator("MaxPool", "x", "y", kernels=[2, 2], strides=[1, 2], order="NCHW")],
         "norm": [operator("SpatialBN", "x b b b b", "y", is_test=1, epsilon=0.5)],

@@ -1,4 +1,6 @@
-"""Caffe2 NetDefs, against numpy and ONNX Runtime."""
+"""Caffe2 NetDefs, against Caffe2 itself, numpy and ONNX Runtime."""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -163,7 +165,7 @@ def test_an_input_needs_a_shape(shell):
         (operator("GivenTensorFill", "", "y", shape=[3], values=[1.0]), "3 elements of f32"),
         (operator("GivenTensorFill", "", "y", shape=[-1]), "negative size"),
         (operator("GivenTensorStringFill", "", "y", values=[b"a"]), "caffe2.GivenTensorStringFill"),
-        (operator("RoIAlign", "x", "y"), "caffe2.RoIAlign"),
+        (operator("RoIAlignRotated", "x", "y"), "caffe2.RoIAlignRotated"),
         (operator("Add", "x w", "y"), "--init"),
         (operator("Dropout", "x", "y"), "is_test"),
     ],
@@ -193,3 +195,59 @@ def test_an_op_with_no_output_still_checks(shell, op, bad):
     assert [y.tolist() for y in run(shell, *nets, x=np.ones_like(bad))] == [[2, 2]]
     np.save(shell.folder / "x.npy", bad)
     assert op in shell.fails("run", *nets, "-i", "x=x.npy", "--cache=off")
+
+
+ENGINES = pytest.mark.parametrize(
+    "engine_name", ["eval", pytest.param("jit", marks=pytest.mark.full)]
+)
+
+
+def run_saved_net(shell, name, engine):
+    """Yield the name of each output of a net in files/, its value, and what Caffe2 gave."""
+    path = Path(__file__).parent / "files" / f"{name}.pb"
+    net, saved = NetDef.FromString(path.read_bytes()), np.load(path.with_suffix(".npz"))
+    outputs = run(
+        shell, path, "--engine", engine, **{key: saved[key] for key in net.external_input}
+    )
+    for key, output in zip(net.external_output, outputs, strict=True):
+        yield key, output, saved[key]
+
+
+@ENGINES
+@pytest.mark.parametrize("name", ["vision", "ranking", "detection"])
+def test_nets_against_caffe2(shell, engine_name, name):
+    for key, actual, expected in run_saved_net(shell, name, engine_name):
+        np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-5, strict=True, err_msg=key)
+
+
+@ENGINES
+def test_int8_against_caffe2(shell, engine_name):
+    """Caffe2 rescales in fixed point, so a result that is near a half may take the next code."""
+    for key, actual, expected in run_saved_net(shell, "int8", engine_name):
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=1.001, strict=True, err_msg=key)
+        if not key.startswith("Int8RoIAlign"):  # where Caffe2 rounds the samples' weights to bytes
+            assert np.mean(abs(actual - expected) > 0.001) < 0.02, key
+
+
+def test_upsampling_repeats_pixels(shell):
+    """This op is Detectron's own, and not among those of PyTorch's Caffe2."""
+    nets = save_nets(shell.folder, [operator("UpsampleNearest", "x", "y", scale=3)])
+    assert_close(run(shell, *nets, x=X)[0], X.repeat(3, 2).repeat(3, 3))
+
+
+def test_int8_layers_sum_in_integers(shell):
+    """The weights come from an init net, and each layer writes over its input's name."""
+    grid = {"Y_scale": 0.5, "Y_zero_point": 3}
+    codes = bytes(range(256)) * 4
+    fills = [
+        operator("Int8GivenTensorFill", "", "w", shape=[32, 1, 1, 32], values=codes, **grid),
+        operator("Int8GivenIntTensorFill", "", "b", shape=[32], values=[1] * 32, Y_scale=0.25),
+    ]
+    layers = [
+        operator("Int8Quantize", "x", "q", **grid),
+        operator("Int8ConvRelu", "q w b", "q", kernel=1, order="NHWC", **grid),
+        operator("Int8Dequantize", "q", "y"),
+    ]
+    nets = save_nets(shell.folder, layers)
+    (shell.folder / "init_net.pb").write_bytes(NetDef(op=fills).SerializeToString())
+    assert "dot_" in shell.run("dump", *nets, "--shape", "x=1x8x8x32", "--target", "avx2").stdout
