@@ -13,7 +13,7 @@ typedef struct {
     Map functions; // of the model, by full name
     Map scanned;   // those that have been searched for unknown ops
     Map unknown;
-    Text unknown_list;
+    Names unknown_ops, unknown_places; // in order
 } Expander;
 
 // A graph, and the attributes of the function call that it belongs to, if any.
@@ -78,9 +78,12 @@ static Schema *schema_of(Expander *expander, const ModelNode *node) {
 }
 
 static void note_unknown(Expander *expander, const char *op, const char *place) {
-    if (!map_get_name(&expander->unknown, op))
-        print(&expander->unknown_list, "\n  %s, first at %s", op, place);
-    map_put_name(expander->in->ctx, &expander->unknown, op, expander);
+    Ctx *ctx = expander->in->ctx;
+    if (map_get_name(&expander->unknown, op))
+        return;
+    map_put_name(ctx, &expander->unknown, op, expander);
+    PUSH(ctx, expander->unknown_ops, op);
+    PUSH(ctx, expander->unknown_places, place);
 }
 
 static void note_unknown_node(Expander *expander, const ModelNode *node) {
@@ -90,11 +93,26 @@ static void note_unknown_node(Expander *expander, const ModelNode *node) {
                  format_string(in->ctx, "node %s", quote_string(in->ctx, name)));
 }
 
+// A message has a limit, so a long list does without the places, and then counts what is left.
+static const char *list_unknown_ops(const Expander *expander) {
+    enum { ROOM = MESSAGE_SIZE * 3 / 4 };
+    Text placed = {.ctx = expander->in->ctx}, bare = placed;
+    int named = 0;
+    FOR_EACH (const char, op, expander->unknown_ops) {
+        print(&placed, "\n  %s, first at %s", op, expander->unknown_places.items[op_at]);
+        if (bare.length < ROOM)
+            print(&bare, "%s%.200s", named++ ? ", " : "\n  ", op);
+    }
+    if (named < expander->unknown_ops.count)
+        print(&bare, ", and %d more", expander->unknown_ops.count - named);
+    return text_string(placed.length < ROOM ? &placed : &bare);
+}
+
 static void refuse_unknown_ops(const Expander *expander) {
     if (expander->unknown.count)
         fail(expander->in->ctx, "%s not supported (--schema FILE adds your own):%s",
              expander->unknown.count > 1 ? "these ops are" : "this op is",
-             text_string(&expander->unknown_list));
+             list_unknown_ops(expander));
 }
 
 static void find_unknown_ops(Expander *expander, const ModelGraph *graph, const Names *outputs);
@@ -318,7 +336,7 @@ static void expand_graph(const GraphInstance *frame, Scope *scope, const Names *
 
 static Expander check_nodes(Interpreter *in, const Names *outputs) {
     Ctx *ctx = in->ctx;
-    Expander expander = {.in = in, .unknown_list = {.ctx = ctx}};
+    Expander expander = {.in = in};
     FOR_EACH (ModelFunction, function, in->model->functions)
         map_put_name(ctx, &expander.functions, full_name(ctx, function->dialect, function->op),
                      function);
@@ -395,7 +413,7 @@ static void find_unknown_calls(Expander *expander, const Syntax *syntax) {
 }
 
 static void check_script(Interpreter *in) {
-    Expander expander = {.in = in, .unknown_list = {.ctx = in->ctx}};
+    Expander expander = {.in = in};
     FOR_EACH (Syntax, statement, in->model->script->statements) {
         Budget outer = begin_budget(in, 0);
         find_unknown_calls(&expander, statement);

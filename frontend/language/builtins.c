@@ -296,6 +296,12 @@ static Value run_append(Interpreter *in, BuiltinCall call) {
     return append_tensor(in, head, as_tensor(in, call.values[1], head.type));
 }
 
+static Value run_with_row(Interpreter *in, BuiltinCall call) {
+    Value tensor = as_tensor(in, call.values[0], TYPE_NONE);
+    return with_row(in, tensor, as_index(in, call.values[1]),
+                    as_tensor(in, call.values[2], tensor.type));
+}
+
 static Value run_elements(Interpreter *in, BuiltinCall call) {
     return call.values[0].kind == VALUE_SCALAR ? as_list(in, call.values[0])
                                                : elements_of(in, call.values[0]);
@@ -355,6 +361,7 @@ static const Builtin builtins[] = {
     {"sequence", 0, INT_MAX, run_sequence, false, 0},
     {"packed", 4, 4, run_packed, false, 0},
     {"append", 2, 2, run_append, false, 0},
+    {"with_row", 3, 3, run_with_row, false, 0},
     {"elements", 1, 1, run_elements, false, 0},
     {"kind", 1, 1, run_kind, false, 0},
     {"decide", 2, INT_MAX, run_decide, false, 0},

@@ -119,6 +119,7 @@ struct Interpreter {
     LIST(struct StringPool *) string_pools; // by number; see frontend/strings/strings.h
 
     Map appended; // what each tensor from `append_tensor` was made of
+    Map replaced; // likewise, from `with_row`
     Map finished; // the buffers that have been read outside a kernel
     // Going through an f16's bits is slow, so one that was computed is also kept as an f32. Nodes
     // that nothing reads are pruned, and the bits remain only where the model needs them.
@@ -315,6 +316,15 @@ void assign_results(Interpreter *in, const Syntaxes *targets, Value results);
 Value append_tensor(Interpreter *in, Value head, Value tail);
 Value common_head(const Interpreter *in, Value a, Value b); // none, or what both were grown from
 Value tail_after(Interpreter *in, Value whole, Value head);
+
+// regions/rows.c: tensors of which one slice along the first axis is replaced.
+typedef struct {
+    Value before, row;
+    Expr *position; // of symbols and constants, and in range
+} ReplacedRow;
+
+Value with_row(Interpreter *in, Value tensor, Expr *position, Value row);
+const ReplacedRow *replaced_row(const Interpreter *in, Value tensor); // NULL if it is not one
 
 // regions/sequences.c: sequences whose length may be found at run time.
 Value packed_sequence(Interpreter *in, Value data, Value table, Exprs least, Exprs most);

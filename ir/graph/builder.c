@@ -429,7 +429,9 @@ void add_carry(Graph *graph, int count, Node *const *states, Node *const *values
         next[i]->is_pinned = true;
     }
     for (int i = 0; i < count; i++)
-        if (next[i] && starts && starts[i])
+        if (next[i] && next[i]->rank < states[i]->rank)
+            add_write(graph, states[i], 1, &starts[i], next[i]);
+        else if (next[i] && starts && starts[i])
             add_write_from(graph, states[i], starts[i], next[i]);
         else if (next[i])
             add_write(graph, states[i], 0, NULL, next[i]);

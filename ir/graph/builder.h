@@ -71,7 +71,8 @@ void begin_else(Graph *graph, Node *branch);
 Node *begin_loop(Graph *graph, Expr *trips, Expr *condition);
 
 // Ends a step: states[n] = values[n], all at once. A state is a buffer, first written before the
-// loop, that holds the final value after it. One that has a start is written from there on.
+// loop, that holds the final value after it. One that has a start is written from there on,
+// or if the value has one axis fewer, in that row.
 void add_carry(Graph *graph, int count, Node *const *states, Node *const *values,
                Expr *const *starts);
 

@@ -126,9 +126,11 @@ ops:
     body: |
       Items = list if kind(list) == "tensor" else expand(T(0), [elements(list)[0].size, item.shape])
       check Items.shape[1:] == item.shape, "the list holds items of shape ", Items.shape[1:], ", not ", item.shape
-      return ge.merge_slices(Items, reshape(index, [1]), item, "none")
+      if T == string: return ge.merge_slices(Items, reshape(index, [1]), item, "none")
+      return with_row(Items, index, item)
     examples:
       - TensorListSetItem(ge.TensorListReserve(i32(-1), 2, element_dtype=f32), i32(1), f32[7]) -> f32[[0], [7]]
+      - TensorListSetItem(f32[1, 2], i32(2), f32(7)) -> error "out of range"
 
   - op: Switch
     unsupported: &lowered it is part of a branch that was taken apart; freeze the graph with lower_control_flow=False

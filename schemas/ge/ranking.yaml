@@ -52,6 +52,7 @@ ops:
     examples:
       - InTopK(f32[[1, 3, 2], [2, 2, 2], [1, nan, 0]], i32[0, 2, 0], i32(2)) -> bool[false, true, false]
       - InTopK(f32[[1, 3]], i64[1], i32(1)) -> bool[true]
+      - InTopK(f32[[1, 3, 2], [1, 3, 2]], i64[2, 0], i32(2)) -> bool[true, false]
 
   - op: InTopKD
     doc: "`InTopK`, with k as an attribute."

@@ -102,6 +102,7 @@ ops:
       return ge.assign_selection(ge.blank(T, ge.vector(shape)), dy, begin, end, strides, masks)
     examples:
       - StridedSliceGrad(i32[4], i32[3], i32[0], i32[-2], f32[5, 6]) -> f32[0, 6, 0, 5]
+      - StridedSliceGrad(i64[3], i32[1], i64[2], i32[1], f32[5]) -> f32[0, 5, 0]
 
   - op: StridedSliceGradD
     doc: "`StridedSliceGrad`, with the shape and the index as attributes."
@@ -127,6 +128,7 @@ ops:
       return ge.assign_selection(x, input_value, begin, end, strides, masks)
     examples:
       - StridedSliceAssign(i32[0, 1, 2], i32[0], i32[3], i32[2], i32[8, 9]) -> i32[8, 1, 9]
+      - StridedSliceAssign(f32[0, 1, 2], i64[1], i32[3], i64[1], f32[8, 9]) -> f32[0, 8, 9]
 
   - op: StridedSliceAssignD
     doc: "`StridedSliceAssign`, with the index as attributes."

@@ -127,6 +127,20 @@ static void hand_over_sizes(Interpreter *in, const Carried *carried, Value next,
     }
 }
 
+// Writes only the rows in which `next` differs from the state. False if it is not made so.
+static bool hand_over_rows(Interpreter *in, Value state, Value next, Handover *handover) {
+    LIST(const ReplacedRow *) rows = {0};
+    for (const ReplacedRow *row; next.node != state.node; next = row->before) {
+        row = replaced_row(in, next);
+        if (!row)
+            return false;
+        PUSH(in->ctx, rows, row);
+    }
+    for (int i = rows.count - 1; i >= 0; i--)
+        add_handover(in, handover, state, rows.items[i]->row, rows.items[i]->position);
+    return true;
+}
+
 bool hand_over(Interpreter *in, Carried *carried, Value next, Expr *trips, Handover *handover) {
     Value initial = carried->initial;
     next = as_tensor(in, next, initial.type);
@@ -149,8 +163,9 @@ bool hand_over(Interpreter *in, Carried *carried, Value next, Expr *trips, Hando
     if (!fits)
         return false;
     if (!changes_shape(carried)) {
-        add_handover(in, handover, carried->buffer, resize_tensor(in, next, shape_of(initial)),
-                     NULL);
+        if (!hand_over_rows(in, carried->buffer, next, handover))
+            add_handover(in, handover, carried->buffer, resize_tensor(in, next, shape_of(initial)),
+                         NULL);
         return true;
     }
     hand_over_sizes(in, carried, next, handover);
