@@ -10,9 +10,9 @@ static bool is_packer(const KernelPlan *plan) {
     return strcmp(plan->kind, "pack") == 0;
 }
 
-// The node with the most rounds.
+// The node with the most rounds, and of equals the first reduction.
 static const Node *principal_node(const KernelPlan *plan) {
-    const Node *principal = NULL;
+    const Node *principal = plan->nodes.items[0];
     double most = -1;
     FOR_EACH (Node, node, plan->nodes) {
         double rounds = likely_elements(node) * likely_rounds(&node->inner);
