@@ -82,14 +82,14 @@ class GeneratedC(Contender):
     name = "fusec"
 
     def __init__(
-        self, folder: ModelFolder, threads: int, fusec: Path, cc: str, target: str, scratch: Path
+        self, folder: ModelFolder, threads: int, fusec: Path, cc: str, target: str, scratch: Path, *c_flags: str
     ) -> None:
         super().__init__(folder)
         directory = scratch / "generated"
         directory.mkdir()
         flags = ["--target", target, "--threads", str(threads)]
         self.compile_cost = generate_c(fusec, folder, directory, *flags)
-        self.build_cost = build_c(cc, directory / "model.so", "-shared", "-fPIC")
+        self.build_cost = build_c(cc, directory / "model.so", "-shared", "-fPIC", *c_flags)
         self.binary_bytes = (directory / "model.so").stat().st_size
         self.workspace = aligned_zeros(workspace_bytes(directory))
         self.library = ctypes.CDLL(str(directory / "model.so"))

@@ -3,6 +3,7 @@
 from bench.sections import (
     cortex_m4,
     devices,
+    families,
     formats,
     gain,
     language,
@@ -23,6 +24,7 @@ MODULES = [
     sizes,
     sweep,
     gain,
+    families,
     language,
     python_calls,
     tflite,

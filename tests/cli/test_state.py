@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import re
 import subprocess
 
@@ -23,6 +24,7 @@ from stateful_models import (
 )
 
 STATE = ["--state", "past.*=present.*"]
+FAMILY = [pytest.param(platform.machine().replace("_", "-"), marks=pytest.mark.full)]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 
 
@@ -74,7 +76,7 @@ class Compiled:
 
 
 @pytest.mark.parametrize("kind", DECODERS)
-@pytest.mark.parametrize("target", ["native", "portable"])
+@pytest.mark.parametrize("target", ["native", "portable", *FAMILY])
 def test_a_cache_fills_up_and_goes_back(shell, kind, target):
     build, feeds = DECODERS[kind]
     flags = ["--dim", "length=1..32", "--dim", "past=0..50", "--target", target]

@@ -62,7 +62,7 @@ def weight_bytes(fusec, graph, target):
 
 
 @pytest.mark.parametrize("graph", WEIGHTED_GRAPHS, ids=lambda graph: graph.stem)
-@pytest.mark.parametrize("family", LEADERS)
+@pytest.mark.parametrize("family", ["x86-64", pytest.param("aarch64", marks=pytest.mark.full)])
 def test_a_family_has_one_copy_of_the_weights(fusec, folder, graph, family):
     copy = Path(shutil.copy(graph, folder))
     assert weight_bytes(fusec, copy, family) <= weight_bytes(fusec, copy, LEADERS[family])

@@ -121,6 +121,7 @@ def merge_sources(cases):
         for typedef in re.findall(r"^typedef \w+ MAY_ALIAS .*\n", source, re.M):
             source = source.replace(typedef, "" if typedef in seen else typedef)
             seen.add(typedef)
+        source += "\n#undef GCC_FEATURES\n#undef CLANG_FEATURES\n#undef TARGET\n"  # of a member
         for paragraph in re.split(r"\n\n+", source):
             is_shared = re.match(r"(VECTOR_)?HELPER |/\* Results are defined", paragraph)
             if not (is_shared and paragraph in seen):

@@ -45,6 +45,23 @@ HOSTS = [
 ]
 
 
+def only_member(member):
+    """The family x86-64, built so that this processor takes `member`."""
+    others = {"avx512vnni", "avx512", "avxvnni", "avx2"} - {member}
+    flags = " ".join(f"-DFUSEC_WITHOUT_{other.upper()}" for other in sorted(others))
+    return System(f"x86-64-{member}", "x86-64", f"cc -O1 {flags}")
+
+
+MEMBERS = [
+    pytest.param(system, marks=pytest.mark.full)
+    for system in (
+        *map(only_member, filter(cpu_runs, ["avx512vnni", "avx512", "avxvnni", "avx2", "sse2"])),
+        System("aarch64-neon", "aarch64", ARM_GCC, "qemu-aarch64 -cpu cortex-a53"),
+        System("aarch64-neon-dot", "aarch64", ARM_GCC, "qemu-aarch64 -cpu cortex-a76"),
+    )
+]
+
+
 def export_folders(fusec, system, folders, root):
     return [
         export_folder(fusec, system.target, folder, root / f"m{number}")
@@ -75,7 +92,7 @@ def quantised(tmp_path_factory):
     return list(quantised_cases.write_folders(tmp_path_factory.mktemp("quantised")))
 
 
-@pytest.mark.parametrize("system", [NATIVE, AARCH64, TCC], ids=str)
+@pytest.mark.parametrize("system", [NATIVE, AARCH64, *MEMBERS, TCC], ids=str)
 def test_schema_examples(fusec, system, tmp_path):
     cases = list(export_examples(fusec, system.target, tmp_path))
     assert len(cases) > 600
@@ -84,7 +101,7 @@ def test_schema_examples(fusec, system, tmp_path):
         check_strict_c99(cases, tmp_path)
 
 
-@pytest.mark.parametrize("system", [AARCH64, TCC, *CORTEX_M], ids=str)
+@pytest.mark.parametrize("system", [AARCH64, *MEMBERS, TCC, *CORTEX_M], ids=str)
 def test_reported_faults(fusec, system, regressions, tmp_path):
     cases = export_folders(fusec, system, regressions, tmp_path)
     assert not wrong_cases(system, cases, tmp_path, RTOL, ATOL)
@@ -92,7 +109,7 @@ def test_reported_faults(fusec, system, regressions, tmp_path):
         check_strict_c99(cases, tmp_path)
 
 
-@pytest.mark.parametrize("system", [AARCH64, *DOT_PRODUCTS, TCC, *CORTEX_M, *HOSTS], ids=str)
+@pytest.mark.parametrize("system", [AARCH64, *MEMBERS, *DOT_PRODUCTS, TCC, *CORTEX_M, *HOSTS], ids=str)
 def test_quantised_ops_are_within_one_step(fusec, system, quantised, tmp_path):
     cases = export_folders(fusec, system, quantised, tmp_path)
     assert not wrong_cases(system, cases, tmp_path, 1e-6, 0, steps=1)
