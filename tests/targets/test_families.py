@@ -162,31 +162,15 @@ def test_there_is_no_mutable_global_and_no_heap(shell, weights):
     assert not re.findall(r" [bBdDC] \w+|alloc", symbols)
 
 
-@pytest.mark.parametrize(
-    "family, compiler, instead",
-    [
-        ("x86-64", ARM_GCC, "aarch64"),
-        ("aarch64", "gcc", "x86-64"),
-        ("aarch64", "clang", "x86-64"),
-        ("x86-64", "arm-none-eabi-gcc", "portable"),
-        ("x86-64", "s390x-linux-gnu-gcc", "portable"),
-        ("x86-64", "tcc", "portable"),
-    ],
-)
-def test_another_compiler_gets_one_error(shell, family, compiler, instead):
-    compile_product(shell, family)
-    message = execute(shell, f"{compiler} -c m.c", status=1).stderr
-    (error,) = re.findall(r" error: .*", message)
-    assert f"with --target {instead}" in error
-
-
 def test_a_run_takes_the_best_member_here(shell):
     model = shell.save(one_node("Neg", [value("x", [3])]))
     np.save(shell.folder / "x.npy", np.float32([1, 2, 3]))
     shell.run("run", model, "--target", "x86-64", "-i", "x.npy", "-o", ".")
     assert np.load(shell.folder / "output_0.npy").tolist() == [-1, -2, -3]
     loops = [
-        shell.run("dump", shell.save(Layers().model()), "--dim=rows=9", "--stage=loops", flag).stdout
+        shell.run(
+            "dump", shell.save(Layers().model()), "--dim=rows=9", "--stage=loops", flag
+        ).stdout
         for flag in ("--target=x86-64", "--target=native")
     ]
     assert loops[0] == loops[1]

@@ -115,6 +115,8 @@ WASM_CLANG = "clang --target=wasm32-wasi"
         ("sse2", ARM_GCC, "aarch64"),
         ("avx2", WASM_CLANG, "wasm"),
         ("x86-64", WASM_CLANG, "wasm"),
+        ("x86-64", ARM_GCC, "aarch64"),
+        ("aarch64", "gcc", "x86-64"),
         ("cortex-m55", "arm-none-eabi-gcc -mcpu=cortex-m4", "cortex-m4"),
         ("avx2", "arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard", "cortex-m55"),
         ("wasm", "arm-none-eabi-gcc -mcpu=cortex-m0", "portable"),
