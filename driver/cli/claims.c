@@ -125,6 +125,7 @@ static bool check_likeness(Ctx *ctx, const ClaimCheck *check, const Example *exa
 // The sum of the result's elements, each times its gradient, and a bound on its rounding error.
 typedef struct {
     double value, error;
+    bool has_gaps; // elements that are not finite, which it leaves out
 } Loss;
 
 static Loss loss_of(Results results) {
@@ -133,6 +134,7 @@ static Loss loss_of(Results results) {
     Loss loss = {0};
     for (int64_t i = 0; i < array_count(result); i++) {
         double term = number_at(result, i) * number_at(weights, i);
+        loss.has_gaps |= !isfinite(term);
         loss.value += isfinite(term) ? term : 0;
         loss.error += isfinite(term) ? 4 * epsilon * fabs(term) : 0;
     }
@@ -169,6 +171,7 @@ static bool check_gradient(Ctx *ctx, const ClaimCheck *check, const Example *exa
     bool is_absent = check->claim->kind == CLAIM_NO_GRADIENT, has_tested = false;
     if (!can_vary(first.items[0]->array))
         return is_absent && !is_float_type(first.items[0]->array->type);
+    Loss here = loss_of(first);
     int next = 2;
     bool has_floats = false;
     FOR_EACH (Array, input, trial->inputs) {
@@ -183,10 +186,10 @@ static bool check_gradient(Ctx *ctx, const ClaimCheck *check, const Example *exa
             fail(ctx, "it is %s, but its gradient is %s", describe_array(ctx, input),
                  describe_array(ctx, gradient));
         for (int64_t i = 0; can_vary(input) && i < array_count(input); i++) {
-            if (!isfinite(number_at(input, i)))
-                continue;
-            check_slope(ctx, trial, input, i, loss_of(first),
-                        gradient ? number_at(gradient, i) : 0);
+            double claimed = gradient ? number_at(gradient, i) : 0;
+            if (!isfinite(number_at(input, i)) || (here.has_gaps && !isfinite(claimed)))
+                continue; // outside the op's domain
+            check_slope(ctx, trial, input, i, here, claimed);
             has_tested = true;
         }
         leave_place(ctx);

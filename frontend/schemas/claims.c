@@ -221,7 +221,7 @@ static bool test_pair(Schema *schema, const SourceExcerpt *pair, const ParsedExa
     const char *name =
         between ? copy_string(ctx, pair->chars, (size_t)(between - pair->chars)) : "";
     const Parameter *input = parameter_called(schema, name);
-    if (!input || input->kind != PARAMETER_TENSOR)
+    if (!between || !input || input->kind != PARAMETER_TENSOR)
         fail(ctx, "expected pairs such as [[X, the result]], where X is a tensor of the signature");
     int result = result_of_pair(ctx, schema, between + strlen(" and "));
     int count = parsed->assignment->targets.count;

@@ -213,8 +213,8 @@ Names list_all_ops(Schemas *schemas, const char *dialect, bool only_users) {
 static Names keep_public(Schemas *schemas, Names all) {
     Names names = {0};
     FOR_EACH (const char, name, all) {
-        const Schema *first = find_entries(schemas, name).items[0];
-        if (!first->is_internal && !first->unsupported)
+        SchemaList entries = find_entries(schemas, name);
+        if (entries.count && !entries.items[0]->is_internal && !entries.items[0]->unsupported)
             PUSH(schemas->ctx, names, name);
     }
     return names;

@@ -1,4 +1,5 @@
-// A user's schema file. Its bodies run on its own examples.
+// A user's schema file. Its bodies and its claims run on its own examples.
+#include "frontend/schemas/claims.h"
 #include "ir/check.h"
 #include "tests/fuzz/support/harness.h"
 
@@ -12,6 +13,14 @@ static void try_example(Ctx *ctx, Schemas *schemas, const Example *example) {
     check_graph(expand_model(ctx, schemas, example->model, &options), "expansion");
 }
 
+static void try_claim(Ctx *ctx, Schemas *schemas, const Claim *claim) {
+    for (int i = 0; claim->kind != CLAIM_UNLIKE && i < claim->example_count; i++) {
+        const Example *example = read_claim_example(schemas, claim, claim->first_example + i);
+        if (example)
+            try_example(ctx, schemas, example);
+    }
+}
+
 void try_input(Ctx *ctx, Bytes input) {
     Schemas *schemas = create_schemas(ctx);
     add_schema_text(schemas, "ops.yaml", (const char *)input.data, input.size);
@@ -23,5 +32,8 @@ void try_input(Ctx *ctx, Bytes input) {
             if (!example->error)
                 try_example(ctx, schemas, example);
         }
+        Claims claims = list_claims(schemas, op);
+        FOR_EACH (Claim, claim, claims)
+            try_claim(ctx, schemas, claim);
     }
 }

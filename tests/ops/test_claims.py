@@ -42,6 +42,8 @@ RIGHT = {
     "like none": CUBE | {"like": "none"},
     "gradient by name": CUBE | {"gradient": "Slope"},
     "gradient at a kink": RELU | {"gradient": "where(Result > 0, dResult, 0)"},
+    "gradient within a domain": op("return sqrt(X)", "Op(f32[-4, 4]) -> f32[nan, 2]")
+    | {"gradient": "dResult / (2 * Result)"},
     "gradient of two": PRODUCT | {"gradient": "dResult * B, reduce_sum(dResult * A)"},
     "gradient none": op("return floor(X)", "Op(f32[1.5]) -> f32[1]") | {"gradient": "none"},
     "inplace": CUBE | PAIR,
@@ -68,6 +70,7 @@ WRONG = {
         PRODUCT | {"gradient": "dResult * B, reduce_sum(dResult)"},
         "input 1: the gradient",
     ),
+    "gradient of NaN": (CUBE | {"gradient": "dResult * nan"}, "finite differences"),
     "gradient not summed": (PRODUCT | {"gradient": "dResult * B, dResult * A"}, "its gradient is"),
     "gradient of integers": (
         op("return X", "Op(i32[1]) -> i32[1]") | {"gradient": "dResult + 0"},
