@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double NEAR_PEAK = 0.15;   // below this share of both, neither is the limit
+static const double NEAR_PEAK = 0.15; // below this share of both, neither is the limit
+static const double NEARLY_EQUAL = 0.8;
 static const double PAST_MEMORY = 1.15; // times its peak: such data cannot have come from there
 static const double SHORTEST_SECONDS = 3e-7; // a call and its timing take a good part of this
 static const double CORE_CACHE_BYTES = 1 << 20, SHARED_CACHE_BYTES = 64 << 20; // at most, as a rule
@@ -69,6 +70,10 @@ static void judge_rates(Ctx *ctx, RankedKernel *kernel, const Surroundings *arou
                 ctx,
                 "It waits for single results or loads, and is far from both peaks: it %s, and %s.",
                 computes, moves));
+    else if (fmin(arithmetic, moving) > NEARLY_EQUAL * fmax(arithmetic, moving))
+        set_limit(kernel, "both",
+                  format_string(ctx, "Arithmetic and %s limit it about equally: it %s, and %s.",
+                                is_far ? "memory" : "the cache", computes, moves));
     else if (arithmetic >= moving)
         set_limit(kernel, "arithmetic",
                   format_string(ctx, "Arithmetic limits it: it %s, and %s.", computes, moves));

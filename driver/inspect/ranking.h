@@ -30,7 +30,7 @@ typedef struct {
     CallWork work;       // in one run
     double seconds;      // 0 with no timing
     double share;        // of the time, or with no timing, of the operations
-    const char *limit;   // "arithmetic", "memory", "cache", "latency", "overhead" or "unknown"
+    const char *limit;   // one word, such as "memory"; docs/inspection.md lists them
     const char *verdict; // a sentence on that. With no timing both are empty
     const char *weights; // what they cost
 } RankedKernel;
