@@ -12,7 +12,7 @@ TITLES = {
 
 # A figure's title, its heading in a row, its unit, and its values for CMSIS-NN, whose method is in
 # docs/devices.md.
-FIGURES = [
+FIGURES: list[tuple[str, str, float, list[float | None]]] = [
     ("Cortex-M4, million instructions", "M4 instructions", 1e6, [7.42, 23.4, 28.6, 0.57]),
     ("Cortex-M55, million instructions", "M55 instructions", 1e6, [1.81, 6.55, 4.91, 0.147]),
     ("Cortex-M3, million instructions", "M3 instructions", 1e6, [10.5, None, None, None]),
