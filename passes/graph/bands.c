@@ -25,13 +25,13 @@ typedef struct {
     int64_t dying;   // of those that it is the last to read
     int64_t need;
     bool is_cut;
-} Step;
+} MemoryStep;
 
-typedef LIST(Step) Steps;
+typedef LIST(MemoryStep) MemorySteps;
 
 // Steps, each of which is the only reader of the one before.
 typedef struct {
-    Step *first, *last;
+    MemoryStep *first, *last;
     int bands;
     int64_t need;
 } Cut;
@@ -46,9 +46,9 @@ static int64_t larger(int64_t a, int64_t b) {
 }
 
 // A layer is taken to write over the tensors that it is the last to read.
-static Steps trace_steps(Graph *graph) {
+static MemorySteps trace_steps(Graph *graph) {
     Ctx *ctx = graph->ctx;
-    Steps steps = {0};
+    MemorySteps steps = {0};
     int *step_of = NEW_ARRAY(ctx, int, graph->node_count);
     Nodes all = all_nodes(graph);
     FOR_EACH (Node, node, all) {
@@ -63,11 +63,11 @@ static Steps trace_steps(Graph *graph) {
             steps.items[step_of[source->id]].readers++;
         }
         step_of[node->id] = steps.count;
-        Step step = {node, .last_reader = steps.count};
+        MemoryStep step = {node, .last_reader = steps.count};
         PUSH(ctx, steps, step);
     }
     int64_t live = 0;
-    for (Step *step = steps.items; step < steps.items + steps.count; step++) {
+    for (MemoryStep *step = steps.items; step < steps.items + steps.count; step++) {
         step->waiting = live - step->dying;
         step->need = step->waiting + larger(bytes_of(step->node), step->dying);
         int64_t kept = step->readers ? bytes_of(step->node) : 0;
@@ -88,13 +88,13 @@ static Expr *sole_load_of(Ctx *ctx, const Node *reader, const Node *source) {
     return found;
 }
 
-static bool may_cut(const Step *step) {
+static bool may_cut(const MemoryStep *step) {
     const Node *node = step->node;
     return !step->is_cut && node->kind == NODE_COMPUTE && !node->parent && !node->home &&
            !node->room && !node->alias_of && most_elements(node) > 1;
 }
 
-static bool feeds_next(Ctx *ctx, const Step *step) {
+static bool feeds_next(Ctx *ctx, const MemoryStep *step) {
     return step->readers == 1 && !step->node->is_pinned &&
            sole_load_of(ctx, step[1].node, step->node);
 }
@@ -149,7 +149,7 @@ static Nodes make_band(Graph *graph, const Cut *cut, int band) {
     box[axis_of_rows(result)] = (Range){first_row(cut, band), first_row(cut, band + 1) - 1};
     Nodes parts = {0};
     PUSH(ctx, parts, copy_box(graph, result, box));
-    for (const Step *step = cut->last; step > cut->first; step--) {
+    for (const MemoryStep *step = cut->last; step > cut->first; step--) {
         Node *reader = parts.items[parts.count - 1];
         Expr *read = sole_load_of(ctx, reader, step[-1].node);
         if (!read) // the band lies wholly in a border
@@ -179,7 +179,7 @@ static int64_t need_in_bands(Graph *graph, const Cut *cut) {
         return INT64_MAX;
     int64_t largest = 0;
     double whole_work = 0, work = 0;
-    for (const Step *step = cut->first; step <= cut->last; step++)
+    for (const MemoryStep *step = cut->first; step <= cut->last; step++)
         whole_work += work_of(step->node);
     for (int band = 0; band < cut->bands; band++) {
         Nodes parts = make_band(graph, cut, band);
@@ -199,11 +199,11 @@ static int64_t count_new_kernels(const Cut *cut) {
 
 // The best way to lower the need of `peak`, among those that repay their code. It has no bands if
 // there is none. Any need up to `enough` is as good as another, and then fewer kernels win.
-static Cut choose_cut(Graph *graph, const Steps *steps, Step *peak, int64_t enough) {
+static Cut choose_cut(Graph *graph, const MemorySteps *steps, MemoryStep *peak, int64_t enough) {
     Cut best = {.need = peak->need};
     int64_t best_kernels = 0;
-    for (Step *first = peak; peak - first < MOST_LAYERS && may_cut(first); first--) {
-        for (Step *last = first + 1; last < steps->items + steps->count; last++) {
+    for (MemoryStep *first = peak; peak - first < MOST_LAYERS && may_cut(first); first--) {
+        for (MemoryStep *last = first + 1; last < steps->items + steps->count; last++) {
             if (last - first == MOST_LAYERS || !may_cut(last) || !feeds_next(graph->ctx, last - 1))
                 break;
             for (int bands = 2; last >= peak && bands <= MOST_BANDS; bands++) {
@@ -225,9 +225,9 @@ static Cut choose_cut(Graph *graph, const Steps *steps, Step *peak, int64_t enou
     return best;
 }
 
-static Step *find_peak(const Steps *steps) {
-    Step *peak = steps->items;
-    for (Step *step = steps->items; step < steps->items + steps->count; step++)
+static MemoryStep *find_peak(const MemorySteps *steps) {
+    MemoryStep *peak = steps->items;
+    for (MemoryStep *step = steps->items; step < steps->items + steps->count; step++)
         peak = step->need > peak->need ? step : peak;
     return peak;
 }
@@ -235,13 +235,13 @@ static Step *find_peak(const Steps *steps) {
 typedef LIST(Cut) Cuts;
 
 // Cuts one peak after another, down to `enough` if it can, and leaves the new needs in `steps`.
-static Cuts lower_peaks(Graph *graph, const Steps *steps, int64_t enough) {
+static Cuts lower_peaks(Graph *graph, const MemorySteps *steps, int64_t enough) {
     Cuts cuts = {0};
     while (cuts.count < MOST_CUTS) {
         Cut cut = choose_cut(graph, steps, find_peak(steps), enough);
         if (!cut.bands)
             break;
-        for (Step *step = cut.first; step <= cut.last; step++) {
+        for (MemoryStep *step = cut.first; step <= cut.last; step++) {
             step->need = cut.need;
             step->is_cut = true;
         }
@@ -289,7 +289,7 @@ void cut_into_bands(Graph *graph, const PassOptions *options) {
     FOR_EACH (Node, node, all)
         if (!has_static_shape(node))
             return;
-    Steps trial = trace_steps(graph);
+    MemorySteps trial = trace_steps(graph);
     if (!trial.count)
         return;
     // The first try finds how low the peak can go, and the second gets there with the least code.
@@ -298,7 +298,7 @@ void cut_into_bands(Graph *graph, const PassOptions *options) {
     int64_t lowest = find_peak(&trial)->need;
     if ((double)lowest > WORTHWHILE_PEAK * (double)uncut)
         return;
-    Steps steps = trace_steps(graph);
+    MemorySteps steps = trace_steps(graph);
     Cuts cuts = lower_peaks(graph, &steps, lowest);
     rewrite_each_node(graph, apply_cut_that_ends_at, &cuts);
 }
