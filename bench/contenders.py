@@ -82,7 +82,14 @@ class GeneratedC(Contender):
     name = "fusec"
 
     def __init__(
-        self, folder: ModelFolder, threads: int, fusec: Path, cc: str, target: str, scratch: Path, *c_flags: str
+        self,
+        folder: ModelFolder,
+        threads: int,
+        fusec: Path,
+        cc: str,
+        target: str,
+        scratch: Path,
+        *c_flags: str,
     ) -> None:
         super().__init__(folder)
         directory = scratch / "generated"

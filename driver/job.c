@@ -107,8 +107,10 @@ const char *emit_c(Job *job, PendingFiles *pending, const char *path) {
     COptions options = c_options(job, path);
     int64_t workspace_bytes = c_workspace_bytes(program, &options);
     if (workspace_bytes > job->settings->most_workspace)
-        fail(ctx, "%s: with its notes of the checked weights, the workspace takes %" PRId64
-             " bytes, which is over --max-workspace", job->model->path, workspace_bytes);
+        fail(ctx,
+             "%s: with its notes of the checked weights, the workspace takes %" PRId64
+             " bytes, which is over --max-workspace",
+             job->model->path, workspace_bytes);
     Paths paths = write_c_files(ctx, pending, program, &options);
     Text text = {.ctx = ctx};
     FOR_EACH (Argument, input, program->inputs)

@@ -60,4 +60,6 @@ COLUMNS: Columns = {
     "Weights over `native`'s": "{:.2f}".format,
     "`cc -O2`": show_cost,
 }
-SECTION = Section("x86-64", __doc__, NAMES, measure, COLUMNS, seconds=4, usual_cases=lambda _: USUAL)
+SECTION = Section(
+    "x86-64", __doc__, NAMES, measure, COLUMNS, seconds=4, usual_cases=lambda _: USUAL
+)

@@ -71,7 +71,8 @@ void print_workspace_function(Text *text, const Output *output) {
               member == program->fallback ? "int64_t " : "",
               private_name(output, member, "lay_out"));
     if (takes_weights(output))
-        print(text, "bytes += bytes < 0 ? 0 : %d; /* the notes of checked weights */\n", WEIGHTS_NOTES_BYTES);
+        print(text, "bytes += bytes < 0 ? 0 : %d; /* the notes of checked weights */\n",
+              WEIGHTS_NOTES_BYTES);
     text->indent--;
     print(text, "    return bytes;\n}\n");
 }

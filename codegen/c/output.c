@@ -156,7 +156,8 @@ static void print_header(Text *text, const Output *output) {
     print(text, "#include <stdint.h>\n\n%s",
           output->file->has_threads ? "#include \"fusec_pool.h\"\n\n" : "");
     print(text, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
-    print(text, "#define %s_WORKSPACE_BYTES %" PRId64 "\n", macros, c_workspace_bytes(program, output->options));
+    print(text, "#define %s_WORKSPACE_BYTES %" PRId64 "\n", macros,
+          c_workspace_bytes(program, output->options));
     if (takes_weights(output))
         print(text, "#define %s_WEIGHTS_BYTES %" PRId64 "\n", macros,
               WEIGHTS_HEADER_BYTES + program->weight_bytes);

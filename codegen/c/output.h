@@ -31,6 +31,6 @@ Paths write_c_files(Ctx *ctx, PendingFiles *pending, const Program *program,
 void print_c_source(Text *text, const Program *program, const COptions *options);
 
 int64_t c_workspace_bytes(const Program *program, const COptions *options); // NAME_WORKSPACE_BYTES
-int64_t c_state_bytes(const Program *program); // NAME_STATE_BYTES
+int64_t c_state_bytes(const Program *program);                              // NAME_STATE_BYTES
 
 #endif

@@ -155,7 +155,8 @@ static uint64_t checksum(const WeightPlan *weights) {
     FOR_EACH (Buffer, buffer, weights->constants)
         for (size_t i = 0, size = bytes_of(buffer); i < size; i += sizeof(uint64_t)) {
             uint64_t word = 0;
-            memcpy(&word, (const char *)buffer->data + i, size - i < sizeof word ? size - i : sizeof word);
+            memcpy(&word, (const char *)buffer->data + i,
+                   size - i < sizeof word ? size - i : sizeof word);
             uint64_t factor = (WEIGHTS_HEADER_BYTES + (uint64_t)buffer->offset + i) * SCRAMBLER;
             sum += (word ^ word >> 32) * (factor | 1);
         }
@@ -164,12 +165,13 @@ static uint64_t checksum(const WeightPlan *weights) {
 
 void print_checksum_test(Text *text, const WeightPlan *weights, int status) {
     int64_t end = WEIGHTS_HEADER_BYTES + weights->program->weight_bytes;
-    print(text,
-          "/* Each word times an odd number for its place, scrambled by 2^64 / the golden ratio. */\n"
-          "uint64_t sum = 0;\n"
-          "for (uint64_t i = %d; i < %" PRId64 "; i += 8) {\n"
-          "    uint64_t word = 0;\n",
-          WEIGHTS_HEADER_BYTES, end);
+    print(
+        text,
+        "/* Each word times an odd number for its place, scrambled by 2^64 / the golden ratio. */\n"
+        "uint64_t sum = 0;\n"
+        "for (uint64_t i = %d; i < %" PRId64 "; i += 8) {\n"
+        "    uint64_t word = 0;\n",
+        WEIGHTS_HEADER_BYTES, end);
     if (end % 8)
         print(text,
               "    if (i == %" PRId64 ")\n"

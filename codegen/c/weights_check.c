@@ -39,7 +39,8 @@ static void print_check_weights(Text *text, const Output *output) {
 static void print_check_once(Text *text, const Output *output) {
     const uint8_t *header = output->weights.header;
     print(text,
-          "\n/* The workspace starts with notes of the last weights that passed, each a hash of their\n"
+          "\n/* The workspace starts with notes of the last weights that passed, each a hash of "
+          "their\n"
           " * header and their address. It has room for several, as models may share it. */\n"
           "static BASELINE int %s_check_once(char *notes, const void *weights) {\n",
           output->prefix);

@@ -2,11 +2,11 @@
 
 typedef enum {
     BY_INSTRUCTION,
-    BY_OTHER_SIGN, // the instruction for bytes of `a` with the other sign, and a correction
-    BY_HALVES,     // the instruction for i16, on the even and on the odd bytes
-    BY_LOW_BYTES,  // that instruction once, where `a` is one byte
+    BY_OTHER_SIGN,  // the instruction for bytes of `a` with the other sign, and a correction
+    BY_HALVES,      // the instruction for i16, on the even and on the odd bytes
+    BY_LOW_BYTES,   // that instruction once, where `a` is one byte
     BY_SMALL_PAIRS, // the one that sums in halves, where no byte of `a` can make it saturate
-    BY_PRODUCTS    // one at a time
+    BY_PRODUCTS     // one at a time
 } DotWay;
 
 typedef struct {
@@ -86,7 +86,7 @@ static DotPlan plan_dot(const Target *target, const DotForm *form, int lanes, co
         consider(&best, BY_HALVES,
                  (InstructionCost){2 * once.cycles, 2 * once.factor_registers,
                                    2 * once.spare_registers,
- .unpacking = {unpacking_of(form->a), unpacking_of(form->b)}});
+                                   .unpacking = {unpacking_of(form->a), unpacking_of(form->b)}});
     }
     if (a && form == &dot_u8_i8)
         consider_small_factor(&best, target, lanes, possible_bits(a));

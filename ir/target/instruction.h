@@ -35,7 +35,7 @@ typedef struct {
     double cycles;        // from the start of one to that of the next, if neither waits
     int factor_registers; // that hold one vector of a factor, while a tile's rows use it
     int spare_registers;  // for the other factor, and what is made on the way
-    int unpacking[2]; // operations on each factor alone, which totals may share; 0 for none
+    int unpacking[2];     // operations on each factor alone, which totals may share; 0 for none
 } InstructionCost;
 
 typedef struct {

@@ -10,7 +10,7 @@ enum { CLASHING_LANE_STRIDE = 1024, CLASHING_ROW_STRIDE = 512 };
 enum { LOADS_PER_STORE = 2, CYCLES_PER_FOLD = 2 };
 // What the narrower tiles at the end of an open loop waste, on average.
 static const double ROWS_LOST_AT_OPEN_END = 1.5;
-enum { OPERATIONS_PER_NAN_TEST = 2 }; // a comparison and a blend
+enum { OPERATIONS_PER_NAN_TEST = 2 };               // a comparison and a blend
 static const double SHUFFLE_IN_MULTIPLY_ADDS = 0.5; // where those are two instructions
 
 // The rounds of those loops that the tile does not cover.

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Shares loads;
     Shares decoding;         // the operations within the factors, such as widening a weight
-    Shares unpacking; // likewise within the product, where the target lacks its instruction
+    Shares unpacking;        // likewise within the product, where the target lacks its instruction
     double operations;       // the others, in one step of one total
     double steps;            // of the inner loops
     double finish_cycles;    // for the epilogue and the store of one total

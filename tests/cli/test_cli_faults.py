@@ -274,4 +274,8 @@ int main(void) {
     right, refused = "success 4", "the weights file is damaged 0"
     assert printed[:6] == [refused, right, right, refused, right, "the weights file is damaged"]
     assert printed[6].startswith("success")
-    assert printed[7:] == [refused, right, "the weights are not those that were written with this code 0"]
+    assert printed[7:] == [
+        refused,
+        right,
+        "the weights are not those that were written with this code 0",
+    ]

@@ -109,7 +109,9 @@ def test_reported_faults(fusec, system, regressions, tmp_path):
         check_strict_c99(cases, tmp_path)
 
 
-@pytest.mark.parametrize("system", [AARCH64, *MEMBERS, *DOT_PRODUCTS, TCC, *CORTEX_M, *HOSTS], ids=str)
+@pytest.mark.parametrize(
+    "system", [AARCH64, *MEMBERS, *DOT_PRODUCTS, TCC, *CORTEX_M, *HOSTS], ids=str
+)
 def test_quantised_ops_are_within_one_step(fusec, system, quantised, tmp_path):
     cases = export_folders(fusec, system, quantised, tmp_path)
     assert not wrong_cases(system, cases, tmp_path, 1e-6, 0, steps=1)
