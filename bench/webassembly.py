@@ -67,7 +67,7 @@ class NodeJs(Contender):
         if self.process.stdout.read(1) != b"\0":
             raise StepError("the model failed in Node.js")
         for array in self.outputs:
-            array.flat = np.frombuffer(self.process.stdout.read(array.nbytes), array.dtype)
+            array.flat[:] = np.frombuffer(self.process.stdout.read(array.nbytes), array.dtype)
 
     def run(self) -> list[Array]:
         self.repeat(1)

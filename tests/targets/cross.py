@@ -123,7 +123,8 @@ def merge_sources(cases):
             seen.add(typedef)
         source += "\n#undef GCC_FEATURES\n#undef CLANG_FEATURES\n#undef TARGET\n"  # of a member
         for paragraph in re.split(r"\n\n+", source):
-            is_shared = re.match(r"(VECTOR_)?HELPER |/\* Results are defined", paragraph)
+            # Each `optimize` pragma makes GCC slower over all that follows it.
+            is_shared = re.match(r"(VECTOR_)?HELPER ", paragraph) or "GCC optimize" in paragraph
             if not (is_shared and paragraph in seen):
                 paragraphs.append(paragraph)
             seen.add(paragraph)
@@ -131,7 +132,7 @@ def merge_sources(cases):
 
 
 def call_of(case):
-    """A block of C that reads the inputs, and writes the status and the outputs."""
+    """A function of C that reads the inputs, and writes the status and the outputs."""
     prefix, (inputs, expected) = case.stem.name, case.split()
     values = [f"take({len(tensor)})" for tensor in inputs]
     for tensor, (_, most) in zip(expected, case.outputs(), strict=True):
@@ -142,15 +143,16 @@ def call_of(case):
     lines = [f"void *t{position} = {value};" for position, value in enumerate(values)]
     lines += [f"char failed = {prefix}_run({', '.join(arguments)}) != 0;", "give(&failed, 1);"]
     lines += [f"give(t{len(inputs) + k}, {len(tensor)});" for k, tensor in enumerate(expected)]
-    return "{\n" + "\n".join(lines) + "\n}\n"
+    return f"static void call_{prefix}(void) {{\n" + "\n".join(lines) + "\n}\n"
 
 
 def build(system, cases, folder):
     models, main, program = folder / "models.c", folder / "main.c", folder / "program.exe"
     models.write_text(merge_sources(cases))
     headers = "".join(f'#include "{case.stem}.h"\n' for case in cases)
-    calls = "".join(map(call_of, cases))
-    main.write_text(f"{headers}{RUNNER}int main(void) {{\nBINARY_STREAMS;\n{calls}}}\n")
+    functions = "".join(map(call_of, cases))
+    calls = "".join(f"call_{case.stem.name}();\n" for case in cases)
+    main.write_text(f"{headers}{RUNNER}{functions}int main(void) {{\nBINARY_STREAMS;\n{calls}}}\n")
     compiler = [*system.compiler.split(), *{f"-I{case.stem.parent}" for case in cases}]
     for flags in (
         ["-c", main, "-O0", "-w", "-o", folder / "main.o"],

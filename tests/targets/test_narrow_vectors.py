@@ -11,6 +11,7 @@ from commands import model_of, one_node, value
 from cross import System, export_examples, export_folder, wrong_cases
 from engines import native_engines
 from graphs import ATOL, RTOL, new_graph, write_case
+from litert_reference import reference_runs
 from onnx import TensorProto, helper
 from regression_cases import CASES
 
@@ -78,13 +79,23 @@ def test_whole_models(fusec, system, tmp_path):
 
 def run_as_program(shell, system, model, inputs, outputs):
     """Return the outputs of the program that --main writes."""
-    shell.run("compile", shell.save(model), "--target", system.target, "--main", "-o", "m")
+    shell.run("compile", model, "--target", system.target, "--main", "-o", "m")
     files = [f"{k}.npy" for k in range(len(inputs) + outputs)]
     for file, array in zip(files, inputs, strict=False):
         np.save(shell.folder / file, array)
     for command in (f"{system.compiler} m.c -lm -o m", f"{system.emulator} m {' '.join(files)}"):
         subprocess.run(command.split(), cwd=shell.folder, check=True)
     return [np.load(shell.folder / file) for file in files[len(inputs) :]]
+
+
+@pytest.mark.parametrize("system", systems(), ids=str)
+@pytest.mark.parametrize("name", ["convolutions_i8", "dense_i8", "arithmetic_i8"])
+def test_tflite_integers_are_exact(shell, system, name):
+    model = Path(__file__).parents[1] / f"formats/tflite/files/{name}.tflite"
+    ((inputs, expected),) = reference_runs(model, 1)
+    outputs = run_as_program(shell, system, model, inputs, len(expected))
+    for got, wanted in zip(outputs, expected, strict=True):
+        np.testing.assert_array_equal(got, wanted, strict=True)
 
 
 def assert_same_bits(got, expected):
@@ -112,7 +123,7 @@ def test_roundings_and_halves_at_every_edge(shell, system):
     nodes.append(helper.make_node("Cast", ["halves"], ["widened"], to=TensorProto.FLOAT))
     inputs = [value("x", x.shape), value("halves", halves.shape, TensorProto.FLOAT16)]
     model = model_of(nodes, inputs, [node.output[0] for node in nodes])
-    outputs = run_as_program(shell, system, model, [x, halves], len(nodes))
+    outputs = run_as_program(shell, system, shell.save(model), [x, halves], len(nodes))
     for got, wanted in zip(outputs, expected, strict=True):
         assert_same_bits(got, wanted)
 
