@@ -14,11 +14,11 @@ static Expr *number_like(Ctx *ctx, const Expr *like, double value) {
     return splat(ctx, number(ctx, like->type, value), like->lanes);
 }
 
-static Expr *with_number(Ctx *ctx, Op op, Expr *a, double b) {
+static Expr *with_literal(Ctx *ctx, Op op, Expr *a, double b) {
     return binary(ctx, op, a, number_like(ctx, a, b));
 }
 
-static Expr *bits_of(Ctx *ctx, Expr *x) {
+static Expr *as_word(Ctx *ctx, Expr *x) {
     return bitcast(ctx, TYPE_I32, x);
 }
 
@@ -30,14 +30,14 @@ static Expr *only_where(Ctx *ctx, Expr *condition, const Expr *like, double amou
 // Roundings
 
 static Expr *copy_sign(Ctx *ctx, Expr *size, Expr *x) {
-    Expr *sign = with_number(ctx, OP_AND, bits_of(ctx, x), INT32_MIN);
-    return bitcast(ctx, TYPE_F32, binary(ctx, OP_OR, bits_of(ctx, size), sign));
+    Expr *sign = with_literal(ctx, OP_AND, as_word(ctx, x), INT32_MIN);
+    return bitcast(ctx, TYPE_F32, binary(ctx, OP_OR, as_word(ctx, size), sign));
 }
 
 // From 2^23 on an f32 has no fraction, so a sum with that is rounded.
 static Expr *round_to_even(Ctx *ctx, Expr *x) {
     Expr *size = unary(ctx, OP_ABS, x);
-    Expr *lift = only_where(ctx, with_number(ctx, OP_LT, size, 0x1p23), x, 0x1p23);
+    Expr *lift = only_where(ctx, with_literal(ctx, OP_LT, size, 0x1p23), x, 0x1p23);
     return copy_sign(ctx, subtract(ctx, add(ctx, size, lift), lift), x);
 }
 
@@ -61,40 +61,41 @@ static Expr *is_over(Ctx *ctx, Expr *a, double bound) {
 }
 
 static Expr *widen_half(Ctx *ctx, Expr *half) {
-    Expr *code = cast(ctx, TYPE_I32, half), *size = with_number(ctx, OP_AND, code, HALF_SIGN - 1);
+    Expr *code = cast(ctx, TYPE_I32, half), *size = with_literal(ctx, OP_AND, code, HALF_SIGN - 1);
     Expr *normal =
-        with_number(ctx, OP_ADD, with_number(ctx, OP_SHL, size, EXTRA_FRACTION_BITS), EXTRA_BIAS);
-    Expr *subnormal = bits_of(ctx, with_number(ctx, OP_MUL, cast(ctx, TYPE_F32, size), 0x1p-24));
+        with_literal(ctx, OP_ADD, with_literal(ctx, OP_SHL, size, EXTRA_FRACTION_BITS), EXTRA_BIAS);
+    Expr *subnormal = as_word(ctx, with_literal(ctx, OP_MUL, cast(ctx, TYPE_F32, size), 0x1p-24));
     Expr *parts[] = {
         only_where(ctx, is_over(ctx, size, INFINITE_HALF - 1), size, INFINITE_F32),
         only_where(ctx, is_over(ctx, size, INFINITE_HALF), size, QUIET_BIT),
-        with_number(ctx, OP_SHL, with_number(ctx, OP_AND, code, HALF_SIGN), 16),
+        with_literal(ctx, OP_SHL, with_literal(ctx, OP_AND, code, HALF_SIGN), 16),
     };
-    Expr *bits = choose(ctx, with_number(ctx, OP_LT, size, LEAST_NORMAL_HALF), subnormal, normal);
+    Expr *bits = choose(ctx, with_literal(ctx, OP_LT, size, LEAST_NORMAL_HALF), subnormal, normal);
     for (int i = 0; i < COUNT(parts); i++)
         bits = binary(ctx, OP_OR, bits, parts[i]);
     return bitcast(ctx, TYPE_F32, bits);
 }
 
 static Expr *narrow_to_half(Ctx *ctx, Expr *x) {
-    Expr *positive = unary(ctx, OP_ABS, x), *size = bits_of(ctx, positive);
-    Expr *kept = with_number(ctx, OP_SHR, size, EXTRA_FRACTION_BITS);
+    Expr *positive = unary(ctx, OP_ABS, x), *size = as_word(ctx, positive);
+    Expr *kept = with_literal(ctx, OP_SHR, size, EXTRA_FRACTION_BITS);
 
     // Just under half a step rounds to the nearest, and the lowest bit that is kept breaks a tie.
-    Expr *normal = with_number(ctx, OP_SUB, size, EXTRA_BIAS - 0x0fff);
-    normal = add(ctx, normal, with_number(ctx, OP_AND, kept, 1));
-    normal = with_number(ctx, OP_SHR, normal, EXTRA_FRACTION_BITS);
+    Expr *normal = with_literal(ctx, OP_SUB, size, EXTRA_BIAS - 0x0fff);
+    normal = add(ctx, normal, with_literal(ctx, OP_AND, kept, 1));
+    normal = with_literal(ctx, OP_SHR, normal, EXTRA_FRACTION_BITS);
     // Adding 0.5 leaves a rounded subnormal in the low bits.
     Expr *subnormal =
-        with_number(ctx, OP_AND, bits_of(ctx, with_number(ctx, OP_ADD, positive, 0.5)), 0xffff);
-    Expr *nan = with_number(ctx, OP_OR, with_number(ctx, OP_AND, kept, LEAST_NORMAL_HALF - 1),
-                            INFINITE_HALF | QUIET_BIT >> EXTRA_FRACTION_BITS);
+        with_literal(ctx, OP_AND, as_word(ctx, with_literal(ctx, OP_ADD, positive, 0.5)), 0xffff);
+    Expr *nan = with_literal(ctx, OP_OR, with_literal(ctx, OP_AND, kept, LEAST_NORMAL_HALF - 1),
+                             INFINITE_HALF | QUIET_BIT >> EXTRA_FRACTION_BITS);
 
-    Expr *code = choose(ctx, with_number(ctx, OP_LT, positive, 0x1p-14), subnormal, normal);
-    code = choose(ctx, with_number(ctx, OP_LT, positive, 0x1p16), code,
+    Expr *code = choose(ctx, with_literal(ctx, OP_LT, positive, 0x1p-14), subnormal, normal);
+    code = choose(ctx, with_literal(ctx, OP_LT, positive, 0x1p16), code,
                   number_like(ctx, code, INFINITE_HALF));
     code = choose(ctx, is_over(ctx, size, INFINITE_F32), nan, code);
-    Expr *sign = with_number(ctx, OP_AND, with_number(ctx, OP_SHR, bits_of(ctx, x), 16), HALF_SIGN);
+    Expr *sign =
+        with_literal(ctx, OP_AND, with_literal(ctx, OP_SHR, as_word(ctx, x), 16), HALF_SIGN);
     return cast(ctx, TYPE_U16, binary(ctx, OP_OR, code, sign));
 }
 
