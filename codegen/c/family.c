@@ -9,6 +9,8 @@
 #include "codegen/c/processor.h"
 #include "ir/target/architecture.h"
 
+#include <assert.h>
+
 static const char *short_name(Ctx *ctx, const Program *member) {
     return c_identifier(ctx, member->target->name, "member");
 }
@@ -73,6 +75,7 @@ static void print_part(Output *output) {
 
 void print_members(Output *leader) {
     static const char *const endings[] = {"compute", "lay_out", "runs_here"};
+    assert(leader->program);
     CFile *file = leader->file;
     for (const Program *member = leader->program; member; member = member->fallback)
         for (int i = 0; i < COUNT(endings); i++)
