@@ -194,6 +194,8 @@ static void explain(Ctx *ctx, Node *node) {
         node->why_stored = "the fuse pass is off";
     if (node->group && node->nest->is_scratch)
         node->why_stored = format_string(ctx, "%s; only a block of rows is kept", node->why_stored);
+    if (node->group && node->nest->overwrites)
+        node->why_stored = format_string(ctx, "%s; it overwrites its source", node->why_stored);
 }
 
 static void survey_kernel(Survey *survey, const Nodes *nodes) {

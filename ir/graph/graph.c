@@ -91,6 +91,22 @@ void collect_sources(Ctx *ctx, const Node *node, Nodes *sources) {
     }
 }
 
+Readers find_readers(const Graph *graph) {
+    Ctx *ctx = graph->ctx;
+    Readers readers = {NEW_ARRAY(ctx, int, graph->node_count),
+                       NEW_ARRAY(ctx, Node *, graph->node_count)};
+    Nodes all = all_nodes(graph);
+    FOR_EACH (Node, node, all) {
+        Nodes sources = {0};
+        collect_sources(ctx, node, &sources);
+        FOR_EACH (Node, source, sources) {
+            readers.counts[source->id]++;
+            readers.last[source->id] = node;
+        }
+    }
+    return readers;
+}
+
 void rewrite_node(Ctx *ctx, Node *node, RewriteRule rule, void *state) {
     if (node->body)
         node->body = rewrite(ctx, node->body, USES_MEMORY, rule, state);

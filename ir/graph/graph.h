@@ -165,6 +165,14 @@ void rewrite_node(Ctx *ctx, Node *node, RewriteRule rule, void *state);
 // Appends the distinct tensors that `node` reads, not counting its regions.
 void collect_sources(Ctx *ctx, const Node *node, Nodes *sources);
 
+// By node id: how many nodes read each tensor, and which of them runs last.
+typedef struct {
+    int *counts;
+    Node **last;
+} Readers;
+
+Readers find_readers(const Graph *graph);
+
 // Appends every expression of `node` itself: shape, body, statements and so on.
 void collect_expressions(Ctx *ctx, const Node *node, Exprs *roots);
 

@@ -17,8 +17,9 @@ typedef struct Nest {
 
     // In a group of nests that share their loops over rows: those of `outer` that are shared.
     Exprs shared;
-    int64_t block;   // how many values of the last shared index make one round
-    bool is_scratch; // nothing outside the group reads the target
+    int64_t block;    // how many values of the last shared index make one round
+    bool is_scratch;  // nothing outside the group reads the target
+    Node *overwrites; // if set, the target takes this value's buffer
 } Nest;
 
 typedef LIST(Nest *) Nests;

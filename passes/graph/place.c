@@ -38,6 +38,13 @@ static bool keeps_innermost_axis(Ctx *ctx, const Nest *piece) {
     return true;
 }
 
+// The copy would scatter a column all the same, and no other reader has to gather it.
+static bool is_lone_column(const Nest *piece, const int *reader_counts) {
+    const Node *source = piece->value->node;
+    return piece->outer.count == 1 && source->kind == NODE_COMPUTE && !source->reduction &&
+           !source->has_guests && reader_counts[source->id] == 1;
+}
+
 // A size that comes from data may not be known yet when the source is computed.
 static bool has_known_place(Ctx *ctx, const Nest *piece) {
     Exprs roots = {0}, vars = {0};
@@ -51,12 +58,13 @@ static bool has_known_place(Ctx *ctx, const Nest *piece) {
     return true;
 }
 
-static void try_to_place(Graph *graph, Node *home, const Nest *piece) {
+static void try_to_place(Graph *graph, Node *home, const Nest *piece, const int *reader_counts) {
     Ctx *ctx = graph->ctx;
     if (piece->value->op != OP_LOAD || !may_move(piece->value->node, home))
         return;
     Expr **axes = match_whole_copy(ctx, piece);
-    if (!axes || !keeps_innermost_axis(ctx, piece) || !has_known_place(ctx, piece))
+    bool is_cheap = keeps_innermost_axis(ctx, piece) || is_lone_column(piece, reader_counts);
+    if (!axes || !is_cheap || !has_known_place(ctx, piece))
         return;
     Node *source = piece->value->node;
     source->home = home;
@@ -70,12 +78,13 @@ static void try_to_place(Graph *graph, Node *home, const Nest *piece) {
 void place_nodes(Graph *graph, const PassOptions *options) {
     (void)options;
     Nodes all = all_nodes(graph);
+    const int *reader_counts = find_readers(graph).counts;
     FOR_EACH (Node, node, all) {
         // What fills a buffer is no home: a kernel or a later step may change it.
         if (node->kind != NODE_COMPUTE || node->reduction || node->home || !most_elements(node))
             continue;
         Nests pieces = partition_nest(graph->ctx, nest_of(graph->ctx, node));
         FOR_EACH (Nest, piece, pieces)
-            try_to_place(graph, node, piece);
+            try_to_place(graph, node, piece, reader_counts);
     }
 }

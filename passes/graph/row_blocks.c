@@ -82,6 +82,13 @@ Blocking choose_blocking(const Machine *machine, const Nodes *members, int depth
     return (Blocking){depth, rows, rows * row_bytes};
 }
 
+bool has_overlong_rows(const Machine *machine, const Nodes *members, Blocking blocking) {
+    FOR_EACH (Node, member, *members)
+        if (is_tiled(member))
+            return false;
+    return blocking.rows == 1 && blocking.bytes > block_budget(machine, false);
+}
+
 // The bytes that a nest reads again for each block, as the weights of a matmul.
 static int64_t bytes_reread(Ctx *ctx, const Nest *nest, int depth) {
     Exprs shared = {nest->shared.items, depth, depth};

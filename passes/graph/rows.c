@@ -12,13 +12,14 @@
 #include "passes/analysis/state_reads.h"
 #include "passes/graph/passes.h"
 #include "passes/graph/row_blocks.h"
+#include "passes/graph/row_overwrites.h"
 
 enum { MOST_MEMBERS = 16 };
 
 typedef struct {
     Ctx *ctx;
     const Machine *machine;
-    int *reader_counts; // by node id
+    Readers readers;
     int group_count;
     Nodes members;
     Blocking blocking;
@@ -94,7 +95,7 @@ static void mark_scratch(const Grouper *grouper) {
             readers += has_node(&sources, member);
         }
         member->nest->is_scratch =
-            !member->is_pinned && !member->home && readers == grouper->reader_counts[member->id];
+            !member->is_pinned && !member->home && readers == grouper->readers.counts[member->id];
     }
 }
 
@@ -126,6 +127,8 @@ static void close_group(Grouper *grouper) {
             member->nest->shared.count = grouper->blocking.depth;
             member->nest->block = grouper->blocking.rows;
         }
+        if (has_overlong_rows(grouper->machine, &grouper->members, grouper->blocking))
+            choose_overwrites(grouper->ctx, &grouper->members, grouper->readers.last);
     }
     grouper->members = (Nodes){0};
 }
@@ -185,15 +188,6 @@ static void group_region(Graph *graph, Nodes *region, void *state) {
 }
 
 void group_rows(Graph *graph, const PassOptions *options) {
-    Ctx *ctx = graph->ctx;
-    Grouper grouper = {ctx, options->target->machine,
-                       .reader_counts = NEW_ARRAY(ctx, int, graph->node_count)};
-    Nodes all = all_nodes(graph);
-    FOR_EACH (Node, node, all) {
-        Nodes sources = {0};
-        collect_sources(ctx, node, &sources);
-        FOR_EACH (Node, source, sources)
-            grouper.reader_counts[source->id]++;
-    }
+    Grouper grouper = {graph->ctx, options->target->machine, .readers = find_readers(graph)};
     visit_regions(graph, group_region, &grouper);
 }

@@ -67,6 +67,8 @@ static Expr *offset_in_scratch(const Storage *storage, const Expr *read) {
 
 Buffer *buffer_of(Storage *storage, Node *node) {
     Ctx *ctx = storage->ctx;
+    if (node->group && node->nest->overwrites)
+        return buffer_of(storage, node->nest->overwrites);
     Buffer *buffer = map_get(&storage->buffers, node);
     if (buffer)
         return buffer;

@@ -12,7 +12,7 @@
 #include <math.h>
 
 enum { MOST_ROWS = 14, MOST_FAR_ROWS = 8, MOST_VECTORS = 8, MOST_TAPS = 7 };
-enum { WIDE_COLUMNS = 64 };
+enum { WIDE_COLUMNS = 64, MOST_SCATTERED_OPERATIONS = 4 };
 
 // Where the totals share nothing, more of them only hide the latency.
 enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
@@ -192,6 +192,14 @@ static void interleave_long_chain(Ctx *ctx, const Nest *nest, Tile *tile) {
     tile->interleaves = true;
 }
 
+// As one column of a concatenation. Lanes would be stored singly, and take far more code.
+static bool only_scatters(Ctx *ctx, const Nest *nest) {
+    if (nest->term || nest->outer.count != 1 || nest->unrolled.count ||
+        count_operations(ctx, nest->value) > MOST_SCATTERED_OPERATIONS)
+        return false;
+    return typical_stride(ctx, nest->target->operands[0], nest->outer.items[0]) > 1;
+}
+
 Tile choose_tile(const Site *site, const Nest *nest) {
     nest = as_if_one_panel(site->ctx, nest);
     TileSearch search = {site,
@@ -201,6 +209,8 @@ Tile choose_tile(const Site *site, const Nest *nest) {
                          .may_fold = nest->inner.count && site->target->vector_bytes,
                          .best = {.lanes = 1, .vectors = 1, .rows = 1},
                          .least_cycles = INFINITY};
+    if (only_scatters(site->ctx, nest))
+        return search.best;
     Tile for_dots, for_blocks;
     if (choose_lane_dot_tile(site, nest, &for_dots))
         return for_dots;

@@ -118,3 +118,27 @@ def test_a_long_chain_of_sizes_or_indices_that_do_not_simplify_compiles(run, ste
         text, expected = f"{text}\n  y = {step}", CHAINS[step](expected)
     flags = ["--dim", "n=0..100", "--dim", "m=0..100"]
     np.testing.assert_array_equal(run(text, [x, np.float32([1])], *flags)[0], expected)
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+@pytest.mark.parametrize(
+    ("row", "after", "overwrites"), [("i", "1", True), ("0", "1", False), ("i", "H", False)]
+)
+def test_a_long_row_is_overwritten_only_after_its_last_read(
+    run, shell, row, after, overwrites, threads
+):
+    text = f"""graph g(f32[6, 40000] x) -> (y):
+  H = onnx.CumSum(x, 0) * 2
+  M[j in 40000] = max(i in 6: H[i, j])
+  S[i in 6] = max(j in 40000: H[{row}, j] * M[j] + x[i, j])
+  E[i in 6, j in 40000] = H[i, j] - S[i]
+  T[i in 6] = max(j in 40000: E[i, j] * x[i, j])
+  U[i in 6] = min(j in 40000: E[i, j] + T[i])
+  y[j in 40000] = max(i in 6: U[i] * x[i, j] + {after}{"[i, j]" * (after == "H")})"""
+    x = np.random.default_rng(0).integers(-99, 99, (6, 40000)).astype(np.float32) / 4
+    h = x.cumsum(0) * 2
+    e = h - ((h if row == "i" else h[:1]) * h.max(0) + x).max(1, keepdims=True)
+    u = (e + (e * x).max(1, keepdims=True)).min(1, keepdims=True)
+    expected = (u * x + (h if after == "H" else 1)).max(0)
+    np.testing.assert_allclose(run(text, [x], "--threads", threads)[0], expected, rtol=1e-6)
+    assert ("it overwrites its source" in shell.run("dump", "model.fuse").stdout) == overwrites

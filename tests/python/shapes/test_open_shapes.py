@@ -184,25 +184,8 @@ def test_one_compilation_serves_every_call(name, tmp_path):
     assert sum(path.is_file() and path.stat().st_size > 0 for path in tmp_path.rglob("*")) == 1
 
 
-KNOWN_EXCESS = {
-    ("long_or_wide", 0): "a build for a = 1 folds a softmax away: 2.2 times on avx2",
-}
-
-
-def marks_of(call):
-    if call not in KNOWN_EXCESS:
-        return []
-    return [pytest.mark.xfail(reason=KNOWN_EXCESS[call], strict=False)]
-
-
-MEASURED_CALLS = [
-    pytest.param(name, number, marks=marks_of((name, number)))
-    for name in ("long_or_wide", "patches_as_tokens", "three_open_dimensions")
-    for number in range(3)
-]
-
-
-@pytest.mark.parametrize(("name", "number"), MEASURED_CALLS)
+@pytest.mark.parametrize("number", range(3))
+@pytest.mark.parametrize("name", ["long_or_wide", "patches_as_tokens", "three_open_dimensions"])
 def test_a_call_takes_at_most_twice_the_workspace_of_a_build_for_its_shapes(name, number, shell):
     model, calls = CASES[name]
     path, x = shell.save(model), calls[number]
