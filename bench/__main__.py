@@ -39,7 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("-h", "--help", action="store_true", help="show this, or a section's method and cases")
     add("--hub", action="store_true", help="in --models, time the trained and quantised ones too")
     add("--jit", action="store_true", help="in --models, time fusec's JIT too")
-    add("--peers", action="store_true", help="add OpenVINO, MNN, LiteRT, lleaves and emx-onnx-cgen")
+    add("--peers", action="store_true", help="add the peers other than ONNX Runtime")
     add("--cc", default="gcc", help="the C compiler (default: gcc)")
     add("--target", default="native", help="fusec's target (default: native)")
     add("--threads", type=int, default=1, metavar="N", help="for every contender (default: 1)")

@@ -21,6 +21,7 @@ PACKAGES = ["onnxruntime", "onnxruntime-genai", "openvino", "MNN", "ai-edge-lite
 PACKAGES += ["emx-onnx-cgen", "numpy", "numexpr", "tensorflow-cpu", "torch"]
 # Sections that count under an emulator, so hold for any machine.
 EMULATED = {"devices", "cortex-m4"}
+PACKAGES += ["llama-cpp-python"]
 FEATURES = ["avx2", "avx_vnni", "avx512f", "avx512_vnni", "asimddp", "i8mm"]
 
 Results = dict[str, Any]

@@ -6,7 +6,7 @@ from functools import partial
 
 from bench.figures.cmsis_nn import lines_beside_cmsis_nn
 from bench.figures.results import Results
-from bench.sections import models, zoo
+from bench.sections import language, models, zoo
 from bench.sections.catalogue import SECTIONS
 from bench.sections.section import Row, show_ratio
 from bench.zoo.catalogue import NETWORKS
@@ -151,6 +151,8 @@ TABLES: dict[str, Callable[[Results], str]] = {
     "costs": partial(table, "models", wanted=COSTS),
     "zoo": zoo_runs,
     "waits": partial(table, "zoo", wanted=zoo.WAITS),
+    "language": partial(table, "language", wanted=list(language.SPEEDS)),
+    "language_details": partial(table, "language", wanted=list(language.DETAILS)),
     "sweep": sweep,
     "cmsis-nn": beside_cmsis_nn,
     "setting": setting,

@@ -91,6 +91,26 @@ static int64_t load_vectors(int64_t bytes) {
     return bytes / VECTOR_BYTES;
 }
 
+// Memory serves several distant streams at once faster than one.
+INLINED int64_t load_streams(int streams, int64_t bytes) {
+    const volatile Vector *vectors = data;
+    int64_t length = bytes / VECTOR_BYTES / streams - 17; // so that they do not clash
+    for (int64_t i = 0; i < length; i++) {
+#pragma GCC unroll 16
+        for (int n = 0; n < streams; n++)
+            (void)vectors[n * length + i];
+    }
+    return length * streams;
+}
+
+static int64_t load_four_streams(int64_t bytes) {
+    return load_streams(4, bytes);
+}
+
+static int64_t load_eight_streams(int64_t bytes) {
+    return load_streams(8, bytes);
+}
+
 static int64_t copy_vectors(int64_t bytes) {
     int64_t count = bytes / 2 / VECTOR_BYTES;
     volatile Vector *copies = data + count;
@@ -225,6 +245,8 @@ int main(int count, char **arguments) {
     report("l1", load_vectors, 2 * L1_BYTES);
     report("l2", load_vectors, l2_bytes / 2);
     report("memory", load_vectors, MEMORY_BYTES);
+    report("memory_4_streams", load_four_streams, MEMORY_BYTES);
+    report("memory_8_streams", load_eight_streams, MEMORY_BYTES);
     report("copy", copy_vectors, 2 * l2_bytes);
     report("strided", load_strided, L1_BYTES);
     report("gathered", load_gathered, L1_BYTES);

@@ -1,0 +1,1 @@
+"""A small language model, and the runtimes that read tokens with it."""
