@@ -16,6 +16,9 @@ void add_model_output(Interpreter *in, const char *name, Value value);
 void add_state_output(Interpreter *in, const StatePair *pair, Value value);
 void settle_idle_state_sizes(Interpreter *in); // after all of those
 
+// modest_bounds.c: narrows the suggested bounds, where together they would allow huge tensors.
+void make_suggestions_modest(Interpreter *in);
+
 // cache_bounds.c: widens the bounds that an expansion, which has ended, suggests.
 void fit_suggestions_to_caches(Interpreter *in);
 

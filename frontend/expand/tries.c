@@ -115,6 +115,7 @@ Graph *expand_model(Ctx *ctx, Schemas *schemas, const Model *model, ExpandOption
             return in->graph;
         if (is_done) {
             in = with_useful_lower_bounds(in);
+            make_suggestions_modest(in);
             fit_suggestions_to_caches(in);
             fail(ctx, "%s: %s", model->path, describe_missing_bounds(in));
         }
