@@ -186,24 +186,10 @@ static Operand load_vector(LlvmWriter *w, const Place *place, const char *first,
     return load_from(w, place, vector_address(w, place, address), place->lanes);
 }
 
-// Two vectors cover every other element. The second starts one early, so as to end on the last.
-static Operand read_every_other(LlvmWriter *w, const Place *place, const char *first) {
-    int lanes = place->lanes;
-    Operand low = load_vector(w, place, first, 0), high = load_vector(w, place, first, lanes - 1);
-    Text mask = {.ctx = w->ctx};
-    for (int l = 0; l < lanes; l++)
-        print(&mask, "%si32 %d", l ? ", " : "", 2 * l + (2 * l >= lanes));
-    low.name = llvm_emit(w, "shufflevector %s, %s, <%d x i32> <%s>", llvm_typed(w, low),
-                         llvm_typed(w, high), lanes, mask.chars);
-    return low;
-}
-
 // Lanes that are apart, of a constant count. Single loads are no slower than a gather instruction.
 static Operand read_apart(LlvmWriter *w, const Place *place) {
     int lanes = place->lanes;
     const char *first = place->expr->op == OP_READ ? first_address(w, place) : NULL;
-    if (first && place->is_full && place->stride == 2)
-        return read_every_other(w, place, first);
     if (first && place->is_full && place->stride == -1)
         return llvm_shuffle(w, load_vector(w, place, first, 1 - lanes), lanes, lanes - 1, -1);
     Operand result = llvm_integer(w, place->type, lanes, 0);

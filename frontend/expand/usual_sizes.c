@@ -8,6 +8,16 @@ static const UsualSize batch = {1, 8}, rows = {64, 1024}, tokens = {128, 512}, p
 
 enum { LARGEST_ROW = 4096 }; // in elements; anything larger comes a few at a time
 
+enum { MOST_COLOURS = 8, SHORTEST_SIDE = 8 };
+
+// A map of many channels has about as many elements as a picture.
+static UsualSize side_of_features(double channels) {
+    UsualSize side = pixels;
+    for (; channels > MOST_COLOURS && side.likely / 2 >= SHORTEST_SIDE; channels /= 4)
+        side.likely /= 2;
+    return side;
+}
+
 static int64_t fixed_size(const InputTensor *input, int axis) {
     return input->declared->rank < 0 ? -1 : input->declared->shape[axis].size;
 }
@@ -30,6 +40,8 @@ UsualSize usual_size(const InputTensor *input, int axis) {
     }
     if (axis == 0 || is_called_batch(input, axis))
         return open_after_first || fixed_elements > LARGEST_ROW ? batch : rows;
+    if (open_after_first > 1 && input->rank == 4 && fixed_elements > MOST_COLOURS)
+        return side_of_features(fixed_elements);
     if (open_after_first > 1 || (input->rank == 4 && axis == 3))
         return pixels;
     bool is_signal = is_float_type(input->type) && axis == input->rank - 1 && fixed_elements <= 2;

@@ -92,6 +92,7 @@ typedef enum {
 // With a = a0 a1 ... a7, and b likewise:
 typedef enum {
     SHUFFLE_JOIN,       // a0 ... a7 b0 ... b7
+    SHUFFLE_ALTERNATE,  // a0 a2 a4 a6 b1 b3 b5 b7
     SHUFFLE_WEAVE_LOW,  // a0 b0 a1 b1 a2 b2 a3 b3
     SHUFFLE_WEAVE_HIGH, // a4 b4 a5 b5 a6 b6 a7 b7
     SHUFFLE_ZIP_LOW,    // a0 b0 a1 b1 a4 b4 a5 b5: it weaves each four lanes, which is quicker

@@ -14,6 +14,8 @@ int shuffled_lane(const Expr *shuffle, int lane) {
     Shuffle order = (Shuffle)shuffle->value.i;
     if (order == SHUFFLE_JOIN)
         return lane;
+    if (order == SHUFFLE_ALTERNATE)
+        return 2 * lane + (2 * lane >= shuffle->lanes);
     int group = order >= SHUFFLE_ZIP_LOW ? ZIPPED_LANES : shuffle->lanes;
     bool is_high = order == SHUFFLE_WEAVE_HIGH || order == SHUFFLE_ZIP_HIGH;
     int first = lane / group * group + (is_high ? group / 2 : 0);
@@ -21,6 +23,6 @@ int shuffled_lane(const Expr *shuffle, int lane) {
 }
 
 const char *shuffle_name(const Expr *shuffle) {
-    static const char *const names[] = {"join", "weave_low", "weave_high", "zip_low", "zip_high"};
+    static const char *const names[] = {"join", "alternate", "weave_low", "weave_high", "zip_low", "zip_high"};
     return names[shuffle->value.i];
 }

@@ -30,6 +30,14 @@ static bool reads_weights(Ctx *ctx, const Node *node) {
     return false;
 }
 
+// A depthwise convolution of planes does not: each has weights of its own.
+static bool reads_factor_again(Ctx *ctx, const Nest *nest, int depth) {
+    FOR_EACH (Expr, factor, nest->factors)
+        if (!mentions(ctx, factor, nest->shared.items[depth - 1]))
+            return true;
+    return false;
+}
+
 // A tiled product pays for being cut into blocks, so it joins only to keep a large value close.
 // One whose result is larger still does better to start a group. The scores of an attention count
 // at their bound, since they grow with the square of the length.
@@ -55,14 +63,14 @@ static int64_t even_block(const Expr *index, int64_t most) {
     return most;
 }
 
-Blocking choose_blocking(const Machine *machine, const Nodes *members, int depth) {
+Blocking choose_blocking(Ctx *ctx, const Machine *machine, const Nodes *members, int depth) {
     Exprs shared = members->items[0]->nest->shared;
     shared.count = depth;
     int64_t row_bytes = 1;
     bool has_product = false;
     FOR_EACH (Node, member, *members) {
         row_bytes += (int64_t)((double)bytes_of(member) / likely_rounds(&shared));
-        has_product |= is_tiled(member);
+        has_product |= reads_factor_again(ctx, member->nest, depth);
     }
     int64_t rows = block_budget(machine, has_product) / row_bytes;
     int64_t fewest_rows = has_product ? FEWEST_TILED_ROWS : 1;

@@ -15,7 +15,7 @@ bool is_worth_keeping_close(Ctx *ctx, const Machine *machine, const Node *source
                             const Node *reader);
 
 // Shares only as many of the first `depth` loops as it takes for a block's values to fit the cache.
-Blocking choose_blocking(const Machine *machine, const Nodes *members, int depth);
+Blocking choose_blocking(Ctx *ctx, const Machine *machine, const Nodes *members, int depth);
 
 // Whether a block of one row is still larger than blocks are meant to be.
 bool has_overlong_rows(const Machine *machine, const Nodes *members, Blocking blocking);

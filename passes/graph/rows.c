@@ -60,7 +60,7 @@ static int follow_loops(Ctx *ctx, const Nest *reader, const Expr *read, Expr **s
 static bool would_store_across_memory(Ctx *ctx, const Nest *nest) {
     Expr *offset = offset_in_tensor(ctx, nest->target), *last = last_of(&nest->shared);
     FOR_EACH (Expr, index, nest->outer)
-        if (last && !nest->term && !has_expr(&nest->shared, index) &&
+        if (last && !nest->factors.count && !has_expr(&nest->shared, index) &&
             typical_stride(ctx, offset, index) > typical_stride(ctx, offset, last))
             return true;
     return false;
@@ -107,7 +107,7 @@ static bool try_to_join(Grouper *grouper, Node *node) {
     if (!depth || has_expr(&node->nest->shared, find_sharer_of_state(grouper->ctx, node->nest)))
         return false;
     PUSH(grouper->ctx, *members, node);
-    Blocking blocking = choose_blocking(grouper->machine, members, depth);
+    Blocking blocking = choose_blocking(grouper->ctx, grouper->machine, members, depth);
     if (!fits_cache(grouper->ctx, grouper->machine, members, blocking)) {
         members->count--;
         return false;

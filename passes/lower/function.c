@@ -147,6 +147,8 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
         return;
     if (lowering->storage.target)
         prefetch_indexed_rows(ctx, lowering->storage.target->machine, &draft->body);
+    if (lowering->storage.target && !lowering->storage.target->saves_memory)
+        shuffle_alternate_reads(ctx, &draft->body);
     Function *function = NEW(ctx, Function);
     Parameters parameters = {.function = function};
     function->body = rewrite_block(ctx, &draft->body, USES_MEMORY, read_parameter, &parameters);

@@ -65,6 +65,7 @@ void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const B
                    const Exprs *sizes);
 
 // shuffles.c: appends the stores of a tile, none of which reads what another writes.
+void shuffle_alternate_reads(Ctx *ctx, const Block *block);
 void shuffle_stores(Ctx *ctx, Block stores, Block *block);
 
 // function.c

@@ -39,7 +39,10 @@ void prefetch_panel(const Cursor *cursor, Block *block) {
         panel = substitute(ctx, panel, &index, &zero, 1);
         step = add(ctx, scale_by(ctx, step, index->range.hi + 1), index);
     }
-    Expr *next_panel = offset_by(ctx, panel, most_rounds(inner) * panel_width(cursor));
+    // The last stands for its own successor: a hint at unmapped memory walks the page tables.
+    int64_t size = most_rounds(inner) * panel_width(cursor);
+    Expr *next_panel =
+        minimum(ctx, offset_by(ctx, panel, size), integer(ctx, weights->buffer->count - size));
     Expr *share = add(ctx, next_panel, cursor->fetch_start);
     Expr *first =
         at_cursor(cursor, add(ctx, share, multiply(ctx, step, cursor->fetch_pace)), zero, zero);

@@ -1,8 +1,9 @@
 // Lanes that lie apart in memory move one by one, unless straight-line code moves their neighbours
 // too. Then whole vectors move, and shuffles sort them out:
 //
-//   x[i; by s], x[i + 1; by s], x[i + 2; by s], x[i + 3; by s]   four elements for each lane,
-//   zipped y[i; by 2] = a, y[i + 1; by 2] = b                           two vectors, woven
+//   x[i; by s], x[i + 1; by s], ... x[i + 3; by s]    four elements for each lane, zipped
+//   y[i; by 2] = a, y[i + 1; by 2] = b                two vectors, woven
+//   x[i; by 2]                                        two vectors, half of whose lanes are kept
 #include "passes/lower/lowering.h"
 
 #include <string.h>
@@ -94,4 +95,28 @@ void shuffle_stores(Ctx *ctx, Block stores, Block *block) {
     weave_stores(ctx, &stores);
     FOR_EACH (Stmt, store, stores)
         PUSH(ctx, *block, store);
+}
+
+// The second vector starts one early, so as to end on the last element.
+static Expr *read_every_other(Ctx *ctx, Expr *read, void *state) {
+    (void)state;
+    if (read->op != OP_READ || read->value.i != 2 || read->lanes < ZIPPED_ROWS)
+        return read;
+    Expr *span = offset_by(ctx, scale_by(ctx, read->operands[1], 2), -1), *halves[2];
+    for (int half = 0; half < 2; half++) {
+        int start = half * (read->lanes - 1);
+        Expr *count = clamp_index(ctx, offset_by(ctx, span, -start), integer(ctx, read->lanes + 1));
+        halves[half] = read_lanes(ctx, read->buffer, offset_by(ctx, read->operands[0], start), 1,
+                                  count, read->lanes);
+    }
+    return shuffle(ctx, SHUFFLE_ALTERNATE, halves[0], halves[1]);
+}
+
+void shuffle_alternate_reads(Ctx *ctx, const Block *block) {
+    FOR_EACH (Stmt, stmt, *block) {
+        if (stmt->value)
+            stmt->value = rewrite(ctx, stmt->value, USES_MEMORY, read_every_other, NULL);
+        shuffle_alternate_reads(ctx, &stmt->body);
+        shuffle_alternate_reads(ctx, &stmt->otherwise);
+    }
 }

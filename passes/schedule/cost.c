@@ -7,6 +7,7 @@
 // Strides, in elements, at which reads land in one set of the cache.
 enum { CLASHING_LANE_STRIDE = 1024, CLASHING_ROW_STRIDE = 512 };
 
+enum { LOADS_PER_ALTERNATE_READ = 4 }; // two vectors, and a shuffle
 enum { LOADS_PER_STORE = 2, CYCLES_PER_FOLD = 2 };
 // What the narrower tiles at the end of an open loop waste, on average.
 static const double ROWS_LOST_AT_OPEN_END = 1.5;
@@ -23,11 +24,13 @@ static double rounds_around(const Exprs *indices, const Tile *tile) {
 }
 
 // What one vector of `read` costs, in loads.
-static double count_loads(const Site *site, const Expr *read, const Tile *tile) {
+static double count_loads(const Site *site, const Nest *nest, const Expr *read, const Tile *tile) {
     const Machine *machine = site->target->machine;
     Expr *offset = read->operands[0], *stride = stride_of(site->ctx, offset, tile->lane);
     if (tile->lanes == 1 || (stride && (is_integer(stride, 0) || is_integer(stride, 1))))
         return 1;
+    if (stride && is_integer(stride, 2) && read != nest->target && !site->target->saves_memory)
+        return LOADS_PER_ALTERNATE_READ;
     if (!stride)
         return machine->gathered_lane_loads * tile->lanes;
     // Where data picks the place, no order of the loops brings the lines back in time.
@@ -60,7 +63,7 @@ static bool has_far_rows(Ctx *ctx, Expr *read, const Tile *tile) {
 }
 
 static double packing_cycles(const Site *site, const Nest *nest, Expr *read, const Tile *tile) {
-    double loads = count_loads(site, read, tile);
+    double loads = count_loads(site, nest, read, tile);
     if (loads == 1)
         return 0;
     Exprs own = indices_in(site->ctx, &nest->outer, read);
@@ -76,7 +79,7 @@ static void measure_reads(const Site *site, const Nest *nest, const Tile *tile, 
         PackingTime packed = when_packable(site, nest, read);
         if (packed == PACK_WHEN_RUN)
             work->packing_cycles += packing_cycles(site, nest, read, tile);
-        double loads = packed == PACK_NEVER ? count_loads(site, read, tile) : 1;
+        double loads = packed == PACK_NEVER ? count_loads(site, nest, read, tile) : 1;
         add_share(site->ctx, &work->loads, read, tile, loads);
         if (site->target->shuffles_to_splat && !mentions(site->ctx, read, tile->lane))
             add_share(site->ctx, &work->decoding, read, tile, SHUFFLE_IN_MULTIPLY_ADDS);
@@ -120,15 +123,15 @@ static double finish_cycles(const Site *site, const Nest *nest, const Tile *tile
     Exprs reads = {0};
     collect(site->ctx, nest->value, OP_READ, &reads);
     double instructions = weigh_operations(site, nest->value) +
-                          LOADS_PER_STORE * count_loads(site, nest->target, tile);
+                          LOADS_PER_STORE * count_loads(site, nest, nest->target, tile);
     FOR_EACH (Expr, read, reads)
-        instructions += count_loads(site, read, tile);
+        instructions += count_loads(site, nest, read, tile);
     double folding = tile->folds ? CYCLES_PER_FOLD * log2(tile->lanes) : 0;
     return instructions / site->target->machine->operations_per_cycle + folding;
 }
 
 Work measure_work(const Site *site, const Nest *nest, const Tile *tile) {
-    Work work = {.taps = tile->slide ? (int)likely_extent(last_of(&nest->inner)) : 1,
+    Work work = {.taps = tile->slide ? (int)likely_extent(tile->tap) : 1,
                  .finish_cycles = finish_cycles(site, nest, tile)};
     if (nest->term) {
         measure_reads(site, nest, tile, &work);

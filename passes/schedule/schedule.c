@@ -42,6 +42,8 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     schedule->nest = arranged;
     schedule->tile =
         site->target ? choose_tile_in_family(site, arranged) : choose_interpreted_tile(arranged);
+    if (schedule->tile.slide)
+        move_to_end(&arranged->inner, schedule->tile.tap);
     schedule->levels = order_levels(site, arranged, &schedule->tile);
     const Nest *unpacked = copy_nest(site->ctx, arranged);
     pack_factors(site, arranged, schedule);

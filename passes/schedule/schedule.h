@@ -16,9 +16,10 @@ typedef struct {
     int lanes, vectors, rows;
     bool folds; // `lane` is an inner index, so the lanes are folded into one result at the end
     bool interleaves; // the vectors of a long elementwise chain take turns at each operation
-    // If not 0, a step down the rows moves the data as far as this many steps of the last inner
-    // index, as in a depthwise convolution. That index is unrolled, so that rows share their reads.
+    // If not 0, a step down the rows moves the data as far as this many steps of the inner index
+    // `tap`, as in a depthwise convolution. That goes last and is unrolled, so rows share reads.
     int slide;
+    Expr *tap;
     bool shuffles; // its rows are neighbours in memory where its lanes are not; see shuffles.c
     // If not 0, each result has a scalar total, to which a step adds up to so many terms of the
     // last inner index; see lane_dots.c.

@@ -18,6 +18,8 @@ enum { WIDE_COLUMNS = 64, MOST_SCATTERED_OPERATIONS = 4 };
 enum { MOST_UNSHARED_TOTALS = 8, MOST_UNSHARED_OPERATIONS = 24 };
 enum { MOST_UNSHARED_OPEN_ROWS = 4 }; // since each narrower tile at the end takes code too
 
+enum { MOST_OPEN_FOLDED = 4 }; // vectors; what is left of a row goes to a single total
+
 enum { SHORTEST_CHAIN = 32, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTORS = 4 };
 
 // Estimates this close are a tie, which the earlier and smaller tile wins.
@@ -66,9 +68,8 @@ int lanes_across(const Site *site, const Nest *nest, Expr *lane) {
     return count_lanes(&(TileSearch){site, nest, .lane = lane}, false);
 }
 
-static int find_slide(Ctx *ctx, const Nest *nest, const Tile *tile) {
-    Expr *tap = last_of(&nest->inner);
-    if (!tap || !tile->row || tile->folds || !is_constant(extent_of(tap)) ||
+static int find_slide(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *tap) {
+    if (!tile->row || tile->folds || !is_constant(extent_of(tap)) ||
         tap->range.hi >= MOST_TAPS)
         return 0;
     Exprs reads = {0};
@@ -95,6 +96,8 @@ static int count_registers(const Work *work, const Tile *tile) {
     int totals = tile->rows * tile->vectors;
     bool holds_panel_row = tile->rows > 1 && work->loads.per_vector;
     int held = holds_panel_row ? tile->vectors * work->taps : 1;
+    if (tile->slide && work->loads.per_tile && !work->loads.per_row)
+        held += work->taps;
     if (work->decoding.per_vector > 1)
         held += tile->vectors + 1; // scales, and a mask
     return totals + held * work->product.factor_registers + work->product.spare_registers;
@@ -109,6 +112,8 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
     if (search->site->leading_tile && !suits_shared_panels(search->site->leading_tile, tile))
         return false;
     bool has_open_rows = tile->row && !is_constant(extent_of(tile->row));
+    if (tile->folds && !is_constant(extent_of(tile->lane)) && tile->vectors > MOST_OPEN_FOLDED)
+        return false;
     if (!search->nest->factors.count)
         return totals <= MOST_UNSHARED_TOTALS &&
                totals < search->site->target->registers - (tile->lanes > 1 ? 2 : 0) &&
@@ -121,7 +126,13 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
 
 static void try_sizes(TileSearch *search, Tile tile) {
     const Site *site = search->site;
-    tile.slide = find_slide(site->ctx, search->nest, &tile);
+    // Down the rows of a plane, a window slides by the first of its two loops.
+    const Exprs *inner = &search->nest->inner;
+    int first = inner->count == 2 && !site->target->saves_memory ? 0 : inner->count - 1;
+    for (int i = inner->count - 1; i >= first && i >= 0 && !tile.slide; i--) {
+        tile.tap = inner->items[i];
+        tile.slide = find_slide(site->ctx, search->nest, &tile, tile.tap);
+    }
     Work work = measure_work(site, search->nest, &tile);
     for (tile.vectors = 1; tile.vectors <= MOST_VECTORS; tile.vectors++) {
         for (tile.rows = 1; tile.rows <= MOST_ROWS; tile.rows++) {

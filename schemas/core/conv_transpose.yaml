@@ -56,7 +56,11 @@ ops:
       N, C, M, Space, Taps = X.shape[0], W.shape[0] // group, W.shape[1], X.shape[2:], W.shape[2:]
       check X.shape[1] == W.shape[0] and W.shape[0] == C * group, "the input's ", X.shape[1], " channels do not match the weights"
       rank = len(Space)
-      if known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
+      if known([M, Taps, step]) and M < 8 and C >= 16 and product(step) > 1:
+        # So few features would share each pixel that the taps must share it too.
+        Patches[n in N, g in group, m in M, k in Taps, i in Space] = sum(c in C: X[n, g*C + c, i] * W[g*C + c, m, k])
+        Y = overlap_add(reshape(Patches, [N, group * M, Taps, Space]), size, step, gap, before)
+      elif known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
         # Each phase of the output is a convolution with its own taps.
         J, Phases = Taps // step, phases(size, step)
         left = max((J - 1) * gap - before // step, 0)

@@ -66,14 +66,34 @@ ops:
     examples:
       - pad_for_window(f32[[[1, 2, 3]]], f32(9), [2], [2], ceil_mode=true) -> f32[[[1, 2, 3, 9]]]
 
+  - op: reduce_windows
+    doc: >-
+      The "max" or the "sum" of each window of the padded tensor P. Windows that overlap widely are
+      taken an axis at a time, so that they share their columns.
+    internal: true
+    sig: (T P; str how, ints K, ints step, ints gap, ints O) -> T
+    body: |
+      def reduced(X, K, step, O):
+        if how == "max":
+          Y[p in X.shape[:2], o in O] = max(k in K: X[p, o * step + k * gap])
+          return Y
+        Y[p in X.shape[:2], o in O] = sum(k in K: X[p, o * step + k * gap])
+        return Y
+      if len(K) < 2 or not known([K, step]): return reduced(P, K, step, O)
+      if K[0] * product(step[1:]) + product(K[1:]) + 3 >= product(K): return reduced(P, K, step, O)
+      whole = ones(len(K) - 1)
+      Columns = reduced(P, [K[0], whole], [step[0], whole], [O[0], P.shape[3:]])
+      return reduced(Columns, [1, K[1:]], [1, step[1:]], O)
+    examples:
+      - reduce_windows(f32[[[1, 2, 3]]], "sum", [2], [1], [1], [2]) -> f32[[[3, 5]]]
+
   - op: max_pool
     doc: The largest element of each window of shape K. The pads take no part.
     sig: &pool (T X; ints K, ints? strides, ints? dilations, ints? pads, bool ceil_mode=false) -> T
     types: {T: [number]}
     body: |
       P, step, gap, O = pad_for_window(X, least(T), K, strides, dilations, pads, ceil_mode)
-      Y[p in X.shape[:2], o in O] = max(k in K: P[p, o * step + k * gap])
-      return Y
+      return reduce_windows(P, "max", K, step, gap, O)
     examples:
       - max_pool(f32[[[-1, -3, -2]]], [2], pads=[1, 0]) -> f32[[[-1, -1, -2]]]
 
@@ -101,8 +121,7 @@ ops:
     types: {T: [number]}
     body: |
       P, step, gap, O = pad_for_window(X, T(0), K, strides, dilations, pads, ceil_mode)
-      Y[p in X.shape[:2], o in O] = sum(k in K: P[p, o * step + k * gap])
-      return Y
+      return reduce_windows(P, "sum", K, step, gap, O)
     examples:
       - sum_pool(f32[[[1, 2, 3]]], [2], [2], ceil_mode=true) -> f32[[[3, 3]]]
 

@@ -71,8 +71,9 @@ ops:
       def is_kept(j): return is_multiple(j, 1) and (not cropping or (roi[j] == 0 and roi[count + j] == 1))
       def surely(condition): return known(condition) and condition
       repeats = (centred and nearest_mode[:5] == "round") or (how == "asymmetric" and nearest_mode in ["floor", "simple"])
+      doubles = how == "asymmetric" and nearest_mode == "round_prefer_floor"  # every other coordinate is a tie
       def picked(Y, j):
-        a, factors = axes[j], [f for f of range(2, 33) if repeats and surely(is_multiple(j, f))]
+        a, factors = axes[j], [f for f of range(2, 33) if (repeats or (doubles and f == 2)) and surely(is_multiple(j, f))]
         if len(factors) > 0: return repeat_each(Y, a, factors[0])
         Sources[o in sizes[j]] = i32(o) if is_kept(j) else i32(min(max(nearest(j, o), 0), f64(Lengths[j] - 1)))
         Z[p in Y.shape[:a], o in sizes[j], s in Y.shape[a+1:]] = Y.at([p, Sources[o], s])
