@@ -3,6 +3,7 @@
 #include "passes/analysis/nest.h"
 
 enum { FEWEST_TILED_ROWS = 24 }; // for a product to repay reading its other factor again
+enum { FEWEST_OPEN_ROWS = 4 };   // they may prove short, and one alone would wait on each total
 
 static const int64_t HUGE_BYTES = INT64_C(1) << 40;
 
@@ -36,6 +37,10 @@ static bool reads_factor_again(Ctx *ctx, const Nest *nest, int depth) {
         if (!mentions(ctx, factor, nest->shared.items[depth - 1]))
             return true;
     return false;
+}
+
+static bool folds_open_row(const Nest *nest) {
+    return nest->inner.count == 1 && !is_constant(extent_of(nest->inner.items[0]));
 }
 
 // A tiled product pays for being cut into blocks, so it joins only to keep a large value close.
@@ -74,6 +79,8 @@ Blocking choose_blocking(Ctx *ctx, const Machine *machine, const Nodes *members,
     }
     int64_t rows = block_budget(machine, has_product) / row_bytes;
     int64_t fewest_rows = has_product ? FEWEST_TILED_ROWS : 1;
+    if (!has_product && folds_open_row(members->items[0]->nest))
+        fewest_rows = FEWEST_OPEN_ROWS;
 
     // A loop that surely fits a block whole need not be shared; the next one out counts the rows
     // then.

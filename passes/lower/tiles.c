@@ -219,6 +219,12 @@ static Expr *unrolled_at(Ctx *ctx, const Exprs *unrolled, int64_t n, Expr *expr)
     return substitute(ctx, expr, unrolled->items, values, unrolled->count);
 }
 
+static Expr *parked_vector(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row, int vector) {
+    Expr *number = offset_by(ctx, scale_by(ctx, row, tile->vectors), vector);
+    return read_lanes(ctx, parked, scale_by(ctx, number, tile->lanes), 1, integer(ctx, tile->lanes),
+                      tile->lanes);
+}
+
 void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block *block) {
     Ctx *ctx = cursor->ctx;
     const Nest *nest = cursor->schedule->nest;
@@ -230,7 +236,9 @@ void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block 
         int64_t n = nest->overhangs ? formulas - 1 - turn : turn;
         Expr *target = unrolled_at(ctx, &nest->unrolled, n, nest->target);
         Expr *value = unrolled_at(ctx, &nest->unrolled, n, nest->value);
-        target = in_cell(cursor, &cell, target);
+        target = cursor->results
+                     ? parked_vector(ctx, cursor->results, &cursor->schedule->tile, row, vector)
+                     : in_cell(cursor, &cell, target);
         add_statement(ctx, block, STMT_STORE, target, in_cell(cursor, &cell, value));
     }
 }
@@ -246,12 +254,6 @@ static void emit_interleaved_stores(const Cursor *cursor, Block *block) {
     Block stores = {0};
     emit_stores(cursor, NULL, &stores);
     interleave_stores(cursor->ctx, &stores, block);
-}
-
-static Expr *parked_total(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row, int vector) {
-    Expr *number = offset_by(ctx, scale_by(ctx, row, tile->vectors), vector);
-    return read_lanes(ctx, parked, scale_by(ctx, number, tile->lanes), 1, integer(ctx, tile->lanes),
-                      tile->lanes);
 }
 
 Buffer *new_stack_array(const Cursor *cursor, Type type, int64_t count) {
@@ -270,13 +272,27 @@ static void emit_stores_in_loop(const Cursor *cursor, const Totals *totals, Bloc
     for (int row = 0; row < totals->rows; row++)
         for (int vector = 0; vector < totals->vectors; vector++)
             add_statement(ctx, block, STMT_STORE,
-                          parked_total(ctx, parked, tile, integer(ctx, row), vector),
+                          parked_vector(ctx, parked, tile, integer(ctx, row), vector),
                           total_at(totals, row, vector));
 
     Expr *row = new_index(ctx, "row", integer(ctx, totals->rows));
     block = add_loop(ctx, block, row, false);
     for (int vector = 0; vector < totals->vectors; vector++)
-        emit_store(cursor, row, vector, parked_total(ctx, parked, tile, row, vector), block);
+        emit_store(cursor, row, vector, parked_vector(ctx, parked, tile, row, vector), block);
+}
+
+static void emit_columns(const Cursor *cursor, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Tile *tile = &cursor->schedule->tile;
+    int64_t in_whole_vectors = (int64_t)(cursor->vectors.size - 1) * tile->lanes;
+    Expr *column = new_index(ctx, "column", offset_by(ctx, cursor->vectors.count, in_whole_vectors));
+    block = add_loop(ctx, block, column, false);
+    for (int row = 0; row < cursor->rows.size; row++) {
+        Expr *place = offset_by(ctx, column, (int64_t)row * tile->vectors * tile->lanes);
+        add_statement(ctx, block, STMT_STORE,
+                      at_cursor(cursor, cursor->schedule->nest->target, integer(ctx, row), column),
+                      read_lanes(ctx, cursor->results, place, 1, integer(ctx, 1), 1));
+    }
 }
 
 static Expr *fold_vectors(Ctx *ctx, Reduction reduction, Expr *const *vectors, int count) {
@@ -335,12 +351,18 @@ void emit_tile(Cursor *cursor, Block *block) {
     emit_sum_loops(cursor, 0, &totals, block);
     int epilogue =
         count_operations(cursor->ctx, schedule->nest->value) * totals.rows * totals.vectors;
-    if (schedule->tile.folds)
+    const Tile *tile = &schedule->tile;
+    if (schedule->stores_by_columns)
+        cursor->results = new_stack_array(cursor, schedule->nest->target->type,
+                                          (int64_t)totals.rows * tile->vectors * tile->lanes);
+    if (tile->folds)
         emit_folded_stores(cursor, &totals, block);
     else if (totals.rows > 1 && epilogue > schedule->longest_inline_epilogue)
         emit_stores_in_loop(cursor, &totals, block);
     else
         emit_stores(cursor, &totals, block);
+    if (schedule->stores_by_columns)
+        emit_columns(cursor, block);
 }
 
 void emit_wide_panel(const Cursor *outer, Block *block) {

@@ -23,12 +23,24 @@ static double rounds_around(const Exprs *indices, const Tile *tile) {
     return rounds;
 }
 
+// As the taps of a window along the lanes do.
+static bool straddles_lines(const Site *site, const Nest *nest, Expr *offset, const Tile *tile) {
+    if (tile->folds || nest->factors.count || site->target->saves_memory)
+        return false;
+    FOR_EACH (Expr, tap, nest->inner)
+        if (typical_stride(site->ctx, offset, tap) == 1)
+            return true;
+    return false;
+}
+
 // What one vector of `read` costs, in loads.
 static double count_loads(const Site *site, const Nest *nest, const Expr *read, const Tile *tile) {
     const Machine *machine = site->target->machine;
     Expr *offset = read->operands[0], *stride = stride_of(site->ctx, offset, tile->lane);
-    if (tile->lanes == 1 || (stride && (is_integer(stride, 0) || is_integer(stride, 1))))
+    if (tile->lanes == 1 || (stride && is_integer(stride, 0)))
         return 1;
+    if (stride && is_integer(stride, 1))
+        return straddles_lines(site, nest, offset, tile) ? 2 : 1;
     if (stride && is_integer(stride, 2) && read != nest->target && !site->target->saves_memory)
         return LOADS_PER_ALTERNATE_READ;
     if (!stride)

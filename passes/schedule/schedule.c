@@ -1,4 +1,5 @@
 // Makes the choices of a schedule in turn, and says what was chosen.
+#include "ir/expr/affine.h"
 #include "passes/analysis/state_reads.h"
 #include "passes/schedule/choices.h"
 
@@ -9,6 +10,16 @@ Segments segments_of_level(Ctx *ctx, const Tile *tile, Expr *index) {
     if (index == tile->lane)
         return segments_of_lanes(ctx, extent_of(index), tile->lanes, tile->vectors);
     return segments_of_rows(ctx, extent_of(index), index == tile->row ? tile->rows : 1);
+}
+
+// Row by row, each store would meet another line of the cache, and perhaps all of them in one set.
+static bool has_columns_in_result(const Site *site, const Nest *nest, const Tile *tile) {
+    if (!nest->factors.count || tile->rows == 1 || tile->lanes == 1 || tile->folds ||
+        site->target->saves_memory)
+        return false;
+    Expr *offset = nest->target->operands[0], *per_row = stride_of(site->ctx, offset, tile->row);
+    return per_row && is_integer(per_row, 1) && stride_of(site->ctx, offset, tile->lane) &&
+           typical_stride(site->ctx, offset, tile->lane) > tile->rows;
 }
 
 void complete_schedule(const Site *site, Schedule *schedule) {
@@ -22,6 +33,7 @@ void complete_schedule(const Site *site, Schedule *schedule) {
     bool has_vectors = site->target && site->target->vector_bytes;
     schedule->longest_inline_epilogue =
         has_vectors ? LONGEST_VECTOR_EPILOGUE : LONGEST_SCALAR_EPILOGUE;
+    schedule->stores_by_columns = has_vectors && has_columns_in_result(site, schedule->nest, tile);
 
     const Exprs *candidates = order_for_threads(site, schedule);
     Exprs steps = {0};

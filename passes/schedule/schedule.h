@@ -42,6 +42,7 @@ struct Schedule {
     Tile tile;
     Summation summation;
     int longest_inline_epilogue; // in operations of a whole tile; a longer one loops over the rows
+    bool stores_by_columns; // its rows are neighbours in the result, and its lanes lie far apart
 
     Schedules packers; // kernels that must run first, to pack a factor that is not constant
     bool packs_weights;

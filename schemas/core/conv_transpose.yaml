@@ -32,10 +32,13 @@ ops:
       rank = len(size)
       N, C, Taps = Patches.shape[0], Patches.shape[1], Patches.shape[2:2+rank]
       if gap == ones(rank):
+        J, Shape = (Taps + step - 1) // step, phases(size, step)
+        left = max(J - 1 - before // step, 0)
+        right = max(Shape[0::2] + (step - 1 + before) // step - Patches.shape[2+rank:], 0)
+        Padded = pad(Patches, [zeros(2 + rank), left], [0, 0, J * step - Taps, right])
         def tap(n, c, q, r, j):
-          return Patches.at([n, c, (r + before) % step + j*step, q + (r + before) // step - j], outside=0)
-        Phases[n in N, c in C, o in phases(size, step)] = sum(j in (Taps + step - 1) // step:
-            tap(n, c, o[0::2], o[1::2], j))
+          return Padded.at([n, c, (r + before) % step + j*step, left + q + (r + before) // step - j])
+        Phases[n in N, c in C, o in Shape] = sum(j in J: tap(n, c, o[0::2], o[1::2], j))
         return join_phases(Phases, size)
       def term(n, c, k, landing):
         return Patches.at([n, c, k, landing // step], outside=0) if all(landing % step <= 0) else T(0)

@@ -133,13 +133,12 @@ ops:
           ints? uncounted) -> T
     types: {T: [float]}
     body: |
-      Total = sum_pool(T.arithmetic(X), K, strides, dilations, pads, ceil_mode)
       step, gap, before, after, O = window(X.shape[2:], K, strides, dilations, pads, ceil_mode)
       lo = 0 * before if count_pads else before
       hi = before + X.shape[2:] + (after - per_axis(uncounted, len(K), 0, "uncounted") if count_pads else 0)
       def taps_below(end, o): return min(max((end - o * step + gap - 1) // gap, 0), K)
       Count[o in O] = T.arithmetic(product(taps_below(hi, o) - taps_below(lo, o)))
-      return T(Total / Count)
+      return T(sum_pool(T.arithmetic(X), K, strides, dilations, pads, ceil_mode) / Count)
     examples:
       - average_pool(f32[[[2, 4, 8]]], [2], pads=[1, 0]) -> f32[[[2, 3, 6]]]
       - average_pool(f32[[[2, 4, 8]]], [2], pads=[1, 0], count_pads=true) -> f32[[[1, 3, 6]]]
