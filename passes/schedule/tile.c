@@ -96,7 +96,7 @@ static int count_registers(const Work *work, const Tile *tile) {
     int totals = tile->rows * tile->vectors;
     bool holds_panel_row = tile->rows > 1 && work->loads.per_vector;
     int held = holds_panel_row ? tile->vectors * work->taps : 1;
-    if (tile->slide && work->loads.per_tile && !work->loads.per_row)
+    if (tile->slide && tile->lanes > 1 && work->loads.per_tile && !work->loads.per_row)
         held += work->taps;
     if (work->decoding.per_vector > 1)
         held += tile->vectors + 1; // scales, and a mask
@@ -126,9 +126,11 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
 
 static void try_sizes(TileSearch *search, Tile tile) {
     const Site *site = search->site;
-    // Down the rows of a plane, a window slides by the first of its two loops.
+    // Down a plane, a window slides by the first of its two loops. That reorders the weights,
+    // which the members of a family must agree on.
     const Exprs *inner = &search->nest->inner;
-    int first = inner->count == 2 && !site->target->saves_memory ? 0 : inner->count - 1;
+    bool may_reorder = inner->count == 2 && !site->leader && !site->target->saves_memory;
+    int first = may_reorder ? 0 : inner->count - 1;
     for (int i = inner->count - 1; i >= first && i >= 0 && !tile.slide; i--) {
         tile.tap = inner->items[i];
         tile.slide = find_slide(site->ctx, search->nest, &tile, tile.tap);
