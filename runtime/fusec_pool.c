@@ -26,7 +26,7 @@ typedef char ThreadSettings;
 typedef struct {
     SRWLOCK lock;
     CONDITION_VARIABLE wake;
-} Room;
+} WaitingRoom;
 
 static void prepare_threads(ThreadSettings *settings) {
     (void)settings;
@@ -48,7 +48,7 @@ static void join_thread(Thread thread) {
     CloseHandle(thread);
 }
 
-static int open_room(Room *room) {
+static int open_room(WaitingRoom *room) {
     InitializeSRWLock(&room->lock);
     InitializeConditionVariable(&room->wake);
     return 1;
@@ -79,7 +79,7 @@ typedef sigset_t ThreadSettings; /* the signals that a pool's maker, and so each
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t wake;
-} Room;
+} WaitingRoom;
 
 static void count_generation(void) {
     generation++;
@@ -112,7 +112,7 @@ static void join_thread(Thread thread) {
     pthread_join(thread, NULL);
 }
 
-static int open_room(Room *room) {
+static int open_room(WaitingRoom *room) {
     if (pthread_mutex_init(&room->lock, NULL) != 0)
         return 0;
     if (pthread_cond_init(&room->wake, NULL) == 0)
@@ -151,7 +151,7 @@ typedef struct {
     ThreadSettings settings;
     unsigned home;    /* the generation that has the workers */
     unsigned busy_in; /* the generation in which a caller owns the loop below, or 0 */
-    Room room;
+    WaitingRoom room;
     char apart[CACHE_LINE];
 
     /* The loop. Its description may be read only by a thread that holds one of its parts, since
