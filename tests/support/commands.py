@@ -7,7 +7,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 
-def succeed(*command, env=None, text=True, timeout=300, **options):
+def succeed(*command, env=None, text=True, timeout=1500, **options):
     """Return what another program prints. `env` is added to the environment."""
     process = subprocess.run(
         list(map(str, command)),

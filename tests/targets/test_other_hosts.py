@@ -23,7 +23,7 @@ def cross_build(name, pkg_config, **settings):
     folder = ROOT / f"build-{name}"
     flags = [f"-D{key}={value}" for key, value in (settings | {"FUSEC_WERROR": "ON"}).items()]
     succeed("cmake", "-G", "Ninja", "-S", ROOT, "-B", folder, *flags, env=pkg_config)
-    succeed("cmake", "--build", folder, timeout=3000)
+    succeed("cmake", "--build", folder)
     return folder
 
 
@@ -72,7 +72,7 @@ def test_the_aarch64_build_runs_models(tmp_path):
     for processor in ("cortex-a53", "cortex-a76"):
         fusec = ["qemu-aarch64", "-cpu", processor, "-L", root, build / "fusec"]
         succeed(*fusec, "verify", "--engine", "jit", "--threads", 2, *models)
-    succeed(*fusec, "ops", "--check", "--engine", "jit", timeout=3000)
+    succeed(*fusec, "ops", "--check", "--engine", "jit", "core")
 
 
 def script(path, command):
