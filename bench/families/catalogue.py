@@ -17,6 +17,8 @@ FILE_NAMES = {
     "onnx": "model.onnx",
 }
 
+NEED_NEWER_EXPORTER = {"gpt2", "gpt_neox", "llama"}  # the older lacks torch.diff
+
 
 def write_package(program: Any, path: Path) -> None:
     """coremltools lacks a few of PyTorch's ops, so those are first spelled with others."""
@@ -24,9 +26,11 @@ def write_package(program: Any, path: Path) -> None:
     import torch
 
     aten, usual = torch.ops.aten, torch.export.default_decompositions()
-    spellings = {op: usual[op] for op in (aten.diff.default, aten.where.ScalarOther)}
+    missing = [aten.diff.default, aten.new_ones.default, aten.where.ScalarOther]
+    spellings = {op: usual[op] for op in missing}
+    spellings |= {aten.alias.default: torch.clone, aten.__and__.Tensor: torch.bitwise_and}
     ct.convert(
-        program.run_decompositions(spellings | {aten.alias.default: torch.clone}),
+        program.run_decompositions(spellings),
         convert_to="mlprogram",
         compute_precision=ct.precision.FLOAT32,
         skip_model_load=True,
@@ -43,7 +47,10 @@ def write_module(family: str, path: Path) -> list[tuple[Tensors, Tensors]]:
         write_package(torch.export.export(module, arguments), path)
     elif path.suffix == ".pt2":
         torch.export.save(torch.export.export(module, arguments), path)
+    elif family in NEED_NEWER_EXPORTER:
+        torch.onnx.export(module, arguments, path, verbose=False)
     else:  # by the older exporter, since a .pt2 goes through the newer one
+        torch.backends.mha.set_fastpath_enabled(False)  # it cannot export the fused op
         torch.onnx.export(module, arguments, path, opset_version=17, dynamo=False)
     return [({"x": x}, {"y": module(torch.from_numpy(x)).numpy()}) for x in examples]
 
@@ -87,8 +94,8 @@ class Export:
 EXPORTS = {
     f"{format}_{family}": Export(library, family, format)
     for library, members, formats in [
-        ("keras", keras_applications.MEMBERS, ["keras"]),
-        ("torch", torch_modules.MEMBERS, ["coreml", "pt2"]),
+        ("keras", list(keras_applications.MEMBERS), ["keras"]),
+        ("torch", list(torch_modules.MEMBERS), ["coreml", "pt2"]),
     ]
     for format in formats
     for family in members

@@ -1,7 +1,9 @@
 """Networks from Keras, Core ML and PyTorch, each beside the same one from ONNX.
 
 Both go through the JIT, and are called from Python. The ONNX files come from tf2onnx, and from
-PyTorch's older exporter. `./dev bench --formats 'keras_*'` times one format.
+PyTorch's older exporter where it has the ops. Keras' ConvNeXt has no ONNX to be compared with:
+tf2onnx converts neither its Erfc nor its grouped convolutions.
+`./dev bench --formats 'keras_*'` times one format.
 """
 
 import statistics
@@ -48,7 +50,7 @@ def measure(name: str, options: Options) -> Row:
 SECTION = Section(
     "formats",
     __doc__,
-    [*MOBILENETS, *EXPORTS],
+    [*MOBILENETS, *(name for name in EXPORTS if name != "keras_convnext")],
     measure,
     {"Time": show_time, "From ONNX": show_ratio},
 )

@@ -4,7 +4,7 @@ import os
 import sys
 import zipfile
 from pathlib import Path
-from typing import Any, Protocol, Unpack
+from typing import Any, Protocol, Unpack, cast
 
 from fusec._keywords import Keywords
 from fusec._library import ArgumentError
@@ -62,4 +62,4 @@ def load(source: Source | Program, example: Any = None, **options: Unpack[Keywor
         return Model(origin_of(bytes(source), settled(options), {}))
     if not hasattr(source, "SerializeToString"):
         raise ArgumentError(f"expected a path, bytes or a ModelProto, not {type(source).__name__}")
-    return Model(origin_of(source.SerializeToString(), settled(options), {}))
+    return Model(origin_of(cast(Message, source).SerializeToString(), settled(options), {}))

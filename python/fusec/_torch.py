@@ -107,20 +107,27 @@ class TorchModel(Model):
     def __init__(self, origin: Origin, arguments: Nesting, results: Nesting) -> None:
         super().__init__(origin)
         self._arguments, self._results = arguments, results
+        self._has_own_ports = bool(origin.options.keys() & {"bind", "outputs"})
+        self._is_flat = (  # a tuple and a dict hold all the arguments, and the result is one tensor
+            arguments.tree.num_nodes == len(self.inputs) + 3
+            and not arguments.constants
+            and results.tree.is_leaf()
+            and results.kinds == ("tensor",)
+        )
 
     def __call__(self, /, *arrays: Any, **named: Any) -> Any:
-        if self._origin.options.keys() & {"bind", "outputs"}:  # it has other ports than the program
+        if self._has_own_ports or (self._is_flat and not named):  # the second saves microseconds
             return super().__call__(*arrays, **named)
         leaves = self._arguments.take_apart((arrays, named))
         results = self._run(arrays, named) if leaves is None else self._run(tuple(leaves), {})
         return self._results.put_together(results[name] for name in self._output_names)
 
     def _run(self, arrays: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
+        if not any(map(_is_tensor, (*arrays, *named.values()))):
+            return super()._run(arrays, named)
         by_name = {name: _as_array(value) for name, value in named.items()}
         results = super()._run(tuple(map(_as_array, arrays)), by_name)
-        if any(map(_is_tensor, (*arrays, *named.values()))):
-            return {name: _as_tensor(array) for name, array in results.items()}
-        return results
+        return {name: _as_tensor(array) for name, array in results.items()}
 
     def _made_from(self, origin: Origin) -> Model:
         return TorchModel(origin, self._arguments, self._results)
