@@ -8,7 +8,7 @@ from bench.figures.cmsis_nn import lines_beside_cmsis_nn
 from bench.figures.results import Results
 from bench.sections import language, models, zoo
 from bench.sections.catalogue import SECTIONS
-from bench.sections.section import Row, show_ratio
+from bench.sections.section import Row
 from bench.zoo.catalogue import NETWORKS
 
 HEADLINES = {
@@ -21,6 +21,19 @@ HEADLINES = {
     "minilm_q4": "MiniLM in 4 bits",
     "mobilenet_v3_qdq": "MobileNetV3 in int8",
 }
+# A title, a section, its case, and the headings of that case's peers.
+OTHER_HEADLINES = [
+    ("MobileNetV2 in int8, from TensorFlow Lite", "tflite", "mobilenetv2_i8", ["LiteRT"]),
+    *(
+        (
+            f"SmolLM2 in 4 bits, {task}",
+            "language",
+            "smollm2_int4",
+            [f"GenAI, {task}", f"llama.cpp, {task}"],
+        )
+        for task in ("decoding", "prompt")
+    ),
+]
 
 
 def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -92,10 +105,11 @@ def network_ratios(results: Results) -> dict[str, float]:
 
 
 def zoo_runs(results: Results) -> str:
-    text = table("zoo", results, ["Time", "ONNX Runtime"])
+    text = table("zoo", results, ["Time", *zoo.PEERS])
     if ratios := network_ratios(results):
         mean = statistics.geometric_mean(ratios.values())
-        text += f"\nThe geometric mean of the {len(ratios)} neural networks is {mean:.2f}.\n"
+        text += f"\nAgainst ONNX Runtime, the geometric mean of the {len(ratios)} networks"
+        text += f" is {mean:.2f}.\n"
     return text
 
 
@@ -115,24 +129,38 @@ def sweep(results: Results) -> str:
     return text
 
 
+def fastest_peer(row: Row, headings: Sequence[str]) -> tuple[float, str]:
+    """The least of a row's ratios under these headings, and whose it is."""
+    ratio, heading = min((row[heading][1], heading) for heading in headings if heading in row)
+    return ratio, heading.partition(",")[0].replace("GenAI", "ONNX Runtime GenAI")
+
+
 def headline(results: Results) -> str:
-    ratios = network_ratios(results)
-    if not ratios:
+    rows = rows_of(results, "zoo")
+    networks = {name: fastest_peer(rows[name], zoo.PEERS) for name in network_ratios(results)}
+    if not networks:
         return ""
-    lines = [[title, f"{ratios[name]:.2f}"] for name, title in HEADLINES.items() if name in ratios]
-    worst, mean = min(ratios, key=ratios.__getitem__), statistics.geometric_mean(ratios.values())
-    lines.append([f"The geometric mean of {len(ratios)} networks", f"{mean:.2f}"])
-    lines.append([f"The worst of them, `{worst}`", f"{ratios[worst]:.2f}"])
-    if decoding := rows_of(results, "language").get("smollm2_int4"):
-        title = "SmolLM2 in 4 bits, decoding, against ONNX Runtime GenAI"
-        lines.append([title, show_ratio(decoding["GenAI, decoding"])])
+    lines = [(title, *networks[name]) for name, title in HEADLINES.items() if name in networks]
+    mean = statistics.geometric_mean(ratio for ratio, _ in networks.values())
+    worst = min(networks, key=networks.__getitem__)
+    lines.append((f"The geometric mean of {len(networks)} networks", mean, "The fastest on each"))
+    lines.append((f"The worst of them, `{worst}`", *networks[worst]))
+    for title, section, case, headings in OTHER_HEADLINES:
+        if row := rows_of(results, section).get(case):
+            lines.append((title, *fastest_peer(row, headings)))
     threads = results["sections"]["zoo"]["settings"]["threads"]
     each = "one thread" if threads == 1 else f"{threads or 'all'} threads"
+    timed = " and ".join(peer for peer in zoo.PEERS if ratios_of(rows, peer))
     return (
-        "ONNX Runtime's time over fusec's, on real models with inputs of several shapes,"
+        "A ratio is the time of the fastest peer that was measured over fusec's,"
         " so above 1 fusec is faster.\n"
+        "The networks are real models, with inputs of several shapes where they allow it,"
+        f" beside {timed}.\n"
         f"The machine is {describe_machine(results)}, and each side has {each}.\n\n"
-        + markdown(["Model", "Ratio"], lines)
+        + markdown(
+            ["Model", "Ratio", "Peer"],
+            ([title, f"{ratio:.2f}", peer] for title, ratio, peer in lines),
+        )
     )
 
 

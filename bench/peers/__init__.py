@@ -1,1 +1,1 @@
-"""The peers of requirements-peers.txt that need a model in a form of their own."""
+"""The peers of requirements-peers.txt that need a model, or a caller, of their own."""

@@ -23,7 +23,7 @@ def measure(name: str, options: Options) -> Row:
     shapes = {port: array.shape for port, array in first.inputs.items() if array.ndim}
     any_size = our_session(model, [first], options, cache=False)
     exact = our_session(model, [first], options, cache=False, shapes=shapes)
-    any_times, exact_times = take_turns([any_size, exact], options)
+    any_times, exact_times = take_turns([any_size.run, exact.run], options)
     return {
         "First input": " x ".join(map(str, next(iter(shapes.values())))),
         "Time": statistics.median(any_times),

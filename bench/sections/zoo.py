@@ -4,10 +4,13 @@ Every shape is run and checked first. A time is then that of one run of each sha
 time to open a session, plus all that the first run of each shape takes beyond a later run; for ONNX
 Runtime, only the former. Each wait is measured once, in a new process, after the imports and with
 the file in memory: with an empty disk cache, and then with the one that this left.
+
+With --peers, OpenVINO takes its turns too, on each network that it runs within the tolerance.
 """
 
 import multiprocessing
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -20,6 +23,7 @@ from typing import Any, TypeVar
 import onnxruntime
 
 from bench.generated import StepError
+from bench.peers.openvino import OpenVinoSession
 from bench.sections.section import (
     Columns,
     Options,
@@ -30,9 +34,10 @@ from bench.sections.section import (
     show_time,
 )
 from bench.timing import FEWEST_ROUNDS, SETTLE_SECONDS
-from bench.zoo.catalogue import ZOO, DataSet, ZooModel
+from bench.zoo.catalogue import NETWORKS, ZOO, DataSet, ZooModel
 
 Result = TypeVar("Result")
+Run = Callable[[], object]  # of each data set once
 
 
 class Session:
@@ -67,16 +72,33 @@ class Session:
         return [self.session.run(None, data.inputs) for data in self.data_sets]
 
 
-def take_turns(sessions: Sequence[Session], options: Options) -> list[list[float]]:
+def openvino_run(model: ZooModel, data_sets: list[DataSet], threads: int) -> Run | None:
+    """None if it fails on this model, or gives other outputs."""
+    try:
+        session = OpenVinoSession(model.file(), threads)
+        faults = [
+            fault
+            for data in data_sets
+            for fault in model.faults(session.run(data.inputs), data.outputs)
+        ]
+    except RuntimeError as error:
+        faults = [str(error).strip().splitlines()[-1]]
+    if faults:
+        print(f"{model.name}: OpenVINO is left out: {faults[0]}", file=sys.stderr)
+        return None
+    return lambda: [session.run(data.inputs) for data in data_sets]
+
+
+def take_turns(runs: Sequence[Run], options: Options) -> list[list[float]]:
     """One run a turn, as an application makes them: none is spent on refilling the caches."""
-    times: list[list[float]] = [[] for _ in sessions]
+    times: list[list[float]] = [[] for _ in runs]
     end = time.perf_counter() + options.seconds
     while len(times[0]) < FEWEST_ROUNDS or time.perf_counter() < end:
-        for session, samples in zip(sessions, times, strict=True):
+        for run, samples in zip(runs, times, strict=True):
             if options.threads != 1:
                 time.sleep(SETTLE_SECONDS)
             start = time.perf_counter()
-            session.run()
+            run()
             samples.append(time.perf_counter() - start)
     return times
 
@@ -93,10 +115,14 @@ def compare(name: str, options: Options, cache: str) -> Row:
     model, data_sets = ZOO[name], ZOO[name].data_sets()
     ours = our_session(model, data_sets, options, cache=cache)
     theirs = Session(onnxruntime, model, data_sets, options.threads)
-    own, peer = take_turns([ours, theirs], options)
+    peers: dict[str, Run] = {"ONNX Runtime": theirs.run}
+    wants_openvino = options.peers and name in NETWORKS
+    if wants_openvino and (run := openvino_run(model, data_sets, options.threads)):
+        peers["OpenVINO"] = run
+    own, *others = take_turns([ours.run, *peers.values()], options)
     return {
         "Time": statistics.median(own),
-        "ONNX Runtime": quartiles_of_ratio(peer, own),
+        **{peer: quartiles_of_ratio(times, own) for peer, times in zip(peers, others, strict=True)},
         "First wait": max(ours.wait - statistics.median(own), ours.opening),
         "ONNX Runtime's wait": theirs.opening,
     }
@@ -125,10 +151,11 @@ def measure(name: str, options: Options) -> Row:
     return row | {"Wait from the cache": wait}
 
 
+PEERS = ["ONNX Runtime", "OpenVINO"]
 WAITS = ["First wait", "Wait from the cache", "ONNX Runtime's wait"]
 COLUMNS: Columns = {
     "Time": show_time,
-    "ONNX Runtime": show_ratio,
+    **dict.fromkeys(PEERS, show_ratio),
     **dict.fromkeys(WAITS, "{:.2f} s".format),
 }
 SECTION = Section("zoo", __doc__, list(ZOO), measure, COLUMNS)

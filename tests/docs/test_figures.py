@@ -58,9 +58,24 @@ def test_the_zoo_shows_its_losses_and_failures(add):
         "",
         "These failed to run, or to give the right outputs: `detr`.",
         "",
-        "The geometric mean of the 2 neural networks is 2.00.",
+        "Against ONNX Runtime, the geometric mean of the 2 networks is 2.00.",
     ]
     assert "| The worst of them, `swin_t` | 0.50 |" in TABLES["headline"](results)
+
+
+def test_the_headline_is_beside_the_fastest_peer(add):
+    add("zoo", "swin_t", run_of(2.0) | {"OpenVINO": [0.1, 0.5, 9.0]})
+    add("zoo", "yolo11n", run_of(8.0) | {"OpenVINO": [0.1, 9.0, 9.0]})
+    decoding = {"GenAI, decoding": [0, 3.0, 9], "llama.cpp, decoding": [0, 1.5, 9]}
+    results = add("language", "smollm2_int4", decoding | {"GenAI, prompt": [0, 4.0, 9]})
+    assert TABLES["headline"](results).splitlines()[-6:] == [
+        "| YOLO11n | 8.00 | ONNX Runtime |",
+        "| Swin-T | 0.50 | OpenVINO |",
+        "| The geometric mean of 2 networks | 2.00 | The fastest on each |",
+        "| The worst of them, `swin_t` | 0.50 | OpenVINO |",
+        "| SmolLM2 in 4 bits, decoding | 1.50 | llama.cpp |",
+        "| SmolLM2 in 4 bits, prompt | 4.00 | ONNX Runtime GenAI |",
+    ]
 
 
 def test_another_build_replaces_only_its_section(add):
