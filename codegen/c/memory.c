@@ -23,6 +23,14 @@ static Code element(CFunction *f, const Expr *place) {
                 translate_operand(f, place->operands[0]).text);
 }
 
+static const char *offset_of(CFunction *f, const Expr *place) {
+    const char *offset = translate_operand(f, place->operands[0]).text;
+    InstructionQuery query = {OP_GATHER, TYPE_I64, TYPE_I64, .lanes = place->lanes};
+    if (place->op != OP_GATHER || !find_instruction(f->file->program->target, query))
+        return offset;
+    return format_string(f->ctx, "%s(%s)", helper(f, "offsets", TYPE_I64, place->lanes), offset);
+}
+
 // A call of the helper that reads or writes a vector, still open for more arguments.
 static const char *open_access(CFunction *f, const Expr *place, bool is_store) {
     bool is_gather = place->op == OP_GATHER, is_strided = !is_gather && place->value.i != 1;
@@ -37,8 +45,7 @@ static const char *open_access(CFunction *f, const Expr *place, bool is_store) {
     Text text = {.ctx = f->ctx};
     print(&text, "%s(", helper(f, name, stored_type(place), place->lanes));
     if (has_count || is_gather)
-        print(&text, "%s, %s", spelling_of(f, place->buffer),
-              translate_operand(f, place->operands[0]).text);
+        print(&text, "%s, %s", spelling_of(f, place->buffer), offset_of(f, place));
     else
         print(&text, "%s", c_address(f, place->buffer, place->operands[0]));
     if (is_strided)

@@ -235,6 +235,7 @@ static const Template templates[] = {
     {"load_strided_first", ANY_NUMBER, "$type",
      "const $stored *p, int64_t at, int64_t stride, int64_t count",
      .each_lane = "$lane < count ? p[at + $lane * stride] : 0"},
+    {"offsets", ONLY_I64, UNARY, .op = OP_GATHER, .vector = "return a;"},
     {"gather", ANY_NUMBER, "$type", "const $stored *p, $offsets at",
      .each_lane = "p[at[$lane]]"},
     {"gather_first", ANY_NUMBER, "$type", "const $stored *p, $offsets at, int64_t count",

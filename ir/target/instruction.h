@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     // OP_READ stands for the first `count` lanes, side by side. OP_LOAD stands for all of them,
     // where they have one of `types` in memory, and one of `results` in the register.
+    // OP_GATHER stands for what is done to its offsets first.
     Op op;
     MachineTypes types; // of its operands
     int bytes;          // of an operand or the result, whichever is wider

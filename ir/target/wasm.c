@@ -33,6 +33,9 @@ static const char high_product[] =
     "wasm_i32x4_shuffle(wasm_u64x2_shr(low, 31), wasm_u64x2_shr(high, 31), 0, 2, 4, 6)";
 
 static const Instruction instructions[] = {
+    // Clang 14 may never finish if it sees where the offsets come from.
+    {OP_GATHER, ONLY_I64, 16, SIMD128, .c = "__asm__(\"\" : \"+r\"(a));\na"},
+
     {OP_DOT, ONLY_I32, 16, SIMD128, .form = &dot_i16_i16, .cost = {1, .spare_registers = 2},
      .c = "($unsigned)c + ($unsigned)wasm_i32x4_dot_i16x8((v128_t)a, (v128_t)b)"},
     {OP_HIGH_PRODUCT, ONLY_I32, 16, SIMD128, .cost = {5, .spare_registers = 3}, .c = high_product},

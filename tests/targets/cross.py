@@ -158,7 +158,7 @@ def build(system, cases, folder):
         ["-c", main, "-O0", "-w", "-o", folder / "main.o"],
         [models, folder / "main.o", *WARNINGS.split(), "-lm", "-o", program],
     ):
-        process = subprocess.run([*compiler, *flags], capture_output=True, text=True)
+        process = subprocess.run([*compiler, *flags], capture_output=True, text=True, timeout=1200)
         assert process.returncode == 0, process.stderr[:4000]
     return program
 
