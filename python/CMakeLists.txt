@@ -1,5 +1,6 @@
 # The extension module, and what goes into a wheel with it.
-Python_add_library(fusec_python MODULE native.c native_calls.c native_streams.c native_strings.c)
+Python_add_library(fusec_python MODULE native.c native_calls.c native_maps.c native_streams.c
+  native_strings.c)
 target_link_libraries(fusec_python PRIVATE fusec_core)
 target_link_options(fusec_python PRIVATE LINKER:--exclude-libs,ALL)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/fusec)

@@ -313,7 +313,9 @@ static PyObject *list_options(PyObject *module, PyObject *nothing) {
     return rows;
 }
 
-static PyMethodDef functions[] = {{"options", list_options, METH_NOARGS, NULL}, {0}};
+static PyMethodDef functions[] = {{"options", list_options, METH_NOARGS, NULL},
+                                  {"maps_of_rows", maps_of_rows, METH_VARARGS, NULL},
+                                  {0}};
 
 static int start_module(PyObject *module) {
     PyType_Slot slots[] = {

@@ -48,6 +48,9 @@ PyObject *stream_method(PyObject *object, PyObject *arguments);
 PyObject *truncate_method(PyObject *object, PyObject *arguments);
 PyObject *length_method(PyObject *object, PyObject *arguments);
 
+// native_maps.c: takes a tuple of keys, and a contiguous array of f64 with a column for each.
+PyObject *maps_of_rows(PyObject *module, PyObject *arguments);
+
 // native_calls.c
 PyObject *run_method(PyObject *object, PyObject *arguments);
 PyObject *compile_method(PyObject *object, PyObject *arguments);

@@ -11,6 +11,7 @@ _Port = tuple[str, np.dtype[Any] | None, _Shape | None, bool, bool, _Labels | No
 version: str
 
 def options() -> list[tuple[str, str | None, str]]: ...
+def maps_of_rows(keys: _Labels, scores: NDArray[np.float64]) -> list[dict[int | str, float]]: ...
 
 class Native:
     def __init__(

@@ -123,6 +123,16 @@ ops:
           blocks = (rows + width - least_rows) // width
           Reached, swept = [sweep_trees(keys_of_rows(0, blocks, width), K(Roots), Tests, Order, Starts)], blocks * width
       RowKeys = keys_of_rows(swept, max(rows - swept, 0), 1)
+
+      # Masks are quicker than a walk, but take 100 bytes for each branch, which a device's small forest cannot spare.
+      has_few_rows = not known(rows) or rows < least_rows
+      if K == i32 and has_few_rows and 64 <= trees and trees <= 1024 and branches <= 31 * trees:
+        Links[b in branches, side in 2] = Tests[b, 2 + side]
+        Order, Starts = order_branches(Roots, Links)
+        Sizes[tree in trees] = Starts[tree + 1] - Starts[tree]
+        words_read = UsedSlots.size * ((trees + 15) // 16)
+        if reduce_max(Starts)[] == branches and reduce_max(Sizes)[] < 32 and words_read <= branches:
+          return [Reached, mask_trees(reshape(RowKeys, RowKeys.shape[:2]), Roots, Tests, Order, Starts)]
       def follow(branch, n):
         column = i64(min(u32(Tests[branch, 0]), UsedSlots.size - 1))
         return Tests[branch, 2 + i64(RowKeys[n, column, 0] > Tests[branch, 1])]

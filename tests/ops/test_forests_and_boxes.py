@@ -39,10 +39,10 @@ def compare(fusec, engine, folder, node, feeds, output_types, constants=None):
     assert process.returncode == 0, process.stdout + process.stderr
 
 
-def forest(rng, most_branches, modes, targets, votes):
+def forest(rng, most_branches, modes, targets, votes, trees=13):
     """Trees that grow at random leaves, the first of which is a leaf alone. Sums are exact."""
     nodes, weights = [], []
-    for tree in range(13):
+    for tree in range(trees):
         children, leaves = {}, [0]
         for branch in range(rng.integers(most_branches // 2, most_branches + 1) if tree else 0):
             children[leaves.pop(rng.integers(len(leaves)))] = 2 * branch + 1, 2 * branch + 2
@@ -74,6 +74,8 @@ def regressor(attributes):
 FORESTS = {  # branches, modes, targets, votes of a leaf, aggregate, type, numbers of rows
     "small": (30, ORDERS, 1, 1, "SUM", "f4", [1, 5, 8, 32, 33, 63, 100]),
     "fixed_rows": (30, ORDERS, 3, 3, "AVERAGE", "f4", [67]),
+    "many_trees": (31, ORDERS, 1, 1, "SUM", "f4", [1, 2, 3, 4, 5, 33, 68]),
+    "many_trees_one_row": (31, ORDERS, 2, 1, "SUM", "f4", [1]),
     "f64": (70, ORDERS, 10, 1, "SUM", "f8", [2, 50, 70]),
     "large": (300, ORDERS, 2, 2, "SUM", "f4", [1, 70]),
     "sparse_votes": (10, ORDERS, 40, 1, "SUM", "f4", [1, 65]),
@@ -87,7 +89,8 @@ FORESTS = {  # branches, modes, targets, votes of a leaf, aggregate, type, numbe
 def test_forest(fusec, engine, tmp_path, name):
     *shape, aggregate, dtype, counts = FORESTS[name]
     rng = np.random.default_rng(0)
-    node = regressor(forest(rng, *shape) | {"aggregate_function": aggregate})
+    trees = 70 if name.startswith("many_trees") else 13
+    node = regressor(forest(rng, *shape, trees) | {"aggregate_function": aggregate})
     feeds = [{"x": rng.choice([*NUMBERS, np.nan], (n, FEATURES)).astype(dtype)} for n in counts]
     compare(fusec, engine, tmp_path, node, feeds, [onnx.TensorProto.FLOAT])
 

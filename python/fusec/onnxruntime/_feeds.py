@@ -1,13 +1,13 @@
 """Values as ONNX Runtime takes and gives them, to and from those of a fusec.Model."""
 
 from collections.abc import Mapping
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from fusec._library import ArgumentError, Array, ModelError
 from fusec._model import Port
+from fusec._native import maps_of_rows
 from fusec.onnxruntime._values import OrtValue
 
 
@@ -31,8 +31,7 @@ def as_maps(port: Port, scores: Array) -> list[dict[int | str, float]]:
             f"output '{port.name}' is a list of maps, but no ZipMap of the main graph has a label"
             f" for each column of its shape {list(scores.shape)}; `fusec.load` gives the scores"
         )
-    # ONNX Runtime's maps are in the order of their keys.
-    order = sorted(range(len(port.labels)), key=port.labels.__getitem__)
-    keys = [port.labels[column] for column in order]
-    rows = scores.reshape(-1, len(keys)).take(order, 1).tolist()
-    return list(map(dict, map(zip, repeat(keys), rows)))
+    keys = tuple(sorted(port.labels))  # as in ONNX Runtime's maps
+    if keys != port.labels:
+        scores = scores.take(sorted(range(len(keys)), key=port.labels.__getitem__), -1)
+    return maps_of_rows(keys, scores.astype(np.float64, order="C"))
