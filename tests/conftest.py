@@ -28,13 +28,14 @@ def pytest_configure(config):
 
 
 def pytest_ignore_collect(collection_path, config):
-    """These folders need the package, which a build without -DFUSEC_PYTHON=ON lacks."""
+    """These need the package, which a build without -DFUSEC_PYTHON=ON lacks."""
     needs_package = collection_path.name in (
         "python",
         "random",
         "tflite",
         "frozen_graphs",
         "strings",
+        "test_commands.py",
     )
     return True if needs_package and not built_package(config).exists() else None
 

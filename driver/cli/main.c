@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { COMPILE = 1, RUN = 2, VERIFY = 4, BENCH = 8, DUMP = 16, OPS = 32 };
+enum { HELP_COLUMN = 28 }; // the room for a flag, beside its summary
 
 typedef struct {
     const char *name, *usage, *summary;
@@ -30,8 +31,8 @@ static const Command commands[] = {
     {"compile", "MODEL -o DIR/NAME", "write the model as C: NAME.c and NAME.h", COMPILE, FOR_MODELS | FOR_WRITING_C, 1, 1, compile_command},
     {"run", "MODEL -i [INPUT=]FILE... [-o DIR]", "run it once, on .npy, .npz or .pb files", RUN, FOR_MODELS | FOR_RUNNING, 1, 1, run_command},
     {"verify", "CASE...", "check ONNX test folders, or models against the evaluator", VERIFY, FOR_MODELS | FOR_RUNNING, 1, INT32_MAX, verify_command},
-    {"bench", "MODEL", "time it", BENCH, FOR_MODELS | FOR_RUNNING, 1, 1, bench_command},
-    {"dump", "MODEL", "print a stage of the compiler", DUMP, FOR_MODELS, 1, 1, dump_command},
+    {"bench", "MODEL", "time it, and with --profile each of its kernels", BENCH, FOR_MODELS | FOR_RUNNING, 1, 1, bench_command},
+    {"dump", "MODEL", "show what the compiler made of it, as text or a page", DUMP, FOR_MODELS, 1, 1, dump_command},
     {"ops", "[DIALECT[.OP]]", "list the ops, or show the page of one", OPS, 0, 0, 1, ops_command},
 };
 
@@ -39,22 +40,22 @@ static const FlagForm own_flags[] = {
     {"output", 'o', "DIR/NAME", COMPILE, "where to write; NAME begins each C name"},
     {"input", 'i', "[INPUT=]FILE...", RUN | BENCH, "the inputs, by name or in order"},
     {"output", 'o', "DIR", RUN, "write output_0.npy and so on there"},
-    {"format", 0, "npy|pb", RUN, "of the files written (npy)"},
+    {"format", 0, "npy|pb", RUN, "the format of the files written (default: npy)"},
     {"check", 0, NULL, OPS, "run the examples of those ops, or of the --schema files"},
-    {"check-claims", 0, NULL, OPS, "test their like, gradient and inplace"},
-    {"constant", 0, NULL, OPS, "with --check: bind every input, so that all must fold"},
-    {"rtol", 0, "X", VERIFY | OPS, "relative tolerance (1e-3)"},
-    {"atol", 0, "X", VERIFY | OPS, "absolute tolerance (1e-7)"},
-    {"no-bind", 0, NULL, VERIFY, "fail where the values of an input decide a shape"},
-    {"locate", 0, NULL, VERIFY, "name the first value that departs from the evaluator"},
-    {"seconds", 0, "X", BENCH, "how long to keep running (1)"},
+    {"check-claims", 0, NULL, OPS, "test what their schemas claim: like, gradient and inplace"},
+    {"constant", 0, NULL, OPS, "with --check: make every input a constant, to test folding"},
+    {"rtol", 0, "X", VERIFY | OPS, "relative tolerance (default: 1e-3)"},
+    {"atol", 0, "X", VERIFY | OPS, "absolute tolerance (default: 1e-7)"},
+    {"no-bind", 0, NULL, VERIFY, "fail if an input's values must be known to compile"},
+    {"locate", 0, NULL, VERIFY, "on a failure, name the model's first value that is wrong"},
+    {"seconds", 0, "X", BENCH, "how long to keep running (default: 1)"},
     {"profile", 0, NULL, BENCH, "time each kernel, and say what limits it"},
     {"held", 0, "ROWS", BENCH | DUMP, "with --state: take one step of a state that holds so many rows"},
     {"json", 0, NULL, BENCH, "print JSON"},
-    {"stage", 0, STAGE_NAMES, DUMP, "what to print (fused)"},
+    {"stage", 0, STAGE_NAMES, DUMP, "what to print (default: fused)"},
     {"after", 0, "PASS", DUMP, "print the graph as this pass leaves it"},
     {"profile", 0, NULL, DUMP, "time each kernel, and say what limits it"},
-    {"format", 0, DUMP_FORMATS, DUMP, "how to print it (text, or as -o ends)"},
+    {"format", 0, DUMP_FORMATS, DUMP, "how to print it (default: by the extension of -o, or text)"},
     {"output", 'o', "FILE", DUMP, "write it there, with large constants beside it"},
 };
 // clang-format on
@@ -81,6 +82,10 @@ static void print_overview(FILE *stream) {
     for (int i = 0; i < COUNT(commands); i++)
         fprintf(stream, "  fusec %-7s %-33s  %s\n", commands[i].name, commands[i].usage,
                 commands[i].summary);
+    fputs("\nFor example:\n"
+          "  fusec compile model.onnx --dim batch=1..8 -o out/model\n"
+          "  fusec dump model.onnx --dim batch=1 --profile -o page.html\n",
+          stream);
     fputs("\nfusec COMMAND --help lists a command's flags, and fusec --version the engines.\n",
           stream);
 }
@@ -92,8 +97,12 @@ static void print_help(Ctx *ctx, const Command *command) {
         const char *letter = form->letter ? format_string(ctx, "-%c, ", form->letter) : "";
         const char *left =
             format_string(ctx, "%s--%s %s", letter, form->name, form->value ? form->value : "");
-        const char *choices = strcmp(form->name, "target") == 0 ? target_names(ctx, ", ") : "";
-        printf("  %-42s  %s%s\n", left, form->summary, choices);
+        if (strlen(left) > HELP_COLUMN)
+            printf("  %s\n  %*s %s\n", left, HELP_COLUMN, "", form->summary);
+        else
+            printf("  %-*s %s\n", HELP_COLUMN, left, form->summary);
+        if (strcmp(form->name, "target") == 0)
+            printf("  %*s %s\n", HELP_COLUMN, "", target_names(ctx, " "));
     }
 }
 

@@ -1,6 +1,7 @@
 """The command line: what it prints and writes, and how it fails."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -45,9 +46,9 @@ def test_wrong_usage(shell, arguments, words):
 @pytest.mark.parametrize("command", ["compile", "run", "verify", "bench", "dump", "ops"])
 def test_every_flag_is_in_the_manual(shell, command):
     manual = (Path(__file__).parents[2] / "docs/cli.md").read_text()
-    lines = shell.run(command, "--help").stdout.splitlines()[2:]
-    assert lines
-    assert all(line.split()[0].rstrip(",") in manual for line in lines)
+    flags = re.findall(r"^  (-[\w-]+)", shell.run(command, "--help").stdout, re.MULTILINE)
+    assert flags
+    assert [flag for flag in flags if flag not in manual] == []
 
 
 @pytest.mark.parametrize(

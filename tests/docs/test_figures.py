@@ -1,8 +1,10 @@
 """The tables of figures come from bench/results.json, into which each section merges its part."""
 
 import argparse
+import re
 
 import pytest
+from manual_pages import typed_text
 
 from bench.figures.pages import BLOCK, BLOCKS, PAGES, current_files, with_figures
 from bench.figures.results import RESULTS, read_results, record
@@ -22,6 +24,12 @@ def test_each_table_stands_once():
     assert sorted(name for page in PAGES for name in BLOCK.findall(page.read_text())) == sorted(
         BLOCKS
     )
+
+
+def test_no_timing_is_typed():
+    """It would go stale, and belongs in a section of the benchmark."""
+    timing = re.compile(r"\d (?:ns|us|ms|tokens/s|GB/s|GFLOP/s|times (?:as fast|faster))\b")
+    assert {page.name: found for page in PAGES if (found := timing.findall(typed_text(page)))} == {}
 
 
 def test_a_table_without_results_is_left_out():

@@ -30,9 +30,9 @@ def anchors_of(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_named_paths_exist(page):
-    """A path may lack its first folders. Placeholders and build trees are exempt."""
+    """A path may lack its first folders. Placeholders and what is built are exempt."""
     names = set(SOURCE_PATH.findall(prose_of(page)))
-    ours = [name for name in sorted(names) if not re.search(r"NAME|DIR|DIALECT|^build", name)]
+    ours = [name for name in sorted(names) if not re.search(r"NAME|DIR|DIALECT|^(build|out/)", name)]
     assert [name for name in ours if not any(path.endswith(f"/{name}") for path in PATHS)] == []
 
 
