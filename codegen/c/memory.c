@@ -23,7 +23,7 @@ static Code element(CFunction *f, const Expr *place) {
                 translate_operand(f, place->operands[0]).text);
 }
 
-static const char *offset_of(CFunction *f, const Expr *place) {
+static const char *spelled_offset(CFunction *f, const Expr *place) {
     const char *offset = translate_operand(f, place->operands[0]).text;
     InstructionQuery query = {OP_GATHER, TYPE_I64, TYPE_I64, .lanes = place->lanes};
     if (place->op != OP_GATHER || !find_instruction(f->file->program->target, query))
@@ -45,7 +45,7 @@ static const char *open_access(CFunction *f, const Expr *place, bool is_store) {
     Text text = {.ctx = f->ctx};
     print(&text, "%s(", helper(f, name, stored_type(place), place->lanes));
     if (has_count || is_gather)
-        print(&text, "%s, %s", spelling_of(f, place->buffer), offset_of(f, place));
+        print(&text, "%s, %s", spelling_of(f, place->buffer), spelled_offset(f, place));
     else
         print(&text, "%s", c_address(f, place->buffer, place->operands[0]));
     if (is_strided)
