@@ -45,8 +45,8 @@ TEXT = (
     " gulls. By noon the island came into view: first the lighthouse, then the church, and at last"
     " the row of white houses along the shore, where their grandmother was already waiting."
 )
-# From GenAI's, for weights that were rounded in another way. A wrong model is at 3 and more.
-MOST_DIVERGENCE_OF_PEER = 1
+# From GenAI's. Its builder and Q4_0 both round blocks of 32 weights, and to much the same values.
+MOST_DIVERGENCE_OF_PEER = 0.05
 
 Task = Callable[[Reader], float]  # gives its seconds
 Times = Sequence[float]  # one for each round
