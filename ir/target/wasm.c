@@ -26,6 +26,13 @@ static const Target targets[] = {
     {op, ONLY_F64, 16, SIMD128, .c = "wasm_f64x2_p" name "((v128_t)b, (v128_t)a)"},                \
     {op, ONLY_I32, 16, SIMD128, .c = "wasm_i32x4_" name "((v128_t)a, (v128_t)b)"}
 
+#define STORE_FIRST(types, bytes, word)                                                            \
+    {OP_READ, types, bytes, SIMD128, .is_store = true,                                             \
+     .c = word " lanes = (" word ")a;\n"                                                           \
+          "__asm__(\"\" : \"+r\"(lanes));\n"                                                       \
+          "for (int i = 0; i < $lanes && i < count; i++)\n"                                        \
+          "    p[at + i] = ($element)(lanes >> i * $bits)"}
+
 static const char high_product[] =
     "v128_t half = wasm_i64x2_splat(0x40000000);\n"
     "v128_t low = wasm_i64x2_add(wasm_i64x2_extmul_low_i32x4((v128_t)a, (v128_t)b), half);\n"
@@ -33,7 +40,9 @@ static const char high_product[] =
     "wasm_i32x4_shuffle(wasm_u64x2_shr(low, 31), wasm_u64x2_shr(high, 31), 0, 2, 4, 6)";
 
 static const Instruction instructions[] = {
-    // Clang 14 may never finish if it sees where the offsets come from.
+    // Clang 14 may never finish if it sees where the lanes that these take apart come from.
+    STORE_FIRST(ANY_8_BITS, 4, "uint32_t"),
+    STORE_FIRST(ANY_8_BITS | ANY_16_BITS, 8, "uint64_t"),
     {OP_GATHER, ONLY_I64, 16, SIMD128, .c = "__asm__(\"\" : \"+r\"(a));\na"},
 
     {OP_DOT, ONLY_I32, 16, SIMD128, .form = &dot_i16_i16, .cost = {1, .spare_registers = 2},

@@ -5,8 +5,8 @@
 #pragma clang fp contract(off)
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
-#if __GNUC__ == 12 && (defined(__FMA__) || defined(GCC_FEATURES))
-#pragma GCC optimize("no-tree-vectorize") /* its vectoriser fuses pairs of sums regardless */
+#if __GNUC__ == 12 && (defined(__FMA__) || defined(GCC_FEATURES) || defined(INTRINSICS))
+#pragma GCC optimize("no-tree-vectorize") /* its vectoriser fuses regardless, and mistakes lanes */
 #endif
 #elif defined(_MSC_VER)
 #pragma fp_contract(off)
