@@ -165,15 +165,15 @@ def measure(name: str, options: Options) -> Row:
     return row | {"KL": divergence, "Error": error}
 
 
-SPEEDS: Columns = {
-    heading: show
-    for name, *_ in TASKS
-    for heading, show in [
-        (f"{name.capitalize()}, tokens/s", show_count),
-        (f"GenAI, {name}", show_ratio),
-        (f"llama.cpp, {name}", show_ratio),
-    ]
-}
+def speed_columns(name: str) -> Columns:
+    return {
+        f"{name.capitalize()}, tokens/s": show_count,
+        f"GenAI, {name}": show_ratio,
+        f"llama.cpp, {name}": show_ratio,
+    }
+
+
+SPEEDS = {heading: show for name, *_ in TASKS for heading, show in speed_columns(name).items()}
 DETAILS: Columns = {
     "Decoding, GB/s": "{:.1f}".format,
     "Memory, GB/s": "{:.1f}".format,
