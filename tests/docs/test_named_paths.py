@@ -32,7 +32,9 @@ def anchors_of(page):
 def test_named_paths_exist(page):
     """A path may lack its first folders. Placeholders and what is built are exempt."""
     names = set(SOURCE_PATH.findall(prose_of(page)))
-    ours = [name for name in sorted(names) if not re.search(r"NAME|DIR|DIALECT|^(build|out/)", name)]
+    ours = [
+        name for name in sorted(names) if not re.search(r"NAME|DIR|DIALECT|^(build|out/)", name)
+    ]
     assert [name for name in ours if not any(path.endswith(f"/{name}") for path in PATHS)] == []
 
 
