@@ -1,6 +1,7 @@
 """Each family in each of its formats, exported on first use and kept outside the checkout."""
 
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,9 @@ class Export:
     def folder(self) -> Path:
         source = keras_applications if self.library == "keras" else torch_modules
         name = f"family_{self.library}_{self.family}_{self.format}"
-        return made_once(name, digest_of([source, converted_models]), self._fill)
+        return made_once(
+            name, digest_of([source, converted_models, sys.modules[__name__]]), self._fill
+        )
 
     def data_sets(self) -> list[ModelFolder]:
         """The model with each of two inputs, and what its framework gives for them."""

@@ -14,6 +14,8 @@ ops:
     body: |
       sizes = i64(floor(f32(x.shape[-2:]) * f32([scale_factor_height, scale_factor_width])))
       is_centred = not align_corners if half_pixel_centers == none else half_pixel_centers
+      # The last axis needs gathers, so it is resized while the tensor is at its smallest.
+      if scale_factor_height > 1: return resize_linearly(x, [-1, -2], sizes[::-1], align_corners, is_centred)
       return resize_linearly(x, [-2, -1], sizes, align_corners, is_centred)
     examples:
       - upsample_bilinear(f32[[[0, 4]]], scale_factor_width=2, align_corners=false) -> f32[[[0, 1, 3, 4]]]
