@@ -1,8 +1,7 @@
 """Networks from Keras, Core ML and PyTorch, each beside the same one from ONNX.
 
 Both go through the JIT, and are called from Python. The ONNX files come from tf2onnx, and from
-PyTorch's older exporter where it has the ops. Keras' ConvNeXt has no ONNX to be compared with:
-tf2onnx converts neither its Erfc nor its grouped convolutions.
+PyTorch's older exporter where it has the ops.
 `./dev bench --formats 'keras_*'` times one format.
 """
 
@@ -17,6 +16,9 @@ from bench.folders import TOLERANCE, ModelFolder, read_folder
 from bench.generated import StepError
 from bench.sections.section import Options, Row, Section, quartiles_of_ratio, show_ratio, show_time
 from bench.timing import Repeat, repeated, time_rounds
+
+# tf2onnx has no Erfc for the first, and gives a Conv of the second two biases.
+WITHOUT_ONNX = {"keras_convnext", "keras_resnet_v2"}
 
 
 def checked_call(folder: ModelFolder, tolerance: float, options: Options) -> Repeat:
@@ -50,7 +52,7 @@ def measure(name: str, options: Options) -> Row:
 SECTION = Section(
     "formats",
     __doc__,
-    [*MOBILENETS, *(name for name in EXPORTS if name != "keras_convnext")],
+    [*MOBILENETS, *(name for name in EXPORTS if name not in WITHOUT_ONNX)],
     measure,
     {"Time": show_time, "From ONNX": show_ratio},
 )
