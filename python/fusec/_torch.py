@@ -1,5 +1,6 @@
 """PyTorch's programs and modules as models, which are called as the module is."""
 
+import inspect
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -30,6 +31,10 @@ def _is_tensor(value: Any) -> bool:
     import torch
 
     return isinstance(value, torch.Tensor)
+
+
+def _is_module(source: Any) -> bool:
+    return callable(getattr(source, "forward", None))
 
 
 def _as_array(value: Any) -> Any:
@@ -101,16 +106,47 @@ class Nesting:
         return self.tree.unflatten([leaf(at, kind) for at, kind in enumerate(self.kinds)])
 
 
+@dataclass(frozen=True)
+class NamedArguments:
+    """Those that were exported by name. The model's inputs have them in the example's order."""
+
+    start: int  # how many come before them
+    parameters: tuple[str, ...]  # that the module takes in order; a program does not know them
+
+    @staticmethod
+    def of(program: Any, source: Any) -> "NamedArguments | None":
+        values = {node.name: node.meta.get("val") for node in program.graph.nodes}
+        specs = [s for s in program.graph_signature.input_specs if s.kind.name == "USER_INPUT"]
+        leaves = [values.get(spec.arg.name) for spec in specs]
+        in_order, by_name = program.call_spec.in_spec.unflatten(leaves)
+        if not by_name:
+            return None
+        declared = inspect.signature(source.forward).parameters if _is_module(source) else {}
+        names = [name for name, it in declared.items() if it.kind == it.POSITIONAL_OR_KEYWORD]
+        return NamedArguments(len(in_order), tuple(names))
+
+    def name_those_in(self, arrays: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Any]:
+        if len(arrays) > (most := self.start + len(self.parameters)):
+            raise ArgumentError(f"the model takes {most} in order, and its other arguments by name")
+        found = dict(zip(self.parameters, arrays[self.start :], strict=False))
+        if twice := found.keys() & named.keys():
+            raise ArgumentError(f"input '{min(twice)}' is given twice")
+        return {**found, **named}
+
+
 class TorchModel(Model):
     """It takes and gives what the program does, and gives tensors if it is given any."""
 
-    def __init__(self, origin: Origin, arguments: Nesting, results: Nesting) -> None:
+    def __init__(
+        self, origin: Origin, arguments: Nesting, results: Nesting, named: NamedArguments | None
+    ) -> None:
         super().__init__(origin)
-        self._arguments, self._results = arguments, results
+        self._arguments, self._results, self._named = arguments, results, named
         self._has_own_ports = bool(origin.options.keys() & {"bind", "outputs"})
         self._is_flat = (  # a tuple and a dict hold all the arguments, and the result is one tensor
             arguments.tree.num_nodes == len(self.inputs) + 3
             and not arguments.constants
+            and not named
             and results.tree.is_leaf()
             and results.kinds == ("tensor",)
         )
@@ -118,6 +154,8 @@ class TorchModel(Model):
     def __call__(self, /, *arrays: Any, **named: Any) -> Any:
         if self._has_own_ports or (self._is_flat and not named):  # the second saves microseconds
             return super().__call__(*arrays, **named)
+        if self._named:
+            arrays, named = arrays[: self._named.start], self._named.name_those_in(arrays, named)
         leaves = self._arguments.take_apart((arrays, named))
         results = self._run(arrays, named) if leaves is None else self._run(tuple(leaves), {})
         return self._results.put_together(results[name] for name in self._output_names)
@@ -130,10 +168,10 @@ class TorchModel(Model):
         return {name: _as_tensor(array) for name, array in results.items()}
 
     def _made_from(self, origin: Origin) -> Model:
-        return TorchModel(origin, self._arguments, self._results)
+        return TorchModel(origin, self._arguments, self._results, self._named)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TorchModel, (self._origin, self._arguments, self._results)
+        return TorchModel, (self._origin, self._arguments, self._results, self._named)
 
 
 @contextmanager
@@ -149,6 +187,7 @@ def _in_inference(module: Any) -> Iterator[None]:
 
 def _export_module(module: Any, example: Any) -> Any:
     import torch
+    from torch.utils._pytree import tree_map_only
 
     if example is None:
         raise ArgumentError("a module needs example inputs: fusec.load(module, (x,))")
@@ -157,7 +196,9 @@ def _export_module(module: Any, example: Any) -> Any:
     else:
         in_order, by_name = tuple(example) if isinstance(example, tuple | list) else (example,), {}
     with _in_inference(module), with_its_reason("export it"):
-        return torch.export.export(module, in_order, by_name)
+        # The exporter makes one input serve for a tensor that it is given twice, as in (x, x, x).
+        distinct = tree_map_only(torch.Tensor, lambda x: x.detach().clone(), (in_order, by_name))
+        return torch.export.export(module, *distinct)
 
 
 def load_program(source: Any, example: Any, options: Options) -> Model:
@@ -166,7 +207,7 @@ def load_program(source: Any, example: Any, options: Options) -> Model:
     with tempfile.TemporaryDirectory() as folder:
         try:
             program = read_program(source) if source is path else source
-            if callable(getattr(program, "forward", None)):
+            if _is_module(source):
                 program = _export_module(source, example)
             write_onnx(program, Path(folder))
         except ExportError as error:
@@ -178,4 +219,5 @@ def load_program(source: Any, example: Any, options: Options) -> Model:
         origin_of(path, options, files),
         Nesting.of(program, trees.in_spec, signature.input_specs),
         Nesting.of(program, trees.out_spec, signature.output_specs),
+        NamedArguments.of(program, source),
     )

@@ -73,6 +73,28 @@ def test_arguments_and_results_are_nested_as_the_modules_are(torch):
 
 
 @full
+def test_a_tensor_that_the_example_has_twice_is_two_inputs(torch):
+    module, (a, b) = module_of(torch, lambda self, a, b: a - b), torch.randn(2, 3)
+    torch.testing.assert_close(library.load(module, (a, a), engine="eval")(a, b), a - b)
+
+
+@full
+def test_arguments_in_order_go_to_the_modules_parameters_whatever_the_example_names(torch):
+    module = module_of(torch, lambda self, a, b, shift=0, scale=1: (a - b) * scale + shift)
+    a, b, c = torch.randn(3, 3)
+    model = library.load(module, {"scale": c, "b": b, "a": a}, engine="eval")
+    for same in (model, pickle.loads(pickle.dumps(model))):
+        torch.testing.assert_close(same(a, b, scale=c), module(a, b, scale=c))
+    for named, words in [({}, "shift"), ({"a": a}, "'a' is given twice")]:
+        with pytest.raises(library.ArgumentError, match=words):
+            model(a, b, c, **named)
+    model = library.load(torch.export.export(module, (a,), {"scale": c, "b": b}), engine="eval")
+    torch.testing.assert_close(model(a, b=b, scale=c), module(a, b, scale=c))
+    with pytest.raises(library.ArgumentError, match="takes 1 in order"):
+        model(a, b, c)
+
+
+@full
 def test_a_programs_ranges_are_its_bounds(torch, tmp_path):
     module = saved_with_ranges(torch, tmp_path / "net.pt2")
     model = library.load(tmp_path / "net.pt2")
