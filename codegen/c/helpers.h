@@ -6,14 +6,14 @@
 #include "ir/expr/expr.h"
 #include "ir/target/target.h"
 
-typedef struct NumberFamily NumberFamily;
+typedef struct NumberSeries NumberSeries;
 
 typedef struct {
     Ctx *ctx;
     const Target *target;
     Text types, functions;
-    LIST(NumberFamily *) numbers;
-    Map printed, number_families;
+    LIST(NumberSeries *) numbers;
+    Map printed, series_by_name;
     bool has_intrinsics;
     // In a family, each member has helpers of its own for vectors, whose names start with its own.
     const char *member;

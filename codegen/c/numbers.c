@@ -9,24 +9,24 @@
 #include <string.h>
 
 // The macros that share a name, and so a comment.
-struct NumberFamily {
+struct NumberSeries {
     Text definitions;
     int count;
 };
 
-static NumberFamily *family_of(Helpers *helpers, const char *stem, const Meaning *meaning) {
+static NumberSeries *series_of(Helpers *helpers, const char *stem, const Meaning *meaning) {
     Ctx *ctx = helpers->ctx;
-    NumberFamily *family = map_get_name(&helpers->number_families, stem);
-    if (family)
-        return family;
-    family = NEW(ctx, NumberFamily);
-    family->definitions.ctx = ctx;
-    print(&family->definitions, "\n/* ");
-    print_wrapped(&family->definitions, comment_text(ctx, meaning->text), " *");
-    print(&family->definitions, " */\n");
-    map_put_name(ctx, &helpers->number_families, stem, family);
-    PUSH(ctx, helpers->numbers, family);
-    return family;
+    NumberSeries *series = map_get_name(&helpers->series_by_name, stem);
+    if (series)
+        return series;
+    series = NEW(ctx, NumberSeries);
+    series->definitions.ctx = ctx;
+    print(&series->definitions, "\n/* ");
+    print_wrapped(&series->definitions, comment_text(ctx, meaning->text), " *");
+    print(&series->definitions, " */\n");
+    map_put_name(ctx, &helpers->series_by_name, stem, series);
+    PUSH(ctx, helpers->numbers, series);
+    return series;
 }
 
 const char *use_number(Helpers *helpers, Type type, Scalar value) {
@@ -39,10 +39,10 @@ const char *use_number(Helpers *helpers, Type type, Scalar value) {
     const char *macro = map_get_name(&helpers->printed, literal);
     if (!macro) {
         const char *stem = upper_case(ctx, c_identifier(ctx, meaning->name, "number"));
-        NumberFamily *family = family_of(helpers, stem, meaning);
+        NumberSeries *series = series_of(helpers, stem, meaning);
         // With a letter before the number, it differs from every name that `claim_name` gives.
-        macro = meaning->is_shared ? format_string(ctx, "%s_K%d", stem, ++family->count) : stem;
-        print(&family->definitions, literal[0] == '-' ? "#define %s (%s)\n" : "#define %s %s\n",
+        macro = meaning->is_shared ? format_string(ctx, "%s_K%d", stem, ++series->count) : stem;
+        print(&series->definitions, literal[0] == '-' ? "#define %s (%s)\n" : "#define %s %s\n",
               macro, literal);
         map_put_name(ctx, &helpers->printed, literal, (void *)macro);
     }
@@ -50,6 +50,6 @@ const char *use_number(Helpers *helpers, Type type, Scalar value) {
 }
 
 void print_numbers(Text *text, const Helpers *helpers) {
-    FOR_EACH (NumberFamily, family, helpers->numbers)
-        print_text(text, &family->definitions);
+    FOR_EACH (NumberSeries, series, helpers->numbers)
+        print_text(text, &series->definitions);
 }

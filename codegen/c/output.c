@@ -1,7 +1,7 @@
 // A model's public face in C: its header, and the functions that the header declares.
 #include "codegen/c/output.h"
 
-#include "codegen/c/interface.h"
+#include "codegen/c/interface/interface.h"
 #include "codegen/c/processor.h"
 #include "ir/print/print.h"
 

@@ -1,6 +1,6 @@
 // The state of a model in C: one block of the caller's. It starts with a few numbers, which a run
 // changes only as it succeeds. A tensor that is not kept in place has two copies, used in turn.
-#include "codegen/c/interface.h"
+#include "codegen/c/interface/interface.h"
 
 #include "ir/base/limits.h"
 

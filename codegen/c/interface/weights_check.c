@@ -1,7 +1,7 @@
 // How generated C refuses a weights file that is another model's, or is damaged. Each run compares
 // the header. A checksum takes too long for that, and the code has no variable of its own, so the
 // workspace starts with notes of the weights that have passed.
-#include "codegen/c/interface.h"
+#include "codegen/c/interface/interface.h"
 
 #include <inttypes.h>
 

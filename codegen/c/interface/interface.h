@@ -1,6 +1,6 @@
-// The names and parameters of a model in C. Private to the files that print its interface.
-#ifndef FUSEC_CODEGEN_C_INTERFACE_H
-#define FUSEC_CODEGEN_C_INTERFACE_H
+// The names and parameters of a model in C. Private to this folder and to output.c.
+#ifndef FUSEC_CODEGEN_C_INTERFACE_INTERFACE_H
+#define FUSEC_CODEGEN_C_INTERFACE_INTERFACE_H
 
 #include "codegen/c/weights.h"
 
@@ -34,7 +34,7 @@ static inline int status_of(const Output *output, int cause) {
 bool has_strings(const Output *output); // among its tensors
 void print_main(Text *text, const Output *output);
 
-// output.c: the work on one program, which a family repeats for each member.
+// codegen/c/output.c: the work on one program, which a family repeats for each member.
 void begin_entry(Output *output, const Program *program);
 void print_kernels_and_calls(Output *output);
 

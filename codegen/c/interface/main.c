@@ -1,5 +1,5 @@
-// The program that --main adds: support/main.c, and what that needs to know of the model.
-#include "codegen/c/interface.h"
+// The program that --main adds: codegen/c/support/main.c, and what that needs of the model.
+#include "codegen/c/interface/interface.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 // Where the temporaries lie in the workspace at the sizes of a call, and how much of it they take.
-#include "codegen/c/interface.h"
+#include "codegen/c/interface/interface.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 //   #endif
 //
 // The last member, the baseline, has no condition and no check.
-#include "codegen/c/interface.h"
+#include "codegen/c/interface/interface.h"
 #include "codegen/c/processor.h"
 #include "ir/target/architecture.h"
 
