@@ -46,8 +46,10 @@ static int choose_dim(Interpreter *in, Expr **sizes, double largest) {
         if (!suggestion_for(in, dim) || halved >= bound->value.i || excess <= most_excess)
             continue;
         sizes[dim_at] = integer(in->ctx, halved);
-        if (largest_tensor_at(in, sizes) < largest)
-            chosen = dim_at, most_excess = excess;
+        if (largest_tensor_at(in, sizes) < largest) {
+            chosen = dim_at;
+            most_excess = excess;
+        }
         sizes[dim_at] = bound;
     }
     return chosen;

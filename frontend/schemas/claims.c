@@ -1,4 +1,4 @@
-// The model of a claim is an example in which a stand-in takes the op's place. That has the op's
+// The model of a claim is an example in which a proxy takes the op's place. That has the op's
 // parameters, and a body that is written here around the claim's own code.
 #include "frontend/schemas/claims.h"
 
@@ -142,8 +142,8 @@ static const char *write_names(Ctx *ctx, const char *stem, int count) {
     return text_string(&text);
 }
 
-// Puts a stand-in with this body in the op's place, and returns its results on the example.
-static Value try_stand_in(const ParsedExample *parsed, Syntaxes body, int output_count) {
+// Puts a proxy with this body in the op's place, and returns its results on the example.
+static Value try_proxy(const ParsedExample *parsed, Syntaxes body, int output_count) {
     Interpreter *in = parsed->in;
     Script *script = parsed->example->model->script;
     Schema *schema = COPY_ARRAY(in->ctx, Schema, script->subject, 1);
@@ -165,7 +165,7 @@ static Value try_stand_in(const ParsedExample *parsed, Syntaxes body, int output
 static bool test_likeness(Schemas *schemas, const Schema *schema, const ParsedExample *parsed) {
     int count = parsed->assignment->targets.count;
     Value results =
-        try_stand_in(parsed, parse_claim(schemas, schema, schema->like, "onnx", ""), count);
+        try_proxy(parsed, parse_claim(schemas, schema, schema->like, "onnx", ""), count);
     name_example_results(parsed, results.count < count ? results.count : count);
     return results.count && results.items[0].kind != VALUE_NONE;
 }
@@ -197,7 +197,7 @@ static bool test_gradient(Schemas *schemas, Schema *schema, const ParsedExample 
     }
     FOR_EACH (Syntax, statement, rest)
         PUSH(ctx, body, statement);
-    try_stand_in(parsed, body, 2 + count);
+    try_proxy(parsed, body, 2 + count);
     name_example_results(parsed, 2 + count);
     return true;
 }
@@ -232,7 +232,7 @@ static bool test_pair(Schema *schema, const SourceExcerpt *pair, const ParsedExa
         "%s = stored(%s)\n%s = %s\nreturn %s, stored(result_%d)\n",
         tensor, tensor, write_names(ctx, "result_", count > result ? count : result + 1),
         write_call(ctx, schema, schema, ""), tensor, result);
-    const Value *both = try_stand_in(parsed, parse_near(ctx, pair, code), 2).items;
+    const Value *both = try_proxy(parsed, parse_near(ctx, pair, code), 2).items;
     name_example_results(parsed, 2);
     Model *model = parsed->example->model;
     const char *probe = "probe = " PAIR_RESULT "[zeros(" PAIR_RESULT ".rank)]";

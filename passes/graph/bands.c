@@ -19,11 +19,11 @@ static const double MOST_REPEATED_WORK = 1.34, WORTHWHILE_PEAK = 0.75;
 // A node, and the bytes of the workspace that are in use while it runs.
 typedef struct {
     Node *node;
-    int last_reader;
+    int last_reader; // its position among the steps
     int readers;
     int64_t waiting; // of earlier tensors that later nodes read
     int64_t dying;   // of those that it is the last to read
-    int64_t need;
+    int64_t need;    // all that is in use, with its own result
     bool is_cut;
 } MemoryStep;
 
@@ -184,7 +184,9 @@ static int64_t need_in_bands(Graph *graph, const Cut *cut) {
     for (int band = 0; band < cut->bands; band++) {
         Nodes parts = make_band(graph, cut, band);
         FOR_EACH (Node, part, parts) {
-            largest = part_at ? larger(largest, bytes_of(part)) : largest;
+            bool is_band_of_result = part_at == 0;
+            if (!is_band_of_result)
+                largest = larger(largest, bytes_of(part));
             work += work_of(part);
         }
     }

@@ -64,8 +64,9 @@ bool call_again(Lowering *lowering, const KernelPlan *plan, const Repeat *repeat
 void remember_call(Lowering *lowering, Repeat *repeat, Function *callee, const Buffers *passed,
                    const Exprs *sizes);
 
-// shuffles.c: appends the stores of a tile, none of which reads what another writes.
+// shuffles.c: turns each read of every other element into two whole ones and a shuffle.
 void shuffle_alternate_reads(Ctx *ctx, const Block *block);
+// Appends the stores of a tile, none of which reads what another writes.
 void shuffle_stores(Ctx *ctx, Block stores, Block *block);
 
 // function.c
