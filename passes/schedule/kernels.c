@@ -42,9 +42,21 @@ static int count_multiply_adds(Ctx *ctx, Expr *expr) {
     return count;
 }
 
+// Tests of the position alone, as for a border, and the choices that they make.
+static int count_choices_by_position(Ctx *ctx, Expr *expr) {
+    Exprs operations = operations_in(ctx, expr);
+    int count = 0;
+    FOR_EACH (Expr, operation, operations) {
+        const Expr *test = operation->op == OP_SELECT ? operation->operands[0] : operation;
+        count += test->type == TYPE_BOOL && !(test->uses & USES_MEMORY);
+    }
+    return count;
+}
+
 // As a processor's peak is counted: a multiply-add is two, and so is the dot product of a word.
 static int count_arithmetic(Ctx *ctx, Expr *expr) {
-    return count_operations(ctx, expr) + count_multiply_adds(ctx, expr);
+    return count_operations(ctx, expr) + count_multiply_adds(ctx, expr) -
+           count_choices_by_position(ctx, expr);
 }
 
 // A tile shares the decoding of its factors among many results, so that is left out.
@@ -309,15 +321,17 @@ const char *describe_plan(Ctx *ctx, const KernelPlan *plan) {
     Text text = {.ctx = ctx};
     if (plan->rounds.count)
         print(&text, "in blocks of %lld: ", (long long)plan->block_rows);
-    const char *previous = "";
+    Map said = {0};
     int described = 0;
     FOR_EACH (Schedule, schedule, plan->nests) {
         Text own = {.ctx = ctx};
         describe_schedule(&own, schedule);
-        if (strcmp(own.chars, previous) == 0)
+        if (map_get_name(&said, own.chars))
             continue;
+        if (plan->rounds.count) // its nests are steps, so only a neighbour's words are left out
+            said = (Map){0};
+        map_put_name(ctx, &said, own.chars, schedule);
         print(&text, "%s%s", described ? "; " : "", described < MOST_DESCRIBED ? own.chars : "...");
-        previous = own.chars;
         if (described++ == MOST_DESCRIBED)
             break;
     }

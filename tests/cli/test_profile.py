@@ -50,6 +50,13 @@ def test_work_is_what_a_kernel_touches(shell):
     assert amount(by_op["copy"], "gbytes") == 2 * 64 * 64 * 4
 
 
+def test_a_border_is_no_arithmetic(shell):
+    nodes = [helper.make_node("Pad", ["x", "pads"], ["y"])]
+    model = model_of(nodes, [value("x", [30, 40])], ["y"], {"pads": np.int64([1, 2, 1, 2])})
+    (row,) = profile(shell, shell.save(model))
+    assert (row["op"], row["gflops"]) == ("padding", 0)
+
+
 def test_the_dump_and_the_profile_use_the_same_words(shell):
     model = shell.save(with_a_lookup_a_product_and_a_border())
     facts = r"^  (?:computes|shapes|method|layout) .*"
