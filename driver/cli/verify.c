@@ -25,12 +25,21 @@ typedef struct {
     Tensors inputs;
 } Case;
 
+// The caret under an excerpt is dropped, as it would point at nothing.
+static void put_on_one_line(char *message) {
+    char *last = strrchr(message, '\n');
+    if (last && strcmp(last + strspn(last, "\n "), "^") == 0)
+        *last = '\0';
+    for (char *c = message; (c = strpbrk(c, "\r\n"));)
+        *c = ' ';
+}
+
 void run_case(Tally *tally, const char *name, void (*work)(Ctx *, void *), void *argument) {
     Ctx *ctx = create_context();
     bool has_passed = ctx && protect(ctx, work, argument);
     show_progress(NULL);
-    for (char *c = ctx ? ctx->message : ""; (c = strpbrk(c, "\r\n"));)
-        *c = ' ';
+    if (ctx && !has_passed)
+        put_on_one_line(ctx->message);
     if (has_passed)
         printf("PASS %s\n", name);
     else

@@ -184,7 +184,8 @@ static bool test_gradient(Schemas *schemas, Schema *schema, const ParsedExample 
           write_call(ctx, schema, schema, ""));
     const char *gradients = write_names(ctx, "gradient_", count);
     if (count)
-        print(&text, "%s = claimed()\nreturn Result, dResult, %s\n", gradients, gradients);
+        print(&text, "%s = claimed()  # one for each float input\nreturn Result, dResult, %s\n",
+              gradients, gradients);
     else if (is_none(claim))
         print(&text, "return Result, dResult\n");
     else

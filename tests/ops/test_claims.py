@@ -70,6 +70,7 @@ WRONG = {
         PRODUCT | {"gradient": "dResult * B, reduce_sum(dResult)"},
         "input 1: the gradient",
     ),
+    "gradient of too few": (PRODUCT | {"gradient": "dResult * B"}, "for each float input\n"),
     "gradient of NaN": (CUBE | {"gradient": "dResult * nan"}, "finite differences"),
     "gradient not summed": (PRODUCT | {"gradient": "dResult * B, dResult * A"}, "its gradient is"),
     "gradient of integers": (
