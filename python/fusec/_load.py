@@ -40,23 +40,32 @@ def _is_saved_program(path: Path) -> bool:
         return False
 
 
-def load(source: Source | Program, example: Any = None, **options: Unpack[Keywords]) -> Model:
+def load(
+    source: Source | Program,
+    example: Any = None,
+    *,
+    dynamic_shapes: Any = None,
+    **options: Unpack[Keywords],
+) -> Model:
     """Load a model from a path, from bytes, or from a message such as an onnx.ModelProto.
 
-    It also takes PyTorch's ExportedProgram, or a module with an `example` of its arguments.
+    It also takes PyTorch's ExportedProgram, or a module with an `example` of its arguments and
+    perhaps `dynamic_shapes`, as for torch.export.export.
     The options are the flags of the command line: `dims={"seq": (1, 512)}`, `threads=2`.
     """
     torch = sys.modules.get("torch")  # without it, nothing is a program
     is_module = torch and isinstance(source, torch.nn.Module)
     if example is not None and not is_module:
         raise ArgumentError("only a PyTorch module takes example inputs; options are keywords")
+    if dynamic_shapes is not None and not is_module:
+        raise ArgumentError("only a PyTorch module takes dynamic_shapes; other models take dims")
     if is_module or (torch and isinstance(source, torch.export.ExportedProgram)):
-        return load_program(source, example, settled(options))
+        return load_program(source, settled(options), example, dynamic_shapes)
     if isinstance(source, str | os.PathLike):
         if "\0" in str(source):
             raise ArgumentError("a path cannot hold a null character")
         if _is_saved_program(Path(source)):
-            return load_program(Path(source), None, settled(options))
+            return load_program(Path(source), settled(options))
         return Model(Origin(Path(source), settled(options)))
     if isinstance(source, bytes | bytearray | memoryview):
         return Model(origin_of(bytes(source), settled(options), {}))

@@ -185,7 +185,7 @@ def _in_inference(module: Any) -> Iterator[None]:
             layer.training = mode
 
 
-def _export_module(module: Any, example: Any) -> Any:
+def _export_module(module: Any, example: Any, dynamic_shapes: Any) -> Any:
     import torch
     from torch.utils._pytree import tree_map_only
 
@@ -198,17 +198,19 @@ def _export_module(module: Any, example: Any) -> Any:
     with _in_inference(module), with_its_reason("export it"):
         # The exporter makes one input serve for a tensor that it is given twice, as in (x, x, x).
         distinct = tree_map_only(torch.Tensor, lambda x: x.detach().clone(), (in_order, by_name))
-        return torch.export.export(module, *distinct)
+        return torch.export.export(module, *distinct, dynamic_shapes=dynamic_shapes)
 
 
-def load_program(source: Any, example: Any, options: Options) -> Model:
+def load_program(
+    source: Any, options: Options, example: Any = None, dynamic_shapes: Any = None
+) -> Model:
     """`source` is the path of a .pt2 file, an ExportedProgram or a module."""
     path = source if isinstance(source, Path) else IN_MEMORY
     with tempfile.TemporaryDirectory() as folder:
         try:
             program = read_program(source) if source is path else source
             if _is_module(source):
-                program = _export_module(source, example)
+                program = _export_module(source, example, dynamic_shapes)
             write_onnx(program, Path(folder))
         except ExportError as error:
             raise ModelError(f"{path}: {error}") from error.__cause__

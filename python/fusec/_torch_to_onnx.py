@@ -66,6 +66,22 @@ def refuse_changing_buffers(program: Any) -> None:
         )
 
 
+def results_of(program: Any) -> list[Any]:
+    return [
+        spec for spec in program.graph_signature.output_specs if spec.kind.name == "USER_OUTPUT"
+    ]
+
+
+def refuse_constant_results(program: Any) -> None:
+    """The exporter fails on them, with a message that names no cause."""
+    for spec in results_of(program):
+        if (constant := getattr(spec.arg, "value", None)) is not None:
+            raise ExportError(
+                f"the module returns the constant {constant!r}, which PyTorch cannot export to "
+                "ONNX; leave it out, or return it as a tensor"
+            )
+
+
 def describe_range(sizes: Any) -> str:
     # PyTorch says 2 for a size that it only assumed not to be 0 or 1, and lets a call have those.
     least = sizes.lower if sizes.lower > 2 else 0
@@ -87,13 +103,30 @@ def name_and_bound_sizes(model: Any, program: Any) -> None:
             value.shape = type(value.shape)([names.get(str(size), size) for size in value.shape])
 
 
+def name_results(model: Any, program: Any) -> None:
+    """The exporter names an output after its last op. One in a dict gets the name of its key."""
+    from torch.utils._pytree import tree_leaves_with_path
+
+    leaves = tree_leaves_with_path(program.call_spec.out_spec.unflatten(results_of(program)))
+    paths = [path for path, spec in leaves if not hasattr(spec.arg, "value")]
+    taken = {value.name for value in model.graph.inputs} | model.graph.initializers.keys()
+    taken |= {value.name for node in model.graph.all_nodes() for value in node.outputs}
+    for value, path in zip(model.graph.outputs, paths, strict=True):
+        name = "_".join(str(step).strip(".[]'") for step in path)
+        if name.isidentifier() and name not in taken and value.producer():
+            value.name = name
+            taken.add(name)
+
+
 def write_onnx(program: Any, folder: Path) -> None:
+    refuse_constant_results(program)
     with with_its_reason("export it to ONNX"):
         import torch
 
         exported = torch.onnx.export(program, verbose=False)
     refuse_changing_buffers(exported.exported_program)
     name_and_bound_sizes(exported.model, program)
+    name_results(exported.model, program)
     exported.save(folder / MODEL_FILE, external_data=True)
 
 

@@ -95,6 +95,19 @@ def test_arguments_in_order_go_to_the_modules_parameters_whatever_the_example_na
 
 
 @full
+def test_a_modules_sizes_may_vary_and_its_keys_name_the_outputs(torch):
+    module = module_of(torch, lambda self, x: {"low": -x, "none": None, "x": x * 2, "up": [x + 1]})
+    sizes = [{0: torch.export.Dim("batch", max=9)}]
+    model = library.load(module, (torch.randn(2, 3),), dynamic_shapes=sizes, engine="eval")
+    x = torch.randn(7, 3)
+    torch.testing.assert_close(model(x), module(x))
+    by_name = model.run({"x": x})
+    torch.testing.assert_close([by_name["low"], by_name["up_0"]], [-x, x + 1])
+    with pytest.raises(library.ArgumentError, match="only a PyTorch module takes dynamic_shapes"):
+        library.load("net.pt2", dynamic_shapes=sizes)
+
+
+@full
 def test_a_programs_ranges_are_its_bounds(torch, tmp_path):
     module = saved_with_ranges(torch, tmp_path / "net.pt2")
     model = library.load(tmp_path / "net.pt2")
@@ -130,6 +143,7 @@ def test_what_cannot_be_exported_is_refused_with_the_reason(torch, tmp_path):
         (branching, "cannot export it: .*data-dependent"),
         (unknown_op, "cannot export it to ONNX: .*zeta"),
         (counter, "changes the module's 'count'"),
+        (module_of(torch, lambda self, x: (-x, x.shape[0])), "returns the constant 3"),
     ]:
         with pytest.raises(library.ModelError, match=words):
             library.load(module, (x,))
