@@ -236,6 +236,7 @@ def test_the_summary_agrees_with_bench(shell, name):
 def test_each_pass_shows_after_itself_and_can_be_off(shell):
     model = shell.save(with_work_for_each_pass()[0])
     passes = list_passes(shell)
+    passes.remove("bands")  # it is only for microcontrollers, and has a test of its own
 
     def dump(*flags):
         state = ["--state=past=present", "--dim=held=0..8"]
@@ -244,6 +245,20 @@ def test_each_pass_shows_after_itself_and_can_be_off(shell):
     assert len({dump("--after", name) for name in passes}) == len(passes)
     assert len({dump(), *(dump("--disable", name) for name in passes)}) == len(passes) + 1
     assert dump("--exact") == dump("--disable=winograd", "--disable=integers,blocks")
+
+
+def test_bands_show_after_their_pass_and_can_be_off(shell, pytestconfig):
+    pinned = pytestconfig.rootpath / "tests/passes/schedules/bands_of_rows.fuse"
+    model = shell.folder / pinned.name
+    model.write_text(pinned.read_text())
+    header = b"fusec constants 1\n".ljust(64, b"\0")
+    (shell.folder / "weights.data").write_bytes(header + bytes(range(256)))
+
+    def dump(*flags):
+        return shell.run("dump", model, "--target=cortex-m4", *flags).stdout
+
+    assert dump("--after=bands") != dump("--after=layout")
+    assert dump("--disable=bands") != dump()
 
 
 def test_every_set_of_passes_gives_the_same_answers(shell, pytestconfig):
