@@ -105,11 +105,14 @@ static bool first_member_ends_with(Bytes bytes, const char *ending) {
     return length >= strlen(ending) && has_at(bytes, ZIP_NAME_AT + length - strlen(ending), ending);
 }
 
+static bool tail_contains(Bytes bytes, const char *text) {
+    size_t length = bytes.size < PROGRAM_TAIL_BYTES ? bytes.size : PROGRAM_TAIL_BYTES;
+    return length && memmem(bytes.data + bytes.size - length, length, text, strlen(text));
+}
+
 // A zip archive ends with the names of its members, and PyTorch writes this one after the weights.
 bool ends_as_torch_program(Bytes bytes) {
-    static const char name[] = "/archive_format";
-    size_t length = bytes.size < PROGRAM_TAIL_BYTES ? bytes.size : PROGRAM_TAIL_BYTES;
-    return length && memmem(bytes.data + bytes.size - length, length, name, strlen(name));
+    return tail_contains(bytes, "/archive_format");
 }
 
 const char *explain_stand_in(Bytes bytes) {
@@ -123,6 +126,8 @@ const char *explain_stand_in(Bytes bytes) {
 const char *explain_wrong_model(Bytes bytes) {
     if (first_member_ends_with(bytes, "/data.pkl"))
         return checkpoint_explanation;
+    if (is_zip(bytes) && !tail_contains(bytes, "PK\5\6")) // the record that ends an archive
+        return "this zip archive is cut short; download or write it again";
     if (is_zip(bytes) && ends_as_torch_program(bytes))
         return "this is a PyTorch program; only the command and Python's fusec.load read one, "
                "from a file whose name ends in .pt2";

@@ -51,6 +51,7 @@ WRONG_FILES = {
     "saved page": (b"\xef\xbb\xbf\r\n<HTML><BODY>", "HTML"),
     "pointer": (b"version https://git-lfs.github.com/spec/v1\r\n", "git lfs pull"),
     "zip": (written(write_member, "model.onnx", BINARY), "zip archive"),
+    "cut zip": (written(write_member, "net/data/weights", BINARY)[:-30], "cut short"),
     "keras": (written(write_member, "metadata.json", '{"keras_version": "3"}'), "load_model"),
     "checkpoint": (written(write_member, "net/data.pkl", ""), "torch.export.save"),
     "old checkpoint": (pickle.dumps(0x1950A86A20F9469CFC6C, 2), "torch.export.save"),
