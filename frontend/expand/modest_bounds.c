@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_ELEMENTS = 1 << 28 };
+enum { MOST_ELEMENTS = 1 << 29 };
 
 // `sizes` stand for the graph's dimensions.
 static double largest_tensor_at(Interpreter *in, Expr *const *sizes) {

@@ -121,7 +121,10 @@ ops:
     body: |
       a = resolve_axis(axis, I.rank + 1)
       On, Off = reshape(on, []), reshape(off, [])
-      Y[p in I.shape[:a], j in depth, s in I.shape[a:]] = where(i64(I[p, s]) == j, On[], Off[])
+      # With the index clamped first, 32 bits suffice, and a vector has twice the lanes.
+      Narrow = i32 if known(depth) and depth < i32.highest else i64
+      def is_hot(index, j): return Narrow(min(max(i64(index), -1), depth)) == Narrow(j)
+      Y[p in I.shape[:a], j in depth, s in I.shape[a:]] = where(is_hot(I[p, s], j), On[], Off[])
       return Y
     examples:
       - one_hot(i64[1, -1], 3, f32(5), f32(0)) -> f32[[0, 5, 0], [0, 0, 0]]

@@ -34,6 +34,15 @@ JOINED = "onnx.ConcatFromSequence(onnx.{}, axis=0)"
 # For each op that asks `known` or `decide`: the values of n to try, and formulas of x: f32[n, 3].
 CASES = {
     "caffe2.sum_to": (SMALL, ["caffe2.sum_to(x, [1, 3])"]),
+    "core.one_hot": (SMALL, ["one_hot(i64[2, -1, 1 << 32, 5], n, f32(1), f32(0))"]),
+    "core.reduce_windows": (
+        [1, 2, 5, 6],
+        [
+            f'reduce_windows(pad(reshape(x, [1, 1, n, 3]), [0, 0, 2, 2], [0, 0, 2, 2]), "{how}",'
+            " [5, 5], [1 + n % 2, 1], [1, 1], [1, 3])"
+            for how in ("max", "sum")
+        ],
+    ),
     "core.accumulate": (
         [1, 3, 257, 600],
         ['onnx.ScatterElements(f32[[0, 1, 2]], expand(i64(0), [n, 3]), abs(x), reduction="add")'],

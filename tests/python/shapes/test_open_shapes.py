@@ -206,7 +206,7 @@ def test_the_suggested_lower_bounds_leave_no_axis_empty(shell):
 def test_the_suggested_bounds_together_allow_no_huge_tensor(shell):
     model = text_model("(float[b,3,h,w] x) => (y) { y = Conv(x, k) }", k=draw(256, 3, 1, 1))
     flags = shlex.split(shell.fails("compile", shell.save(model), "-o", "model").splitlines()[-1])
-    assert flags[1::2] == ["b=1..2", "h=1..640", "w=1..640"]
+    assert flags[1::2] == ["b=1..2", "h=1..1024", "w=1..1024"]
 
 
 SIZED_BY_DATA = {
