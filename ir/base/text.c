@@ -59,6 +59,26 @@ static bool format_plainly(char *room, size_t size, const char *format, va_list 
     return true;
 }
 
+// Switches this thread alone to the C locale, and returns the one to restore.
+static locale_t enter_c_locale(Ctx *ctx) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        fail_out_of_memory(ctx);
+    return uselocale(plain);
+}
+
+static void restore_locale(locale_t previous) {
+    freelocale(uselocale(previous));
+}
+
+static size_t format_in_c_locale(Ctx *ctx, char *room, size_t size, const char *format,
+                                 va_list arguments) {
+    locale_t previous = enter_c_locale(ctx);
+    int length = vsnprintf(room, size, format, arguments);
+    restore_locale(previous);
+    return (size_t)length;
+}
+
 char *format_list(Ctx *ctx, char *room, size_t size, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
@@ -67,12 +87,12 @@ char *format_list(Ctx *ctx, char *room, size_t size, const char *format, va_list
     if (is_done)
         return room;
     va_copy(again, arguments);
-    size_t needed = (size_t)vsnprintf(room, size, format, again) + 1;
+    size_t needed = format_in_c_locale(ctx, room, size, format, again) + 1;
     va_end(again);
     if (needed <= size)
         return room;
     char *string = allocate(ctx, needed, 1);
-    vsnprintf(string, needed, format, arguments);
+    format_in_c_locale(ctx, string, needed, format, arguments);
     return string;
 }
 
@@ -136,18 +156,6 @@ const char *quote_string(Ctx *ctx, const char *string) {
     }
     print(&text, "\"");
     return text.chars;
-}
-
-// Switches this thread alone to the C locale, and returns the one to restore.
-static locale_t enter_c_locale(Ctx *ctx) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        fail_out_of_memory(ctx);
-    return uselocale(plain);
-}
-
-static void restore_locale(locale_t previous) {
-    freelocale(uselocale(previous));
 }
 
 const char *format_float(Ctx *ctx, double value, bool is_double) {
