@@ -23,6 +23,7 @@ int shuffled_lane(const Expr *shuffle, int lane) {
 }
 
 const char *shuffle_name(const Expr *shuffle) {
-    static const char *const names[] = {"join", "alternate", "weave_low", "weave_high", "zip_low", "zip_high"};
+    static const char *const names[] = {"join",       "alternate", "weave_low",
+                                        "weave_high", "zip_low",   "zip_high"};
     return names[shuffle->value.i];
 }

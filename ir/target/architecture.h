@@ -44,7 +44,8 @@ struct Architecture {
     } c;
 };
 
-extern const Architecture x86_architecture, arm_architecture, cortex_m_architecture, wasm_architecture;
+extern const Architecture x86_architecture, arm_architecture, cortex_m_architecture,
+    wasm_architecture;
 
 // A NULL ends them. The last has no instructions of its own, and runs anywhere.
 extern const Architecture *const architectures[];

@@ -26,8 +26,9 @@ static const Architecture any_architecture = {
     .read_host = read_nothing,
 };
 
-const Architecture *const architectures[] = {&x86_architecture, &arm_architecture,
-                                             &cortex_m_architecture, &wasm_architecture, &any_architecture, NULL};
+const Architecture *const architectures[] = {&x86_architecture,      &arm_architecture,
+                                             &cortex_m_architecture, &wasm_architecture,
+                                             &any_architecture,      NULL};
 
 const Target *nth_target(int n) {
     for (const Architecture *const *architecture = architectures; *architecture; architecture++)

@@ -285,7 +285,8 @@ static void emit_columns(const Cursor *cursor, Block *block) {
     Ctx *ctx = cursor->ctx;
     const Tile *tile = &cursor->schedule->tile;
     int64_t in_whole_vectors = (int64_t)(cursor->vectors.size - 1) * tile->lanes;
-    Expr *column = new_index(ctx, "column", offset_by(ctx, cursor->vectors.count, in_whole_vectors));
+    Expr *column =
+        new_index(ctx, "column", offset_by(ctx, cursor->vectors.count, in_whole_vectors));
     block = add_loop(ctx, block, column, false);
     for (int row = 0; row < cursor->rows.size; row++) {
         Expr *place = offset_by(ctx, column, (int64_t)row * tile->vectors * tile->lanes);

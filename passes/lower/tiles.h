@@ -16,7 +16,7 @@ typedef struct {
     Expr *visit;                // how many tiles have met the current panel before this one
     Expr *visits;               // and how many will in all
     Expr *fetch_start, *fetch_pace; // in elements: where in the next panel it fetches, and how fast
-    Buffer *results;                // where the tile's results wait to be stored by columns; or NULL
+    Buffer *results; // where the tile's results wait to be stored by columns; or NULL
 } Cursor;
 
 // `expr` for one row of the tile. Unless `across` is NULL, the lanes' index is that far past the

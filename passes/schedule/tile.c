@@ -69,8 +69,7 @@ int lanes_across(const Site *site, const Nest *nest, Expr *lane) {
 }
 
 static int find_slide(Ctx *ctx, const Nest *nest, const Tile *tile, Expr *tap) {
-    if (!tile->row || tile->folds || !is_constant(extent_of(tap)) ||
-        tap->range.hi >= MOST_TAPS)
+    if (!tile->row || tile->folds || !is_constant(extent_of(tap)) || tap->range.hi >= MOST_TAPS)
         return 0;
     Exprs reads = {0};
     collect(ctx, nest->term, OP_READ, &reads);

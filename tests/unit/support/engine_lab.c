@@ -255,7 +255,8 @@ void compile_for(const char *target, void (*fill)(Lab *lab)) {
     const char *undo = find_target(target)->architecture == native_target()->architecture
                            ? "-UFUSEC_GENERIC_VECTORS"
                            : "";
-    setenv("CFLAGS", format_string(ctx, "-Wall -Wextra -Werror -DFUSEC_GENERIC_VECTORS %s", undo), 1);
+    setenv("CFLAGS", format_string(ctx, "-Wall -Wextra -Werror -DFUSEC_GENERIC_VECTORS %s", undo),
+           1);
     cr_assert(protect(ctx, compile_trial, &trial) || strstr(ctx->message, "processor lacks"), "%s",
               ctx->message);
     destroy_context(ctx);
