@@ -349,9 +349,10 @@ void add_write(Graph *graph, Node *buffer, int leading_count, Expr *const *leadi
     copy->is_pinned = true;
     copy->home = buffer;
     copy->home_index = NEW_ARRAY(graph->ctx, Expr *, buffer->rank);
-    for (int axis = 0; axis < buffer->rank; axis++)
-        copy->home_index[axis] =
-            axis < leading_count ? leading[axis] : copy->axes[axis - leading_count];
+    for (int axis = 0; axis < leading_count; axis++)
+        copy->home_index[axis] = leading[axis];
+    for (int axis = 0; axis < value->rank; axis++)
+        copy->home_index[leading_count + axis] = slot_index(graph->ctx, axis, value->shape[axis]);
     add_writer(graph, buffer, append(graph, copy));
 }
 
