@@ -316,8 +316,7 @@ const char *use_dot(Helpers *helpers, const DotForm *dot, ValueType value) {
 }
 
 const char *use_shuffle(Helpers *helpers, const Expr *shuffle) {
-    ValueType operand = {shuffle->type, shuffle->operands[0]->lanes};
-    return use_instance(
-        helpers,
-        (Instance){"shuffle", operand, {shuffle->type, shuffle->lanes}, .shuffle = shuffle});
+    ValueType operand = as_number(helpers, (ValueType){shuffle->type, shuffle->operands[0]->lanes});
+    ValueType result = {operand.type, shuffle->lanes};
+    return use_instance(helpers, (Instance){"shuffle", operand, result, .shuffle = shuffle});
 }

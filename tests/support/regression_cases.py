@@ -299,6 +299,16 @@ def activations_at_large_inputs(g: Graph) -> None:
 
 
 @case
+def every_other_element(g: Graph) -> None:
+    """A step of two is read by shuffling whole vectors, which must work for each type."""
+    x = g.input(g.rand(3, 45))
+    for dtype in (bool, np.uint8, np.int16, np.int32, np.int64, np.float16, np.float64):
+        data = g.input((np.abs(g.rand(3, 90)) * 2).astype(np.int32).astype(dtype))
+        odd = g.op("Slice", data, i64([1]), i64([90]), i64([1]), i64([2]))
+        g.output(odd, g.op("Add", x, g.op("Cast", odd, to=TensorProto.FLOAT)))
+
+
+@case
 def dyn_shape_arithmetic(g: Graph) -> None:
     """Shapes computed from a variable batch and length are frozen or cannot be inferred."""
     x = g.input(g.rand(2, 5, 6), g.rand(1, 1, 6), g.rand(3, 17, 6), dims=["batch", "length", 6])
