@@ -9,7 +9,7 @@ TOLERANCES = ["--rtol", str(RTOL), "--atol", str(ATOL)]
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
-    root = tmp_path_factory.mktemp("regressions", numbered=False)
+    root = tmp_path_factory.mktemp("regressions")
     for build in CASES:
         graph = new_graph(build.__name__)
         build(graph)

@@ -299,7 +299,7 @@ FAMILIES = {
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
-    root = tmp_path_factory.mktemp("awkward", numbered=False)
+    root = tmp_path_factory.mktemp("awkward")
     for build, count in FAMILIES.items():
         for number in range(count):
             name = f"{build.__name__}_{number}"
