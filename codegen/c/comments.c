@@ -50,8 +50,10 @@ const char *parameter_hint(Ctx *ctx, const CKernel *kernel, int parameter) {
         start--;
     while (start < words.count && words.items[start][0] <= '9') // a digit cannot come first
         start++;
+    if (start == words.count)
+        return first->operands[parameter].noun;
     Strings kept = {words.items + start, words.count - start, 0};
-    return start < words.count ? join_strings(ctx, &kept, "_") : first->operands[parameter].noun;
+    return join_strings(ctx, &kept, "_");
 }
 
 static void print_comment_line(Text *text, const char *start, const char *words) {
