@@ -67,7 +67,8 @@ static MemorySteps trace_steps(Graph *graph) {
         PUSH(ctx, steps, step);
     }
     int64_t live = 0;
-    for (MemoryStep *step = steps.items; step < steps.items + steps.count; step++) {
+    for (int i = 0; i < steps.count; i++) {
+        MemoryStep *step = &steps.items[i];
         step->waiting = live - step->dying;
         step->need = step->waiting + larger(bytes_of(step->node), step->dying);
         int64_t kept = step->readers ? bytes_of(step->node) : 0;
