@@ -100,6 +100,7 @@ def test_weights_over_2_gb(shell, native_engine):
     rows, width = 2**19 + 9, 1024
     random = np.random.default_rng(0)
     last, matrix = (random.integers(-9, 9, (n, width)).astype(np.float32) for n in (1, width))
+    last[0, 0] = 4097  # fits no 16-bit float, so the table keeps its size
     with (shell.folder / "weights").open("wb") as file:
         file.seek((rows - 1) * last.nbytes)
         file.write(last.tobytes() + matrix.tobytes())
