@@ -49,6 +49,7 @@ void pack_factors(const Site *site, Nest *nest, Schedule *schedule);
 // one_row.c
 void add_path_for_one_row(const Site *site, Schedule *schedule);
 void skip_packing_for_one_row(const Site *site, const Nest *unpacked, Schedule *schedule);
+void give_threads_columns(const Site *site, Schedule *schedule);
 
 // wide_panels.c
 Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile); // or NULL

@@ -6,11 +6,13 @@
 //   else:         6 rows x 2 vectors, a panel at a time
 //
 // Likewise a factor that arrives at run time, as the keys of an attention do, is packed for many
-// rows, but one row reads it where it lies.
+// rows, but one row reads it where it lies. And a kernel with one path for any number of rows gives
+// its threads columns, since they cannot share one row.
 #include "passes/schedule/choices.h"
 
 enum { VECTORS_OF_ONE_ROW = 8 };
 enum { FEWEST_UNPACKED_ELEMENTS = 1024 }; // in one matrix; a smaller copy is not worth a path
+enum { FEWEST_PANELS_PER_THREAD = 4 };    // so that an odd one costs little
 
 // Not a size that strides, windows or data have made, as of an image, which is hardly ever 1.
 static bool may_well_be_one(Ctx *ctx, Expr *extent) {
@@ -30,6 +32,13 @@ static Exprs find_row_loops(Ctx *ctx, const Nest *nest, Expr *lane) {
     return (Exprs){0};
 }
 
+static bool may_have_one_row(Ctx *ctx, const Exprs *rows) {
+    FOR_EACH (Expr, index, *rows)
+        if (!may_well_be_one(ctx, extent_of(index)))
+            return false;
+    return rows->count <= 2; // a batch and a length
+}
+
 void add_path_for_one_row(const Site *site, Schedule *schedule) {
     Ctx *ctx = site->ctx;
     const Tile *tile = &schedule->tile;
@@ -37,13 +46,11 @@ void add_path_for_one_row(const Site *site, Schedule *schedule) {
         site->target->saves_memory || 2 * tile->vectors > VECTORS_OF_ONE_ROW)
         return;
     Exprs rows = find_row_loops(ctx, schedule->nest, tile->lane);
-    if (!has_expr(&rows, tile->row) || rows.count > 2) // more than a batch and a length
+    if (!has_expr(&rows, tile->row) || !may_have_one_row(ctx, &rows))
         return;
     Nest *nest = copy_nest(ctx, schedule->nest);
     Expr *is_one_row = boolean(ctx, true);
     FOR_EACH (Expr, index, rows) {
-        if (!may_well_be_one(ctx, extent_of(index)))
-            return;
         is_one_row =
             binary(ctx, OP_AND, is_one_row, binary(ctx, OP_EQ, extent_of(index), integer(ctx, 1)));
         replace_index(ctx, nest, index, integer(ctx, 0), NULL, 0);
@@ -97,4 +104,18 @@ void skip_packing_for_one_row(const Site *site, const Nest *unpacked, Schedule *
     schedule->is_one_row = binary(ctx, OP_EQ, row_count, integer(ctx, 1));
     FOR_EACH (Schedule, packer, schedule->packers)
         packer->is_skipped = schedule->is_one_row;
+}
+
+void give_threads_columns(const Site *site, Schedule *schedule) {
+    Ctx *ctx = site->ctx;
+    const Exprs *levels = &schedule->levels;
+    Expr *lane = schedule->tile.lane;
+    if (schedule->for_one_row || schedule->split_level < 0 || !has_expr(levels, lane))
+        return;
+    Exprs rows = find_row_loops(ctx, schedule->nest, lane);
+    if (!has_expr(&rows, levels->items[schedule->split_level]) || !may_have_one_row(ctx, &rows))
+        return;
+    Segments panels = segments_of_level(ctx, &schedule->tile, lane);
+    if (count_steps(ctx, &panels)->range.lo >= (int64_t)FEWEST_PANELS_PER_THREAD * site->threads)
+        schedule->split_level = position_in(levels->items, levels->count, lane);
 }

@@ -65,6 +65,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     complete_schedule(site, schedule);
     add_path_for_one_row(site, schedule);
     skip_packing_for_one_row(site, unpacked, schedule);
+    give_threads_columns(site, schedule);
     widen_panels(site, schedule);
     return schedule;
 }
