@@ -5,7 +5,7 @@ static void lower_packers(Lowering *lowering, const KernelPlan *reader) {
     FOR_EACH (Schedule, schedule, reader->nests) {
         FOR_EACH (Schedule, packer, schedule->packers) {
             KernelPlan *plan = NEW(lowering->ctx, KernelPlan);
-            *plan = (KernelPlan){.kind = "pack", .label = reader->label, .split_round = -1};
+            *plan = (KernelPlan){.kind = "pack", .label = reader->label};
             plan->nodes = reader->nodes;
             plan->is_threaded = packer->is_threaded;
             PUSH(lowering->ctx, plan->nests, packer);
@@ -19,19 +19,31 @@ static void emit_rounds(const Lowering *lowering, const KernelPlan *plan, Block 
                         Block *block) {
     Ctx *ctx = lowering->ctx;
     Expr *part = lowering->storage.part;
-    if (plan->split_round < 0 && !is_constant(part)) // one thread runs it, with the first scratch
+    if (!is_constant(part)) // one thread runs it, with the first scratch
         body = substitute_in_block(ctx, &body, part, integer(ctx, 0));
-    FOR_EACH (Expr, index, plan->rounds) {
-        if (index_at != plan->split_round) {
-            block = add_loop(ctx, block, index, false);
-            continue;
-        }
-        OpenLoop share = open_loop(lowering, block, plan->round_counts.items[index_at], true, 0);
-        block = share.body;
-        if (!is_constant(index))
-            body = substitute_in_block(ctx, &body, index, share.round);
-    }
+    FOR_EACH (Expr, index, plan->rounds)
+        block = add_loop(ctx, block, index, false);
     *block = body;
+}
+
+// Threads share those loops as one, since any of them may be short: three heads, or a single row.
+static void emit_split_rounds(const Lowering *lowering, const KernelPlan *plan, Block body,
+                              Block *block) {
+    Ctx *ctx = lowering->ctx;
+    const Exprs *counts = &plan->round_counts;
+    OpenLoop share =
+        open_loop(lowering, block, product(ctx, counts->items, counts->count), true, 0);
+    Expr *rest = share.round;
+    for (int level = counts->count - 1; level >= 0; level--) {
+        Expr *index = plan->rounds.items[level], *count = counts->items[level];
+        if (is_constant(index))
+            continue;
+        bool is_outermost = is_integer(product(ctx, counts->items, level), 1);
+        Expr *round = is_outermost ? rest : binary(ctx, OP_MOD, rest, count);
+        body = substitute_in_block(ctx, &body, index, round);
+        rest = binary(ctx, OP_FLOORDIV, rest, count);
+    }
+    *share.body = body;
 }
 
 void lower_kernel(Lowering *lowering, const KernelPlan *plan) {
@@ -43,9 +55,11 @@ void lower_kernel(Lowering *lowering, const KernelPlan *plan) {
     FOR_EACH (Schedule, schedule, plan->nests)
         emit_nest(lowering, &draft, schedule, &body);
     emit_statements(lowering, plan, &body);
-    if (plan->rounds.count)
+    if (!plan->rounds.count)
+        draft.body = body;
+    else if (is_false(plan->is_threaded))
         emit_rounds(lowering, plan, body, &draft.body);
     else
-        draft.body = body;
+        emit_split_rounds(lowering, plan, body, &draft.body);
     call_draft(lowering, plan, &draft);
 }

@@ -141,7 +141,7 @@ static void add_operations(Ctx *ctx, KernelPlan *plan, const Nest *nest) {
 }
 
 static KernelPlan *new_plan(Ctx *ctx, const char *kind, Node *const *nodes, int count) {
-    KernelPlan plan = {.kind = kind, .label = label_of(ctx, nodes, count), .split_round = -1};
+    KernelPlan plan = {.kind = kind, .label = label_of(ctx, nodes, count)};
     plan.nodes = (Nodes){COPY_ARRAY(ctx, Node *, nodes, count), count, count};
     return COPY_ARRAY(ctx, KernelPlan, &plan, 1);
 }
@@ -269,7 +269,6 @@ KernelPlan *plan_group(Storage *storage, const Nodes *members) {
     }
     plan->is_threaded = site.is_threaded;
     plan->block_rows = first->block;
-    plan->split_round = level_to_split(&site, &plan->round_counts);
     site.rounds = plan->rounds;
     site.is_threaded = boolean(ctx, false);
 

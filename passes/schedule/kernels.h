@@ -33,7 +33,6 @@ typedef struct {
     // It runs nests, in turn...
     Schedules nests;
     Exprs rounds, round_counts; // the loops that they share, if they are a group
-    int split_round;            // the one of those that threads share, or -1
     int64_t block_rows;
 
     // ...or the statements of a `kernel` node.
