@@ -20,7 +20,7 @@ enum { MOST_UNSHARED_OPEN_ROWS = 4 }; // since each narrower tile at the end tak
 
 enum { MOST_OPEN_FOLDED = 4 }; // vectors; what is left of a row goes to a single total
 
-enum { SHORTEST_CHAIN = 32, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTORS = 4 };
+enum { SHORTEST_CHAIN = 14, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTORS = 4 };
 
 // Estimates this close are a tie, which the earlier and smaller tile wins.
 static const double CLEARLY_LESS = 0.995;
