@@ -21,9 +21,8 @@ NOT_RUN = {
     "./dev test --full": "it would run this test",
     "./dev coverage": "it would run all the tests again",
     "./dev planted": "it builds the compiler anew for each bug",
-    "./dev fuzz [SECONDS] [NAME...]": "it needs a build of its own; tests/fuzz/ runs each harness",
-    "build-fuzz/fuzz_NAME build-fuzz/findings/FILE": "it needs that build, and a finding",
 }
+QUICK_FUZZING = "./dev fuzz 1 tensor"
 # A section runs only its quickest case.
 QUICK_CASES = {
     "models": "mlp_tiny",
@@ -47,6 +46,11 @@ QUICK_CASES = {
 def shortened(line):
     """The line with its placeholders filled in, and with little to do."""
     line = line.replace("FIRST:END", "0:2").replace("DIR", "installed")
+    if line.startswith("./dev fuzz"):
+        return QUICK_FUZZING
+    if line.startswith("build-fuzz/"):  # a seed takes the place of a finding
+        replay = line.replace("NAME", "tensor").replace("findings/FILE", "seeds/tensor/*")
+        return f"{QUICK_FUZZING} && {replay}"
     if line.startswith("./dev bench"):
         # The tests' packages do not include the other peers.
         line = re.sub(r" --peers| \[?FILE\.\.\.\]?", "", line)
