@@ -32,7 +32,11 @@ BUGS = [
     ),
     Bug("every fused reduction is a sum", "= nest->reduced->reduction;", "= REDUCE_SUM;"),
     Bug("loops merge that are not contiguous", "major != multiply(ctx, minor, period)", "false"),
-    Bug("a kernel writes over a buffer that is still to be read", "source->last != now", "false"),
+    Bug(
+        "a kernel writes over a buffer that is still to be read",
+        "owner_of(timeline, source)->last == now",
+        "true",
+    ),
     Bug("a long sum is serial", "> lengths.longest_plain", "> INT32_MAX"),
 ]
 
@@ -67,7 +71,14 @@ def first_failure(folder, graphs):
     build = folder / "build"
     jobs = f"--parallel={os.cpu_count()}"
     require_success("cmake", "--build", build, jobs, "--target", "fusec", "fusec_python")
-    command = [sys.executable, "-m", "pytest", "--verbose", "--exitfirst", "tests/random"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "--verbose",
+        "--exitfirst",
+        "tests/random/test_random_graphs.py",
+    ]
     command += [f"--fusec={build / 'fusec'}", f"--graphs={graphs}"]
     process = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     seeds = re.findall(r"::test_random_graph\[(\d+)\]", process.stdout)
