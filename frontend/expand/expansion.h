@@ -28,6 +28,16 @@ Interpreter *new_interpreter(Ctx *ctx, Schemas *schemas, const Model *model,
 
 void expand_once(Interpreter *in); // tries.c says how often
 
+// script.c
+void check_script(Interpreter *in); // fails on an op that has no schema
+void expand_script(Interpreter *in, Scope *scope);
+
+// nodes.c
+void check_nodes(Interpreter *in, const Names *outputs); // likewise, among those that are needed
+void expand_nodes(Interpreter *in, Scope *scope, const Names *outputs);
+Value model_value(Interpreter *in, const Scope *scope, const char *name);
+void note_value(Interpreter *in, const char *name, Value value, const Origin *origin);
+
 // The one of a model's `functions`, by full name, that `node` calls; NULL if it calls none.
 ModelFunction *function_of(Ctx *ctx, const Map *functions, const ModelNode *node);
 
