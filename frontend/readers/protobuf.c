@@ -69,14 +69,17 @@ void *unpack_message(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Byt
 }
 
 // A copy of a message without its large fields, as protobuf-c can leave nothing where it lies.
+// Its lists of numbers are packed, since protobuf-c is slow to read an item to a field.
 typedef struct {
     const uint8_t *whole;
     const char *name, *place_name;
     uint8_t *copy; // NULL while it is only measured
     size_t size;
+    size_t packed_items;
 } Outline;
 
-enum { FULL_VARINT = 5 }; // a tag or a length of ours is padded to so many bytes
+enum { FULL_VARINT = 5 };         // a tag or a length of ours is padded to so many bytes
+enum { BYTES_WORTH_AN_ITEM = 8 }; // to copy so many costs less than to read one item unpacked
 
 static void add_to_outline(Outline *outline, const void *bytes, size_t size) {
     if (outline->copy)
@@ -123,9 +126,50 @@ static bool take_field(Bytes *rest, uint64_t *tag, Bytes *contents) {
     return true;
 }
 
+// The list of numbers that `rest` starts with an item of, if it does. Its tag is one byte.
+static const ProtobufCFieldDescriptor *list_at(const ProtobufCMessageDescriptor *type, Bytes rest) {
+    unsigned tag = *rest.data, wire = tag % 8;
+    if (tag >= 0x80 || wire == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+        return NULL;
+    const ProtobufCFieldDescriptor *field = protobuf_c_message_descriptor_get_field(type, tag / 8);
+    if (!field || field->label != PROTOBUF_C_LABEL_REPEATED)
+        return NULL;
+    bool has_floats = field->type == PROTOBUF_C_TYPE_FLOAT && wire == PROTOBUF_C_WIRE_TYPE_32BIT;
+    bool has_ints = field->type == PROTOBUF_C_TYPE_INT64 && wire == PROTOBUF_C_WIRE_TYPE_VARINT;
+    return has_floats || has_ints ? field : NULL;
+}
+
+// Takes the items that follow each other. False if one is damaged.
+static bool pack_list(Outline *outline, const ProtobufCFieldDescriptor *field, Bytes *rest) {
+    size_t first = begin_field(outline, field, 0), size = first, items = 0;
+    const uint8_t *at = rest->data, *end = at + rest->size;
+    bool has_floats = field->type == PROTOBUF_C_TYPE_FLOAT;
+    for (uint8_t tag = *at, *copy = outline->copy; at < end && *at == tag; items++) {
+        const uint8_t *item = ++at;
+        do {
+            if (at == end)
+                return false;
+            if (copy)
+                copy[size] = *at;
+            size++, at++;
+        } while (has_floats ? at - item < 4 : at[-1] >= 0x80);
+    }
+    *rest = (Bytes){at, (size_t)(end - at)};
+    outline->size = size;
+    outline->packed_items += items;
+    set_varint(outline, first - FULL_VARINT, size - first);
+    return true;
+}
+
 // None of our descriptors holds itself, so they bound the depth.
 static bool outline_message(Outline *outline, const ProtobufCMessageDescriptor *type, Bytes rest) {
     while (rest.size) {
+        const ProtobufCFieldDescriptor *list = list_at(type, rest);
+        if (list) {
+            if (!pack_list(outline, list, &rest))
+                return false;
+            continue;
+        }
         const uint8_t *start = rest.data;
         uint64_t tag;
         Bytes contents;
@@ -157,7 +201,8 @@ static bool outline_message(Outline *outline, const ProtobufCMessageDescriptor *
 void *unpack_around(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes,
                     const char *name) {
     Outline outline = {bytes.data, name, .place_name = format_string(ctx, "%s_place", name)};
-    if (!outline_message(&outline, descriptor, bytes) || outline.size >= bytes.size / 2)
+    if (!outline_message(&outline, descriptor, bytes) ||
+        outline.size >= bytes.size / 2 + BYTES_WORTH_AN_ITEM * outline.packed_items)
         return NULL;
     outline.copy = allocate_data(ctx, outline.size);
     outline.size = 0;

@@ -15,7 +15,8 @@ typedef struct {
 } FieldPlace;
 
 // The same, but each large field called `name` is left empty, and the field NAME_place beside it
-// holds a FieldPlace: where it lies in `bytes`. Also NULL if that would save little.
+// holds a FieldPlace: where it lies in `bytes`. It is also quicker over long lists of numbers.
+// Also NULL if that would save little.
 void *unpack_around(Ctx *ctx, const ProtobufCMessageDescriptor *descriptor, Bytes bytes,
                     const char *name);
 

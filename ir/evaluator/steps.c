@@ -32,16 +32,24 @@ static int accessed_lanes(const Access *access) {
     return (int)access->count->i;
 }
 
-static bool is_strided_f32(const Access *access) {
-    return access->expr->op == OP_READ && access->expr->type == TYPE_F32;
+// The commonest accesses get loops of their own, which do not ask each lane's type.
+static bool is_strided(const Access *access, Type type) {
+    return access->expr->op == OP_READ && access->expr->type == type;
 }
 
 static void read_values(const Access *source, Scalar *values) {
     int count = accessed_lanes(source);
     const void *data = count ? locate(source, count) : NULL;
-    if (is_strided_f32(source))
+    int64_t stride = source->stride ? source->stride->i : 0;
+    if (is_strided(source, TYPE_F32))
         for (int l = 0; l < count; l++)
-            values[l].f = LOOSE_ELEMENT(float, data, l * source->stride->i);
+            values[l].f = LOOSE_ELEMENT(float, data, l *stride);
+    else if (is_strided(source, TYPE_I32))
+        for (int l = 0; l < count; l++)
+            values[l].i = LOOSE_ELEMENT(int32_t, data, l * stride);
+    else if (is_strided(source, TYPE_I64))
+        for (int l = 0; l < count; l++)
+            values[l].i = LOOSE_ELEMENT(int64_t, data, l * stride);
     else
         for (int l = 0; l < count; l++)
             values[l] = read_element(source->expr->type, data, lane_offset(source, l));
@@ -52,9 +60,13 @@ static void read_values(const Access *source, Scalar *values) {
 static void store_values(const Access *target, const Scalar *values) {
     int count = accessed_lanes(target);
     void *data = count ? locate(target, count) : NULL;
-    if (is_strided_f32(target))
+    int64_t stride = target->stride ? target->stride->i : 0;
+    if (is_strided(target, TYPE_F32))
         for (int l = 0; l < count; l++)
-            ((float *)data)[l * target->stride->i] = (float)values[l].f;
+            ((float *)data)[l * stride] = (float)values[l].f;
+    else if (is_strided(target, TYPE_I32))
+        for (int l = 0; l < count; l++)
+            ((int32_t *)data)[l * stride] = (int32_t)values[l].i;
     else
         for (int l = 0; l < count; l++)
             write_element(target->expr->type, data, lane_offset(target, l), values[l]);

@@ -97,7 +97,7 @@ ops:
       def slot(feature, mode, nan_passes): return 2 * feature + i32((nan_passes != 0) == (mode >= 2))
       Slots, slots = map(slot, Features, Modes, NanPasses), 2 * i64(reduce_max(Features)[]) + 2
       IsUsed = buffer(bool, [slots], false)
-      kernel b in branches: IsUsed[i64(min(u32(Slots[b]), u32(slots - 1)))] = true
+      kernel b in branches: IsUsed[i64(min(u32(Slots[b]), u32(IsUsed.size - 1)))] = true
       UsedSlots, Columns = true_positions(IsUsed), scan(K(IsUsed), 0, exclusive=true)
       def keys_of_rows(first, blocks, width):
         Values = buffer(T, [blocks, UsedSlots.size, width])
@@ -182,6 +182,7 @@ ops:
       check aggregate in ["SUM", "AVERAGE", "MIN", "MAX"], "unknown aggregate function '", aggregate, "'"
       trees, votes = Reached[0].shape[1], Weights.size
       check Owners.size == votes and Targets.size == votes, "the lists of the weights differ in length"
+      check reduce_min(Targets)[] >= 0 and reduce_max(Targets)[] < targets, "a weight is for a target that does not exist"
       how = "min" if aggregate == "MIN" else ("max" if aggregate == "MAX" else "add")
       def each_row(visit):
         first = 0
@@ -193,12 +194,13 @@ ops:
             visit(max(min(first + n, rows - 1), 0), leaf)
           first += blocks * width
       if how == "add" and leaves * targets <= 16 * votes:
-        Table, Scores = buffer(T, [leaves, targets], 0), buffer(T, [rows, targets])
+        Table, Scores = buffer(T, [leaves * targets], 0), buffer(T, [rows, targets])
+        Counted[v in votes] = where(Owners[v] >= 0, Weights[v], 0)
+        Places[v in votes] = where(Owners[v] >= 0, i64(Owners[v]) * targets + i64(Targets[v]), 0)
         kernel:
-          for v in votes:
-            if Owners[v] >= 0: Table[Owners[v], Targets[v]] += Weights[v]
+          for v in votes: Table[max(min(Places[v], Table.size - 1), 0)] += Counted[v]
         def add_up(n, leaf):
-          kernel t in targets: Scores[n, t] = T(sum(tree in trees: f64(Table[leaf(tree), t])))
+          kernel t in targets: Scores[n, t] = T(sum(tree in trees: f64(Table[leaf(tree) * targets + t])))
         each_row(add_up)
       else:
         Head, Next = buffer(i32, [leaves], votes), buffer(i32, [votes], votes)  # each leaf's votes, as a list

@@ -64,7 +64,7 @@ ops:
       Links[i in nodes] = Passed[i] - 1 if Modes[i] > 0 else ~(i32(i) - Passed[i])
       Position, Branches = buffer(i32, [trees, width], nodes), buffer(i32, [branches + 1])
       kernel i in nodes:
-        Position[min(max(i64([nodes_treeids[i], nodes_nodeids[i]]), 0), [trees, width] - 1)] = i32(i)
+        Position[min(max(i64([nodes_treeids[i], nodes_nodeids[i]]), 0), Position.shape - 1)] = i32(i)
         Branches[i64(min(u32(Links[i]), branches))] = i32(i)
       def link(tree, node): return Links.at([Position.at([tree, node], outside=nodes)], outside=i32.highest)
       def of_branches(List):

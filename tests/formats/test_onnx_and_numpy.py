@@ -54,6 +54,17 @@ def test_npy_that_cannot_be_read(shell):
         assert "x.npy" in shell.fails("run", model, "-i", "x.npy")
 
 
+@pytest.mark.parametrize("name, dtype", [("value_ints", "i8"), ("value_floats", "f4")])
+def test_a_long_list_attribute(shell, name, dtype):
+    """Its items take from one byte to ten, some of which equal the tag between them."""
+    rng = np.random.default_rng(0)
+    items = (rng.integers(-(2**63), 2**63, 3000) >> rng.integers(0, 64, 3000)).astype(dtype)
+    node = helper.make_node("Constant", [], ["y"], **{name: items.tolist()})
+    y = value("y", [3000], helper.np_dtype_to_tensor_dtype(items.dtype))
+    model = shell.save(helper.make_model(helper.make_graph([node], "g", [], [y])))
+    np.testing.assert_array_equal(np.load(run(shell, model)), items, strict=True)
+
+
 @pytest.mark.parametrize("name", ELEMENTS)
 @pytest.mark.parametrize("raw", [False, True])
 def test_every_element_type(shell, name, raw):

@@ -103,6 +103,8 @@ def test_forest(fusec, engine, tmp_path, name):
         ("nodes_featureids", FEATURES, "a feature that the input does not have"),
         ("nodes_modes", "BRANCH", "unknown mode"),
         ("nodes_nodeids", -1, "negative number"),
+        ("target_ids", 1, "a target that does not exist"),
+        ("target_ids", -1, "a target that does not exist"),
         ("target_nodeids", 999, "a node that does not exist"),
     ],
 )
