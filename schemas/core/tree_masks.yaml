@@ -44,26 +44,30 @@ ops:
 
   - op: mask_trees
     internal: true
-    doc: The leaves that rows reach. Keys is [row, column], and Order has no entry past the last of Starts.
-    sig: (i32 Keys, i32 Roots, i32 Tests, i32 Order, i64 Starts) -> i32
+    doc: >
+      The leaves that rows reach. Keys is [row, column], with the highest i32 for NaN. Each branch has an entry in
+      Columns, which replaces that in Tests, and in NanIsHigh. Order has no entry past the last of Starts.
+    sig: (i32 Keys, i32 Columns, i32 NanIsHigh, i32 Roots, i32 Tests, i32 Order, i64 Starts) -> i32
     body: |
       rows, columns, trees, count = Keys.shape[0], Keys.shape[1], Roots.size, Order.size
       width = min(trees, 16)
       groups = (trees + width - 1) // width
       Owner, Low, Leaves = number_leaves(Roots, Tests, Order, Starts)
-      Places[k in count] = (i64(Tests.at([Order[k], 0])) << 32) + i64(Tests.at([Order[k], 1]))
+      Places[k in count] = (i64(Columns.at([Order[k]])) << 32) + i64(Tests.at([Order[k], 1]))
       Sorted = argsort(Places)
 
-      # A column has a rank for the keys below all its bars, and then one for each bar that differs from the last.
-      # Rank 0 of Words strikes out nothing.
-      Words, WordOf = buffer(u32, [count + 1, width], u32.highest), buffer(u16, [count + columns, groups], 0)
-      AllBars, Lowest, Highest = buffer(i32, [count + columns], 0), buffer(i32, [columns], 0), buffer(i32, [columns], 0)
+      # Rank 0, like row 0 of Words, strikes out nothing. The next ranks are for NaN, one to a column, as are the last
+      # rows of Words. Then a column has a rank for the keys below all its bars, and one for each distinct bar.
+      most_ranks, words = count + 1 + 2 * columns, count + 1 + columns * groups
+      Words, WordOf = buffer(u32, [words, width], u32.highest), buffer(u16, [most_ranks, groups], 0)
+      AllBars, Lowest, Highest = buffer(i32, [most_ranks], 0), buffer(i32, [columns], 0), buffer(i32, [columns], 0)
       kernel:
-        var rank = -1
+        def strike(word, k): Words[word, Owner[k] % width] = Words[word, Owner[k] % width] & ~Low[k]
+        var rank = columns
         var last = -1
         for s in count:
           k = Sorted[s]
-          column, bar = i64(Tests[Order[k], 0]), Tests[Order[k], 1]
+          column, bar = i64(Columns[Order[k]]), Tests[Order[k], 1]
           is_first, group = column != last, Owner[k] // width
           if is_first:
             rank += 1
@@ -73,12 +77,15 @@ ops:
             AllBars[rank] = bar
             for g in groups: WordOf[rank, g] = WordOf[rank - 1, g]
           for lane in width: Words[s + 1, lane] = Words[i64(WordOf[rank, group]), lane]
-          Words[s + 1, Owner[k] % width] = Words[s + 1, Owner[k] % width] & ~Low[k]
+          strike(s + 1, k)
           WordOf[rank, group] = u16(s + 1)
+          if NanIsHigh[Order[k]] != 0:
+            WordOf[column + 1, group] = u16(count + 1 + column * groups + group)
+            strike(i64(WordOf[column + 1, group]), k)
           Highest[column] = i32(rank)
           last = column
-      ranks, most_bars = i64(reduce_max(Highest)[]) + 1, i64(reduce_max(Highest - Lowest)[])
-      Bars[r in ranks] = AllBars.at([r])
+      Bars[r in i64(reduce_max(Highest)[]) + 1] = AllBars.at([r])
+      ranks, most_bars = Bars.size, i64(reduce_max(Highest - Lowest)[])
       Table[r in ranks, g in groups] = WordOf.at([r, g])
 
       def search(key, column):
@@ -86,7 +93,7 @@ ops:
         for step of [1 << (15 - bit) for bit in 16 if 1 << (15 - bit) <= most_bars]:
           further = min(rank + step, Highest[column])
           rank = where(key > Bars[i64(min(u32(further), u32(ranks - 1)))], further, rank)
-        return rank
+        return where(key == i32.highest, i32(column + 1), rank)
       Ranks[n in rows, column in columns] = search(Keys[n, column], column)
       Left = buffer(u32, [rows, groups, width])
       rounds = (groups + 6) // 7  # so that the groups of a round fit the registers, and share each rank
@@ -98,12 +105,12 @@ ops:
             var left = [u32(u32.highest) for g in abreast]
             for column in columns:
               rank = min(i64(u32(Ranks[n, column])), ranks - 1)
-              left = [left[g] & Words[min(i64(Table[rank, first + g]), count), lane] for g in abreast]
+              left = [left[g] & Words[min(i64(Table[rank, first + g]), Words.shape[0] - 1), lane] for g in abreast]
             for g of range(abreast): Left[n, first + g, lane] = left[g]
       Flat = reshape(Left, [rows, groups * width])
       def first_bit(word): return ((bitcast(f32(i32(word & (0 - word))), i32) >> 23) + 1) & 31  # by its exponent
       Reached[n in rows, tree in trees, r in 1] = Leaves[tree, i64(first_bit(Flat.at([n, tree])))]
       return Reached
     examples:
-      - mask_trees(i32[[6], [2], [5]], i32[0], i32[[0, 5, 1, -1], [0, 2, -2, -3]], i32[0, 1], i64[0, 2])
-        -> i32[[[0]], [[1]], [[2]]]
+      - mask_trees(i32[[6], [2], [5], [i32.highest]], i32[0, 0], i32[0, 1], i32[0], i32[[0, 5, 1, -1], [0, 2, -2, -3]], i32[0, 1], i64[0, 2])
+        -> i32[[[0]], [[1]], [[2]], [[2]]]

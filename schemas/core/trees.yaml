@@ -95,10 +95,14 @@ ops:
       K = i64 if T == f64 else i32
       def key_of(x): return K(sort_key(x, false)) ^ K.lowest
       def slot(feature, mode, nan_passes): return 2 * feature + i32((nan_passes != 0) == (mode >= 2))
-      Slots, slots = map(slot, Features, Modes, NanPasses), 2 * i64(reduce_max(Features)[]) + 2
-      IsUsed = buffer(bool, [slots], false)
-      kernel b in branches: IsUsed[i64(min(u32(Slots[b]), u32(IsUsed.size - 1)))] = true
-      UsedSlots, Columns = true_positions(IsUsed), scan(K(IsUsed), 0, exclusive=true)
+      def distinct(Numbers):  # those that occur, and the position of each branch's among them
+        IsUsed = buffer(bool, [i64(reduce_max(Numbers)[]) + 1], false)
+        kernel b in branches: IsUsed[i64(min(u32(Numbers[b]), u32(IsUsed.size - 1)))] = true
+        Earlier = scan(K(IsUsed), 0, exclusive=true)
+        Positions[b in branches] = Earlier.at([Numbers[b]])
+        return true_positions(IsUsed), Positions
+      Slots = map(slot, Features, Modes, NanPasses)
+      UsedSlots, Columns = distinct(Slots)
       def keys_of_rows(first, blocks, width):
         Values = buffer(T, [blocks, UsedSlots.size, width])
         kernel b in blocks, column in UsedSlots.size, r in width:
@@ -109,7 +113,7 @@ ops:
       Tests = buffer(K, [branches, 4])
       kernel b in branches:
         mode, if_false, if_true = Modes[b], K(Children[b, 0]), K(Children[b, 1])
-        Tests[b, 0] = Columns.at([Slots[b]])
+        Tests[b, 0] = Columns[b]
         Tests[b, 1] = key_of(Splits[b]) - K((mode == 1) | (mode == 2))
         Tests[b, 2] = where(mode >= 2, if_false, if_true)
         Tests[b, 3] = where(mode >= 2, if_true, if_false)
@@ -122,7 +126,7 @@ ops:
         if reduce_max(Starts)[] <= branches:
           blocks = (rows + width - least_rows) // width
           Reached, swept = [sweep_trees(keys_of_rows(0, blocks, width), K(Roots), Tests, Order, Starts)], blocks * width
-      RowKeys = keys_of_rows(swept, max(rows - swept, 0), 1)
+      rest = max(rows - swept, 0)
 
       # Masks are quicker than a walk, but take 100 bytes for each branch, which a device's small forest cannot spare.
       has_few_rows = not known(rows) or rows < least_rows
@@ -130,9 +134,12 @@ ops:
         Links[b in branches, side in 2] = Tests[b, 2 + side]
         Order, Starts = order_branches(Roots, Links)
         Sizes[tree in trees] = Starts[tree + 1] - Starts[tree]
-        words_read = UsedSlots.size * ((trees + 15) // 16)
+        UsedFeatures, FeatureColumns = distinct(Features)
+        words_read = UsedFeatures.size * ((trees + 15) // 16)
         if reduce_max(Starts)[] == branches and reduce_max(Sizes)[] < 32 and words_read <= branches:
-          return [Reached, mask_trees(reshape(RowKeys, RowKeys.shape[:2]), Roots, Tests, Order, Starts)]
+          Keys[n in rest, column in UsedFeatures.size] = key_of(X.at([swept + n, UsedFeatures[column]]))
+          return [Reached, mask_trees(Keys, FeatureColumns, Slots & 1, Roots, Tests, Order, Starts)]
+      RowKeys = keys_of_rows(swept, rest, 1)
       def follow(branch, n):
         column = i64(min(u32(Tests[branch, 0]), UsedSlots.size - 1))
         return Tests[branch, 2 + i64(RowKeys[n, column, 0] > Tests[branch, 1])]
