@@ -321,6 +321,13 @@ static Value run_known(Interpreter *in, BuiltinCall call) {
     return bool_value(in, is_known);
 }
 
+static Value run_may_be_empty(Interpreter *in, BuiltinCall call) {
+    Expr *size = maximum(in->ctx, as_index(in, call.values[0]), integer(in->ctx, 0));
+    if (!is_constant(size))
+        PUSH(in->ctx, in->sizes_that_may_be_empty, size);
+    return untyped(size);
+}
+
 static const Builtin builtins[] = {
     {"abs", 1, 1, run_absolute, true, 0},
     {"sqrt", 1, 1, run_rounding, true, OP_SQRT},
@@ -358,6 +365,7 @@ static const Builtin builtins[] = {
     {"expand", 2, 2, run_expand, false, 0},
     {"buffer", 2, 3, run_buffer, false, 0},
     {"dim", 1, 4, run_dim, false, 0},
+    {"may_be_empty", 1, 1, run_may_be_empty, true, 0},
     {"sequence", 0, INT_MAX, run_sequence, false, 0},
     {"packed", 4, 4, run_packed, false, 0},
     {"append", 2, 2, run_append, false, 0},

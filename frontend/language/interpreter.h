@@ -132,6 +132,7 @@ struct Interpreter {
     Map definitions;                    // the other way round
     LIST(const char *) taken_names;     // the same, in order
     Map sizes;                          // likewise, the bounded symbol for a size
+    Exprs sizes_that_may_be_empty;      // those that the library does not assume to be above 0
     Map invented;                       // the symbols whose bounds the compiler chose
     LIST(DimSetting *) suggested;       // the bounds that generated C lacks, with values to try
     const char *first_suggestion_cause; // NULL if that is a dimension of an input
@@ -268,8 +269,6 @@ Value expand_tensor(Interpreter *in, Value value, Exprs shape);
 Value reshape_tensor(Interpreter *in, Value tensor, Exprs shape);
 Value conform_tensor(Interpreter *in, Value tensor, Exprs shape, const char *what);
 Value resize_tensor(Interpreter *in, Value tensor, Exprs shape); // cuts it, or repeats its edge
-Expr *ravel_indices(Ctx *ctx, Exprs indices, Exprs shape);
-Exprs unravel_offset(Ctx *ctx, Expr *offset, Exprs shape);
 const char *describe_shape(Ctx *ctx, Exprs shape);
 
 // operators.c: operators, members and subscripts, on every kind of value.

@@ -160,25 +160,6 @@ Value conform_tensor(Interpreter *in, Value tensor, Exprs shape, const char *wha
     return resize_tensor(in, tensor, shape);
 }
 
-Expr *ravel_indices(Ctx *ctx, Exprs indices, Exprs shape) {
-    Expr *offset = integer(ctx, 0);
-    for (int axis = 0; axis < shape.count && axis < indices.count; axis++)
-        offset = add(ctx, multiply(ctx, offset, shape.items[axis]), indices.items[axis]);
-    return offset;
-}
-
-Exprs unravel_offset(Ctx *ctx, Expr *offset, Exprs shape) {
-    Exprs indices = {NEW_ARRAY(ctx, Expr *, shape.count), shape.count, shape.count};
-    Expr *stride = integer(ctx, 1);
-    for (int axis = shape.count - 1; axis >= 0; axis--) {
-        Expr *size = shape.items[axis], *index = binary(ctx, OP_FLOORDIV, offset, stride);
-        indices.items[axis] =
-            axis || is_integer(size, 1) ? binary(ctx, OP_MOD, index, size) : index;
-        stride = multiply(ctx, stride, size);
-    }
-    return indices;
-}
-
 typedef struct {
     Value source;
     Exprs shape;

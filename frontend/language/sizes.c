@@ -219,6 +219,7 @@ Expr *as_size(Interpreter *in, Expr *size) {
         return remember_symbol(in, &in->sizes, formula, symbol);
     }
     // Code is much simpler where it need not allow for an empty axis.
-    is_assumed(in, less(ctx, integer(ctx, 0), size));
+    if (!has_expr(&in->sizes_that_may_be_empty, size))
+        is_assumed(in, less(ctx, integer(ctx, 0), size));
     return size->range.hi <= 0 ? integer(ctx, 0) : size;
 }

@@ -231,6 +231,10 @@ Expr *divide_by(Ctx *ctx, Expr *a, int64_t divisor); // rounds down
 Expr *clamp_index(Ctx *ctx, Expr *index, Expr *extent);
 Expr *product(Ctx *ctx, Expr *const *factors, int count);
 
+// Between indices and a row-major offset.
+Expr *ravel_indices(Ctx *ctx, Exprs indices, Exprs shape);
+Exprs unravel_offset(Ctx *ctx, Expr *offset, Exprs shape);
+
 // Questions. A comparison that can be decided is built as a constant, so that is how to prove one.
 bool is_constant(const Expr *expr);
 bool is_integer(const Expr *expr, int64_t value); // that constant, as a bool or any integer type

@@ -14,9 +14,13 @@ static bool mixes_channels(Ctx *ctx, Node *node, int weights_at) {
     return most_rounds(&channels) >= FEWEST_CHANNELS;
 }
 
-static Exprs weights_last(Ctx *ctx, const Node *node, Expr *weights) {
+// Those that the data lacks come last of all: a transposed convolution's pixels pick weights too.
+static Exprs weights_last(Ctx *ctx, const Node *node, Expr *weights, Expr *data) {
     Exprs axes = open_axes(ctx, node), last = indices_in(ctx, &axes, weights);
+    Exprs channels = indices_not_in(ctx, &last, data);
     FOR_EACH (Expr, axis, last)
+        move_to_end(&axes, axis);
+    FOR_EACH (Expr, axis, channels)
         move_to_end(&axes, axis);
     return axes;
 }
@@ -50,7 +54,7 @@ static Exprs choose_order(Ctx *ctx, Node *node) {
     Factors factors = find_factors(node->reduction, node->body);
     FOR_EACH (Expr, factor, factors)
         if (is_weights(ctx, factor) && mixes_channels(ctx, node, factor_at))
-            return weights_last(ctx, node, factor);
+            return weights_last(ctx, node, factor, factors.items[1 - factor_at]);
     Exprs axes = open_axes(ctx, node);
     Expr *source = main_source(ctx, node, &axes);
     if (source)
@@ -85,6 +89,28 @@ static void note_wishes(Ctx *ctx, const Node *node, Map *last_axes) {
     }
 }
 
+// Whether neighbours along `axis` take turns among the weights, so that no tile holds a run of
+// them.
+static bool has_phases(Ctx *ctx, const Node *contraction, Expr *axis) {
+    Factors factors = find_factors(contraction->reduction, contraction->body);
+    return factors.count && mentions(ctx, factors.items[0], axis) &&
+           mentions(ctx, factors.items[1], axis);
+}
+
+// Its sum is then one long loop, and not a loop around those of a few taps.
+static void wish_for_channels_last(Ctx *ctx, Node *node, Map *last_axes) {
+    if (node->kind != NODE_COMPUTE || !node->rank ||
+        !has_phases(ctx, node, node->axes[node->rank - 1]))
+        return;
+    Exprs loads = {0};
+    collect(ctx, node->body, OP_LOAD, &loads);
+    FOR_EACH (Expr, read, loads) {
+        int axis = position_in(read->operands, read->count, node->inner.items[0]);
+        if (axis >= 0 && read->node->kind == NODE_COMPUTE && !read->node->reduction)
+            map_put(ctx, last_axes, read->node, read->node->axes[axis]);
+    }
+}
+
 static bool is_output(const Graph *graph, const Node *node) {
     FOR_EACH (Port, port, graph->outputs)
         if (port->node == node)
@@ -101,8 +127,9 @@ static void store_before_output(Graph *graph, Node *output, const Exprs *order) 
     Expr *last = order->items[order->count - 1];
     bool is_scattered = last != axes.items[axes.count - 1] && last->range.hi >= FEWEST_CHANNELS;
     // A contraction stores seldom enough to scatter, and a plain nest is a copy already.
-    bool is_heavy =
-        output->reduction ? !is_contraction(output) : find_pickers(ctx, output->body).count > 0;
+    bool is_heavy = output->reduction
+                        ? !is_contraction(output) || has_phases(ctx, output, last_of(&axes))
+                        : find_pickers(ctx, output->body).count > 0;
     if (!is_scattered || !is_heavy || !is_output(graph, output))
         return;
     Node *value = COPY_ARRAY(ctx, Node, output, 1);
@@ -136,7 +163,9 @@ void choose_layouts(Graph *graph, const PassOptions *options) {
     (void)options;
     Nodes all = all_nodes(graph);
     Map last_axes = {0};
-    FOR_EACH (Node, node, all)
+    FOR_EACH (Node, node, all) {
         note_wishes(graph->ctx, node, &last_axes);
+        wish_for_channels_last(graph->ctx, node, &last_axes);
+    }
     rewrite_each_node(graph, lay_out, &last_axes);
 }

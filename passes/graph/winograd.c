@@ -13,8 +13,8 @@
 #include <math.h>
 #include <string.h>
 
-// What is worth the larger weights, and the longer code that open sizes take.
-static const double LEAST_GAIN = 1.15, LEAST_GAIN_AT_OPEN_SIZES = 1.5;
+// What is worth the larger weights, and the longer code that open sizes or phases take.
+static const double LEAST_GAIN = 1.15, LEAST_GAIN_WITH_MORE_CODE = 1.5;
 
 static Expr *add_scaled(Ctx *ctx, Expr *a, double scale, Expr *b) {
     if (is_float_type(b->type))
@@ -70,16 +70,26 @@ static const Method methods[] = {
      leave_4},
 };
 
-// The axis of `node` along which `tap` slides the data by one.
-static Expr *find_place(Ctx *ctx, const Node *node, const Window *window, Expr *tap) {
+// Finds the axis of `node` along which `tap` slides the data, as the window's nth.
+static bool find_place(Ctx *ctx, const Node *node, Window *window, Expr *tap, int n) {
     Expr *offset = offset_in_tensor(ctx, window->data), *stride = stride_of(ctx, offset, tap);
-    for (int axis = 0; axis < window->data->count; axis++) {
-        Expr *place = subtract(ctx, window->data->operands[axis], tap);
-        if (place->op == OP_VAR && position_in(node->axes, node->rank, place) >= 0 && stride &&
-            stride == stride_of(ctx, offset, place) && !mentions(ctx, window->weights, place))
-            return place;
+    for (int axis = 0; axis < window->data->count && stride; axis++) {
+        Expr *index = window->data->operands[axis], *gap = stride_of(ctx, index, tap);
+        if (!gap || !is_constant(gap) || gap->value.i < 1)
+            continue;
+        Expr *place = subtract(ctx, index, multiply(ctx, gap, tap));
+        if (place->op != OP_VAR || position_in(node->axes, node->rank, place) < 0 ||
+            place->range.hi < gap->value.i || mentions(ctx, window->weights, place))
+            continue;
+        Expr *per_place = stride_of(ctx, offset, place);
+        if (!per_place || stride != multiply(ctx, gap, per_place))
+            continue;
+        window->places[n] = place;
+        window->taps[n] = tap;
+        window->gaps[n] = gap->value.i;
+        return true;
     }
-    return NULL;
+    return false;
 }
 
 static bool match_window(Ctx *ctx, const Node *node, Window *window) {
@@ -93,10 +103,9 @@ static bool match_window(Ctx *ctx, const Node *node, Window *window) {
     *window = (Window){factors[is_first], factors[!is_first], .filter = NULL};
     int found = 0;
     FOR_EACH (Expr, index, node->inner) {
-        bool is_tap = found < 2 && is_integer(extent_of(index), TAPS) &&
-                      (window->places[found] = find_place(ctx, node, window, index));
-        if (is_tap)
-            window->taps[found++] = index;
+        if (found < 2 && is_integer(extent_of(index), TAPS) &&
+            find_place(ctx, node, window, index, found))
+            found++;
         else
             window->channel = index;
     }
@@ -150,7 +159,7 @@ static bool choose_methods(const Target *target, Window *window) {
     double vectors = ceil((double)size_of(window->filter) / lanes) +
                      ceil((double)size_of(window->channel) / lanes);
     double least = product_cycles(target, window, images * pixels, TAPS * TAPS) /
-                   (is_fixed ? LEAST_GAIN : LEAST_GAIN_AT_OPEN_SIZES);
+                   (is_fixed && !is_dilated(window) ? LEAST_GAIN : LEAST_GAIN_WITH_MORE_CODE);
     for (int n = 0; n < COUNT(methods) * COUNT(methods); n++) {
         const Method *down = &methods[n / COUNT(methods)], *across = &methods[n % COUNT(methods)];
         double tiles = images * likely_tiles(window->places[0], down) *
@@ -369,16 +378,20 @@ static Expr *sum_pairs(Graph *graph, const Target *target, const Node *node, Win
 }
 
 static void try_winograd(Graph *graph, Node *node, void *target) {
-    Window window;
+    Window whole;
     WindowTransform taps;
-    if (!match_window(graph->ctx, node, &window) || !locate_taps(graph->ctx, &window, &taps))
+    if (!match_window(graph->ctx, node, &whole) || !locate_taps(graph->ctx, &whole, &taps))
         return;
+    Window window = whole;
+    split_into_phases(graph->ctx, &window);
     Expr *output =
         (node->type == TYPE_F32 ? sum_floats : sum_pairs)(graph, target, node, &window, &taps);
     if (!output)
         return;
-    node->body = output;
-    node->role = role_in_method(graph->ctx, &window, "outputs", "output transform");
+    node->body = is_dilated(&whole) ? join_phases(graph, &whole, &window, output) : output;
+    Node *outputs = is_dilated(&whole) ? node->body->node : node;
+    outputs->role = role_in_method(graph->ctx, &window, "outputs", "output transform");
+    merge_origins(graph->ctx, outputs, node);
     node->reduction = REDUCE_NONE;
     node->inner.count = 0;
 }

@@ -1,4 +1,4 @@
-// What winograd.c and its guard share.
+// What the files of Winograd's method share.
 #ifndef FUSEC_PASSES_GRAPH_WINOGRAD_H
 #define FUSEC_PASSES_GRAPH_WINOGRAD_H
 
@@ -18,6 +18,7 @@ typedef struct {
     Expr *data, *weights;
     Exprs batch;
     Expr *filter, *channel, *places[2], *taps[2];
+    int64_t gaps[2]; // between the taps
     const Method *methods[2];
     const struct PairBounds *pairs; // if the factors are pairs of i16, and not f32
 } Window;
@@ -33,6 +34,14 @@ Expr *pixel_in_tile(Ctx *ctx, const Window *window, int axis, Expr *tile, int ce
 
 // The data at a pixel, in the window's batch and channel.
 Expr *data_at(Ctx *ctx, const Window *window, Expr *y, Expr *x);
+
+bool is_dilated(const Window *window);
+
+// Turns a dilated window into a plain one with a larger batch.
+void split_into_phases(Ctx *ctx, Window *window);
+
+// Stores the `output` of the split window, and loads it at the places of the whole one.
+Expr *join_phases(Graph *graph, const Window *whole, const Window *split, Expr *output);
 
 typedef struct {
     Node *transformed; // [filter, cell, channel]

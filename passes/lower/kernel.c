@@ -33,16 +33,10 @@ static void emit_split_rounds(const Lowering *lowering, const KernelPlan *plan, 
     const Exprs *counts = &plan->round_counts;
     OpenLoop share =
         open_loop(lowering, block, product(ctx, counts->items, counts->count), true, 0);
-    Expr *rest = share.round;
-    for (int level = counts->count - 1; level >= 0; level--) {
-        Expr *index = plan->rounds.items[level], *count = counts->items[level];
-        if (is_constant(index))
-            continue;
-        bool is_outermost = is_integer(product(ctx, counts->items, level), 1);
-        Expr *round = is_outermost ? rest : binary(ctx, OP_MOD, rest, count);
-        body = substitute_in_block(ctx, &body, index, round);
-        rest = binary(ctx, OP_FLOORDIV, rest, count);
-    }
+    Exprs rounds = unravel_offset(ctx, share.round, *counts);
+    FOR_EACH (Expr, index, plan->rounds)
+        if (!is_constant(index))
+            body = substitute_in_block(ctx, &body, index, rounds.items[index_at]);
     *share.body = body;
 }
 

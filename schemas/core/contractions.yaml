@@ -40,11 +40,8 @@ ops:
         first, start = max(-shift, 0), max(shift, 0)
         inside = min(O - first, Space - start)
         if not known(inside) or all(inside > 0):
-          # One output at least, so that the code serves sizes at which the tap has none.
-          count, corner = max(inside, 1), min(start, Space - 1)
-          Part[n in N, m in M, o in count] = sum(c in C: X.at([n, c, corner + o], outside=T(0)) * W[m, c, k])
-          def is_inside(o): return all((first <= o) & (o + shift < Space))
-          Sum[n in N, m in M, o in O] = Y[n, m, o] + where(is_inside(o), Part.at([n, m, o - first]), T(0))
+          Part[n in N, m in M, o in may_be_empty(inside)] = sum(c in C: X.at([n, c, start + o]) * W[m, c, k])
+          Sum[n in N, m in M, o in O] = Y[n, m, o] + Part.at([n, m, o - first], outside=T(0))
           Y = Sum
       return Y
     examples:
@@ -63,7 +60,7 @@ ops:
       check X.shape[1] == C * group, "the input has ", X.shape[1], " channels, but the weights take ", C * group
       step, gap, before, after, O = window(X.shape[2:], K, strides, dilations, pads)
       is_plain = T == f32 and group == 1 and len(K) == 2 and known([C, K, step, gap, before])
-      if is_plain and C >= 128 and product(K) <= 9 and step == [1, 1] and all(before >= 4):
+      if is_plain and C >= 128 and product(K) <= 9 and step == [1, 1] and all(before >= 6):
         Y = conv_by_taps(X, W, gap, before, O)
       else:
         P = pad_for_window(X, T(0), K, strides, dilations, pads)

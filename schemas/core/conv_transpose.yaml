@@ -59,10 +59,22 @@ ops:
       N, C, M, Space, Taps = X.shape[0], W.shape[0] // group, W.shape[1], X.shape[2:], W.shape[2:]
       check X.shape[1] == W.shape[0] and W.shape[0] == C * group, "the input's ", X.shape[1], " channels do not match the weights"
       rank = len(Space)
-      if known([M, Taps, step]) and M < 8 and C >= 16 and product(step) > 1:
-        # So few features would share each pixel that the taps must share it too.
-        Patches[n in N, g in group, m in M, k in Taps, i in Space] = sum(c in C: X[n, g*C + c, i] * W[g*C + c, m, k])
-        Y = overlap_add(reshape(Patches, [N, group * M, Taps, Space]), size, step, gap, before)
+      if known([M, Taps, step, gap]) and M < 8 and C >= 16 and product(step) > 1 and gap == ones(rank):
+        # So few features would share each pixel that the taps must share it too. Both sums have
+        # the features and their phases on vector lanes.
+        J, Places = (Taps + step - 1) // step, (size + before + step - 1) // step
+        Phased[g in group, j in J, m in M, r in step, c in C] = W.at([g*C + c, m, r + j*step], outside=0)
+        Patches[n in N, g in group, i in Space, j in J, m in M, r in step] = sum(c in C:
+            X[n, g*C + c, i] * Phased[g, j, m, r, c])
+        # The taps that only fill up a phase must not turn an infinity into NaN.
+        def is_tap(at): return all(at[1+rank:] + at[:rank] * step < Taps)
+        Shape = [J, M, step]
+        IsTap = reshape(i32[[is_tap(unravel(at, Shape)) for at in product(Shape)]], Shape)
+        def tap(n, g, q, m, r, j):
+          patch = Patches.at([n, g, q - j, j, m, r], outside=0)
+          return patch if J * step == Taps else where(IsTap[j, m, r] > 0, patch, T(0))
+        Sums[n in N, g in group, q in Places, m in M, r in step] = sum(j in J: tap(n, g, q, m, r, j))
+        Y[n in N, f in group * M, o in size] = Sums.at([n, f // M, (o + before) // step, f % M, (o + before) % step])
       elif known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
         # Each phase of the output is a convolution with its own taps.
         J, Phases = Taps // step, phases(size, step)

@@ -121,6 +121,19 @@ def conv_transpose(g):
     g.output(g.op("ConvTranspose", x, weights, group=group, **attributes))
 
 
+def upsample_to_few(g, x, channels):
+    """So few features that all the taps go across the lanes."""
+    kernel, strides = picks(g, [2, 3, 4, 5], 2), [pick(g, [1, 2, 3]), 2]
+    group = pick(g, [1, 2])
+    weights = normal(g, [channels, pick(g, [1, 3, 7]), *kernel], channels)
+    pads = [int(g.rng.integers((k + 1) // 2)) for k in kernel * 2]
+    return g.op("ConvTranspose", x, weights, strides=strides, pads=pads, group=group)
+
+
+def conv_transpose_to_few(g):
+    g.output(upsample_to_few(g, g.input(normal(g, [2, 34, *picks(g, SIZES[:11], 2)])), 34))
+
+
 def residual_block(g):
     """Layers in a row, so that layouts, borders and epilogues meet; 3x3 invites Winograd."""
     outer, inner = picks(g, SIZES[6:], 2)
@@ -239,7 +252,7 @@ def dyn_winograd(g):
 
 def convolve_sparsely(g, x):
     """Most of its taps lie in the padding."""
-    gaps = picks(g, [4, 6, 12], 2)
+    gaps = picks(g, [6, 7, 12], 2)
     pads = [*gaps, gaps[0], gaps[1] + pick(g, [0, 3])]
     return convolve(g, x, 129, 17, kernel_shape=[3, 3], dilations=gaps, pads=pads)
 
@@ -250,6 +263,24 @@ def dilated_conv(g):
 
 def dyn_dilated_conv(g):
     g.output(convolve_sparsely(g, images(g, 129)), dims=["batch", 17, None, None])
+
+
+def dyn_conv_transpose_to_few(g):
+    g.output(upsample_to_few(g, images(g, 34), 34), dims=["batch", None, None, None])
+
+
+def convolve_phases(g, x):
+    """Dilated, and yet worth Winograd's method."""
+    gaps = [pick(g, [1, 2, 3]), pick(g, [2, 3, 4])]
+    return convolve(g, x, 65, 48, kernel_shape=[3, 3], dilations=gaps, pads=gaps * 2)
+
+
+def dilated_winograd(g):
+    g.output(convolve_phases(g, g.input(normal(g, [2, 65, *picks(g, [24, 31, 45], 2)]))))
+
+
+def dyn_dilated_winograd(g):
+    g.output(convolve_phases(g, images(g, 65)), dims=["batch", 48, "height", "width"])
 
 
 def dyn_dense(g):
@@ -293,6 +324,8 @@ FAMILIES = {
     **{reduce: 8, softmax: 8, transpose: 8, pad: 4, concat: 6},
     **{dyn_attention: 2, dyn_conv: 3, dyn_views: 3, dyn_dense: 2},
     **{dyn_winograd: 2, dilated_conv: 3, dyn_dilated_conv: 2},
+    **{dilated_winograd: 2, dyn_dilated_winograd: 1},
+    **{conv_transpose_to_few: 4, dyn_conv_transpose_to_few: 2},
     **{dyn_cross_attention: 2, dyn_product_of_inputs: 1},
 }
 

@@ -158,6 +158,12 @@ def window_from_an_odd_channel(g):
     return y, [np.einsum("ncyxij,mcij->nmyx", windows(x[:, 1:].astype("i8"), 3, 0), w)]
 
 
+def dilated_window(g):
+    x, w = extremes(g, np.uint8, (1, 64, 31, 32)), extremes(g, np.int8, (64, 64, 3, 3))
+    y = g.op("ConvInteger", g.input(x), w, dilations=[2, 2], pads=[2] * 4)
+    return y, [np.einsum("ncyxij,mcij->nmyx", windows(x.astype("i8"), 3, 2, dilation=2), w)]
+
+
 U8, I8 = np.uint8, np.int8
 SUMS = {
     "runs": (RUNS, runs_of_small_weights, 48, U8, (0, 0)),
@@ -188,6 +194,7 @@ SUMS = {
     "winograd_with_any_zero": (winograd(36), window_with_zeros, (I8, U8), (5, 128), True),
     "winograd_of_large_weights": (winograd(24), window_with_zeros, (I8, U8), (0, 255)),
     "winograd_of_open_size": (r"select\(i\d == 14,", window_of_open_size),
+    "winograd_by_phases": (r"i32\[2, 2, 4, 4, 36, 64\]", dilated_window),
     "pairs_of_taps": (PAIRS, strided_window, 3, 1, 7),
     "pairs_in_groups": (PAIRS, strided_window, 16, 2, 3),
     "unpaired_channels": (FLOATS, window_from_an_odd_channel),

@@ -8,13 +8,15 @@ from onnx.numpy_helper import from_array
 OUTLIERS = [50.0, -9999.0, 1e6, 1e20, -3.4028235e38, np.inf, np.nan]
 
 
-def convolve(x, w, pad):
+def convolve(x, w, pad, gap):
     """In float64, one tap at a time, so that only a window's own values reach its output."""
     x = np.pad(x.astype("f8"), [(0, 0), (0, 0), (pad, pad), (pad, pad)])
-    height, width = x.shape[2] - 2, x.shape[3] - 2
+    height, width = x.shape[2] - 2 * gap, x.shape[3] - 2 * gap
     with np.errstate(invalid="ignore"):
         return sum(
-            np.einsum("nchw,mc->nmhw", x[:, :, i : i + height, j : j + width], w[:, :, i, j])
+            np.einsum(
+                "nchw,mc->nmhw", x[:, :, i * gap :, j * gap :][..., :height, :width], w[:, :, i, j]
+            )
             for i in range(3)
             for j in range(3)
         )
@@ -22,11 +24,11 @@ def convolve(x, w, pad):
 
 @pytest.fixture
 def check(shell, native_engine):
-    def compare(x, w, pad=1, batch=None):
+    def compare(x, w, pad=1, batch=None, gap=1):
         shape = ",".join(map(str, [batch or len(x), *x.shape[1:]]))
         model = onnx.parser.parse_model(
             f'<ir_version: 9, opset_import: ["": 19]> g (float[{shape}] x) => (y)'
-            f"{{ y = Conv<pads=[{pad},{pad},{pad},{pad}]>(x, w) }}"
+            f"{{ y = Conv<pads=[{pad},{pad},{pad},{pad}], dilations=[{gap},{gap}]>(x, w) }}"
         )
         model.graph.initializer.append(from_array(w, "w"))
         np.save(shell.folder / "x.npy", x)
@@ -37,10 +39,10 @@ def check(shell, native_engine):
         flags += ["--target=avx2"] if native_engine.name == "eval" else []
         shell.run("run", *flags, "--engine", native_engine.name, "-i", "x.npy", "-o", "out")
         (written,) = (shell.folder / "out").iterdir()
-        got, wanted = np.load(written), convolve(x, w.astype("f8"), pad)
+        got, wanted = np.load(written), convolve(x, w.astype("f8"), pad, gap)
 
         usual = np.median(abs(wanted[np.isfinite(wanted) & (wanted != 0)]))
-        scale = np.nan_to_num(convolve(abs(x), abs(w).astype("f8"), pad), nan=0, posinf=0)
+        scale = np.nan_to_num(convolve(abs(x), abs(w).astype("f8"), pad, gap), nan=0, posinf=0)
         is_finite = np.isfinite(wanted)
         np.testing.assert_array_equal(got[~is_finite], wanted[~is_finite])
         error = abs(got[is_finite] - wanted[is_finite])
@@ -55,12 +57,12 @@ def draw(*shape):
     return rng.standard_normal(shape).astype("f4"), weights.astype("f4")
 
 
-@pytest.mark.parametrize("pad, batch", [(1, None), (0, "n")])
-def test_an_outlier_stays_in_its_windows(check, pad, batch):
+@pytest.mark.parametrize("pad, batch, gap", [(1, None, 1), (0, "n", 1), (3, None, 3)])
+def test_an_outlier_stays_in_its_windows(check, pad, batch, gap):
     x, w = draw(len(OUTLIERS), 32, 23, 26)
     for image, value in zip(x, OUTLIERS, strict=True):
         image[3, 9, 13] = image[31, 0, 0] = image[0, 22, 25] = value
-    check(x, w, pad, batch)
+    check(x, w, pad, batch, gap)
 
 
 def test_an_outlier_is_not_hidden_by_a_channel_on_another_scale(check):

@@ -166,6 +166,18 @@ def conv_transpose_grouped_dilated(g: Graph) -> None:
 
 
 @case
+def conv_transpose_of_an_infinity(g: Graph) -> None:
+    """With few features, taps of zero fill up the phases, and must not make NaN of an infinity."""
+    data, w = g.rand(1, 16, 4, 5), g.rand(16, 3, 3, 3)
+    data[0, 7, 1, 2] = np.inf
+    full = np.zeros((1, 3, 9, 11), np.float32)
+    for c, m, i, j in np.ndindex(w.shape):
+        full[0, m, i : i + 8 : 2, j : j + 10 : 2] += data[0, c] * w[c, m, i, j]
+    y = g.op("ConvTranspose", g.input(data), w, strides=[2, 2])
+    g.output_by_formula(y, full, instead_of=REFERENCE)
+
+
+@case
 def resize_fractional_scales(g: Graph) -> None:
     """Resize recomputes a fractional scale from the rounded size, or mixes up its modes."""
     x, scales = g.input(g.rand(1, 2, 5, 7)), g.const(f32([1, 1, 1.75, 2.25]))

@@ -19,7 +19,7 @@ RESIZES = [
 ]
 WIDE_CONV = (
     "conv(expand(x, [1, 128, n, 3]), expand(f32[1, 2, 3] / 128, [1, 128, 3, 3]),"
-    " dilations=[{gap}, 4], pads=[{gap}, 4, {gap}, 4])"
+    " dilations=[{gap}, 6], pads=[{gap}, 6, {gap}, 6])"
 )
 # One tree of four tests, which is walked for one row and swept for more.
 TREE = (
@@ -50,7 +50,7 @@ CASES = {
     "core.argsort": ([1, 255, 256, 300], ["argsort(round(x), 0)", "argsort(sqrt(x), 0, true)"]),
     "core.concat": ([0, *SMALL], ["concat(x, f32[[1, 2, 3]], x)"]),
     "core.conv": (SMALL, [WIDE_CONV.format(gap="n")]),
-    "core.conv_by_taps": (SMALL, [WIDE_CONV.format(gap=4)]),
+    "core.conv_by_taps": (SMALL, [WIDE_CONV.format(gap=6)]),
     "core.conv_transpose": (
         SMALL,
         ["onnx.ConvTranspose(f32[[[1, 2]]], reshape(x, [1, 1, 3 * n]), strides=[2])"],

@@ -24,6 +24,13 @@ case(
     w=draw(4, 1),
 )
 case(
+    "taps_leave_the_image",
+    """(float[1,128,h,w] x) => (y) {
+        y = Conv<dilations=[6,6], pads=[6,6,6,6]>(x, weights) }""",
+    [draw(1, 128, 9, 8), draw(1, 128, 4, 7), draw(1, 128, 7, 6), draw(1, 128, 2, 3)],
+    weights=draw(4, 128, 3, 3) / 32,
+)
+case(
     "squeeze_after_nonzero",
     "(bool[3] x) => (y) { n = NonZero(x)  y = Squeeze(n) }",
     [[False, True, False], [True, True, False], [False] * 3],
@@ -177,7 +184,10 @@ def test_as_onnx_runtime(name):
     assert_as_peer(fusec.load(model, cache=False), model, calls)
 
 
-@pytest.mark.parametrize("name", ["top_k", "size_from_floats", "long_or_wide", "patches_as_tokens"])
+@pytest.mark.parametrize(
+    "name",
+    ["top_k", "size_from_floats", "long_or_wide", "patches_as_tokens", "taps_leave_the_image"],
+)
 def test_one_compilation_serves_every_call(name, tmp_path):
     model, calls = CASES[name]
     assert_as_peer(fusec.load(model, cache=tmp_path), model, calls)
