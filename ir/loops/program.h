@@ -44,6 +44,7 @@ struct Buffer {
     const char *name;      // of the model's value, or NULL; any text at all
     const Node *tensor;    // that it holds, or NULL
     bool is_packed_copy;   // of that tensor, made at run time
+    bool has_split_bytes;  // such a copy: the even bytes of each word as i16, and then the odd ones
 };
 
 typedef LIST(Buffer *) Buffers;

@@ -131,14 +131,14 @@ static Expr *with_sign_of(Ctx *ctx, Type part, Expr *word) {
     return cast(ctx, is_signed_type(part) ? TYPE_I32 : TYPE_U32, word);
 }
 
-static Expr *widen_two_bytes(Ctx *ctx, Op which, Type part, Expr *word) {
+Expr *widen_byte_pair(Ctx *ctx, Op which, Type part, Expr *word) {
     return cast(ctx, TYPE_I32, unary(ctx, which, with_sign_of(ctx, part, word)));
 }
 
 static Expr *by_halves(Ctx *ctx, const DotForm *form, Expr *a, Expr *b, Expr *c) {
     for (Op which = OP_EVEN_BYTES; which <= OP_ODD_BYTES; which++)
-        c = dot_product(ctx, &dot_i16_i16, widen_two_bytes(ctx, which, form->a, a),
-                        widen_two_bytes(ctx, which, form->b, b), c);
+        c = dot_product(ctx, &dot_i16_i16, widen_byte_pair(ctx, which, form->a, a),
+                        widen_byte_pair(ctx, which, form->b, b), c);
     return c;
 }
 

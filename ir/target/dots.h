@@ -10,6 +10,9 @@
 // The value of `dot_product`, in which each OP_DOT has a row in the target's table.
 Expr *expand_dot(Ctx *ctx, const Target *target, const DotForm *form, Expr *a, Expr *b, Expr *c);
 
+// The even or the odd bytes of `word`, which are of type `part`, as a pair of i16.
+Expr *widen_byte_pair(Ctx *ctx, Op which, Type part, Expr *word);
+
 // The i32 sum of the two i16 that `dot_in_halves` leaves.
 Expr *add_halves(Ctx *ctx, Expr *word);
 

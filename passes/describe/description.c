@@ -126,8 +126,12 @@ Description *describe_kernel(Ctx *ctx, const KernelPlan *plan, const Function *f
                                  .is_rare = principal->role && principal->role->is_rare};
     description->layout = describe_layout(ctx, function, passed);
     if (is_packer(plan)) {
-        const Node *tensor = plan->nests.items[0]->nest->target->buffer->tensor;
-        description->action = "a copy that packs a factor into panels, for the product after it";
+        const Buffer *copy = plan->nests.items[0]->nest->target->buffer;
+        const Node *tensor = copy->tensor;
+        description->action =
+            copy->has_split_bytes
+                ? "a copy that widens a factor's bytes, for the product after it"
+                : "a copy that packs a factor into panels, for the product after it";
         description->shapes =
             tensor ? describe_tensor(ctx, tensor->type, tensor->rank, tensor->shape) : "";
         description->heading = "copy";

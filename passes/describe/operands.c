@@ -22,6 +22,8 @@ static bool is_row_major(const Node *tensor) {
 // NULL if it is plainly row-major.
 static const char *describe_order(Ctx *ctx, const Buffer *buffer) {
     const Node *tensor = buffer->tensor;
+    if (buffer->has_split_bytes)
+        return "its even bytes as i16, and then its odd ones";
     if (buffer->is_packed_copy || has_panels(tensor))
         return "packed in panels";
     Text text = {.ctx = ctx};

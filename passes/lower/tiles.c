@@ -68,6 +68,8 @@ static Expr *accumulate(const Cursor *cursor, Cell *cell, Expr *total, Expr *ter
                             has_fma(cursor->lowering->storage.target);
     if (reduction != REDUCE_SUM || (!is_dot && !is_fused_product))
         return reduction_step(ctx, reduction, total, in_cell(cursor, cell, term));
+    if (is_dot && term->operands[2]->op == OP_DOT) // as of split bytes
+        total = accumulate(cursor, cell, total, term->operands[2]);
     Expr *b = in_cell(cursor, cell, term->operands[1]);
     Expr *a = in_cell(cursor, cell, term->operands[0]);
     return is_dot ? dot_product(ctx, term->dot, a, b, total) : multiply_add(ctx, a, b, total);

@@ -55,6 +55,9 @@ void give_threads_columns(const Site *site, Schedule *schedule);
 Expr *factor_to_widen(const Site *site, const Nest *nest, const Tile *tile); // or NULL
 void widen_panels(const Site *site, Schedule *schedule);
 
+// split_bytes.c
+void split_bytes(const Site *site, Schedule *schedule);
+
 // threads.c
 Expr *when_worth_threads(const Site *site, Expr *operations, Expr *moved_elements);
 const Exprs *order_for_threads(const Site *site, const Schedule *schedule); // the best loop first

@@ -67,6 +67,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     skip_packing_for_one_row(site, unpacked, schedule);
     give_threads_columns(site, schedule);
     widen_panels(site, schedule);
+    split_bytes(site, schedule);
     return schedule;
 }
 

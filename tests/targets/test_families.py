@@ -142,6 +142,37 @@ def test_members_can_be_left_out(shell, member):
         layers.check(shell, "./m", rows)
 
 
+def test_small_tiles_read_bytes_that_were_split_once(shell):
+    """Of a window, both factors; of a narrow product, the weights; of a large one, the data."""
+    rng = np.random.default_rng(0)
+    shapes = {"window": (20, 8, 3), "narrow": (520, 12), "large": (520, 132)}
+    weights = {name: rng.integers(-128, 128, shape, np.int8) for name, shape in shapes.items()}
+    line = rng.integers(0, 256, (1, 8, 203), np.uint8)
+    q = rng.integers(0, 256, (401, 520), np.uint8)
+    q[0], weights["narrow"][:, 0], weights["large"][:, 0] = 255, -128, -128
+    nodes = [
+        helper.make_node("ConvInteger", ["line", "window"], ["a"]),
+        helper.make_node("MatMulInteger", ["q", "narrow"], ["b"]),
+        helper.make_node("MatMulInteger", ["q", "large"], ["c"]),
+    ]
+    inputs = [value("line", line.shape, TensorProto.UINT8), value("q", q.shape, TensorProto.UINT8)]
+    model = shell.save(model_of(nodes, inputs, "abc", weights))
+    shell.run("compile", model, "--target", "x86-64", "--threads", "2", "--main", "-o", "m")
+    splitter = r"widens a factor's bytes.*?KERNEL void (\w+)_pack_"
+    members = re.findall(splitter, (shell.folder / "m.c").read_text(), re.S)
+    assert members == ["avx2"] * 4 + ["sse2"] * 4
+    build(shell, "gcc -O0")
+    np.save(shell.folder / "line.npy", line)
+    np.save(shell.folder / "q.npy", q)
+    windows = sum(weights["window"][..., k].astype(int) @ line[..., k : k + 201] for k in range(3))
+    expected = [windows, *(q.astype(int) @ weights[name] for name in ("narrow", "large"))]
+    for processor in ("qemu64", "Haswell"):
+        execute(shell, f"{emulator('x86-64', processor)} ./m line.npy q.npy a.npy b.npy c.npy")
+        for name, array in zip("abc", expected, strict=True):
+            np.testing.assert_array_equal(np.load(shell.folder / f"{name}.npy"), array)
+            (shell.folder / f"{name}.npy").unlink()
+
+
 def compile_product(shell, family, *flags):
     weights = {"w": np.eye(8, dtype=np.float32)}
     model = shell.save(one_node("MatMul", [value("x", [2, 8])], weights))
