@@ -10,7 +10,7 @@ static Expr *add_whole_steps(Ctx *ctx, Segments *segments, Expr *start, Expr *re
                              int lanes) {
     int width = size * lanes;
     Expr *steps = divide_by(ctx, rest, width);
-    add_segment(segments, (Segment){start, steps, size, width, integer(ctx, lanes)});
+    add_segment(segments, (Segment){start, steps, size, width, integer(ctx, lanes), NULL});
     return add(ctx, start, scale_by(ctx, steps, width));
 }
 
@@ -26,12 +26,31 @@ Segments segments_of_lanes(Ctx *ctx, Expr *extent, int lanes, int vectors) {
     if (is_constant(rest)) {
         int size = (int)(rest->value.i + lanes - 1) / lanes;
         Expr *count = offset_by(ctx, rest, (int64_t)(1 - size) * lanes);
-        add_segment(&segments, (Segment){start, integer(ctx, size > 0), size, size * lanes, count});
+        add_segment(&segments,
+                    (Segment){start, integer(ctx, size > 0), size, size * lanes, count, NULL});
         return segments;
     }
     start = add_whole_steps(ctx, &segments, start, rest, 1, lanes);
     Expr *count = left_over(ctx, extent, lanes);
-    add_segment(&segments, (Segment){start, minimum(ctx, count, integer(ctx, 1)), 1, lanes, count});
+    add_segment(&segments,
+                (Segment){start, minimum(ctx, count, integer(ctx, 1)), 1, lanes, count, NULL});
+    return segments;
+}
+
+Segments overlapping_segments(Ctx *ctx, Expr *extent, int lanes, int vectors) {
+    Segments segments = {.count = 0};
+    Expr *zero = integer(ctx, 0), *start = zero, *rest = extent = maximum(ctx, extent, zero);
+    if (vectors > 1) {
+        start = add_whole_steps(ctx, &segments, zero, extent, vectors, lanes);
+        rest = left_over(ctx, extent, vectors * lanes);
+    }
+    Expr *is_short = less(ctx, extent, integer(ctx, lanes));
+    Expr *steps =
+        choose(ctx, is_short, zero, divide_by(ctx, offset_by(ctx, rest, lanes - 1), lanes));
+    add_segment(&segments, (Segment){start, steps, 1, lanes, integer(ctx, lanes),
+                                     offset_by(ctx, extent, -lanes)});
+    steps = choose(ctx, is_short, minimum(ctx, extent, integer(ctx, 1)), zero);
+    add_segment(&segments, (Segment){zero, steps, 1, lanes, left_over(ctx, extent, lanes), NULL});
     return segments;
 }
 
@@ -84,6 +103,8 @@ Expr *count_steps(Ctx *ctx, const Segments *segments) {
 
 Segment segment_at(Ctx *ctx, Segment segment, Expr *step) {
     segment.start = add(ctx, segment.start, scale_by(ctx, step, segment.width));
+    if (segment.latest_start)
+        segment.start = minimum(ctx, segment.start, segment.latest_start);
     return segment;
 }
 

@@ -8,9 +8,10 @@
 // A stretch of a loop that is covered in equal steps.
 typedef struct {
     Expr *start, *steps;
-    int size;    // of a step, in vectors or rows
-    int width;   // of a step, in rounds of the loop
-    Expr *count; // the lanes in use in a step's last vector
+    int size;           // of a step, in vectors or rows
+    int width;          // of a step, in rounds of the loop
+    Expr *count;        // the lanes in use in a step's last vector
+    Expr *latest_start; // if set, a step that would start later starts here
 } Segment;
 
 typedef struct {
@@ -20,6 +21,10 @@ typedef struct {
 
 // Steps of `vectors` vectors, and then a narrower tail.
 Segments segments_of_lanes(Ctx *ctx, Expr *extent, int lanes, int vectors);
+
+// Likewise, but the last vector moves back to end with the loop, and repeats a few rounds. Only a
+// loop that is shorter than a vector leaves lanes unused.
+Segments overlapping_segments(Ctx *ctx, Expr *extent, int lanes, int vectors);
 
 // Steps of at most `rows` rows, as even as can be.
 Segments segments_of_rows(Ctx *ctx, Expr *extent, int rows);

@@ -7,6 +7,8 @@
 enum { LONGEST_VECTOR_EPILOGUE = 192, LONGEST_SCALAR_EPILOGUE = 32 };
 
 Segments segments_of_level(Ctx *ctx, const Tile *tile, Expr *index) {
+    if (index == tile->lane && tile->overlaps)
+        return overlapping_segments(ctx, extent_of(index), tile->lanes, tile->vectors);
     if (index == tile->lane)
         return segments_of_lanes(ctx, extent_of(index), tile->lanes, tile->vectors);
     return segments_of_rows(ctx, extent_of(index), index == tile->row ? tile->rows : 1);
@@ -20,6 +22,24 @@ static bool has_columns_in_result(const Site *site, const Nest *nest, const Tile
     Expr *offset = nest->target->operands[0], *per_row = stride_of(site->ctx, offset, tile->row);
     return per_row && is_integer(per_row, 1) && stride_of(site->ctx, offset, tile->lane) &&
            typical_stride(site->ctx, offset, tile->lane) > tile->rows;
+}
+
+// Without mask registers, a part of a vector is slow to store, and a window's few taps do not hide
+// that. Doing some results twice is safe if no result is made from what lay in its own place.
+static bool may_overlap(const Site *site, const Schedule *schedule) {
+    const Tile *tile = &schedule->tile;
+    if (!tile->slide || tile->lanes == 1 || is_constant(extent_of(tile->lane)) ||
+        site->target->has_mask_registers || site->target->saves_memory)
+        return false;
+    if (schedule->split_level >= 0 && schedule->levels.items[schedule->split_level] == tile->lane)
+        return false;
+    Exprs reads = nest_reads(site->ctx, schedule->nest, OP_READ);
+    FOR_EACH (Expr, read, reads)
+        if (mentions(site->ctx, read, tile->lane) &&
+            (!mentions(site->ctx, read, tile->tap) ||
+             !stride_of(site->ctx, read->operands[0], tile->lane)))
+            return false;
+    return true;
 }
 
 void complete_schedule(const Site *site, Schedule *schedule) {
@@ -68,6 +88,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     give_threads_columns(site, schedule);
     widen_panels(site, schedule);
     split_bytes(site, schedule);
+    schedule->tile.overlaps = may_overlap(site, schedule);
     return schedule;
 }
 
@@ -100,6 +121,8 @@ void describe_schedule(Text *text, const Schedule *schedule) {
         print(text, ", shuffled");
     if (tile->slide)
         print(text, ", sliding");
+    if (tile->overlaps)
+        print(text, ", overlapping at the end");
     if (schedule->nest->unrolled.count)
         print(text, ", %d formulas at once", (int)most_rounds(&schedule->nest->unrolled));
     if (is_cascade(&schedule->summation))

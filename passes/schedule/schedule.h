@@ -20,6 +20,7 @@ typedef struct {
     // `tap`, as in a depthwise convolution. That goes last and is unrolled, so rows share reads.
     int slide;
     Expr *tap;
+    bool overlaps; // its last vector moves back to end with the lanes' loop
     bool shuffles; // its rows are neighbours in memory where its lanes are not; see shuffles.c
     // If not 0, each result has a scalar total, to which a step adds up to so many terms of the
     // last inner index; see lane_dots.c.

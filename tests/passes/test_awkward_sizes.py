@@ -283,6 +283,16 @@ def dyn_dilated_winograd(g):
     g.output(convolve_phases(g, images(g, 65)), dims=["batch", 48, "height", "width"])
 
 
+def dyn_planes(g):
+    """Windows along rows that end anywhere within a vector, or are shorter than one."""
+    x, stride = images(g, 3), pick(g, [1, 2])
+    same = {"kernel_shape": [3, 3], "pads": [1] * 4}
+    y = convolve(g, x, 3, 3, 3, strides=[stride] * 2, **same)
+    pooled = g.op("MaxPool", y, **same)
+    y = g.op("Add", pooled, convolve(g, pooled, 3, 3, 3, **same))
+    g.output(y, dims=["batch", 3, None, None])
+
+
 def dyn_dense(g):
     """Weights too large for the cache, for one row and for many."""
     k, n = pick(g, [129, 257]), pick(g, [191, 260])
@@ -324,7 +334,7 @@ FAMILIES = {
     **{reduce: 8, softmax: 8, transpose: 8, pad: 4, concat: 6},
     **{dyn_attention: 2, dyn_conv: 3, dyn_views: 3, dyn_dense: 2},
     **{dyn_winograd: 2, dilated_conv: 3, dyn_dilated_conv: 2},
-    **{dilated_winograd: 2, dyn_dilated_winograd: 1},
+    **{dilated_winograd: 2, dyn_dilated_winograd: 1, dyn_planes: 3},
     **{conv_transpose_to_few: 4, dyn_conv_transpose_to_few: 2},
     **{dyn_cross_attention: 2, dyn_product_of_inputs: 1},
 }
