@@ -1,5 +1,6 @@
 // Expressions as LLVM instructions, with the cases that LLVM leaves undefined spelled out.
 #include "codegen/llvm/writer.h"
+#include "ir/target/architecture.h"
 #include "ir/target/instruction.h"
 
 #include <assert.h>
@@ -408,6 +409,30 @@ static const char *read_variable(LlvmWriter *w, const Expr *variable) {
     return llvm_emit(w, "load %s, %s* %s", type, type, slot);
 }
 
+// Empty assembly, which LLVM moves past no other, and past no load.
+Operand llvm_in_order(LlvmWriter *w, Operand vector) {
+    vector.name =
+        llvm_emit(w, "call %s asm sideeffect \"\", \"=%s,0\"(%s)", type_of(w, vector),
+                  w->program->target->architecture->vector_constraint, llvm_typed(w, vector));
+    return vector;
+}
+
+static bool is_dot_in_halves(const Expr *expr) {
+    return expr->op == OP_DOT && expr->dot->is_in_halves;
+}
+
+static bool ends_a_run(const Expr *expr) {
+    return expr->op == OP_DOT && is_dot_in_halves(expr->operands[0]) &&
+           is_dot_in_halves(expr->operands[0]->operands[2]);
+}
+
+// Left to itself, LLVM puts each addition to a total just after its products, which is 5% slower.
+static Operand add_run_in_order(LlvmWriter *w, const Instruction *row, const Operand *operands) {
+    Operand total = operands[2], sum = total;
+    sum.name = llvm_paste(w, row->llvm, (Operand[]){operands[0], operands[1], like(w, total, 0)});
+    return operate(w, "add", total, llvm_in_order(w, sum));
+}
+
 const char *llvm_compute(LlvmWriter *w, const Expr *expr) {
     if (expr->op == OP_CONST)
         return uniform(w, expr->type, expr->lanes, expr->value).name;
@@ -421,5 +446,7 @@ const char *llvm_compute(LlvmWriter *w, const Expr *expr) {
     for (int n = 0; n < expr->count; n++)
         operands[n] = llvm_value(w, expr->operands[n]);
     const Instruction *row = find_instruction(w->program->target, query_for(expr, expr->lanes));
+    if (row && row->llvm && w->program->target->architecture->vector_constraint && ends_a_run(expr))
+        return add_run_in_order(w, row, operands).name;
     return row && row->llvm ? llvm_paste(w, row->llvm, operands) : apply(w, expr, operands).name;
 }

@@ -68,13 +68,14 @@ static void write_assignment(LlvmWriter *w, const Expr *variable, const char *va
     write_store(w, type, value, map_get(&w->slots, variable));
 }
 
-static const char *assigned_value(LlvmWriter *w, const Stmt *stmt) {
-    Operand value = llvm_value(w, stmt->value);
-    if (!stmt->is_in_order)
-        return value.name;
-    return llvm_emit(w, "call %s asm sideeffect \"\", \"=%s,0\"(%s)",
-                     llvm_type(w, value.type, value.lanes),
-                     w->program->target->architecture->vector_constraint, llvm_typed(w, value));
+// LLVM would part interleaved chains again, to save registers. To hold their multiply-adds is
+// enough, and hides no pattern from it.
+static bool must_keep_order(const LlvmWriter *w, const Stmt *stmt) {
+    const Target *target = w->program->target;
+    const Expr *value = stmt->value;
+    return stmt->is_in_order || (stmt->is_interleaved && value->op == OP_FMA &&
+                                 target->architecture->vector_constraint &&
+                                 value->lanes * type_size(value->type) == target->vector_bytes);
 }
 
 // The test is at the bottom, where code generation wants it.
@@ -217,11 +218,12 @@ static void write_statement(LlvmWriter *w, const Stmt *stmt) {
     w->computed = (Map){0};
     switch (stmt->kind) {
     case STMT_ASSIGN:
-        if (stmt->target->var->kind == VAR_LOCAL && !stmt->target->var->is_mutable &&
-            !stmt->is_in_order)
+        if (must_keep_order(w, stmt))
+            write_assignment(w, stmt->target, llvm_in_order(w, llvm_value(w, stmt->value)).name);
+        else if (stmt->target->var->kind == VAR_LOCAL && !stmt->target->var->is_mutable)
             llvm_let(w, stmt->target, stmt->value);
         else
-            write_assignment(w, stmt->target, assigned_value(w, stmt));
+            write_assignment(w, stmt->target, llvm_value(w, stmt->value).name);
         break;
     case STMT_STORE:
         llvm_store(w, stmt->target, llvm_value(w, stmt->value));

@@ -51,6 +51,7 @@ const char *llvm_typed(LlvmWriter *w, Operand operand);       // "<8 x float> %v
 Operand llvm_integer(LlvmWriter *w, Type type, int lanes, int64_t value);
 Operand llvm_sequence(LlvmWriter *w, Type type, int lanes, int64_t first, int64_t step);
 Operand llvm_splat(LlvmWriter *w, Operand scalar, int lanes);
+Operand llvm_in_order(LlvmWriter *w, Operand vector);
 Operand llvm_shuffle(LlvmWriter *w, Operand vector, int lanes, int first, int step);
 Operand llvm_compare(LlvmWriter *w, const char *comparison, Operand a, Operand b);
 Operand llvm_cast(LlvmWriter *w, Operand a, Type type);

@@ -35,6 +35,7 @@ struct Stmt {
     bool is_independent; // STMT_FOR: iterations may run in any order, or at once
     // STMT_ASSIGN of a whole vector, in the loop IR: it is worked out before the next such one.
     bool is_in_order;
+    bool is_interleaved; // STMT_ASSIGN in the loop IR: a step of chains that take turns
     const char *message; // STMT_CHECK
     int status;          // STMT_CHECK in the loop IR: the number of `message` in the program
     int question;        // STMT_CHECK: as in Node

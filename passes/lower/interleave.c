@@ -18,7 +18,7 @@ static void assign_step(Ctx *ctx, Map *locals, Expr *step, Block *block) {
     for (int i = 0; i < step->count; i++)
         operands[i] = local_for(locals, step->operands[i]);
     Expr *value = rebuild(ctx, step, operands), *local = new_local(ctx, "v", value);
-    add_statement(ctx, block, STMT_ASSIGN, local, value);
+    add_statement(ctx, block, STMT_ASSIGN, local, value)->is_interleaved = true;
     map_put(ctx, locals, step, local);
 }
 

@@ -87,3 +87,17 @@ def test_the_module_of_the_jit(shell, fusec, model, target, compilers, flags, in
         pytest.skip("needs LLVM")
     shell.run("dump", model, "--target", target, "--stage", "llvm", "-o", "m.ll")
     assert dot_products_in(shell, f"{compilers['clang']} -w {flags}", "m.ll") == {instruction}
+
+
+@pytest.mark.parametrize("op, intrinsic", [("Erf", "fma"), ("MatMulInteger", "x86.avx2.pmadd.wd")])
+def test_the_jit_keeps_the_order_that_matters(shell, fusec, op, intrinsic):
+    """That of interleaved chains, and of the sums of runs. LLVM moves no assembly past another."""
+    if "jit" not in [engine.name for engine in native_engines(fusec)]:
+        pytest.skip("needs LLVM")
+    small = {"w": np.random.default_rng(0).integers(-20, 20, (512, 512), np.int8)}
+    element, weights = (TensorProto.FLOAT, {}) if op == "Erf" else (TensorProto.UINT8, small)
+    model = shell.save(one_node(op, [value("x", [64, 512], element)], weights))
+    shell.run("dump", model, "--target", "avx2", "--stage", "llvm", "-o", "m.ll")
+    module = (shell.folder / "m.ll").read_text()
+    held = re.findall(r"asm sideeffect .*", module)
+    assert len(held) == len(re.findall(rf"call <8 x \w+> @llvm.{intrinsic}", module)) > 0
