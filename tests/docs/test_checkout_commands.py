@@ -16,12 +16,20 @@ from bench.figures.results import ROOT
 
 LINES = {each.line for page in PAGES for each in commands_of(page)}
 LINES = sorted(filter(OF_THE_CHECKOUT.match, LINES))
-NOT_RUN = {
-    "./dev test": "it would run this test; CI runs it",
-    "./dev test --full": "it would run this test",
-    "./dev coverage": "it would run all the tests again",
-    "./dev planted": "it builds the compiler anew for each bug",
-}
+# The copy builds one file of C tests and runs no other, and pytest takes two files of its own.
+QUICK_C_TEST = "test_files"
+ONLY_QUICK_C_TEST = f"""
+get_property(others DIRECTORY PROPERTY TESTS)
+list(REMOVE_ITEM others {QUICK_C_TEST})
+set_tests_properties(${{others}} PROPERTIES DISABLED ON)
+"""
+QUICK_TESTS = (
+    "tests/formats/test_unsupported_ops.py"
+    " tests/targets/test_narrow_vectors.py::test_large_weights_for_wasm_need_no_assembler"  # full
+)
+TESTING = ["./dev test", "./dev test --full"]
+COVERAGE = "./dev coverage"
+PLANTING = "./dev planted"
 QUICK_FUZZING = "./dev fuzz 1 tensor"
 # A section runs only its quickest case.
 QUICK_CASES = {
@@ -46,6 +54,10 @@ QUICK_CASES = {
 def shortened(line):
     """The line with its placeholders filled in, and with little to do."""
     line = line.replace("FIRST:END", "0:2").replace("DIR", "installed")
+    if line in [*TESTING, COVERAGE]:
+        return f"PYTEST_ADDOPTS='{QUICK_TESTS}' {line}"
+    if line == PLANTING:
+        return f"{line} 0:20 --bugs 'loops merge*'"
     if line.startswith("./dev fuzz"):
         return QUICK_FUZZING
     if line.startswith("build-fuzz/"):  # a seed takes the place of a finding
@@ -64,30 +76,45 @@ def shortened(line):
     return line
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    """Runs a line in a copy that has been built, and in an environment into which pip may write."""
-    checkout = tmp_path_factory.mktemp("checkout")
+def copy_checkout(checkout):
+    """It lacks this file, so that no command can start these tests again."""
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
     for name in succeed(*listing, cwd=ROOT).splitlines():
         (checkout / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, checkout / name)
+    (checkout / "tests/docs" / Path(__file__).name).unlink()
+    for path in checkout.glob("tests/unit/test_*.c"):
+        if path.stem != QUICK_C_TEST:
+            path.unlink()
+    with (checkout / "CMakeLists.txt").open("a") as file:
+        file.write(ONLY_QUICK_C_TEST)
+    succeed("git", "init", cwd=checkout)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Runs a line in a copy that has been built, and in an environment into which pip may write."""
+    checkout = tmp_path_factory.mktemp("checkout")
+    copy_checkout(checkout)
     environment = tmp_path_factory.mktemp("environment")
     succeed(sys.executable, "-m", "venv", "--without-pip", environment)
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "tests.pth").write_text("\n".join(site.getsitepackages()))
     path = [environment / "bin", Path(sys.executable).parent, os.environ["PATH"]]
-    variables = {"FUSEC_VENV": sys.prefix, "PATH": os.pathsep.join(map(str, path))}
+    variables = {
+        "FUSEC_VENV": sys.prefix,
+        "PATH": os.pathsep.join(map(str, path)),
+        "PYTHONPATH": "",
+    }
 
     def run(line):
-        succeed("bash", "-c", line, cwd=checkout, env=variables | {"PYTHONPATH": ""}, timeout=3600)
+        return succeed("bash", "-c", line, cwd=checkout, env=variables, timeout=3600)
 
     run("./dev build")
     return run
 
 
-def test_the_exceptions_are_commands_of_the_manual_and_of_dev():
-    assert NOT_RUN.keys() <= set(LINES)
+def test_dev_has_the_commands_of_the_manual():
     usage = succeed(ROOT / "dev", "--help")
     names = {line.split()[1] for line in LINES if line.startswith("./dev ")}
     assert [name for name in names if not re.search(rf"^  {name}\b", usage, re.MULTILINE)] == []
@@ -95,10 +122,34 @@ def test_the_exceptions_are_commands_of_the_manual_and_of_dev():
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "line", [x for x in LINES if x not in NOT_RUN and not x.startswith("pip ")]
+    "line",
+    [x for x in LINES if x not in [*TESTING, COVERAGE, PLANTING] and not x.startswith("pip ")],
 )
 def test_a_command(line, run):
     run(shortened(line))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("line", TESTING)
+def test_testing(line, run):
+    printed = run(shortened(line))
+    assert len(re.findall(rf"{QUICK_C_TEST} \.+ +Passed", printed)) == 2  # with sanitizers too
+    with_gcc, _ = re.findall(r"^=+ (\d+ passed.*) in ", printed, re.MULTILINE)
+    assert ("skipped" in with_gcc) != line.endswith("--full")
+
+
+@pytest.mark.full
+def test_coverage_counts_lines_and_refuses_so_few(run):
+    printed = run(f"{shortened(COVERAGE)} 2>&1; echo status $?")
+    lines, reached = map(int, re.findall(r"^TOTAL +(\d+) +(\d+)", printed, re.MULTILINE)[0])
+    assert 1000 < reached < 0.9 * lines
+    assert re.search(r"failed minimum line coverage .*minimum 90", printed, re.IGNORECASE)
+    assert printed.endswith("status 2\n")  # by which gcovr means that, and nothing else
+
+
+@pytest.mark.full
+def test_a_planted_bug_is_caught(run):
+    assert re.fullmatch(r"caught by seed \d+: loops merge .*\n", run(shortened(PLANTING)))
 
 
 @pytest.mark.full

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,15 +88,15 @@ def first_failure(folder, graphs):
     return seeds[-1] if process.returncode else None
 
 
-def count_missed(folder, graphs):
+def count_missed(folder, graphs, bugs):
     sources = copy_sources(folder)
-    places = [locate(bug, sources) for bug in BUGS]
+    places = [locate(bug, sources) for bug in bugs]
     options = ["-DFUSEC_PYTHON=ON", f"-DPython_EXECUTABLE={sys.executable}", "-DCMAKE_C_FLAGS=-O1"]
     require_success("cmake", "-S", folder, "-B", folder / "build", *options)
     if seed := first_failure(folder, graphs):
         sys.exit(f"seed {seed} fails with no bug planted")
     missed = 0
-    for bug, (path, planted) in zip(BUGS, places, strict=True):
+    for bug, (path, planted) in zip(bugs, places, strict=True):
         original = path.read_text()
         path.write_text(planted)
         seed = first_failure(folder, graphs)
@@ -109,6 +110,10 @@ def count_missed(folder, graphs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="?", default="0:600", metavar="FIRST:END")
-    seeds = parser.parse_args().graphs
+    parser.add_argument("--bugs", default="*", metavar="GLOB", help="plant only those so named")
+    arguments = parser.parse_args()
+    chosen = [bug for bug in BUGS if fnmatchcase(bug.name, arguments.bugs)]
+    if not chosen:
+        parser.error(f"no bug is named '{arguments.bugs}'")
     with tempfile.TemporaryDirectory(prefix="fusec-planted-") as scratch:
-        sys.exit(count_missed(Path(scratch), seeds) > 0)
+        sys.exit(count_missed(Path(scratch), arguments.graphs, chosen) > 0)
