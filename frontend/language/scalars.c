@@ -24,7 +24,7 @@ static Expr *encode(Interpreter *in, Expr *real, Type type) {
     Expr *bits = convert_format(in, "encode", real, type);
     if (type != TYPE_F16 || real->type != TYPE_F32 || is_constant(bits))
         return bits;
-    Expr *rounded = convert_format(in, "round_to", real, type);
+    Expr *rounded = convert_format(in, "decode", bits, type);
     map_put(in->ctx, &in->f16_numbers[F16_ROUNDED], bits, rounded);
     map_put(in->ctx, &in->f16_numbers[F16_UNROUNDED], bits,
             in->f16_form == F16_UNROUNDED ? real : rounded);

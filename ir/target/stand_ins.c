@@ -1,5 +1,7 @@
 #include "ir/target/stand_ins.h"
 
+#include <math.h>
+
 enum {
     EXTRA_FRACTION_BITS = 13, // that an f32 has over an f16
     EXTRA_BIAS = 112 << 23,   // of its exponent, in place
@@ -99,6 +101,18 @@ static Expr *narrow_to_half(Ctx *ctx, Expr *x) {
     return cast(ctx, TYPE_U16, binary(ctx, OP_OR, code, sign));
 }
 
+// Beside a power of two that is 2^13 times as large, an f32 has the steps that an f16 has beside x.
+static Expr *round_like_half(Ctx *ctx, Expr *x) {
+    Expr *size = unary(ctx, OP_ABS, x);
+    Expr *exponent = with_literal(ctx, OP_AND, as_word(ctx, x), INFINITE_F32);
+    exponent = with_literal(ctx, OP_MAX, exponent, EXTRA_BIAS + (1 << 23)); // of a normal f16
+    Expr *lift =
+        bitcast(ctx, TYPE_F32, with_literal(ctx, OP_ADD, exponent, EXTRA_FRACTION_BITS << 23));
+    Expr *overflows = binary(ctx, OP_LE, number_like(ctx, x, 65520), size);
+    Expr *rounded = subtract(ctx, add(ctx, size, lift), lift);
+    return copy_sign(ctx, choose(ctx, overflows, number_like(ctx, x, INFINITY), rounded), x);
+}
+
 static const struct {
     Expr *(*make)(Ctx *ctx, Expr *operand);
     Type type, result;
@@ -129,4 +143,12 @@ int operations_in_stand_in(const Target *target, const Expr *expr) {
 Expr *with_stand_in(Ctx *ctx, const Target *target, Expr *expr) {
     return operations_in_stand_in(target, expr) ? stand_ins[expr->op].make(ctx, expr->operands[0])
                                                 : expr;
+}
+
+Expr *without_round_trip(Ctx *ctx, const Target *target, int lanes, Expr *expr) {
+    if (expr->op != OP_FROM_HALF || expr->operands[0]->op != OP_TO_HALF ||
+        find_instruction(target,
+                         (InstructionQuery){OP_TO_HALF, TYPE_F32, TYPE_U16, .lanes = lanes}))
+        return expr;
+    return round_like_half(ctx, expr->operands[0]->operands[0]);
 }

@@ -13,4 +13,8 @@ int operations_in_stand_in(const Target *target, const Expr *expr); // 0 if it n
 // The same bits as `expr`, whose operands stay as they are. That is `expr`, if it needs none.
 Expr *with_stand_in(Ctx *ctx, const Target *target, Expr *expr);
 
+// Rounds an f32 where it is, if `expr` takes it to an f16 and back, and the target has no
+// instruction for so many lanes. That takes a quarter of the operations. Otherwise it is `expr`.
+Expr *without_round_trip(Ctx *ctx, const Target *target, int lanes, Expr *expr);
+
 #endif

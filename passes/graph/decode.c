@@ -6,6 +6,8 @@
 #include "ir/loops/recipe.h"
 #include "passes/graph/passes.h"
 
+#include <math.h>
+
 enum { LARGE = 1024, DEEPEST = 8, CHEAP_OPERATIONS = 4, FEW_ROWS = 8 };
 
 typedef struct {
@@ -116,19 +118,28 @@ static bool looks_up_table(Ctx *ctx, Expr *decoding) {
     return false;
 }
 
+// Fewer than it has data or results, as a 1 x 1 convolution over an image has.
+static bool has_few_weights(Ctx *ctx, const Node *node, Expr *weights) {
+    Exprs axes = open_axes(ctx, node);
+    Exprs rows = indices_not_in(ctx, &axes, weights), columns = indices_in(ctx, &axes, weights);
+    return likely_rounds(&rows) > fmin(likely_rounds(&node->inner), likely_rounds(&columns));
+}
+
 // A long decoding would slow a product that is bound by its arithmetic, as one with many rows is.
 // A matrix is widened a panel at a time then; but a window's weights are few, and Winograd's method
-// wants them as floats.
+// wants them as floats. Even widening an f16 costs a sixth, which few weights do not repay.
 static bool is_worth_repeating(Ctx *ctx, const Target *target, const Node *node, Expr *decoding) {
-    if (node->inner.count == 1 && !looks_up_table(ctx, decoding))
+    bool are_few_halves =
+        decoding->op == OP_FROM_HALF &&
+        (node->inner.count > 1 || (!target->saves_memory && has_few_weights(ctx, node, decoding)));
+    if (node->inner.count == 1 && !looks_up_table(ctx, decoding) && !are_few_halves)
         return true;
     int64_t rows = 1;
     for (int axis = 0; axis < node->rank && rows <= FEW_ROWS; axis++)
         if (!mentions(ctx, decoding, node->axes[axis]))
             rows *= likely_value(node->shape[axis]);
-    bool is_window_of_halves = node->inner.count > 1 && decoding->op == OP_FROM_HALF;
     return !target->vector_bytes || rows <= FEW_ROWS ||
-           (count_operations(ctx, decoding) <= CHEAP_OPERATIONS && !is_window_of_halves);
+           (count_operations(ctx, decoding) <= CHEAP_OPERATIONS && !are_few_halves);
 }
 
 static void place_decoding(Graph *graph, Node *node, void *target) {

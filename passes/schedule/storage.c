@@ -1,5 +1,6 @@
 #include "passes/schedule/storage.h"
 #include "ir/loops/recipe.h"
+#include "ir/target/stand_ins.h"
 #include "passes/schedule/packed_tables.h"
 
 Buffer *new_buffer(Ctx *ctx, BufferKind kind, Type type, int64_t count, const char *name) {
@@ -114,6 +115,9 @@ static Expr *flatten_load(Ctx *ctx, Expr *expr, void *state) {
 
 static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
     const Storage *storage = state;
+    if (expr->op == OP_FROM_HALF && storage->target)
+        return without_round_trip(ctx, storage->target,
+                                  lanes_of_whole_vector(storage->target, TYPE_F32), expr);
     return flatten_load(ctx, without_fma(ctx, storage->target, expr), state);
 }
 

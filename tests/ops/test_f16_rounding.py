@@ -2,11 +2,14 @@
 
 import numpy as np
 import onnx.parser
+import pytest
 from commands import Shell, model_of, value
 from onnx import TensorProto, helper
 
 
-def test_beside_every_f16_and_every_halfway_point(fusec, native_engine, tmp_path):
+# `portable` has no instruction for it.
+@pytest.mark.parametrize("target", ["native", "portable"])
+def test_beside_every_f16_and_every_halfway_point(fusec, native_engine, target, tmp_path):
     # Every pattern of the bits down to the halfway bit, and the f32 on each side of it.
     bits = np.arange(1 << 20, dtype=np.uint32) << 12
     x = np.concatenate([bits - 1, bits, bits + 1]).view(np.float32)
@@ -17,7 +20,9 @@ def test_beside_every_f16_and_every_halfway_point(fusec, native_engine, tmp_path
     shell = Shell(fusec, tmp_path)
     model = shell.save(model_of(nodes, [value("x", x.shape)]))
     np.save(tmp_path / "x.npy", x)
-    shell.run("run", model, "--engine", native_engine.name, "-i", "x.npy", "-o", ".")
+    shell.run(
+        "run", model, "--engine", native_engine.name, "--target", target, "-i", "x.npy", "-o", "."
+    )
     with np.errstate(all="ignore"):
         expected = x.astype(np.float16).astype(np.float32)
     actual, is_nan = np.load(tmp_path / "output_0.npy"), np.isnan(expected)
@@ -25,6 +30,15 @@ def test_beside_every_f16_and_every_halfway_point(fusec, native_engine, tmp_path
     np.testing.assert_array_equal(
         actual.view(np.uint32)[~is_nan], expected.view(np.uint32)[~is_nan]
     )
+
+
+@pytest.mark.parametrize("target, converts", [("avx2", True), ("neon", True), ("sse2", False)])
+def test_rounding_takes_the_instructions_that_there_are(shell, target, converts):
+    model = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["": 19]>
+        g (float[64] x) => (float[64] y) { half = Cast<to = 10>(x) y = Cast<to = 1>(half) }""")
+    loops = shell.run("dump", shell.save(model), "--stage", "loops", "--target", target).stdout
+    assert ("to_half" in loops) == converts
+    assert "u16" not in loops or converts
 
 
 def test_arithmetic_hands_on_an_unrounded_f16_but_casts_and_comparisons_do_not(
