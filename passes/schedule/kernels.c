@@ -100,6 +100,8 @@ static int count_streams(Ctx *ctx, const Nest *nest) {
 
 static Expr *count_moved(Ctx *ctx, const Nest *nest) {
     Expr *count = count_rounds(ctx, &nest->outer);
+    if (nest->inner.count == 1 && !nest->factors.count) // it reads rows, which other cores may hold
+        return multiply(ctx, count, count_rounds(ctx, &nest->inner));
     FOR_EACH (Expr, factor, nest->factors) {
         Exprs own = indices_of(ctx, factor);
         if (is_weights(ctx, factor))
