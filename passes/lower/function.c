@@ -43,6 +43,7 @@ static Expr *fit_to_instructions(Ctx *ctx, Expr *expr, void *state) {
         return unary(ctx, OP_CLAMP_TO_I8, operands[0]->operands[0]);
     if (expr->op == OP_FMA)
         return without_fma(ctx, lowering->storage.target, expr);
+    // A target may convert whole vectors, and yet not this many lanes.
     expr = without_round_trip(ctx, lowering->storage.target, expr->lanes, expr);
     if (expr->op != OP_DOT)
         return with_stand_in(ctx, lowering->storage.target, expr);

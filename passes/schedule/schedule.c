@@ -26,7 +26,7 @@ static bool has_columns_in_result(const Site *site, const Nest *nest, const Tile
 
 // Without mask registers, a part of a vector is slow to store, and a window's few taps do not hide
 // that. Doing some results twice is safe if no result is made from what lay in its own place.
-static bool may_overlap(const Site *site, const Schedule *schedule) {
+static bool may_repeat_lanes(const Site *site, const Schedule *schedule) {
     const Tile *tile = &schedule->tile;
     if (!tile->slide || tile->lanes == 1 || is_constant(extent_of(tile->lane)) ||
         site->target->has_mask_registers || site->target->saves_memory)
@@ -88,7 +88,7 @@ Schedule *choose_schedule(const Site *site, const Nest *nest) {
     give_threads_columns(site, schedule);
     widen_panels(site, schedule);
     split_bytes(site, schedule);
-    schedule->tile.overlaps = may_overlap(site, schedule);
+    schedule->tile.overlaps = may_repeat_lanes(site, schedule);
     return schedule;
 }
 

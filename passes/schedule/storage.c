@@ -115,7 +115,7 @@ static Expr *flatten_load(Ctx *ctx, Expr *expr, void *state) {
 
 static Expr *flatten_one(Ctx *ctx, Expr *expr, void *state) {
     const Storage *storage = state;
-    if (expr->op == OP_FROM_HALF && storage->target)
+    if (expr->op == OP_FROM_HALF && storage->target) // early, so that cost models see it
         return without_round_trip(ctx, storage->target,
                                   lanes_of_whole_vector(storage->target, TYPE_F32), expr);
     return flatten_load(ctx, without_fma(ctx, storage->target, expr), state);

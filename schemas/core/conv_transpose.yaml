@@ -59,10 +59,11 @@ ops:
       N, C, M, Space, Taps = X.shape[0], W.shape[0] // group, W.shape[1], X.shape[2:], W.shape[2:]
       check X.shape[1] == W.shape[0] and W.shape[0] == C * group, "the input's ", X.shape[1], " channels do not match the weights"
       rank = len(Space)
-      if known([M, Taps, step, gap]) and M < 8 and C >= 16 and product(step) > 1 and gap == ones(rank):
+      is_narrow = known([M, Taps, step, gap]) and M < 8 and C >= 16 and product(step) > 1
+      if is_narrow and gap == ones(rank) and all(Taps >= step):
         # So few features would share each pixel that the taps must share it too. Both sums have
         # the features and their phases on vector lanes.
-        J, Places = (Taps + step - 1) // step, (size + before + step - 1) // step
+        J, Places = (Taps + step - 1) // step, max((size + before + step - 1) // step, 0)
         Phased[g in group, j in J, m in M, r in step, c in C] = W.at([g*C + c, m, r + j*step], outside=0)
         Patches[n in N, g in group, i in Space, j in J, m in M, r in step] = sum(c in C:
             X[n, g*C + c, i] * Phased[g, j, m, r, c])
@@ -74,7 +75,8 @@ ops:
           patch = Patches.at([n, g, q - j, j, m, r], outside=0)
           return patch if J * step == Taps else where(IsTap[j, m, r] > 0, patch, T(0))
         Sums[n in N, g in group, q in Places, m in M, r in step] = sum(j in J: tap(n, g, q, m, r, j))
-        Y[n in N, f in group * M, o in size] = Sums.at([n, f // M, (o + before) // step, f % M, (o + before) % step])
+        Y[n in N, f in group * M, o in size] = Sums.at([n, f // M, (o + before) // step, f % M, (o + before) % step],
+            outside=0)
       elif known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
         # Each phase of the output is a convolution with its own taps.
         J, Phases = Taps // step, phases(size, step)
@@ -99,3 +101,5 @@ ops:
         -> f32[[[1, 10, 102, 20, 200]]]
       - conv_transpose(f32[[[1, 2]]], f32[[[1, 3, 5, 7]]], f32[100], size=[4], step=[2], gap=[1], before=[1])
         -> f32[[[103, 107, 113, 110]]]
+      - conv_transpose(expand(f32(1), [1, 16, 1]), expand(f32[1, 2], [16, 1, 2]), size=[4], step=[2], gap=[1], before=[-2])
+        -> f32[[[0, 0, 16, 32]]]

@@ -65,6 +65,36 @@ def test_a_long_list_attribute(shell, name, dtype):
     np.testing.assert_array_equal(np.load(run(shell, model)), items, strict=True)
 
 
+def constant_of_wire_bytes(shell, attribute):
+    """A model whose Constant has these bytes as its attribute, as no writer would give them."""
+
+    def field(number, contents):
+        return bytes([8 * number + 2, len(contents) % 128 + 128, len(contents) // 128]) + contents
+
+    node = helper.make_node("Constant", [], ["y"]).SerializeToString() + field(5, attribute)
+    model = model_of([], [])
+    graph = model.graph.SerializeToString() + field(1, node)
+    model.ClearField("graph")
+    (shell.folder / "model.onnx").write_bytes(model.SerializeToString() + field(7, graph))
+    return "model.onnx"
+
+
+def test_a_list_attribute_that_other_fields_split(shell):
+    halves = [helper.make_attribute("value_ints", range(n, n + 300)) for n in (0, 300)]
+    model = constant_of_wire_bytes(shell, b"".join(half.SerializeToString() for half in halves))
+    np.testing.assert_array_equal(np.load(run(shell, model)), np.arange(600))
+
+
+@pytest.mark.parametrize(
+    "name, items, last",
+    [("value_floats", [1.0], b"\x3d\0\0"), ("value_ints", [1], b"\x40" + b"\xff" * 12 + b"\1")],
+    ids=["a short float", "a long varint"],
+)
+def test_a_list_attribute_with_a_damaged_item(shell, name, items, last):
+    sound = helper.make_attribute(name, items * 300).SerializeToString()
+    assert "model.onnx" in shell.fails("dump", constant_of_wire_bytes(shell, sound + last))
+
+
 @pytest.mark.parametrize("name", ELEMENTS)
 @pytest.mark.parametrize("raw", [False, True])
 def test_every_element_type(shell, name, raw):

@@ -123,7 +123,7 @@ def conv_transpose(g):
 
 def upsample_to_few(g, x, channels):
     """So few features that all the taps go across the lanes."""
-    kernel, strides = picks(g, [2, 3, 4, 5], 2), [pick(g, [1, 2, 3]), 2]
+    kernel, strides = picks(g, [2, 3, 4, 5], 2), [pick(g, [1, 2, 3, 6]), 2]
     group = pick(g, [1, 2])
     weights = normal(g, [channels, pick(g, [1, 3, 7]), *kernel], channels)
     pads = [int(g.rng.integers((k + 1) // 2)) for k in kernel * 2]

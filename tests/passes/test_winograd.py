@@ -57,7 +57,7 @@ def draw(*shape):
     return rng.standard_normal(shape).astype("f4"), weights.astype("f4")
 
 
-@pytest.mark.parametrize("pad, batch, gap", [(1, None, 1), (0, "n", 1), (3, None, 3)])
+@pytest.mark.parametrize("pad, batch, gap", [(1, None, 1), (0, "n", 1), (3, None, 3), (2, "n", 2)])
 def test_an_outlier_stays_in_its_windows(check, pad, batch, gap):
     x, w = draw(len(OUTLIERS), 32, 23, 26)
     for image, value in zip(x, OUTLIERS, strict=True):
@@ -89,3 +89,13 @@ def test_an_infinite_weight_gives_infinities(check):
     x, w = draw(1, 32, 24, 24)
     w[2, 3, 1, 1] = np.inf
     check(x, w)
+
+
+def test_a_dilated_window_takes_the_method_at_open_sizes(shell):
+    model = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 19]> g (float[1,64,h,v] x) => (y)'
+        "{ y = Conv<pads=[2,2,2,2], dilations=[2,2]>(x, w) }"
+    )
+    model.graph.initializer.append(from_array(draw(1, 64, 1, 1)[1], "w"))
+    flags = ["--target=avx2", "--dim=h=1..256", "--dim=v=1..256"]
+    assert "unsafe_tiles" in shell.run("dump", shell.save(model), *flags).stdout
