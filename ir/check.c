@@ -85,6 +85,7 @@ static int operand_count(const Expr *expr) {
         return expr->function->arity;
     case OP_READ:
         return expr->value.i ? 2 : 3;
+    case OP_GATHER:
     case OP_SELECT:
     case OP_DOT:
     case OP_DOT_LANES:
@@ -158,7 +159,7 @@ static bool operands_agree(const Expr *expr) {
     case OP_GATHER:
         return expr->type == expr->buffer->type && first->type == TYPE_I64 &&
                first->lanes == (expr->op == OP_READ ? 1 : expr->lanes) &&
-               is_index(expr->operands[1]);
+               is_index(expr->operands[1]) && (expr->count < 3 || is_index(expr->operands[2]));
     default:
         return arithmetic_agrees(expr);
     }

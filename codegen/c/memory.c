@@ -26,9 +26,12 @@ static Code element(CFunction *f, const Expr *place) {
 static const char *spelled_offset(CFunction *f, const Expr *place) {
     const char *offset = translate_operand(f, place->operands[0]).text;
     InstructionQuery query = {OP_GATHER, TYPE_I64, TYPE_I64, .lanes = place->lanes};
-    if (place->op != OP_GATHER || !find_instruction(f->file->program->target, query))
+    if (place->op != OP_GATHER)
         return offset;
-    return format_string(f->ctx, "%s(%s)", helper(f, "offsets", TYPE_I64, place->lanes), offset);
+    if (find_instruction(f->file->program->target, query))
+        offset =
+            format_string(f->ctx, "%s(%s)", helper(f, "offsets", TYPE_I64, place->lanes), offset);
+    return format_string(f->ctx, "%s, %s", translate_operand(f, place->operands[2]).text, offset);
 }
 
 // A call of the helper that reads or writes a vector, still open for more arguments.

@@ -236,10 +236,11 @@ static const Template templates[] = {
      "const $stored *p, int64_t at, int64_t stride, int64_t count",
      .each_lane = "$lane < count ? p[at + $lane * stride] : 0"},
     {"offsets", ONLY_I64, UNARY, .op = OP_GATHER, .vector = "return a;"},
-    {"gather", ANY_NUMBER, "$type", "const $stored *p, $offsets at",
-     .each_lane = "p[at[$lane]]"},
-    {"gather_first", ANY_NUMBER, "$type", "const $stored *p, $offsets at, int64_t count",
-     .each_lane = "$lane < count ? p[at[$lane]] : 0"},
+    {"gather", ANY_NUMBER, "$type", "const $stored *p, int64_t start, $offsets at",
+     .each_lane = "p[start + at[$lane]]"},
+    {"gather_first", ANY_NUMBER, "$type",
+     "const $stored *p, int64_t start, $offsets at, int64_t count",
+     .each_lane = "$lane < count ? p[start + at[$lane]] : 0"},
     {"prefetch", ANY_NUMBER, "void", "const $stored *p, int64_t at",
      .scalar = "__builtin_prefetch((const void *)((uintptr_t)p + (uintptr_t)at * sizeof *p), 0, 2);"},
 
@@ -256,8 +257,9 @@ static const Template templates[] = {
     {"store_strided", ANY_NUMBER, "void",
      "$stored *p, int64_t at, int64_t stride, int64_t count, $type a",
      .vector = FOR_LANES_IN_USE "    p[at + i * stride] = a[i];"},
-    {"scatter", ANY_NUMBER, "void", "$stored *p, $offsets at, int64_t count, $type a",
-     .vector = FOR_LANES_IN_USE "    p[at[i]] = a[i];"},
+    {"scatter", ANY_NUMBER, "void",
+     "$stored *p, int64_t start, $offsets at, int64_t count, $type a",
+     .vector = FOR_LANES_IN_USE "    p[start + at[i]] = a[i];"},
 };
 // clang-format on
 

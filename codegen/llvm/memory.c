@@ -79,7 +79,10 @@ static Place describe_place(const Expr *expr) {
     return place;
 }
 
+// Of an OP_READ's first lane, or of the start from which an OP_GATHER counts.
 static const char *first_address(LlvmWriter *w, const Place *place) {
+    if (place->expr->op == OP_GATHER)
+        return llvm_address(w, place->buffer, place->expr->operands[2], false);
     return llvm_address(w, place->buffer, place->expr->operands[0], place->count->range.lo > 0);
 }
 
@@ -90,14 +93,14 @@ static const char *vector_address(LlvmWriter *w, const Place *place, const char 
                      llvm_type(w, place->type, place->lanes));
 }
 
-// The address of one lane; `first` is from `first_address`, for an OP_READ.
+// The address of one lane; `first` is from `first_address`.
 static const char *lane_address(LlvmWriter *w, const Place *place, const char *first, int lane) {
     if (place->expr->op == OP_READ)
         return advance(w, place->buffer, first,
                        llvm_value(w, scale_by(w->ctx, stride_of_lanes(w->ctx, place->expr), lane)),
                        false);
     Operand offset = llvm_shuffle(w, llvm_value(w, place->expr->operands[0]), 1, lane, 0);
-    return advance(w, place->buffer, start_of(w, place->buffer), offset, false);
+    return advance(w, place->buffer, first, offset, false);
 }
 
 // Which lanes are in use. Without mask registers, they are compared at the data's width.
@@ -118,9 +121,11 @@ static Operand lane_mask(LlvmWriter *w, const Place *place) {
     return llvm_compare(w, "icmp slt", llvm_sequence(w, type, lanes, 0, 1), counts);
 }
 
-// From the first lane of an OP_READ, in elements.
+// From `first_address`, in elements.
 static Operand lane_distances(LlvmWriter *w, const Place *place) {
     Ctx *ctx = w->ctx;
+    if (place->expr->op == OP_GATHER)
+        return llvm_value(w, place->expr->operands[0]);
     Expr *strides = splat(ctx, stride_of_lanes(ctx, place->expr), place->lanes);
     return llvm_value(w, multiply(ctx, iota(ctx, TYPE_I64, place->lanes), strides));
 }
@@ -140,8 +145,7 @@ static const char *access_masked(LlvmWriter *w, const Place *place, const Operan
         name = format_string(ctx, "llvm.masked.%s.%s.v%dp0%s", value ? "scatter" : "gather", suffix,
                              lanes, llvm_suffix(w, place->type, 1));
         pointer = format_string(ctx, "<%d x %s*>", lanes, llvm_type(w, place->type, 1));
-        if (place->expr->op == OP_READ)
-            address = advance(w, place->buffer, address, lane_distances(w, place), false);
+        address = advance(w, place->buffer, address, lane_distances(w, place), false);
     }
     const char *types = format_string(ctx, "%s, i32, <%d x i1>", pointer, lanes);
     const char *arguments = format_string(ctx, "%s %s, i32 %d, %s", pointer, address,
@@ -189,8 +193,8 @@ static Operand load_vector(LlvmWriter *w, const Place *place, const char *first,
 // Lanes that are apart, of a constant count. Single loads are no slower than a gather instruction.
 static Operand read_apart(LlvmWriter *w, const Place *place) {
     int lanes = place->lanes;
-    const char *first = place->expr->op == OP_READ ? first_address(w, place) : NULL;
-    if (first && place->is_full && place->stride == -1)
+    const char *first = first_address(w, place);
+    if (place->is_full && place->stride == -1)
         return llvm_shuffle(w, load_vector(w, place, first, 1 - lanes), lanes, lanes - 1, -1);
     Operand result = llvm_integer(w, place->type, lanes, 0);
     for (int l = 0; l < lanes && l < place->count->range.lo; l++) {
@@ -227,7 +231,7 @@ void llvm_store(LlvmWriter *w, const Expr *expr, Operand value) {
     } else if (place.is_contiguous) {
         store_to(w, &place, contiguous_address(w, &place, "%sink"), value);
     } else {
-        const char *first = expr->op == OP_READ ? first_address(w, &place) : NULL;
+        const char *first = first_address(w, &place);
         for (int l = 0; l < place.lanes && l < place.count->range.lo; l++) {
             const char *address = lane_address(w, &place, first, l);
             store_to(w, &place, address, llvm_shuffle(w, value, 1, l, 0));

@@ -238,7 +238,9 @@ Expr *wrap_index(Interpreter *in, Expr *index, Expr *size) {
     Ctx *ctx = in->ctx;
     index = with_known_elements(in, index);
     Expr *wrapped = choose(ctx, less(ctx, index, integer(ctx, 0)), add(ctx, index, size), index);
-    REQUIRE(in, is_within(ctx, wrapped, size), "%s%s is out of range for a size of %s",
+    Expr *is_inside = binary(ctx, OP_AND, less_or_equal(ctx, unary(ctx, OP_NEG, size), index),
+                             less(ctx, index, size));
+    REQUIRE(in, is_inside, "%s%s is out of range for a size of %s",
             is_constant(index) ? "the axis or index " : "an index",
             is_constant(index) ? describe_value(in, untyped(index)) : "",
             describe_value(in, untyped(size)));

@@ -100,6 +100,8 @@ static const Access *prepare_access(Preparation *p, const Expr *expr) {
     if (expr->op == OP_READ)
         access->stride =
             expr->count == 3 ? prepare_value(p, expr->operands[2])->lanes : &expr->value;
+    else
+        access->start = prepare_value(p, expr->operands[2])->lanes;
     access->size = type_size(expr->type);
     return access;
 }

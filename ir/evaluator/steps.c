@@ -7,24 +7,25 @@
 #include <assert.h>
 #include <string.h>
 
+// Where lane `l` is, in elements from what `locate` gives.
+static int64_t lane_offset(const Access *access, int l) {
+    return access->expr->op == OP_GATHER ? access->start->i + access->offset[l].i
+                                         : l * access->stride->i;
+}
+
 // The address of the lanes that are in use, having checked that the buffer holds them.
 static char *locate(const Access *access, int count) {
     const Memory *memory = access->memory;
     char *data = memory->slot ? *memory->slot : memory->data;
     if (access->expr->op == OP_GATHER) {
         for (int l = 0; l < count; l++)
-            assert((uint64_t)access->offset[l].i < (uint64_t)memory->count);
+            assert((uint64_t)lane_offset(access, l) < (uint64_t)memory->count);
         return data;
     }
     int64_t first = access->offset->i;
     int64_t last = first + (count - 1) * access->stride->i;
     assert(first >= 0 && first < memory->count && last >= 0 && last < memory->count);
     return data + first * access->size;
-}
-
-// Where lane `l` is, in elements from what `locate` gave.
-static int64_t lane_offset(const Access *access, int l) {
-    return access->expr->op == OP_GATHER ? access->offset[l].i : l * access->stride->i;
 }
 
 static int accessed_lanes(const Access *access) {

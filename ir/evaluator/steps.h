@@ -19,6 +19,7 @@ typedef struct {
     const Memory *memory;
     const Scalar *offset, *count;
     const Scalar *stride; // of an OP_READ
+    const Scalar *start;  // of an OP_GATHER
     int size;             // of an element
 } Access;
 

@@ -85,7 +85,8 @@ typedef enum {
     // zero and touch no memory, where 0 <= count <= lanes; that holds for a single lane too.
     OP_READ,   // lane l is the element at offset + l * `value.i`; if that is 0, a third operand
                // gives the stride
-    OP_GATHER, // offset is an i64 vector: lane l is the element at offset[l]
+    OP_GATHER, // offset is an i64 vector: lane l is the element at start + offset[l], where the
+               // scalar `start` is a third operand
     OP_COUNT
 } Op;
 
@@ -215,7 +216,7 @@ const char *shuffle_name(const Expr *shuffle);
 Expr *read_lanes(Ctx *ctx, Buffer *buffer, Expr *offset, int64_t stride, Expr *count, int lanes);
 Expr *read_spaced(Ctx *ctx, Buffer *buffer, Expr *offset, Expr *stride, Expr *count, int lanes);
 Expr *stride_of_lanes(Ctx *ctx, const Expr *read);
-Expr *gather_lanes(Ctx *ctx, Buffer *buffer, Expr *offsets, Expr *count);
+Expr *gather_lanes(Ctx *ctx, Buffer *buffer, Expr *start, Expr *offsets, Expr *count);
 
 // Shorthands.
 Expr *add(Ctx *ctx, Expr *a, Expr *b);

@@ -54,6 +54,22 @@ static bool holds_for_quotient(Prover *prover, Expr *rest, Expr *scale, Expr *at
                                 is_upper ? a : subtract(ctx, a, slack));
 }
 
+static bool holds_for_extreme(Prover *prover, Expr *rest, Expr *scale, Expr *extreme);
+
+// An operand that is too wide for a sum may be bounded on the side that matters, as in a clamp.
+static bool holds_for_operand(Prover *prover, Expr *rest, Expr *scale, Expr *operand) {
+    if (is_modest(operand->range) || (operand->op != OP_MIN && operand->op != OP_MAX))
+        return holds_with(prover, rest, scale, operand);
+    return prover->steps_left-- > 0 && holds_for_extreme(prover, rest, scale, operand);
+}
+
+static bool holds_for_extreme(Prover *prover, Expr *rest, Expr *scale, Expr *extreme) {
+    bool first = holds_for_operand(prover, rest, scale, extreme->operands[0]);
+    bool either_will_do = (scale->range.hi <= 0) == (extreme->op == OP_MIN);
+    return first == either_will_do ? first
+                                   : holds_for_operand(prover, rest, scale, extreme->operands[1]);
+}
+
 // Whether rest + scale * atom >= 0, where neither mentions the atom and `scale` has one sign.
 static bool holds_at_bounds(Prover *prover, Expr *rest, Expr *scale, Expr *atom) {
     Ctx *ctx = prover->ctx;
@@ -62,11 +78,8 @@ static bool holds_at_bounds(Prover *prover, Expr *rest, Expr *scale, Expr *atom)
         return holds_for_quotient(prover, rest, scale, atom, is_upper) ||
                holds_with(prover, rest, scale,
                           integer(ctx, is_upper ? atom->range.hi : atom->range.lo));
-    if (atom->op == OP_MIN || atom->op == OP_MAX) {
-        bool first = holds_with(prover, rest, scale, atom->operands[0]);
-        bool either_will_do = is_upper == (atom->op == OP_MIN);
-        return first == either_will_do ? first : holds_with(prover, rest, scale, atom->operands[1]);
-    }
+    if (atom->op == OP_MIN || atom->op == OP_MAX)
+        return holds_for_extreme(prover, rest, scale, atom);
     Expr *limit = atom->op == OP_MOD ? atom->operands[1] : atom->var->extent;
     return is_modest(limit->range) &&
            holds_with(prover, rest, scale, is_upper ? offset_by(ctx, limit, -1) : integer(ctx, 0));

@@ -294,13 +294,15 @@ Expr *stride_of_lanes(Ctx *ctx, const Expr *read) {
     return read->count == 3 ? read->operands[2] : integer(ctx, read->value.i);
 }
 
-Expr *gather_lanes(Ctx *ctx, Buffer *buffer, Expr *offsets, Expr *count) {
+Expr *gather_lanes(Ctx *ctx, Buffer *buffer, Expr *start, Expr *offsets, Expr *count) {
+    if (offsets->lanes == 1)
+        return read_lanes(ctx, buffer, add(ctx, start, offsets), 1, count, 1);
     Expr form = {.op = OP_GATHER,
                  .type = buffer->type,
                  .lanes = offsets->lanes,
-                 .count = 2,
+                 .count = 3,
                  .buffer = buffer};
-    return intern(ctx, &form, (Expr *[]){offsets, count});
+    return intern(ctx, &form, (Expr *[]){offsets, count, start});
 }
 
 Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands) {
@@ -336,7 +338,7 @@ Expr *rebuild(Ctx *ctx, Expr *expr, Expr *const *operands) {
                            expr->count == 3 ? operands[2] : stride_of_lanes(ctx, expr), operands[1],
                            expr->lanes);
     case OP_GATHER:
-        return gather_lanes(ctx, expr->buffer, operands[0], operands[1]);
+        return gather_lanes(ctx, expr->buffer, operands[2], operands[0], operands[1]);
     default:
         return expr->count == 1 ? unary(ctx, expr->op, operands[0])
                                 : binary(ctx, expr->op, operands[0], operands[1]);

@@ -21,6 +21,8 @@ typedef enum {
     BUFFER_WORKSPACE // at `offset` bytes into the workspace
 } BufferKind;
 
+enum { ROW_PADDING = 16 }; // in elements
+
 struct Buffer {
     BufferKind kind;
     Type type;
@@ -42,9 +44,10 @@ struct Buffer {
     bool is_open_ended;    // an input's block of strings, whose size is only its limit
     bool has_panels;       // a state that is packed already; see ir/graph/state.h
     const char *name;      // of the model's value, or NULL; any text at all
-    const Node *tensor;    // that it holds, or NULL
-    bool is_packed_copy;   // of that tensor, made at run time
-    bool has_split_bytes;  // such a copy: the even bytes of each word as i16, and then the odd ones
+    Expr *padded_row;    // the length of its rows, if each has room up to a multiple of ROW_PADDING
+    const Node *tensor;  // that it holds, or NULL
+    bool is_packed_copy; // of that tensor, made at run time
+    bool has_split_bytes; // such a copy: the even bytes of each word as i16, and then the odd ones
 };
 
 typedef LIST(Buffer *) Buffers;

@@ -88,10 +88,14 @@ static void print_constant_expr(Text *text, const Expr *expr) {
         print(text, ")");
 }
 
-// "p0[i0 * 16; 16 lanes by 2, first v1]"
+// "p0[16 * i0; 16 lanes by 2; first v1]", or for a gather "p0[16 * i0; plus v0]"
 static void print_access(Printer *printer, const Expr *expr) {
     Text *text = printer->text;
     print(text, "%s[", name_of_buffer(printer, expr->buffer));
+    if (expr->op == OP_GATHER && !is_integer(expr->operands[2], 0)) {
+        print_expr(printer, expr->operands[2]);
+        print(text, "; plus ");
+    }
     print_expr(printer, expr->operands[0]);
     if (expr->lanes > 1 && expr->op == OP_READ) {
         print(text, "; %d lanes", expr->lanes);

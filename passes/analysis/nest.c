@@ -3,6 +3,8 @@
 #include "ir/base/limits.h"
 #include "ir/expr/affine.h"
 
+#include <math.h>
+
 enum { FEWEST_OPEN_ROUNDS = 2 };
 
 Expr *extent_of(const Expr *index) {
@@ -63,6 +65,11 @@ Nest *copy_nest(Ctx *ctx, const Nest *nest) {
 void set_term(Nest *nest, Expr *term) {
     nest->term = term;
     nest->factors = find_factors(nest->reduction, term);
+}
+
+bool skips_nan(Reduction reduction, const Expr *term) {
+    return reduction == REDUCE_MAX && term->op == OP_MAX && is_float_type(term->type) &&
+           is_constant(term->operands[1]) && term->operands[1]->value.f == -INFINITY;
 }
 
 bool is_in_factor(Ctx *ctx, const Nest *nest, const Expr *read) {

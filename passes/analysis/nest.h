@@ -41,6 +41,9 @@ void set_term(Nest *nest, Expr *term);
 bool is_in_factor(Ctx *ctx, const Nest *nest, const Expr *read);
 Exprs nest_roots(Ctx *ctx, const Nest *nest);
 
+// Whether it is a maximum of terms x > -inf ? x : -inf, so that no total needs a test for NaN.
+bool skips_nan(Reduction reduction, const Expr *term);
+
 // The distinct OP_LOAD or OP_READ of its term and value.
 Exprs nest_reads(Ctx *ctx, const Nest *nest, Op op);
 

@@ -21,6 +21,18 @@ void bind_vector(Ctx *ctx, Strand *strand, Expr *var, Expr *vector) {
     strand->var_bits |= var->var_bits;
 }
 
+// The terms of an offset that are the same in every lane. With those apart, the rows of a tile
+// gather by one vector, which is taken to pieces only once.
+static Expr *common_to_lanes(Ctx *ctx, Strand *strand, Expr *offset) {
+    Sum sum = terms_of(offset);
+    Expr *common = integer(ctx, sum.constant);
+    for (int i = 0; i < sum.count; i++)
+        if (widen(ctx, strand, sum.terms[i].product)->lanes == 1)
+            common =
+                add(ctx, common, scale_by(ctx, sum.terms[i].product, sum.terms[i].coefficient));
+    return common;
+}
+
 static Expr *widen_read(Ctx *ctx, Strand *strand, Expr *read) {
     Expr *offset = read->operands[0], *is_there = read->operands[1];
     Expr *count = multiply(ctx, is_there, strand->count);
@@ -33,8 +45,10 @@ static Expr *widen_read(Ctx *ctx, Strand *strand, Expr *read) {
         if (first->lanes == 1)
             return read_spaced(ctx, read->buffer, first, stride, count, strand->lanes);
     }
-    return gather_lanes(ctx, read->buffer, splat(ctx, widen(ctx, strand, offset), strand->lanes),
-                        count);
+    Expr *start = common_to_lanes(ctx, strand, offset);
+    Expr *offsets = widen(ctx, strand, subtract(ctx, offset, start));
+    return gather_lanes(ctx, read->buffer, widen(ctx, strand, start),
+                        splat(ctx, offsets, strand->lanes), count);
 }
 
 static Expr *widen_operation(Ctx *ctx, Strand *strand, Expr *expr) {

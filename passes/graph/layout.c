@@ -90,8 +90,14 @@ static void note_wishes(Ctx *ctx, const Node *node, Map *last_axes) {
 }
 
 // Whether neighbours along `axis` take turns among the weights, so that no tile holds a run of
-// them.
+// them. Those that look their data up in a table, as in a resampling, only have weights of their
+// own.
 static bool has_phases(Ctx *ctx, const Node *contraction, Expr *axis) {
+    Exprs loads = loads_of(ctx, contraction);
+    FOR_EACH (Expr, read, loads)
+        for (int i = 0; i < read->count; i++)
+            if (read->operands[i]->uses & USES_MEMORY && mentions(ctx, read->operands[i], axis))
+                return false;
     Factors factors = find_factors(contraction->reduction, contraction->body);
     return factors.count && mentions(ctx, factors.items[0], axis) &&
            mentions(ctx, factors.items[1], axis);

@@ -26,7 +26,7 @@ static Expr *read_parameter(Ctx *ctx, Expr *expr, void *state) {
     Expr *offset = expr->operands[0], *count = expr->operands[1];
     return expr->op == OP_READ
                ? read_spaced(ctx, parameter, offset, stride_of_lanes(ctx, expr), count, expr->lanes)
-               : gather_lanes(ctx, parameter, offset, count);
+               : gather_lanes(ctx, parameter, expr->operands[2], offset, count);
 }
 
 static bool clamps_to_i8(const Expr *expr) {
@@ -149,11 +149,14 @@ void call_draft(Lowering *lowering, const KernelPlan *plan, const Draft *draft) 
         return;
     if (lowering->storage.target)
         prefetch_indexed_rows(ctx, lowering->storage.target->machine, &draft->body);
-    if (lowering->storage.target && !lowering->storage.target->saves_memory)
-        shuffle_alternate_reads(ctx, &draft->body);
+    Block body = draft->body;
+    if (lowering->storage.target && !lowering->storage.target->saves_memory) {
+        shuffle_alternate_reads(ctx, &body);
+        body = hoist_steady_indices(ctx, &body);
+    }
     Function *function = NEW(ctx, Function);
     Parameters parameters = {.function = function};
-    function->body = rewrite_block(ctx, &draft->body, USES_MEMORY, read_parameter, &parameters);
+    function->body = rewrite_block(ctx, &body, USES_MEMORY, read_parameter, &parameters);
     if (lowering->storage.target)
         function->body =
             rewrite_block(ctx, &function->body, USES_ANYTHING, fit_to_instructions, lowering);

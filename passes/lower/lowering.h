@@ -55,6 +55,9 @@ void emit_statements(const Lowering *lowering, const KernelPlan *plan, Block *bl
 // indexed_rows.c
 void prefetch_indexed_rows(Ctx *ctx, const Machine *machine, const Block *block);
 
+// steady_indices.c
+Block hoist_steady_indices(Ctx *ctx, const Block *block);
+
 // interleave.c
 void interleave_stores(Ctx *ctx, const Block *stores, Block *block);
 

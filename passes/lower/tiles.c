@@ -63,6 +63,8 @@ static Expr *in_cell(const Cursor *cursor, Cell *cell, Expr *expr) {
 static Expr *accumulate(const Cursor *cursor, Cell *cell, Expr *total, Expr *term) {
     Ctx *ctx = cursor->ctx;
     Reduction reduction = cursor->schedule->nest->reduction;
+    if (skips_nan(reduction, term)) // the total stands in for the term's -inf
+        return binary(ctx, OP_MAX, in_cell(cursor, cell, term->operands[0]), total);
     bool is_dot = term->op == OP_DOT;
     bool is_fused_product = term->op == OP_MUL && is_float_type(total->type) &&
                             has_fma(cursor->lowering->storage.target);
@@ -227,6 +229,22 @@ static Expr *parked_vector(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row
                       tile->lanes);
 }
 
+// A masked store can take ten times as long as a plain one, so a plain one serves where it can.
+static void add_vector_store(const Cursor *cursor, Expr *target, Expr *value, Block *block) {
+    Ctx *ctx = cursor->ctx;
+    const Schedule *schedule = cursor->schedule;
+    int lanes = target->lanes;
+    bool is_half = is_integer(target->operands[1], lanes / 2) && target->op == OP_READ &&
+                   target->value.i == 1 && lanes > 4 && !schedule->tile.shuffles;
+    if (is_half || schedule->stores_past_rows) {
+        lanes /= is_half ? 2 : 1;
+        target =
+            read_lanes(ctx, target->buffer, target->operands[0], 1, integer(ctx, lanes), lanes);
+        value = take_lanes(ctx, value, 0, lanes);
+    }
+    add_statement(ctx, block, STMT_STORE, target, value);
+}
+
 void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block *block) {
     Ctx *ctx = cursor->ctx;
     const Nest *nest = cursor->schedule->nest;
@@ -241,7 +259,7 @@ void emit_store(const Cursor *cursor, Expr *row, int vector, Expr *total, Block 
         target = cursor->results
                      ? parked_vector(ctx, cursor->results, &cursor->schedule->tile, row, vector)
                      : in_cell(cursor, &cell, target);
-        add_statement(ctx, block, STMT_STORE, target, in_cell(cursor, &cell, value));
+        add_vector_store(cursor, target, in_cell(cursor, &cell, value), block);
     }
 }
 
@@ -298,18 +316,23 @@ static void emit_columns(const Cursor *cursor, Block *block) {
     }
 }
 
-static Expr *fold_vectors(Ctx *ctx, Reduction reduction, Expr *const *vectors, int count) {
+static Expr *join_totals(Ctx *ctx, const Nest *nest, Expr *a, Expr *b) {
+    return skips_nan(nest->reduction, nest->term) ? binary(ctx, OP_MAX, b, a)
+                                                  : reduction_step(ctx, nest->reduction, a, b);
+}
+
+static Expr *fold_vectors(Ctx *ctx, const Nest *nest, Expr *const *vectors, int count) {
     if (count == 1)
         return vectors[0];
     int half = count / 2;
-    return reduction_step(ctx, reduction, fold_vectors(ctx, reduction, vectors, half),
-                          fold_vectors(ctx, reduction, vectors + half, count - half));
+    return join_totals(ctx, nest, fold_vectors(ctx, nest, vectors, half),
+                       fold_vectors(ctx, nest, vectors + half, count - half));
 }
 
-static Expr *fold_lanes(Ctx *ctx, Reduction reduction, Expr *vector) {
+static Expr *fold_lanes(Ctx *ctx, const Nest *nest, Expr *vector) {
     for (int half = vector->lanes / 2; half > 0; half /= 2)
-        vector = reduction_step(ctx, reduction, take_lanes(ctx, vector, 0, half),
-                                take_lanes(ctx, vector, half, half));
+        vector = join_totals(ctx, nest, take_lanes(ctx, vector, 0, half),
+                             take_lanes(ctx, vector, half, half));
     return vector;
 }
 
@@ -319,8 +342,7 @@ static void emit_folded_stores(const Cursor *cursor, const Totals *totals, Block
     const Nest *nest = cursor->schedule->nest;
     for (int row = 0; row < totals->rows; row++) {
         Expr *const *vectors = totals->items + (ptrdiff_t)row * totals->vectors;
-        Expr *total = fold_lanes(ctx, nest->reduction,
-                                 fold_vectors(ctx, nest->reduction, vectors, totals->vectors));
+        Expr *total = fold_lanes(ctx, nest, fold_vectors(ctx, nest, vectors, totals->vectors));
         Expr *value = at_cursor(cursor, nest->value, integer(ctx, row), NULL);
         value = substitute(ctx, value, &nest->total, &total, 1);
         add_statement(ctx, block, STMT_STORE,

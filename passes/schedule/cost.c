@@ -45,8 +45,9 @@ static double count_loads(const Site *site, const Nest *nest, const Expr *read, 
         return LOADS_PER_ALTERNATE_READ;
     if (!stride)
         return machine->gathered_lane_loads * tile->lanes;
-    // Where data picks the place, no order of the loops brings the lines back in time.
-    bool clashes = is_constant(stride) && stride->value.i % CLASHING_LANE_STRIDE == 0 &&
+    // Where data picks the place, no order of the loops brings the lines back in time. A run-time
+    // stride counts too, since images often have such a width.
+    bool clashes = (!is_constant(stride) || stride->value.i % CLASHING_LANE_STRIDE == 0) &&
                    offset->uses & USES_MEMORY;
     return (clashes ? machine->clashing_lane_loads : machine->strided_lane_loads) * tile->lanes;
 }
@@ -111,6 +112,8 @@ static double weigh_operations(const Site *site, Expr *expr) {
 // Those that add a term to its total, beyond the term's own.
 static int count_accumulating_operations(const Nest *nest) {
     if (nest->reduction == REDUCE_SUM && (nest->term->op == OP_MUL || nest->term->op == OP_DOT))
+        return 0;
+    if (skips_nan(nest->reduction, nest->term))
         return 0;
     bool is_extreme = nest->reduction == REDUCE_MAX || nest->reduction == REDUCE_MIN;
     return is_extreme && is_float_type(nest->term->type) ? 1 + OPERATIONS_PER_NAN_TEST : 1;

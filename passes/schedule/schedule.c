@@ -28,7 +28,7 @@ static bool has_columns_in_result(const Site *site, const Nest *nest, const Tile
 // that. Doing some results twice is safe if no result is made from what lay in its own place.
 static bool may_repeat_lanes(const Site *site, const Schedule *schedule) {
     const Tile *tile = &schedule->tile;
-    if (!tile->slide || tile->lanes == 1 || is_constant(extent_of(tile->lane)) ||
+    if (!site->target || !tile->slide || tile->lanes == 1 || is_constant(extent_of(tile->lane)) ||
         site->target->has_mask_registers || site->target->saves_memory)
         return false;
     if (schedule->split_level >= 0 && schedule->levels.items[schedule->split_level] == tile->lane)
@@ -40,6 +40,14 @@ static bool may_repeat_lanes(const Site *site, const Schedule *schedule) {
              !stride_of(site->ctx, read->operands[0], tile->lane)))
             return false;
     return true;
+}
+
+static bool fills_padded_rows(Ctx *ctx, const Nest *nest, const Tile *tile) {
+    if (tile->lanes == 1 || tile->lanes > ROW_PADDING || tile->folds || tile->shuffles ||
+        extent_of(tile->lane) != nest->target->buffer->padded_row)
+        return false;
+    Expr *stride = stride_of(ctx, nest->target->operands[0], tile->lane);
+    return stride && is_integer(stride, 1);
 }
 
 void complete_schedule(const Site *site, Schedule *schedule) {
@@ -54,6 +62,7 @@ void complete_schedule(const Site *site, Schedule *schedule) {
     schedule->longest_inline_epilogue =
         has_vectors ? LONGEST_VECTOR_EPILOGUE : LONGEST_SCALAR_EPILOGUE;
     schedule->stores_by_columns = has_vectors && has_columns_in_result(site, schedule->nest, tile);
+    schedule->stores_past_rows = fills_padded_rows(ctx, schedule->nest, tile);
 
     const Exprs *candidates = order_for_threads(site, schedule);
     Exprs steps = {0};

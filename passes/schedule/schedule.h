@@ -44,6 +44,7 @@ struct Schedule {
     Summation summation;
     int longest_inline_epilogue; // in operations of a whole tile; a longer one loops over the rows
     bool stores_by_columns; // its rows are neighbours in the result, and its lanes lie far apart
+    bool stores_past_rows;  // its lanes run along padded rows, so the last vector is stored whole
 
     Schedules packers; // kernels that must run first, to pack a factor that is not constant
     bool packs_weights;

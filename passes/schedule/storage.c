@@ -1,4 +1,5 @@
 #include "passes/schedule/storage.h"
+#include "ir/graph/state.h"
 #include "ir/loops/recipe.h"
 #include "ir/target/stand_ins.h"
 #include "passes/schedule/packed_tables.h"
@@ -25,11 +26,40 @@ static bool is_scratch(const Node *node) {
     return node->group && node->nest->is_scratch;
 }
 
+static bool is_shared_axis(const Node *node, int axis) {
+    return has_expr(&node->nest->shared, node->nest->target->operands[axis]);
+}
+
+static int count_long_axes(const Node *node) {
+    int count = 0;
+    for (int axis = 0; axis < node->rank; axis++)
+        count += !is_integer(node->shape[axis], 1);
+    return count;
+}
+
+// Rows of a run-time length end in part of a vector, and some processors are slow to store that.
+// In scratch they can be padded instead. Returns the axis along which they lie, or NO_AXIS.
+static int padded_axis(const Storage *storage, const Node *node) {
+    const Target *target = storage->target;
+    if (!is_scratch(node) || !target || !target->vector_bytes || target->saves_memory ||
+        node->nest->shared.count != count_long_axes(node) - 1)
+        return NO_AXIS;
+    int axis = axis_at(node, node->rank - 1);
+    return is_shared_axis(node, axis) || is_constant(node->shape[axis]) ? NO_AXIS : axis;
+}
+
+static Expr *round_up(Ctx *ctx, Expr *size, int64_t step) {
+    return scale_by(ctx, divide_by(ctx, offset_by(ctx, size, step - 1), step), step);
+}
+
 // Scratch holds one block of rows for each thread: a shared axis vanishes, or wraps at the block.
-static Expr *extent_in_scratch(Ctx *ctx, const Node *node, int axis) {
+static Expr *extent_in_scratch(const Storage *storage, const Node *node, int axis) {
+    Ctx *ctx = storage->ctx;
     const Nest *nest = node->nest;
     Expr *index = nest->target->operands[axis];
-    if (!has_expr(&nest->shared, index))
+    if (axis == padded_axis(storage, node))
+        return round_up(ctx, node->shape[axis], ROW_PADDING);
+    if (!is_shared_axis(node, axis))
         return node->shape[axis];
     return integer(ctx, index == last_of(&nest->shared) ? nest->block : 1);
 }
@@ -40,17 +70,17 @@ static Expr *rows_in_use(Ctx *ctx, Expr *extent, Expr *rows) {
 }
 
 // Whole lines of the cache, so that threads share none.
-static Expr *scratch_per_thread(Ctx *ctx, const Node *node) {
+static Expr *scratch_per_thread(const Storage *storage, const Node *node) {
+    Ctx *ctx = storage->ctx;
     Expr *size = integer(ctx, 1);
     for (int position = 0; position < node->rank; position++) {
         int axis = axis_at(node, position);
-        Expr *extent = extent_in_scratch(ctx, node, axis);
-        if (is_integer(size, 1) && !is_integer(extent, 1))
+        Expr *extent = extent_in_scratch(storage, node, axis);
+        if (is_integer(size, 1) && !is_integer(extent, 1) && is_shared_axis(node, axis))
             extent = rows_in_use(ctx, extent, node->shape[axis]);
         size = multiply(ctx, size, maximum(ctx, extent, integer(ctx, 0)));
     }
-    int64_t line = DATA_ALIGNMENT / type_size(node->type);
-    return scale_by(ctx, divide_by(ctx, offset_by(ctx, size, line - 1), line), line);
+    return round_up(ctx, size, DATA_ALIGNMENT / type_size(node->type));
 }
 
 static Expr *offset_in_scratch(const Storage *storage, const Expr *read) {
@@ -58,12 +88,12 @@ static Expr *offset_in_scratch(const Storage *storage, const Expr *read) {
     Expr *offset = integer(ctx, 0);
     for (int position = 0; position < read->count; position++) {
         int axis = axis_at(read->node, position);
-        Expr *extent = extent_in_scratch(ctx, read->node, axis), *index = read->operands[axis];
-        if (extent != read->node->shape[axis])
+        Expr *extent = extent_in_scratch(storage, read->node, axis), *index = read->operands[axis];
+        if (extent != read->node->shape[axis] && is_shared_axis(read->node, axis))
             index = binary(ctx, OP_MOD, index, extent);
         offset = add(ctx, multiply(ctx, offset, extent), index);
     }
-    return add(ctx, offset, multiply(ctx, storage->part, scratch_per_thread(ctx, read->node)));
+    return add(ctx, offset, multiply(ctx, storage->part, scratch_per_thread(storage, read->node)));
 }
 
 Buffer *buffer_of(Storage *storage, Node *node) {
@@ -76,11 +106,13 @@ Buffer *buffer_of(Storage *storage, Node *node) {
     Exprs shape = {node->shape, node->rank, node->rank};
     if (is_scratch(node)) {
         shape = (Exprs){0};
-        PUSH(ctx, shape, scale_by(ctx, scratch_per_thread(ctx, node), storage->threads));
+        PUSH(ctx, shape, scale_by(ctx, scratch_per_thread(storage, node), storage->threads));
     }
     BufferKind kind = node->kind == NODE_CONST ? BUFFER_CONSTANT : BUFFER_WORKSPACE;
     buffer = new_dense_buffer(ctx, kind, node->type, &shape, node->name);
     buffer->tensor = node;
+    if (padded_axis(storage, node) != NO_AXIS)
+        buffer->padded_row = node->shape[padded_axis(storage, node)];
     if (node->grows)
         buffer->size = NULL;
     if (node->kind == NODE_CONST)

@@ -84,13 +84,19 @@ ops:
         if padding == "border": return min(max(i, 0), n - 1)
         period = max(2*n - 2, 1) if padding == "reflect" else 2*n
         return min(i % period, period - (padding == "symmetric") - i % period)
+      # Unless it is mirrored, a place too far for 32 bits may as well be the farthest, and vectors have twice the lanes.
+      Narrow = i32 if padding in ["zeros", "border"] else i64
       def offset(n, tap, o):
-        place = [folded(i64(source(Points[n, o, d], tap[d])), Space[d]) for d in rank]
-        return i32(ravel(place, Space) if all(place >= 0) and all(place < Space) else -1)
+        place = [folded(Narrow(source(Points[n, o, d], tap[d])), Narrow(Space[d])) for d in rank]
+        inside = min(max(place, 0), Narrow(Space - 1))
+        position = sum([inside[d] * Narrow(product(Space[d+1:])) for d in rank])
+        return i32(position if place == inside else -1)
       # What does not depend on the channel is worked out once.
       Offsets[n in batch, tap in Taps, o in Places] = offset(n, tap, o)
       Flat = reshape(X, [batch, channels, product(Space)])
-      def element(n, c, tap, o): return Flat.at([n, c, Offsets[n, tap, o]], outside=T(0))
+      def element(n, c, tap, o):
+        position = Offsets[n, tap, o]
+        return where(position < 0, T(0), Flat.at([n, c, max(position, 0)]))
       if mode == "nearest":
         Y[n in batch, c in channels, o in Places] = element(n, c, zeros(rank), o)
         return Y
@@ -98,7 +104,7 @@ ops:
       def weight(x, tap): return tap_weight(source(x, tap) - x, mode)
       Weights[n in batch, tap in Taps, o in Places] = Wide(product([weight(Points[n, o, d], tap[d]) for d in rank]))
       def term(n, c, tap, o): return Wide(element(n, c, tap, o)) * Weights[n, tap, o]
-      Y[n in batch, c in channels, o in Places] = T(sum([term(n, c, unravel(k, Taps), o) for k in product(Taps)]))
+      Y[n in batch, c in channels, o in Places] = T(sum(tap in Taps: term(n, c, tap, o)))
       return Y
     examples:
       - sample(f32[[[[1, 2], [3, 4]]]], f32[[[0.5, 0.5], [0, 1.5]]]) -> f32[[[2.5, 1]]]

@@ -75,7 +75,7 @@ ops:
     sig: (T Scores, T? Sinks) -> T
     body: |
       V = T.arithmetic(Scores)
-      Peak = max(reduce_max(V, [-1], keep=true), V.type.lowest if Sinks == none else V.type(Sinks))
+      Peak = max(peak(V, [-1]), V.type.lowest if Sinks == none else V.type(Sinks))
       E = exp(V - Peak)
       Total = reduce_sum(E, [-1], keep=true)
       if Sinks != none: Total += exp(V.type(Sinks) - Peak)

@@ -327,6 +327,31 @@ def dyn_views(g):
     g.output(g.op("ReduceMean", joined, i64([1]), keepdims=0), dims=["batch", width])
 
 
+def dyn_softmax(g):
+    """Along the open axis, whose rows are padded in scratch; one is made of two pieces."""
+    x = g.op("Transpose", sequences(g, pick(g, SIZES)), perm=[0, 2, 1])
+    joined = g.op("Concat", g.op("Softmax", x), g.op("Tanh", x), axis=2)
+    g.output(g.op("LogSoftmax", joined), dims=["batch", None, None])
+
+
+def dyn_gathers(g):
+    width = pick(g, SIZES)
+    x = g.op("Transpose", sequences(g, width), perm=[0, 2, 1])
+    rows = g.input(*(i64(g.rng.integers(-width, width, 5)) for _ in RUN_TIME_SIZES))
+    g.output(g.op("Gather", g.op("Softmax", x), rows, axis=1), dims=["batch", 5, "length"])
+    places = [i64(g.rng.integers(-n, n, [batch, width, 7])) for batch, n in RUN_TIME_SIZES]
+    picked = g.op("GatherElements", x, g.input(*places, dims=["batch", width, 7]), axis=2)
+    g.output(picked, dims=["batch", width, 7])
+
+
+def grid_sample(g):
+    channels, height, width, *places = picks(g, SIZES[1:10], 5)
+    x = g.input(normal(g, [2, channels, height, width]))
+    grid = g.input(f32(g.rng.uniform(-1.3, 1.3, [2, *places, 2])))
+    padding = pick(g, ["zeros", "border", "reflection"])
+    g.output(g.op("GridSample", x, grid, padding_mode=padding))
+
+
 # How many cases to draw from each family.
 FAMILIES = {
     **{matmul: 16, long_matmul: 2, winograd: 5, gemm: 8, attention: 4},
@@ -337,6 +362,7 @@ FAMILIES = {
     **{dilated_winograd: 2, dyn_dilated_winograd: 1, dyn_planes: 3},
     **{conv_transpose_to_few: 4, dyn_conv_transpose_to_few: 2},
     **{dyn_cross_attention: 2, dyn_product_of_inputs: 1},
+    **{dyn_softmax: 2, dyn_gathers: 2, grid_sample: 4},
 }
 
 

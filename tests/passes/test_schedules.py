@@ -68,6 +68,14 @@ def test_a_family_has_one_copy_of_the_weights(fusec, folder, graph, family):
     assert weight_bytes(fusec, copy, family) <= weight_bytes(fusec, copy, LEADERS[family])
 
 
+@pytest.mark.parametrize(("name", "masked"), [("softmax_open_rows", 1), ("one_hot", 0)])
+def test_a_store_is_masked_only_where_it_must_be(fusec, name, masked):
+    graph = GRAPHS[0].with_stem(name)
+    command = [fusec, "dump", graph, "--stage", "loops", "--target", "avx2", *flags_of(graph)]
+    dump = subprocess.check_output(command, text=True)
+    assert len(re.findall(r"^ +p\d+\[[^=]*; first [^=]*\] = ", dump, re.M)) == masked
+
+
 @pytest.mark.parametrize("graph", GRAPHS, ids=lambda graph: graph.stem)
 def test_schedule(fusec, targets, folder, graph, pytestconfig):
     found = describe_schedules(fusec, Path(shutil.copy(graph, folder)), targets)

@@ -201,7 +201,7 @@ static Expr *at_edge(Lab *lab, Buffer *buffer, int stride, Expr *count, int lane
     if (stride)
         return read_lanes(ctx, passed(lab, buffer), first, stride, count, lanes);
     Expr *steps = multiply(ctx, iota(ctx, TYPE_I64, lanes), splat(ctx, integer(ctx, step), lanes));
-    return gather_lanes(ctx, passed(lab, buffer), add(ctx, splat(ctx, first, lanes), steps), count);
+    return gather_lanes(ctx, passed(lab, buffer), first, steps, count);
 }
 
 static void add_edge_case(Lab *lab, Type type, int lanes, int stride, int fixed_count) {

@@ -184,6 +184,8 @@ static void check_views(Ctx *ctx, void *argument) {
     Expr *total = add(ctx, past, seq), *key = new_index(ctx, "k", total);
     cr_assert_eq(binary(ctx, OP_MOD, add(ctx, multiply(ctx, head, total), key), total), key);
     cr_assert_eq(clamp_index(ctx, add(ctx, past, row), total), add(ctx, past, row));
+    cr_assert(
+        is_true(less(ctx, clamp_index(ctx, new_variable(ctx, "any", TYPE_I64, 1), seq), seq)));
 
     cr_assert_eq(
         binary(ctx, OP_FLOORDIV, scale_by(ctx, past, 30), scale_by(ctx, past, 10))->range.hi, 3);
