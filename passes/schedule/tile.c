@@ -25,6 +25,9 @@ enum { SHORTEST_CHAIN = 14, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTO
 // Estimates this close are a tie, which the earlier and smaller tile wins.
 static const double CLEARLY_LESS = 0.995;
 
+enum { FEWEST_SURE_ROWS = 4 };
+static const double COST_OF_DOUBTFUL_ROWS = 1.15;
+
 typedef struct {
     const Site *site;
     const Nest *nest;
@@ -123,6 +126,18 @@ static bool is_possible(const TileSearch *search, const Work *work, const Tile *
     return count_registers(work, tile) <= search->site->target->registers;
 }
 
+// The first loop is open, and may prove to be a batch of one, while each item has rows of its own.
+static bool has_doubtful_rows(Ctx *ctx, const Nest *nest, const Tile *tile) {
+    Expr *panel = panel_factor(ctx, nest, tile);
+    if (!panel || tile->row != nest->outer.items[0] || is_constant(extent_of(tile->row)))
+        return false;
+    Exprs rows = indices_not_in(ctx, &nest->outer, panel);
+    FOR_EACH (Expr, row, rows)
+        if (is_constant(extent_of(row)) && row->range.hi + 1 >= FEWEST_SURE_ROWS)
+            return true;
+    return false;
+}
+
 static void try_sizes(TileSearch *search, Tile tile) {
     const Site *site = search->site;
     // Down a plane, a window slides by the first of its two loops. That reorders the weights,
@@ -135,11 +150,13 @@ static void try_sizes(TileSearch *search, Tile tile) {
         tile.slide = find_slide(site->ctx, search->nest, &tile, tile.tap);
     }
     Work work = measure_work(site, search->nest, &tile);
+    bool is_doubtful = tile.row && has_doubtful_rows(site->ctx, search->nest, &tile);
     for (tile.vectors = 1; tile.vectors <= MOST_VECTORS; tile.vectors++) {
         for (tile.rows = 1; tile.rows <= MOST_ROWS; tile.rows++) {
             if (!is_possible(search, &work, &tile) || (search->needs_row && tile.rows == 1))
                 continue;
             double cycles = estimate_cycles(site->target->machine, search->nest, &work, &tile);
+            cycles *= is_doubtful ? COST_OF_DOUBTFUL_ROWS : 1;
             if (cycles < search->least_cycles * CLEARLY_LESS) {
                 search->least_cycles = cycles;
                 search->best = tile;

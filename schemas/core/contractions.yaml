@@ -60,7 +60,8 @@ ops:
       check X.shape[1] == C * group, "the input has ", X.shape[1], " channels, but the weights take ", C * group
       step, gap, before, after, O = window(X.shape[2:], K, strides, dilations, pads)
       is_plain = T == f32 and group == 1 and len(K) == 2 and known([C, K, step, gap, before])
-      if is_plain and C >= 128 and product(K) <= 9 and step == [1, 1] and all(before >= 6):
+      has_wide_pads = is_plain and (all(before >= 6) or (known(O) and all(before >= 4) and all(O < 6 * before)))
+      if has_wide_pads and C >= 128 and product(K) <= 9 and step == [1, 1]:
         Y = conv_by_taps(X, W, gap, before, O)
       else:
         P = pad_for_window(X, T(0), K, strides, dilations, pads)

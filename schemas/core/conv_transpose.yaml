@@ -60,6 +60,7 @@ ops:
       check X.shape[1] == W.shape[0] and W.shape[0] == C * group, "the input's ", X.shape[1], " channels do not match the weights"
       rank = len(Space)
       is_narrow = known([M, Taps, step, gap]) and M < 8 and C >= 16 and product(step) > 1
+      is_tiny = known([Space, Taps, step]) and all(Space * step < Taps)  # phases would mostly sum padding
       if is_narrow and gap == ones(rank) and all(Taps >= step):
         # So few features would share each pixel that the taps must share it too. Both sums have
         # the features and their phases on vector lanes.
@@ -77,7 +78,7 @@ ops:
         Sums[n in N, g in group, q in Places, m in M, r in step] = sum(j in J: tap(n, g, q, m, r, j))
         Y[n in N, f in group * M, o in size] = Sums.at([n, f // M, (o + before) // step, f % M, (o + before) % step],
             outside=0)
-      elif known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
+      elif not is_tiny and known(Taps) and all([Taps[d] % step[d] == 0 and (gap[d] == 1 or step[d] == 1) for d in rank]):
         # Each phase of the output is a convolution with its own taps.
         J, Phases = Taps // step, phases(size, step)
         left = max((J - 1) * gap - before // step, 0)
