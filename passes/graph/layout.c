@@ -89,21 +89,22 @@ static void note_wishes(Ctx *ctx, const Node *node, Map *last_axes) {
     }
 }
 
-// Whether neighbours along `axis` take turns among the weights, so that no tile holds a run of
-// them. Those that look their data up in a table, as in a resampling, only have weights of their
-// own.
+// Whether neighbours along `axis` take turns among the weights, as in a transposed convolution, so
+// that no tile holds a run of them.
 static bool has_phases(Ctx *ctx, const Node *contraction, Expr *axis) {
-    Exprs loads = loads_of(ctx, contraction);
-    FOR_EACH (Expr, read, loads)
-        for (int i = 0; i < read->count; i++)
-            if (read->operands[i]->uses & USES_MEMORY && mentions(ctx, read->operands[i], axis))
-                return false;
+    Exprs remainders = {0};
     Factors factors = find_factors(contraction->reduction, contraction->body);
-    return factors.count && mentions(ctx, factors.items[0], axis) &&
-           mentions(ctx, factors.items[1], axis);
+    FOR_EACH (Expr, factor, factors)
+        if (is_weights(ctx, factor))
+            collect(ctx, factor, OP_MOD, &remainders);
+    FOR_EACH (Expr, remainder, remainders)
+        if (mentions(ctx, remainder, axis))
+            return true;
+    return false;
 }
 
-// Its sum is then one long loop, and not a loop around those of a few taps.
+// With its data's channels last, a sum over phases is one long loop, and not a loop around those of
+// a few taps.
 static void wish_for_channels_last(Ctx *ctx, Node *node, Map *last_axes) {
     if (node->kind != NODE_COMPUTE || !node->rank ||
         !has_phases(ctx, node, node->axes[node->rank - 1]))

@@ -1,6 +1,6 @@
 // Reads an index before the innermost loop in which it stays the same, as that of a gathered row
-// does. A back end cannot, since for all it knows the loop's stores change it. It then moves the
-// arithmetic on the index by itself.
+// does. A back end cannot, since for all it knows the loop's stores change it. Once the read is
+// outside, the back end moves the arithmetic on the index out too.
 //
 //   for j: y[i, j] = x[clamp(at[i]), j]    becomes    v = at[i]; for j: y[i, j] = x[clamp(v), j]
 #include "passes/lower/lowering.h"

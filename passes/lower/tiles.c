@@ -229,6 +229,10 @@ static Expr *parked_vector(Ctx *ctx, Buffer *parked, const Tile *tile, Expr *row
                       tile->lanes);
 }
 
+static Expr *whole_vector_at(Ctx *ctx, const Expr *place, int lanes) {
+    return read_lanes(ctx, place->buffer, place->operands[0], 1, integer(ctx, lanes), lanes);
+}
+
 // A masked store can take ten times as long as a plain one, so a plain one serves where it can.
 static void add_vector_store(const Cursor *cursor, Expr *target, Expr *value, Block *block) {
     Ctx *ctx = cursor->ctx;
@@ -236,11 +240,11 @@ static void add_vector_store(const Cursor *cursor, Expr *target, Expr *value, Bl
     int lanes = target->lanes;
     bool is_half = is_integer(target->operands[1], lanes / 2) && target->op == OP_READ &&
                    target->value.i == 1 && lanes > 4 && !schedule->tile.shuffles;
-    if (is_half || schedule->stores_past_rows) {
-        lanes /= is_half ? 2 : 1;
-        target =
-            read_lanes(ctx, target->buffer, target->operands[0], 1, integer(ctx, lanes), lanes);
-        value = take_lanes(ctx, value, 0, lanes);
+    if (is_half) {
+        target = whole_vector_at(ctx, target, lanes / 2);
+        value = take_lanes(ctx, value, 0, lanes / 2);
+    } else if (schedule->stores_past_rows) {
+        target = whole_vector_at(ctx, target, lanes);
     }
     add_statement(ctx, block, STMT_STORE, target, value);
 }

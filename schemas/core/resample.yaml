@@ -101,11 +101,12 @@ ops:
         Y[n in batch, c in channels, o in Places] = element(n, c, zeros(rank), o)
         return Y
       Wide = T.arithmetic if T.is_float else f64
-      def weight(x, tap): return tap_weight(source(x, tap) - x, mode)
+      def weight(x, tap): return tap_weight(C(tap + 1 - width // 2) - (x - floor(x)), mode)
       Weights[n in batch, tap in Taps, o in Places] = Wide(product([weight(Points[n, o, d], tap[d]) for d in rank]))
       def term(n, c, tap, o): return Wide(element(n, c, tap, o)) * Weights[n, tap, o]
       Y[n in batch, c in channels, o in Places] = T(sum(tap in Taps: term(n, c, tap, o)))
       return Y
     examples:
       - sample(f32[[[[1, 2], [3, 4]]]], f32[[[0.5, 0.5], [0, 1.5]]]) -> f32[[[2.5, 1]]]
+      - sample(f32[[[[1, 2], [3, 4]]]], f32[[[0, 1e12], [3e9, -3e9]]], padding="border") -> f32[[[2, 3]]]
       - sample(f32[[[1, 2, 3]]], f32[[[-1], [4]]], "nearest", "reflect") -> f32[[[2, 1]]]
