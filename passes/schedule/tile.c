@@ -21,6 +21,7 @@ enum { MOST_UNSHARED_OPEN_ROWS = 4 }; // since each narrower tile at the end tak
 enum { MOST_OPEN_FOLDED = 4 }; // vectors; what is left of a row goes to a single total
 
 enum { SHORTEST_CHAIN = 14, MOST_INTERLEAVED_OPERATIONS = 512, INTERLEAVED_VECTORS = 4 };
+enum { VECTORS_OF_LONG_COPY = 32 };
 
 // Estimates this close are a tie, which the earlier and smaller tile wins.
 static const double CLEARLY_LESS = 0.995;
@@ -221,6 +222,24 @@ static void interleave_long_chain(Ctx *ctx, const Nest *nest, Tile *tile) {
     tile->interleaves = true;
 }
 
+static bool runs_along(Ctx *ctx, const Expr *place, Expr *lane) {
+    Expr *stride = place->op == OP_READ ? stride_of(ctx, place->operands[0], lane) : NULL;
+    return stride && is_integer(stride, 1);
+}
+
+// With one vector to a round, a plain copy is slower than memcpy. An open length would need a
+// further loop for what is left. Copies within the workspace mostly stay in the cache.
+static void unroll_long_copy(const Site *site, const Nest *nest, Tile *tile) {
+    if (tile->lanes == 1 || site->target->saves_memory || nest->unrolled.count ||
+        nest->target->buffer->kind != BUFFER_OUTPUT ||
+        extent_of(tile->lane)->range.lo < (int64_t)VECTORS_OF_LONG_COPY * tile->lanes ||
+        !is_constant(extent_of(tile->lane)) || !runs_along(site->ctx, nest->value, tile->lane) ||
+        !runs_along(site->ctx, nest->target, tile->lane))
+        return;
+    tile->vectors = INTERLEAVED_VECTORS;
+    tile->interleaves = true;
+}
+
 // As one column of a concatenation. Lanes would be stored singly, and take far more code.
 static bool only_scatters(Ctx *ctx, const Nest *nest) {
     if (nest->term || nest->outer.count != 1 || nest->unrolled.count ||
@@ -268,7 +287,9 @@ Tile choose_tile(const Site *site, const Nest *nest) {
         search.best.row = NULL;
         search.best.slide = 0;
     }
-    if (!nest->term)
+    if (!nest->term) {
         interleave_long_chain(site->ctx, nest, &search.best);
+        unroll_long_copy(site, nest, &search.best);
+    }
     return search.best;
 }
