@@ -5,6 +5,8 @@
 #pragma clang fp contract(off)
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
+/* GCC may rewrite a loop's addresses as offsets from 0, and then drop the call of that kernel. */
+#pragma GCC optimize("no-delete-null-pointer-checks")
 #if __GNUC__ == 12 && (defined(__FMA__) || defined(GCC_FEATURES) || defined(INTRINSICS))
 #pragma GCC optimize("no-tree-vectorize") /* its vectoriser fuses regardless, and mistakes lanes */
 #endif
